@@ -1,0 +1,76 @@
+;;; llm-test-launch.el --- What llm-test's child starts with  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; The child's program, environment and load path, worked out from the
+;; controller's and from the keywords that a test was registered with.
+
+;;; Code:
+
+(require 'seq)
+(require 'llm-test-settings)
+
+(defun llm-test--print (form)
+  "Return FORM as text that reads back, whatever the printer's settings are."
+  (let ((print-length nil) (print-level nil) (print-circle t) (print-gensym t)
+        (print-escape-newlines nil) (float-output-format nil))
+    (prin1-to-string form)))
+
+(defun llm-test--child-program ()
+  "Return the file name of the child's Emacs."
+  (let ((name (or (llm-test--text 'llm-test-emacs-executable) "")))
+    (or (and (not (string-empty-p name)) (executable-find name))
+        (user-error "Cannot run %S, which llm-test-emacs-executable names" name))))
+
+(defun llm-test--child-environment (extra)
+  "Return the child's variables, with the names or NAME=value entries of EXTRA."
+  (let* ((inherited (seq-filter (lambda (entry) (string-match-p "\\`LC_[A-Z]+=" entry))
+                                process-environment))
+         (names (append '("PATH" "TZ" "LANG" "LANGUAGE")
+                        (mapcar (lambda (entry) (car (split-string entry "="))) inherited)
+                        (split-string (or (getenv "LLM_TEST_ENV") "") "," t "[ \t]+")))
+         (entry (lambda (name)
+                  (if (string-search "=" name)
+                      name
+                    (and (getenv name) (concat name "=" (getenv name))))))
+         (locale (seq-some #'llm-test--getenv '("LC_ALL" "LC_CTYPE" "LANG"))))
+    (delq nil (append (mapcar entry names)
+                      ;; The terminal is UTF-8, whatever the controller's is.
+                      (unless (string-match-p "utf-?8" (downcase (or locale "")))
+                        (list (concat (if (llm-test--getenv "LC_ALL") "LC_ALL=" "LC_CTYPE=")
+                                      (if (eq system-type 'darwin) "en_US.UTF-8" "C.UTF-8"))))
+                      (mapcar entry extra)))))
+
+(defvar llm-test--built-in-directory nil
+  "The folder of this Emacs's own Lisp, once it has been looked up.")
+
+(defun llm-test--own-load-path ()
+  "Return the lists of folders before and after the built-in part of `load-path'."
+  (unless llm-test--built-in-directory
+    (setq llm-test--built-in-directory (file-name-directory (locate-library "subr"))))
+  (let (front back passed)
+    (dolist (entry load-path)
+      (let ((folder (expand-file-name (or entry "."))))
+        (cond ((string-prefix-p llm-test--built-in-directory (file-name-as-directory folder))
+               (setq passed t))
+              (passed (push folder back))
+              (t (push folder front)))))
+    (list (nreverse front) (nreverse back))))
+
+(defun llm-test--launch-settings (keywords)
+  "Return the settings for the child of a test that was registered with KEYWORDS."
+  (pcase-let ((`(,front ,back) (llm-test--own-load-path))
+              (forms (plist-get keywords :init-forms)))
+    (list :launch
+          (list :emacs (llm-test--child-program)
+                :probe (vector "-L" llm-test--directory "-l" "llm-test-probe"
+                               "-f" "llm-test-probe-start")
+                :env (vconcat (llm-test--child-environment (plist-get keywords :env))))
+          :load-path-front (vconcat (plist-get keywords :extra-load-path) front)
+          :load-path-back (vconcat back)
+          :init-forms (and forms (mapconcat #'llm-test--print forms "\n")))))
+
+(provide 'llm-test-launch)
+;;; llm-test-launch.el ends here

@@ -1,0 +1,224 @@
+;;; llm-test-probe.el --- The part of llm-test that runs in the child  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; Opens the child's frame, carries out one request at a time, and reports
+;; once Emacs has dealt with it, has drawn the result and waits for input.
+;; The probe's files load no library, so that a package which forgets to
+;; require one fails here as it does for its users.
+
+;;; Code:
+
+(require 'llm-test-probe-eval)
+(require 'llm-test-probe-faults)
+(require 'llm-test-probe-input)
+(require 'llm-test-probe-layout)
+(require 'llm-test-probe-wire)
+
+(defvar xterm-extra-capabilities)
+
+(defvar llm-test-probe--terminal nil
+  "The terminal that the module reads.")
+
+(defvar llm-test-probe--request nil
+  "The request that has not been reported on yet.")
+
+(defvar llm-test-probe--result nil
+  "What the report adds to the layout, as a plist.")
+
+(defvar llm-test-probe--timer nil
+  "The timer of the next tick.")
+
+(defvar llm-test-probe--waits 0
+  "How many timers have been waited for since the last event.")
+
+(defvar llm-test-probe--pause nil
+  "The start and the seconds of the `sit-for' in progress, as a cons.")
+
+(defvar llm-test-probe--pauses-end 0
+  "The time after which a new `sit-for' is no longer waited for.")
+
+;;;; Requests
+
+(defun llm-test-probe-accept (request)
+  "Start on REQUEST, a plist from the module."
+  (setq llm-test-probe--request request
+        llm-test-probe--waits 0
+        llm-test-probe--result nil)
+  (unless llm-test-probe--backtrace
+    (setq llm-test-probe--result
+          (llm-test-probe--answer
+           (lambda ()
+             (setq llm-test-probe--queue (llm-test-probe--events request))
+             nil))))
+  (llm-test-probe--schedule 0))
+
+(defun llm-test-probe--events (request)
+  "Return the queue that carries REQUEST out."
+  (let ((kind (intern (plist-get request :kind))))
+    (cond
+     ((eq kind 'keys) (llm-test-probe--key-events (plist-get request :keys)))
+     ((eq kind 'command)
+      (let ((command (intern (plist-get request :command))))
+        (unless (commandp command)
+          (error "%s is not a command" command))
+        (setq llm-test-probe--command command)
+        (list 'llm-test-command)))
+     ((eq kind 'click)
+      `((:call . ,(lambda ()
+                    (llm-test-probe--click (tty-top-frame llm-test-probe--terminal)
+                                           (plist-get request :column)
+                                           (plist-get request :row))))))
+     ((eq kind 'set-up)
+      (llm-test-probe--evaluation
+       request (lambda ()
+                 (llm-test-probe--set-up request)
+                 (set-buffer (window-buffer))
+                 ;; As the command loop does when it starts.
+                 (run-hooks 'post-command-hook))))
+     ((eq kind 'eval)
+      (llm-test-probe--evaluation
+       request (lambda ()
+                 (llm-test-probe--run (llm-test-probe--read (plist-get request :code)))))))))
+
+(defun llm-test-probe--evaluation (request function)
+  "Return a queue that answers REQUEST with the value of FUNCTION.
+It runs from a special event, since a prompt inside a process filter or
+a timer would hold up later requests."
+  `((:call
+     . ,(lambda ()
+          (setq llm-test-probe--result '(:waiting t))
+          (let ((answer (llm-test-probe--answer
+                         (lambda ()
+                           (list :value (llm-test-probe--print
+                                         (funcall function)
+                                         (or (plist-get request :limit) 1)))))))
+            (cond ((eq request llm-test-probe--request)
+                   (setq llm-test-probe--result answer))
+                  ((not (member (plist-get answer :error) '(nil "Quit")))
+                   (push (plist-get answer :error) llm-test-probe--errors))))
+          (set-buffer (window-buffer))
+          (llm-test-probe--schedule 0)))))
+
+;;;; Settling
+
+(defun llm-test-probe--schedule (delay &optional calm)
+  "Tick after DELAY seconds.  CALM says that the last tick found nothing to do."
+  (when llm-test-probe--timer
+    (cancel-timer llm-test-probe--timer))
+  (setq llm-test-probe--timer (timer-create))
+  (timer-set-time llm-test-probe--timer (time-add nil delay))
+  (timer-set-function llm-test-probe--timer #'llm-test-probe--tick (list delay calm))
+  (timer-activate llm-test-probe--timer))
+
+(defun llm-test-probe--pausing-p ()
+  "Return non-nil while a `sit-for' is a delay rather than a wait for input."
+  (and llm-test-probe--pause
+       (not llm-test-probe--queue)
+       (< (cdr llm-test-probe--pause)
+          (cond ((plist-get llm-test-probe--result :waiting) 60)
+                ;; A loop of short pauses may never end.
+                ((< (car llm-test-probe--pause) llm-test-probe--pauses-end) 0.25)
+                (t 0)))))
+
+(defun llm-test-probe--tick (delay calm)
+  "Feed the next event, or report if Emacs has settled.
+DELAY is how long this tick was put off.  CALM is non-nil if the tick before
+found nothing to do; Emacs has redisplayed since then."
+  (when llm-test-probe--request
+    (let ((due (and (< llm-test-probe--waits 8) (llm-test-probe--next-timer))))
+      (cond
+       ((or (not (waiting-for-user-input-p)) unread-command-events (input-pending-p)
+            (llm-test-probe--pausing-p))
+        (llm-test-probe--schedule (min 0.01 (+ 0.0002 (* 1.3 delay)))))
+       (due
+        (setq llm-test-probe--waits (1+ llm-test-probe--waits))
+        (llm-test-probe--schedule (+ due 0.0002)))
+       (llm-test-probe--queue
+        (setq llm-test-probe--waits 0
+              llm-test-probe--pauses-end (+ (float-time) 0.3))
+        (llm-test-probe--feed)
+        (llm-test-probe--schedule 0.0003))
+       ((not calm) (llm-test-probe--schedule 0 t))
+       ;; From a timer, because an event would end idleness.
+       ((and (plist-get llm-test-probe--request :evidence)
+             (not (or llm-test-probe--result llm-test-probe--backtrace)))
+        (setq llm-test-probe--result
+              (llm-test-probe--examine (plist-get llm-test-probe--request :evidence)
+                                       (plist-get llm-test-probe--request :limit)))
+        (llm-test-probe--schedule 0 t))
+       (t (llm-test-probe--report))))))
+
+(defun llm-test-probe--report ()
+  "Tell the module how the request ended."
+  (llm-test-probe--send
+   (append (list :layout (llm-test-probe--layout (tty-top-frame llm-test-probe--terminal))
+                 :errors (llm-test-probe--take-errors)
+                 :backtrace llm-test-probe--backtrace
+                 :working (and (memq 'real (mapcar #'process-type (process-list))) t))
+           (if (and llm-test-probe--command (not llm-test-probe--backtrace))
+               '(:error "The command did not run, because Emacs was waiting for a key")
+             llm-test-probe--result))
+   llm-test-probe--terminal)
+  (setq llm-test-probe--request nil
+        llm-test-probe--command nil
+        llm-test-probe--backtrace nil))
+
+(defun llm-test-probe--note-pause (sit-for seconds &rest arguments)
+  "Call SIT-FOR with SECONDS and ARGUMENTS, and let the tick know."
+  (let ((llm-test-probe--pause (cons (float-time) seconds)))
+    (apply sit-for seconds arguments)))
+
+(defun llm-test-probe--keep-ticking ()
+  "Tick again if a command has cancelled every timer."
+  (when (and llm-test-probe--request (not (memq llm-test-probe--timer timer-list)))
+    (llm-test-probe--schedule 0)))
+
+;;;; Starting
+
+(defun llm-test-probe--exit-without-frame (&rest _)
+  "Exit if the terminal has no frame left, since nothing could be reported."
+  (unless (memq llm-test-probe--terminal (mapcar #'frame-terminal (frame-list)))
+    (princ "\nIts terminal frame was deleted.\n" #'external-debugging-output)
+    (kill-emacs 1)))
+
+(defun llm-test-probe--greet ()
+  "Report on the first byte from the terminal, which made its keyboard current."
+  (interactive)
+  (define-key special-event-map [30] nil)
+  (llm-test-probe-accept '(:kind "look")))
+
+(defun llm-test-probe-start ()
+  "Open the frame and listen.  The next argument is the child's folder."
+  (let ((root (pop command-line-args-left)))
+    (dolist (option '(native-comp-deferred-compilation native-comp-jit-compilation))
+      (set option nil))
+    (setq xterm-extra-capabilities nil
+          load-prefer-newer t
+          ;; How long a model thinks must not change what it finds.
+          minibuffer-message-timeout nil
+          auto-save-timeout 0)
+    (setq-default auto-composition-mode nil)
+    (select-frame (make-frame '((window-system . nil) (tty . "/dev/tty")
+                                (tty-type . "xterm-256color"))))
+    (setq llm-test-probe--terminal (frame-terminal))
+    (set-terminal-coding-system 'utf-8-unix)
+    ;; Keys arrive as events, so ESC must not start an escape sequence.
+    (setq input-decode-map (make-sparse-keymap))
+    (llm-test-probe--take-input)
+    (llm-test-probe--watch-faults
+     (expand-file-name "interrupt" root)
+     (lambda ()
+       (setq llm-test-probe--queue nil)
+       (llm-test-probe--schedule 0.001)))
+    (advice-add 'sit-for :around #'llm-test-probe--note-pause)
+    (add-hook 'post-command-hook #'llm-test-probe--keep-ticking)
+    (add-hook 'after-delete-frame-functions #'llm-test-probe--exit-without-frame)
+    (define-key special-event-map [30] #'llm-test-probe--greet)
+    (llm-test-probe--listen (expand-file-name "probe" root))
+    (llm-test-probe--send '(:waiting t) llm-test-probe--terminal)))
+
+(provide 'llm-test-probe)
+;;; llm-test-probe.el ends here

@@ -1,0 +1,141 @@
+;;; llm-test-provider.el --- Which model llm-test asks, and with which key  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; Turns a string, a plist or a provider object of the `llm' package into
+;; the plist that the module takes.  No error here prints a provider, since
+;; that may hold a key.
+
+;;; Code:
+
+(require 'cl-lib)
+(require 'seq)
+(require 'subr-x)
+(require 'llm-test-settings)
+
+(llm-test--declare-module llm-test--module-key-sources)
+(declare-function auth-source-pick-first-password "auth-source" (&rest spec))
+
+(defconst llm-test--llm-types
+  '((llm-azure . azure) (llm-llamacpp . openai-chat) (llm-openrouter . openai-chat)
+    (llm-deepseek . openai-chat) (llm-openai-compatible . openai-chat) (llm-openai . openai)
+    (llm-claude . anthropic) (llm-gemini . gemini) (llm-ollama . ollama))
+  "The API for each type of the `llm' package, subtypes first.")
+
+(defun llm-test--slot (object slot)
+  "Return SLOT of the struct OBJECT, or nil if it has none."
+  (and (assq slot (cl-struct-slot-info (type-of object)))
+       (cl-struct-slot-value (type-of object) slot object)))
+
+(defun llm-test--from-llm (object)
+  "Return the plist for OBJECT, a provider of the `llm' package."
+  (pcase-let ((`(,type . ,api)
+               (or (seq-find (lambda (entry)
+                               (and (cl-find-class (car entry)) (cl-typep object (car entry))))
+                             llm-test--llm-types)
+                   (user-error "A provider of type %s cannot be used; use one of %s, or a string such as \"openai-chat/MODEL\""
+                               (type-of object)
+                               (mapconcat (lambda (entry) (symbol-name (car entry)))
+                                          llm-test--llm-types ", "))))
+              (model (llm-test--slot object 'chat-model))
+              (host (llm-test--slot object 'host)))
+    (list :api api
+          ;; This server has one model, whatever it is called.
+          :model (cond ((not (member model '(nil "unset"))) model)
+                       ((eq type 'llm-llamacpp) "default"))
+          :url (if host
+                   (format "%s://%s:%s%s" (llm-test--slot object 'scheme) host
+                           (llm-test--slot object 'port) (if (eq api 'ollama) "" "/v1"))
+                 (llm-test--slot object 'url))
+          :key (llm-test--slot object 'key))))
+
+(defun llm-test--as-plist (provider)
+  "Return PROVIDER as a plist."
+  (cond
+   ((symbolp provider) (llm-test--as-plist (symbol-name provider)))
+   ((stringp provider)
+    (let ((slash (string-search "/" provider)))
+      (list :api (downcase (substring provider 0 slash))
+            :model (and slash (substring provider (1+ slash))))))
+   ((recordp provider) (llm-test--from-llm provider))
+   ((keywordp (car-safe provider))
+    (cl-loop for key in provider by #'cddr
+             unless (memq key '(:api :model :url :key))
+             do (user-error "Its plist may only hold :api, :model, :url and :key"))
+    provider)
+   (t (user-error "It must be a string, a plist or a provider of the llm package"))))
+
+(defun llm-test--evaluate-provider (text)
+  "Return the value of the form in TEXT, and load the `llm' library that it needs."
+  (let ((form (car (read-from-string text))))
+    (dolist (symbol (flatten-tree form))
+      (when (and (symbolp symbol) (not (fboundp symbol))
+                 (string-match "\\`make-\\(llm-[a-z0-9]+\\)" (symbol-name symbol)))
+        (let ((library (match-string 1 (symbol-name symbol))))
+          (seq-some (lambda (name) (require (intern name) nil t))
+                    (list library (pcase library ("llm-openrouter" "llm-openai") (_ "llm")))))))
+    (eval form t)))
+
+(defun llm-test--find-key (own sources)
+  "Return the key OWN, or else one from the environment or from auth-source.
+SOURCES is the module's plist of where to look."
+  (let ((key (if (functionp own) (funcall own) own))
+        (variables (cons "LLM_TEST_API_KEY" (append (plist-get sources :variables) nil))))
+    (unless (or (null key) (stringp key))
+      (user-error "Its key must be a string, or a function that returns one"))
+    (or (and key (not (string-blank-p key)) key)
+        (seq-some #'llm-test--getenv variables)
+        (and (require 'auth-source)
+             (auth-source-pick-first-password :host (plist-get sources :host) :user "apikey"))
+        (and (plist-get sources :required)
+             (user-error "It needs an API key; set %s, or add `machine %s login apikey password ...' to auth-source"
+                         (string-join variables " or ") (plist-get sources :host))))))
+
+(defun llm-test--resolve (provider)
+  "Return the module's plist for PROVIDER."
+  (let* ((given (llm-test--as-plist provider))
+         (text (lambda (key) (and (plist-get given key) (format "%s" (plist-get given key)))))
+         (plist (list :api (funcall text :api) :model (funcall text :model)
+                      :url (or (funcall text :url) (llm-test--getenv "LLM_TEST_BASE_URL"))))
+         (sources (llm-test--module-key-sources plist)))
+    (cond (sources (append plist (list :key (llm-test--find-key (plist-get given :key) sources))))
+          (noninteractive plist)
+          (t (user-error "Only a batch Emacs can use stdio")))))
+
+(defun llm-test--provider (keyword)
+  "Return the module's plist for the provider KEYWORD, or else for the settings."
+  (pcase-let* ((form (llm-test--getenv "LLM_TEST_PROVIDER_ELISP"))
+               (`(,origin . ,provider)
+                (cond (keyword (cons ":provider" keyword))
+                      (llm-test-provider (cons "llm-test-provider" llm-test-provider))
+                      (form (list "LLM_TEST_PROVIDER_ELISP"))
+                      ((llm-test--getenv "LLM_TEST_MODEL")
+                       (cons "LLM_TEST_MODEL" (llm-test--getenv "LLM_TEST_MODEL")))
+                      (t (user-error "This test has no recording to replay, so it needs a model; set LLM_TEST_MODEL to api/model or stdio, or set llm-test-provider")))))
+    (condition-case problem
+        (llm-test--resolve (or provider (llm-test--evaluate-provider form)
+                               (user-error "It gives nil")))
+      (error (user-error "%s cannot be used: %s" origin
+                         ;; Other errors may quote their arguments.
+                         (if (memq (car problem) '(error user-error void-function void-variable
+                                                         file-missing))
+                             (error-message-string problem)
+                           (get (car problem) 'error-message)))))))
+
+(defun llm-test--keys-in-environment ()
+  "Return a vector of the API keys in the environment, so that they can be hidden."
+  (vconcat (delq nil (mapcar #'llm-test--getenv
+                             (vconcat ["LLM_TEST_API_KEY"]
+                                      (plist-get (llm-test--module-key-sources nil) :variables))))))
+
+(defun llm-test--proxies ()
+  "Return the proxy variables as a plist."
+  (mapcan (lambda (name)
+            (list (intern (concat ":" name))
+                  (or (llm-test--getenv name) (llm-test--getenv (upcase name)))))
+          '("https_proxy" "http_proxy" "all_proxy" "no_proxy")))
+
+(provide 'llm-test-provider)
+;;; llm-test-provider.el ends here

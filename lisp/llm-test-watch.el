@@ -1,0 +1,96 @@
+;;; llm-test-watch.el --- Show llm-test's progress and screens  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; While ERT waits for a test, this says what the model is doing, and keeps
+;; the buffer of `llm-test-watch' up with the child's screen.
+
+;;; Code:
+
+(require 'llm-test-loader)
+
+(llm-test--declare-module llm-test--module-picture llm-test--module-progress)
+
+(defconst llm-test--watch-buffer "*llm-test screen*"
+  "The name of the buffer that shows a running test's screen.")
+
+(defvar llm-test--next-look 0
+  "When the display is next brought up to date.")
+
+(defvar llm-test--last-progress nil
+  "The last line of progress and its time, as a cons.")
+
+(defun llm-test--draw-span (span)
+  "Insert the plist SPAN in its colours, which Emacs chose for a light terminal."
+  (insert (propertize (plist-get span :text) 'face
+                      (list :foreground (or (plist-get span :foreground) "#000000")
+                            :background (or (plist-get span :background) "#ffffff")
+                            :weight (if (plist-get span :bold) 'bold 'normal)
+                            :slant (if (plist-get span :italic) 'italic 'normal)
+                            :underline (plist-get span :underline)
+                            :inverse-video (plist-get span :inverse)))))
+
+(defun llm-test--draw (window name picture)
+  "Show PICTURE, the screen of the test NAME, in WINDOW."
+  (with-current-buffer (window-buffer window)
+    (let* ((inhibit-read-only t)
+           (rows (append (plist-get picture :rows) nil))
+           (excess (- (length rows) (window-body-height window))))
+      (erase-buffer)
+      (setq header-line-format (string-replace "%" "%%" name))
+      (dolist (row rows)
+        ;; Blank rows make way, so that a short window still has the echo area.
+        (if (and (> excess 0) (= (length row) 1)
+                 (string-match-p "\\` *\\'" (plist-get (aref row 0) :text))
+                 (looking-back "^ *\n" (line-beginning-position 0)))
+            (setq excess (1- excess))
+          (mapc #'llm-test--draw-span row)
+          (insert "\n")))
+      (set-window-point window (point-min)))))
+
+(defun llm-test--say-progress (line)
+  "Show LINE in the echo area, or in batch print it now and then."
+  (cond
+   ((not noninteractive)
+    (unless (active-minibuffer-window)
+      (let ((message-log-max nil) (message-truncate-lines t))
+        (message "%s" line))))
+   ((not (or (equal line (car llm-test--last-progress))
+             (< (float-time) (+ 2 (or (cdr llm-test--last-progress) 0)))))
+    (setq llm-test--last-progress (cons line (float-time)))
+    (message "%s" line))))
+
+(defun llm-test--look (session done total)
+  "Show how SESSION is doing, in which DONE of TOTAL tests have ended."
+  (when (>= (float-time) llm-test--next-look)
+    (setq llm-test--next-look (+ (float-time) (if noninteractive 0.5 0.05)))
+    (let ((doing (llm-test--module-progress session))
+          (window (get-buffer-window llm-test--watch-buffer t)))
+      (when doing
+        (llm-test--say-progress (format "llm-test: %d/%d done, %s" done total doing)))
+      (pcase (and window (llm-test--module-picture session))
+        (`[,name ,picture] (llm-test--draw window name picture))))
+    (unless noninteractive (redisplay t))))
+
+;;;###autoload
+(defun llm-test-watch ()
+  "Open a window that shows the screen of the running test, live.
+Open it before you start the tests.  Type \\<special-mode-map>\\[quit-window] in it to stop watching."
+  (interactive)
+  (with-current-buffer (get-buffer-create llm-test--watch-buffer)
+    (special-mode)
+    (buffer-disable-undo)
+    (setq truncate-lines t
+          header-line-format "The next test's screen will be shown here")
+    ;; A side window stays when ERT shows its own buffer.
+    (display-buffer-in-side-window
+     (current-buffer)
+     (append (if (>= (frame-width) 140)
+                 '((side . right) (window-width . 82))
+               '((side . bottom) (window-height . 0.65)))
+             '((window-parameters (no-delete-other-windows . t)))))))
+
+(provide 'llm-test-watch)
+;;; llm-test-watch.el ends here

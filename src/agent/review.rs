@@ -1,0 +1,48 @@
+//! A second conversation, which sees the evidence for a pass and none of the agent's words.
+
+use super::{Agent, follow_up};
+use crate::deadline::Halt;
+use crate::provider::{Answer, Message};
+use crate::screen::Narrator;
+use crate::step::{Call, Log, parse_call, review_tools};
+
+const MOST_TURNS: usize = 3;
+
+impl Agent<'_> {
+    /// The reason for which the review overturns the pass, if it does.
+    pub(super) fn review(&mut self, log: &Log) -> Result<Option<String>, Halt> {
+        self.host.progress("review", self.usage);
+        let tools = review_tools();
+        let mut conversation = self.open(include_str!("review.txt").trim_end().to_owned(), &tools)?;
+        let mut message = Message::Text(format!("{}\n\n{}", self.task(), evidence(log)));
+        for _ in 0..MOST_TURNS {
+            let (mut passed, mut answers) = (false, Vec::new());
+            for call in self.ask(conversation.as_mut(), message)? {
+                match parse_call(&tools, &call.name, &call.arguments) {
+                    Ok(Call::Fail(reason)) => return Ok(Some(format!("The review overturned the pass: {reason}"))),
+                    Ok(_) => passed = true,
+                    Err(problem) => answers.push(Answer { call, text: format!("ERROR: {problem}"), is_error: true }),
+                }
+            }
+            if passed {
+                return Ok(None);
+            }
+            message = follow_up(answers);
+        }
+        Err(Halt(format!("The review reached no verdict in {MOST_TURNS} turns.")))
+    }
+}
+
+fn evidence(log: &Log) -> String {
+    let mut narrator = Narrator::new(false);
+    let mut text = format!("At the start\n{}\n\n", narrator.tell(&log.start.snapshot));
+    for (number, step) in (1..).zip(log.steps.iter().filter(|step| step.action.is_ok())) {
+        text += &format!(
+            "Step {number}: {}\n{}\n{}\n\n",
+            step.title(),
+            step.result(),
+            narrator.tell(&step.screen.snapshot)
+        );
+    }
+    text + "Was every expectation in the description shown to hold?"
+}

@@ -1,0 +1,107 @@
+//! The child's process, which runs under a warden that outlives a killed controller.
+
+use super::home::Folder;
+use super::terminal::Terminal;
+use super::{Launch, Signal};
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::process::Pid;
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::fd::OwnedFd;
+use std::os::unix::process::CommandExt;
+use std::process::{ChildStdout, Command, Stdio};
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+use std::thread::JoinHandle;
+
+pub struct Process {
+    warden: std::process::Child,
+    reader: Option<JoinHandle<()>>,
+    pid: Option<Pid>,
+}
+
+impl Process {
+    pub fn spawn(
+        launch: &Launch,
+        folder: &Folder,
+        terminal: Arc<Terminal>,
+        slave: OwnedFd,
+        signals: Sender<Signal>,
+    ) -> io::Result<Self> {
+        let mut command = Command::new("/bin/sh");
+        command
+            .args(["-c", include_str!("warden.sh"), "llm-test-warden"])
+            .arg(folder.root())
+            .args([&launch.emacs, "-Q"])
+            .arg(format!("--fg-daemon={}", folder.join("server").display()))
+            .args(&launch.probe)
+            .arg(folder.root())
+            .current_dir(folder.home())
+            .env_clear()
+            .envs(launch.env.iter().filter_map(|entry| entry.split_once('=')))
+            .envs([("HOME", folder.home()), ("TMPDIR", folder.join("tmp"))])
+            .envs([("TERM", "xterm-256color"), ("COLORTERM", "truecolor")])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(File::create(folder.join("stderr"))?);
+        let controlling = slave.try_clone()?;
+        let take_terminal = move || {
+            rustix::process::setsid()?;
+            rustix::process::ioctl_tiocsctty(&controlling)?;
+            #[cfg(target_os = "linux")]
+            rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+            Ok(())
+        };
+        // SAFETY: between fork and exec the closure only makes system calls.
+        let mut warden = unsafe { command.pre_exec(take_terminal) }.spawn()?;
+        let status = warden.stdout.take();
+        let mut process = Self { warden, reader: None, pid: None };
+        let mut status = status.ok_or(io::ErrorKind::BrokenPipe)?;
+        process.pid = read_number(&mut status).and_then(Pid::from_raw);
+        let read = move || {
+            // Without an open slave, reading fails until Emacs has opened the terminal.
+            let _slave = slave;
+            let _ = signals.send(Signal::Exited(read_until_exit(&terminal, &mut status)));
+        };
+        process.reader = Some(std::thread::Builder::new().name("llm-test-pty".into()).spawn(read)?);
+        Ok(process)
+    }
+
+    /// Makes Emacs enter its debugger, even where quitting is inhibited.
+    pub fn interrupt(&self) {
+        if let Some(pid) = self.pid {
+            let _ = rustix::process::kill_process(pid, rustix::process::Signal::USR2);
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Waiting closes the warden's input, which tells it to clean up.
+        let _ = self.warden.wait();
+        let _ = self.reader.take().map(JoinHandle::join);
+    }
+}
+
+/// Draws the child's output until the warden reports its exit status.
+fn read_until_exit(terminal: &Terminal, status: &mut ChildStdout) -> Option<i32> {
+    loop {
+        let mut sources = [PollFd::new(terminal.master(), PollFlags::IN), PollFd::new(&*status, PollFlags::IN)];
+        if poll(&mut sources, None).is_err() {
+            continue;
+        }
+        let exited = !sources[1].revents().is_empty();
+        if exited || terminal.read().is_err_and(|error| error.kind() != io::ErrorKind::Interrupted) {
+            return read_number(status);
+        }
+    }
+}
+
+/// Reads one line and not a byte more, so that `poll` still tells whether another follows.
+fn read_number(source: &mut ChildStdout) -> Option<i32> {
+    let (mut line, mut byte) = (String::new(), [0]);
+    while source.read_exact(&mut byte).is_ok() && byte != *b"\n" {
+        line.push(byte[0].into());
+    }
+    line.parse().ok()
+}

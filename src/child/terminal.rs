@@ -1,0 +1,133 @@
+//! The pty that a child draws on, and the emulator that reads it.
+
+use super::Signal;
+use crate::screen::Grid;
+use rustix::fs::{Mode, OFlags};
+use rustix::pty::{self, OpenptFlags};
+use rustix::termios::{Winsize, tcsetwinsize};
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::num::NonZeroU16;
+use std::os::fd::OwnedFd;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::Sender;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Size {
+    pub width: u16,
+    pub height: u16,
+}
+
+impl Size {
+    pub fn checked(width: u64, height: u64) -> Result<Self, String> {
+        match (u16::try_from(width), u16::try_from(height)) {
+            (Ok(width @ 20..=500), Ok(height @ 8..=200)) => Ok(Self { width, height }),
+            _ => Err(format!("The terminal can be 20 to 500 wide and 8 to 200 high, not {width} by {height}.")),
+        }
+    }
+
+    fn rows_and_columns(self) -> (NonZeroU16, NonZeroU16) {
+        let count = |cells| NonZeroU16::new(cells).unwrap_or(NonZeroU16::MIN);
+        (count(self.height), count(self.width))
+    }
+}
+
+/// Picks the probe's reports out of the child's output.
+struct Listener {
+    payload: Vec<u8>,
+    skipped_replacement: bool,
+    signals: Sender<Signal>,
+    changed: Arc<AtomicBool>,
+}
+
+impl vt100::Callbacks for Listener {
+    fn unhandled_osc(&mut self, screen: &mut vt100::Screen, parameters: &[&[u8]]) {
+        match parameters {
+            [b"7770", piece] => self.payload.extend_from_slice(piece),
+            [b"7771"] => {
+                self.changed.store(false, Ordering::SeqCst);
+                let _ = self.signals.send(Signal::Report(std::mem::take(&mut self.payload), Grid::copy(screen)));
+            }
+            _ => {}
+        }
+    }
+
+    fn unhandled_char(&mut self, _: &mut vt100::Screen, c: char) {
+        self.skipped_replacement |= c == char::REPLACEMENT_CHARACTER;
+    }
+}
+
+/// Of a report and of U+FFFD, both of which must be dealt with before the bytes that follow.
+const LAST_BYTES: [u8; 2] = [0x07, 0xbd];
+
+pub struct Terminal {
+    master: File,
+    parser: Mutex<vt100::Parser<Listener>>,
+    changed: Arc<AtomicBool>,
+}
+
+impl Terminal {
+    /// Returns the terminal and the child's end of it. Reports go to `signals`.
+    pub(super) fn open(size: Size, signals: Sender<Signal>) -> io::Result<(Self, OwnedFd)> {
+        #[cfg(target_os = "linux")]
+        let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC)?;
+        #[cfg(not(target_os = "linux"))]
+        let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)
+            .and_then(|master| rustix::io::fcntl_setfd(&master, rustix::io::FdFlags::CLOEXEC).map(|()| master))?;
+        pty::grantpt(&master)?;
+        pty::unlockpt(&master)?;
+        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let slave = rustix::fs::open(pty::ptsname(&master, Vec::new())?, flags, Mode::empty())?;
+        let changed = Arc::new(AtomicBool::new(false));
+        let (rows, columns) = size.rows_and_columns();
+        let listener = Listener { payload: Vec::new(), skipped_replacement: false, signals, changed: changed.clone() };
+        let parser = Mutex::new(vt100::Parser::new_with_callbacks(rows, columns, 0, listener));
+        let terminal = Self { master: master.into(), parser, changed };
+        terminal.resize(size)?;
+        Ok((terminal, slave))
+    }
+
+    fn parser(&self) -> MutexGuard<'_, vt100::Parser<Listener>> {
+        self.parser.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn master(&self) -> &File {
+        &self.master
+    }
+
+    /// Reads and draws what the child has written.
+    pub fn read(&self) -> io::Result<()> {
+        let mut buffer = [0; 16384];
+        let count = (&self.master).read(&mut buffer)?;
+        let mut parser = self.parser();
+        for piece in buffer[..count].split_inclusive(|byte| LAST_BYTES.contains(byte)) {
+            self.changed.store(true, Ordering::SeqCst);
+            parser.process(piece);
+            if std::mem::take(&mut parser.callbacks_mut().skipped_replacement) {
+                parser.process(Grid::REPLACEMENT_STAND_IN.encode_utf8(&mut [0; 4]).as_bytes());
+            }
+        }
+        Ok(())
+    }
+
+    pub fn write(&self, bytes: &[u8]) -> io::Result<()> {
+        (&self.master).write_all(bytes)
+    }
+
+    pub fn resize(&self, size: Size) -> io::Result<()> {
+        let (rows, columns) = size.rows_and_columns();
+        self.parser().set_size(rows, columns);
+        Ok(tcsetwinsize(&self.master, Winsize { ws_row: size.height, ws_col: size.width, ws_xpixel: 0, ws_ypixel: 0 })?)
+    }
+
+    /// Whether the child has written anything since its last report.
+    pub fn changed(&self) -> bool {
+        self.changed.load(Ordering::SeqCst)
+    }
+
+    /// The cells at this moment, which may be in the middle of drawing.
+    pub fn glance(&self) -> Grid {
+        Grid::copy(self.parser().screen())
+    }
+}

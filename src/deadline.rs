@@ -1,0 +1,73 @@
+//! The time that a test has left, and the reasons for which it stops without a judgement.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+/// How long a blocked worker may go without noticing that its run was cancelled.
+pub const SLICE: Duration = Duration::from_millis(50);
+
+/// Why a test cannot go on.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Halt(pub String);
+
+#[derive(Clone)]
+pub struct Deadline {
+    cancelled: Arc<AtomicBool>,
+    allowed: Duration,
+    start: Instant,
+}
+
+impl Deadline {
+    pub fn new(allowed: Duration, cancelled: Arc<AtomicBool>) -> Self {
+        Self { cancelled, allowed, start: Instant::now() }
+    }
+
+    /// The same allowance, counted from now.
+    pub fn renewed(&self) -> Self {
+        Self::new(self.allowed, self.cancelled.clone())
+    }
+
+    pub fn left(&self) -> Duration {
+        self.allowed.saturating_sub(self.start.elapsed())
+    }
+
+    pub fn check(&self) -> Result<(), Halt> {
+        if self.cancelled.load(Ordering::Relaxed) {
+            Err(Halt("The run was cancelled.".into()))
+        } else if self.left().is_zero() {
+            Err(Halt(format!(
+                "The test ran out of time after {} s. Give it a longer `timeout` in its spec if it needs more.",
+                self.allowed.as_secs_f64()
+            )))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn sleep(&self, duration: Duration) -> Result<(), Halt> {
+        let start = Instant::now();
+        loop {
+            self.check()?;
+            match duration.checked_sub(start.elapsed()) {
+                Some(left) => std::thread::sleep(left.min(SLICE)),
+                None => return Ok(()),
+            }
+        }
+    }
+
+    /// Waits up to `limit` for a value. There is none after that, or once the sender has gone.
+    pub fn receive<T>(&self, from: &Receiver<T>, limit: Duration) -> Result<Option<T>, Halt> {
+        let start = Instant::now();
+        loop {
+            self.check()?;
+            let left = limit.saturating_sub(start.elapsed());
+            match from.recv_timeout(left.min(SLICE)) {
+                Ok(value) => return Ok(Some(value)),
+                Err(RecvTimeoutError::Timeout) if !left.is_zero() => {}
+                Err(_) => return Ok(None),
+            }
+        }
+    }
+}

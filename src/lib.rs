@@ -1,0 +1,16 @@
+//! Plain-language tests of what an Emacs user sees, as an Emacs dynamic module.
+
+mod agent;
+mod atomic;
+mod child;
+mod deadline;
+mod lisp_api;
+mod provider;
+mod recording;
+mod report;
+mod run;
+mod screen;
+mod secrets;
+mod spec;
+mod step;
+mod text;

@@ -1,0 +1,117 @@
+//! Finds text on the screen, for checks and clicks.
+
+use super::Screen;
+use super::pane::Pane;
+use unicode_width::UnicodeWidthStr;
+
+impl Pane {
+    fn bars(&self) -> impl Iterator<Item = &String> {
+        [&self.tab_line, &self.header_line, &self.mode_line].into_iter().flatten()
+    }
+
+    /// The terminal row and column of the first character of `wanted`.
+    fn locate(&self, wanted: &str) -> Option<(usize, usize)> {
+        let area = &self.area;
+        let in_row = |row: usize, text: &String| Some((row, area.left + text[..text.find(wanted)?].width()));
+        let in_body = self.rows.iter().enumerate().find_map(|(index, text)| in_row(area.top + index, text));
+        let across_rows = || {
+            let line = self.lines.iter().find(|line| line.text.contains(wanted))?;
+            let offset = line.text[..line.text.find(wanted)?].width().saturating_sub(area.text_left - area.left);
+            let width = (area.text_right - area.text_left).saturating_sub(1).max(1);
+            Some((area.top + line.rows.start + offset / width, area.text_left + offset % width))
+        };
+        in_body
+            .or_else(across_rows)
+            .or_else(|| in_row(area.header_line_row()?, self.header_line.as_ref()?))
+            .or_else(|| in_row(area.tab_line_row()?, self.tab_line.as_ref()?))
+            .or_else(|| in_row(area.bottom, self.mode_line.as_ref()?))
+    }
+}
+
+impl Screen {
+    /// Each stretch of text that reads as one: a window's body, or one of the bars.
+    fn passages(&self) -> impl Iterator<Item = String> {
+        let bars = self.panes.iter().flat_map(Pane::bars).chain(&self.snapshot.tab_bar);
+        self.panes.iter().map(Pane::joined).chain(bars.cloned())
+    }
+
+    pub fn shows(&self, text: &str) -> bool {
+        // The blanks after a line count too, so that a prompt matches with its final space.
+        self.passages().any(|passage| format!("{passage}\n").contains(text))
+            || self.panes.iter().flat_map(|pane| &pane.lines).any(|line| line.text.contains(text))
+    }
+
+    /// Whether one window shows all of `texts`, each after the one before.
+    pub fn shows_in_order(&self, texts: &[String]) -> bool {
+        self.passages().any(|passage| {
+            let after = |rest: &str, text: &String| rest.split_once(text.as_str()).map(|(_, rest)| rest.to_owned());
+            texts.iter().try_fold(passage, |rest, text| after(&rest, text)).is_some()
+        })
+    }
+
+    /// The highlighted texts. Runs that touch or follow each other in one row also count as one.
+    pub fn highlighted(&self) -> Vec<String> {
+        let mut texts = Vec::new();
+        for pane in &self.panes {
+            for row in pane.highlights.chunk_by(|a, b| a.row == b.row) {
+                let whole: String = row.iter().map(|highlight| highlight.text.as_str()).collect();
+                if pane.rows[row[0].row].contains(&whole) {
+                    texts.push(whole);
+                } else {
+                    texts.extend(row.iter().map(|highlight| highlight.text.clone()));
+                }
+            }
+        }
+        texts
+    }
+
+    /// The line of the selected window that the cursor is on.
+    pub fn cursor_line(&self) -> Option<&str> {
+        let pane = self.panes.get(self.snapshot.selected_window.number)?;
+        let row = pane.cursor?.row;
+        pane.lines.iter().find(|line| line.rows.contains(&row)).map(|line| line.text.as_str())
+    }
+
+    /// The line on the screen that comes nearest to holding `text`.
+    pub fn nearest(&self, text: &str) -> Option<String> {
+        let wanted: Vec<char> = text.to_lowercase().chars().take(200).collect();
+        let shared = |line: &String| {
+            let line = line.to_lowercase();
+            let runs = (1..=3).flat_map(|length| wanted.windows(length));
+            let score: usize = runs.filter(|run| line.contains(&String::from_iter(*run))).map(<[char]>::len).sum();
+            (score, std::cmp::Reverse(line.len()))
+        };
+        let lines =
+            self.passages().flat_map(|passage| passage.lines().map(|line| line.trim().to_owned()).collect::<Vec<_>>());
+        lines.filter(|line| !line.is_empty()).max_by_key(shared)
+    }
+
+    fn pane(&self, window: Option<usize>) -> Result<&Pane, String> {
+        let number = window.unwrap_or(self.snapshot.selected_window.number);
+        self.panes.get(number).ok_or_else(|| format!("There is no window {number}."))
+    }
+
+    /// The terminal row and column of `text` in `window`, or else in the selected window or any other.
+    pub fn locate(&self, text: &str, window: Option<usize>) -> Result<(usize, usize), String> {
+        let wanted = text.trim();
+        let elsewhere = || {
+            self.panes.iter().find_map(|pane| pane.locate(wanted)).or_else(|| {
+                let bar = self.snapshot.tab_bar.as_ref()?;
+                Some((self.tab_bar_row?, bar[..bar.find(wanted)?].width()))
+            })
+        };
+        let found = self.pane(window)?.locate(wanted).or_else(|| window.map_or_else(elsewhere, |_| None));
+        found.filter(|_| !wanted.is_empty()).ok_or_else(|| format!("{text:?} is not on the screen there."))
+    }
+
+    /// The terminal row and column of a place in `window`.
+    pub fn place(&self, row: usize, column: usize, window: Option<usize>) -> Result<(usize, usize), String> {
+        let pane = self.pane(window)?;
+        let (height, width) = (pane.rows.len(), pane.area.right - pane.area.left);
+        if row < height && column < width {
+            Ok((pane.area.top + row, pane.area.left + column))
+        } else {
+            Err(format!("That window has {height} rows and {width} columns, which count from 0."))
+        }
+    }
+}

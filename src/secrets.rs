@@ -1,0 +1,37 @@
+//! Keeps API keys out of everything that is shown, stored or sent to a model.
+
+use serde_json::Value;
+
+/// Shorter keys are placeholders such as `none`, and hiding them would garble ordinary text.
+const SHORTEST: usize = 8;
+
+#[derive(Clone, Default)]
+pub struct Secrets(Vec<String>);
+
+impl Secrets {
+    pub fn new(keys: impl IntoIterator<Item = String>) -> Self {
+        let keys = keys.into_iter().map(|key| key.trim().to_owned());
+        Self(keys.filter(|key| key.len() >= SHORTEST).collect())
+    }
+
+    pub fn keys(&self) -> &[String] {
+        &self.0
+    }
+
+    pub fn hide(&self, text: &str) -> String {
+        self.0.iter().fold(text.to_owned(), |text, key| text.replace(key, &"*".repeat(key.len())))
+    }
+
+    pub fn hide_in_json(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => *text = self.hide(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_in_json(item)),
+            Value::Object(members) => {
+                let named = std::mem::take(members).into_iter();
+                *members = named.map(|(name, member)| (self.hide(&name), member)).collect();
+                members.values_mut().for_each(|member| self.hide_in_json(member));
+            }
+            _ => {}
+        }
+    }
+}
