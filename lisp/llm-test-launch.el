@@ -12,6 +12,14 @@
 (require 'seq)
 (require 'llm-test-settings)
 
+(defconst llm-test--prelude
+  '(setq load-prefer-newer t
+         native-comp-deferred-compilation nil
+         native-comp-jit-compilation nil
+         gc-cons-threshold 32000000)
+  "What the child evaluates before it loads anything.
+Otherwise it spends as long on collecting garbage as on starting.")
+
 (defun llm-test--print (form)
   "Return FORM as text that reads back, whatever the printer's settings are."
   (let ((print-length nil) (print-level nil) (print-circle t) (print-gensym t)
@@ -65,7 +73,8 @@
               (forms (plist-get keywords :init-forms)))
     (list :launch
           (list :emacs (llm-test--child-program)
-                :probe (vector "-L" llm-test--directory "-l" "llm-test-probe"
+                :probe (vector "--eval" (llm-test--print llm-test--prelude)
+                               "-L" llm-test--directory "-l" "llm-test-probe"
                                "-f" "llm-test-probe-start")
                 :env (vconcat (llm-test--child-environment (plist-get keywords :env))))
           :load-path-front (vconcat (plist-get keywords :extra-load-path) front)

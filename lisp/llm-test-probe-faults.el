@@ -20,6 +20,15 @@
 (defvar llm-test-probe--backtrace nil
   "Where the module interrupted the child, until that is reported.")
 
+(defvar llm-test-probe--interrupt-flag nil
+  "The file that exists while the module interrupts.")
+
+(defvar llm-test-probe--on-interrupt #'ignore
+  "The function to call when the child has been interrupted.")
+
+(defvar llm-test-probe--usual-debugger nil
+  "The debugger for everything but an interruption.")
+
 (defun llm-test-probe--note-error (problem &optional context &rest _)
   "Note the error PROBLEM, which the command loop got in CONTEXT."
   (unless (memq 'quit (get (car problem) 'error-conditions))
@@ -46,39 +55,50 @@
 (defun llm-test-probe--frames ()
   "Return the innermost calls of the backtrace, one to a line."
   (let (lines)
-    (mapbacktrace
-     (lambda (evaluated function arguments _flags)
-       (when (and evaluated (symbolp function) (< (length lines) 25)
-                  (not (eq function 'ignore))
-                  (not (string-prefix-p "llm-test-probe-" (symbol-name function))))
-         (push (format "  %s%s" function
-                       (if arguments (llm-test-probe--print arguments 60) "()"))
-               lines)))
-     #'llm-test-probe--frames)
+    (catch 'enough
+      (mapbacktrace
+       (lambda (evaluated function arguments _flags)
+         (when (or (memq function '(llm-test-probe--run llm-test-probe--set-up))
+                   (= (length lines) 25))
+           (throw 'enough nil))
+         (when (and evaluated (not (memq function '(ignore apply funcall llm-test-probe--debugger
+                                                           llm-test-probe--note-pause))))
+           (push (format "  %s%s" (if (symbolp function) function "lambda")
+                         (if arguments (llm-test-probe--print arguments 60) "()"))
+                 lines)))
+       #'llm-test-probe--debugger))
     (mapconcat #'identity (nreverse lines) "\n")))
 
-(defun llm-test-probe--break (stop)
-  "Note the backtrace, call STOP and leave the code that is running."
-  (let ((again llm-test-probe--backtrace))
-    (setq debug-on-quit nil debug-on-next-call nil quit-flag nil)
-    (setq llm-test-probe--backtrace (or again (llm-test-probe--frames)))
-    (funcall stop)
-    ;; A quit makes Emacs drop a hook function that loops, but can be caught.
-    (if again (top-level) (signal 'quit nil))))
+(defun llm-test-probe--debugger (&rest arguments)
+  "Leave the running code if the module has interrupted it.
+Otherwise call the usual debugger with ARGUMENTS."
+  (if (not (file-exists-p llm-test-probe--interrupt-flag))
+      (apply llm-test-probe--usual-debugger arguments)
+    (let ((again llm-test-probe--backtrace))
+      (setq debug-on-quit nil debug-on-next-call nil quit-flag nil)
+      (setq llm-test-probe--backtrace (or again (llm-test-probe--frames)))
+      (funcall llm-test-probe--on-interrupt)
+      ;; A quit makes Emacs drop a hook function that loops, but can be caught.
+      (if again (top-level) (signal 'quit nil)))))
 
-(defun llm-test-probe--watch-faults (flag stop)
-  "Start to collect errors and to answer interruptions.
-The file FLAG exists while the module interrupts, and then STOP is called."
-  (add-function :before (default-value 'command-error-function)
-                #'llm-test-probe--note-error)
-  (advice-add 'minibuffer-error-function :before #'llm-test-probe--note-error)
-  ;; SIGUSR2 enters the debugger at the next call.  This makes sure of
+(defun llm-test-probe--take-debugger ()
+  "Have SIGUSR2 lead to the probe's debugger, whatever a package has set."
+  (unless (eq debugger #'llm-test-probe--debugger)
+    (setq llm-test-probe--usual-debugger debugger
+          debugger #'llm-test-probe--debugger))
+  (setq debug-on-event 'sigusr2)
+  ;; The signal enters the debugger at the next call.  This makes sure of
   ;; one before a handler of the quit unwinds the stack.
-  (setq signal-hook-function #'ignore)
-  (setq debugger (lambda (&rest arguments)
-                   (if (file-exists-p flag)
-                       (llm-test-probe--break stop)
-                     (apply #'debug arguments)))))
+  (unless signal-hook-function
+    (setq signal-hook-function #'ignore)))
+
+(defun llm-test-probe--collect-errors ()
+  "Start to note the errors that reach the command loop."
+  (let ((usual command-error-function))
+    (setq command-error-function (lambda (&rest arguments)
+                                   (apply #'llm-test-probe--note-error arguments)
+                                   (apply usual arguments))))
+  (advice-add 'minibuffer-error-function :before #'llm-test-probe--note-error))
 
 (provide 'llm-test-probe-faults)
 ;;; llm-test-probe-faults.el ends here

@@ -72,15 +72,18 @@ Functions that read one event would return it, where a terminal makes them quit.
 (defun llm-test-probe--next-timer ()
   "Return the seconds until a timer that is about to run, if there is one.
 Timers that repeat by the clock do not count, since they never end."
+  ;; The inline accessors of a timer would load `cl-macs' into the child.
   (let ((idle (float-time (or (current-idle-time) 0)))
-        (soonest llm-test-probe--horizon))
+        (soonest llm-test-probe--horizon)
+        (slot (lambda (accessor timer) (funcall accessor timer))))
     (dolist (timer timer-list)
-      (unless (or (timer--triggered timer) (timer--repeat-delay timer)
-                  (memq (timer--function timer)
+      (unless (or (funcall slot 'timer--triggered timer)
+                  (funcall slot 'timer--repeat-delay timer)
+                  (memq (funcall slot 'timer--function timer)
                         '(llm-test-probe--tick undo-auto--boundary-timer)))
         (setq soonest (min soonest (- (float-time (timer--time timer)) (float-time))))))
     (dolist (timer timer-idle-list)
-      (unless (timer--triggered timer)
+      (unless (funcall slot 'timer--triggered timer)
         (setq soonest (min soonest (- (float-time (timer--time timer)) idle)))))
     (and (< soonest llm-test-probe--horizon) (max soonest 0))))
 
@@ -116,10 +119,10 @@ Timers that repeat by the clock do not count, since they never end."
 (defun llm-test-probe--take-input ()
   "Bind the events that the probe feeds."
   (define-key special-event-map [llm-test-call] #'llm-test-probe--call)
-  (push '((llm-test-probe--command
-           keymap (llm-test-command menu-item "" nil
-                                    :filter llm-test-probe--chosen-command)))
-        emulation-mode-map-alists)
+  (add-to-list 'emulation-mode-map-alists
+               '((llm-test-probe--command
+                  keymap (llm-test-command menu-item "" nil
+                                           :filter llm-test-probe--chosen-command))))
   (add-hook 'pre-command-hook #'llm-test-probe--command-started -100)
   (add-hook 'post-command-hook #'llm-test-probe--type-on 100))
 

@@ -12,25 +12,27 @@
 (defun llm-test-probe--window (window)
   "Describe WINDOW, with its edges in the terminal's cells."
   (with-current-buffer (window-buffer window)
-    (let* ((body (window-body-edges window))
+    (let* ((edges (window-edges window))
+           (body (window-body-edges window))
            (margins (window-margins window))
            (cursor (ignore-errors
                      (pos-visible-in-window-p (window-point window) window t))))
       (list :buffer (buffer-name)
             :mode (symbol-name major-mode)
             :point (window-point window)
-            :left (car (window-edges window))
+            :left (car edges)
             :right (+ (nth 2 body) (or (cdr margins) 0))
             :text-left (+ (car body) (llm-test-probe--gutter window))
             :text-right (nth 2 body)
-            :top (nth 1 body)
-            :bottom (nth 3 body)
+            ;; Emacs 28 leaves the tab line out of the body's edges.
+            :top (+ (nth 1 edges) (window-tab-line-height window)
+                    (window-header-line-height window))
+            :bottom (- (nth 3 edges) (window-mode-line-height window))
             :tab-line (> (window-tab-line-height window) 0)
             :header-line (> (window-header-line-height window) 0)
             :mode-line (> (window-mode-line-height window) 0)
             :cursor (and cursor
-                         (vector (+ (nth 1 (window-edges window))
-                                    (max 0 (nth 1 cursor)))
+                         (vector (+ (nth 1 edges) (max 0 (nth 1 cursor)))
                                  (+ (car body) (max 0 (car cursor)))))))))
 
 (defun llm-test-probe--gutter (window)
@@ -47,14 +49,18 @@
              (number-sequence (minibuffer-prompt-end) (1- (point-max)))
              ""))
 
+(defun llm-test-probe--pending-prefix ()
+  "Describe the prefix key that was typed and not yet completed, if any."
+  (let ((keys (this-single-command-keys)))
+    (and (> (length keys) 0)
+         (or (keymapp (with-current-buffer (window-buffer) (key-binding keys)))
+             (keymapp (lookup-key key-translation-map keys)))
+         (key-description keys))))
+
 (defun llm-test-probe--pending-keys ()
-  "Describe the prefix that was typed and not yet completed, if any."
-  (let* ((keys (this-single-command-keys))
-         (prefix (and (> (length keys) 0)
-                      (or (keymapp (key-binding keys))
-                          (keymapp (lookup-key key-translation-map keys)))
-                      (key-description keys)))
-         (argument (and prefix-arg (universal-argument--description))))
+  "Describe the prefix argument and the prefix key that wait for a command."
+  (let ((prefix (llm-test-probe--pending-prefix))
+        (argument (and prefix-arg (universal-argument--description))))
     (if (and argument prefix) (concat argument " " prefix) (or argument prefix))))
 
 (defun llm-test-probe--layout (frame)

@@ -12,6 +12,7 @@
 ;;; Code:
 
 (require 'llm-test-probe-eval)
+(require 'llm-test-probe-evidence)
 (require 'llm-test-probe-faults)
 (require 'llm-test-probe-input)
 (require 'llm-test-probe-layout)
@@ -47,6 +48,9 @@
   (setq llm-test-probe--request request
         llm-test-probe--waits 0
         llm-test-probe--result nil)
+  ;; Each time, since the package may have reset what these rely on.
+  (llm-test-probe--take-input)
+  (llm-test-probe--take-debugger)
   (unless llm-test-probe--backtrace
     (setq llm-test-probe--result
           (llm-test-probe--answer
@@ -64,6 +68,8 @@
       (let ((command (intern (plist-get request :command))))
         (unless (commandp command)
           (error "%s is not a command" command))
+        (when (llm-test-probe--pending-prefix)
+          (error "Emacs waits for the key that follows %s" (llm-test-probe--pending-prefix)))
         (setq llm-test-probe--command command)
         (list 'llm-test-command)))
      ((eq kind 'click)
@@ -90,17 +96,19 @@ a timer would hold up later requests."
   `((:call
      . ,(lambda ()
           (setq llm-test-probe--result '(:waiting t))
-          (let ((answer (llm-test-probe--answer
-                         (lambda ()
-                           (list :value (llm-test-probe--print
-                                         (funcall function)
-                                         (or (plist-get request :limit) 1)))))))
-            (cond ((eq request llm-test-probe--request)
-                   (setq llm-test-probe--result answer))
-                  ((not (member (plist-get answer :error) '(nil "Quit")))
-                   (push (plist-get answer :error) llm-test-probe--errors))))
-          (set-buffer (window-buffer))
-          (llm-test-probe--schedule 0)))))
+          (let (answer)
+            (unwind-protect
+                (setq answer (llm-test-probe--answer
+                              (lambda ()
+                                (list :value (llm-test-probe--print
+                                              (funcall function)
+                                              (or (plist-get request :limit) 1))))))
+              (cond ((eq request llm-test-probe--request)
+                     (setq llm-test-probe--result answer))
+                    ((not (member (plist-get answer :error) '(nil "Quit")))
+                     (push (plist-get answer :error) llm-test-probe--errors)))
+              (set-buffer (window-buffer))
+              (llm-test-probe--schedule 0)))))))
 
 ;;;; Settling
 
@@ -178,11 +186,15 @@ found nothing to do; Emacs has redisplayed since then."
 
 ;;;; Starting
 
+(defun llm-test-probe--exit (reason)
+  "Exit, and leave REASON for the module to find."
+  (princ (concat "\n" reason "\n") #'external-debugging-output)
+  (kill-emacs 1))
+
 (defun llm-test-probe--exit-without-frame (&rest _)
   "Exit if the terminal has no frame left, since nothing could be reported."
   (unless (memq llm-test-probe--terminal (mapcar #'frame-terminal (frame-list)))
-    (princ "\nIts terminal frame was deleted.\n" #'external-debugging-output)
-    (kill-emacs 1)))
+    (llm-test-probe--exit "Its terminal frame was deleted.")))
 
 (defun llm-test-probe--greet ()
   "Report on the first byte from the terminal, which made its keyboard current."
@@ -191,34 +203,35 @@ found nothing to do; Emacs has redisplayed since then."
   (llm-test-probe-accept '(:kind "look")))
 
 (defun llm-test-probe-start ()
-  "Open the frame and listen.  The next argument is the child's folder."
-  (let ((root (pop command-line-args-left)))
-    (dolist (option '(native-comp-deferred-compilation native-comp-jit-compilation))
-      (set option nil))
-    (setq xterm-extra-capabilities nil
-          load-prefer-newer t
-          ;; How long a model thinks must not change what it finds.
-          minibuffer-message-timeout nil
-          auto-save-timeout 0)
-    (setq-default auto-composition-mode nil)
-    (select-frame (make-frame '((window-system . nil) (tty . "/dev/tty")
-                                (tty-type . "xterm-256color"))))
-    (setq llm-test-probe--terminal (frame-terminal))
-    (set-terminal-coding-system 'utf-8-unix)
-    ;; Keys arrive as events, so ESC must not start an escape sequence.
-    (setq input-decode-map (make-sparse-keymap))
-    (llm-test-probe--take-input)
-    (llm-test-probe--watch-faults
-     (expand-file-name "interrupt" root)
-     (lambda ()
-       (setq llm-test-probe--queue nil)
-       (llm-test-probe--schedule 0.001)))
-    (advice-add 'sit-for :around #'llm-test-probe--note-pause)
-    (add-hook 'post-command-hook #'llm-test-probe--keep-ticking)
-    (add-hook 'after-delete-frame-functions #'llm-test-probe--exit-without-frame)
-    (define-key special-event-map [30] #'llm-test-probe--greet)
-    (llm-test-probe--listen (expand-file-name "probe" root))
-    (llm-test-probe--send '(:waiting t) llm-test-probe--terminal)))
+  "Open the frame and listen, or exit.  The next argument is the child's folder."
+  (condition-case problem
+      (llm-test-probe--start (pop command-line-args-left))
+    (error (llm-test-probe--exit (error-message-string problem)))))
+
+(defun llm-test-probe--start (root)
+  "Open the frame, and listen on a socket in the folder ROOT."
+  (setq xterm-extra-capabilities nil
+        ;; How long a model thinks must not change what it finds.
+        minibuffer-message-timeout nil
+        auto-save-timeout 0)
+  (setq-default auto-composition-mode nil)
+  (select-frame (make-frame '((window-system . nil) (tty . "/dev/tty")
+                              (tty-type . "xterm-256color"))))
+  (setq llm-test-probe--terminal (frame-terminal))
+  (set-terminal-coding-system 'utf-8-unix)
+  ;; Keys arrive as events, so ESC must not start an escape sequence.
+  (setq input-decode-map (make-sparse-keymap))
+  (llm-test-probe--collect-errors)
+  (setq llm-test-probe--interrupt-flag (expand-file-name "interrupt" root)
+        llm-test-probe--on-interrupt (lambda ()
+                                       (setq llm-test-probe--queue nil)
+                                       (llm-test-probe--schedule 0.001)))
+  (advice-add 'sit-for :around #'llm-test-probe--note-pause)
+  (add-hook 'post-command-hook #'llm-test-probe--keep-ticking)
+  (add-hook 'after-delete-frame-functions #'llm-test-probe--exit-without-frame)
+  (define-key special-event-map [30] #'llm-test-probe--greet)
+  (llm-test-probe--listen (expand-file-name "probe" root))
+  (llm-test-probe--send '(:waiting t) llm-test-probe--terminal))
 
 (provide 'llm-test-probe)
 ;;; llm-test-probe.el ends here

@@ -75,11 +75,19 @@ UNSTARTED is a tail of them, and ACTIVE are those with a child."
                           'left-out))))
             tests)))
 
+(defun llm-test--remove-ert-cache ()
+  "Remove the empty folder that batch ERT makes for native code.
+A run that is killed would leave it behind, and Emacs makes it again on need."
+  (let ((cache (car (bound-and-true-p native-comp-eln-load-path))))
+    (when (and cache (string-search "/test-nativecomp-cache-" cache))
+      (ignore-errors (delete-directory cache)))))
+
 (defun llm-test--open (test)
   "Open a run that starts with TEST."
   (let ((run (make-llm-test--run :stats ert--current-run-stats :directory default-directory))
         (tests (llm-test--selection test))
         report)
+    (llm-test--remove-ert-cache)
     (condition-case problem
         (setf report (llm-test--text 'llm-test-report-directory "LLM_TEST_REPORT_DIR")
               (llm-test--run-tasks run) (llm-test--tasks tests))
@@ -102,9 +110,9 @@ UNSTARTED is a tail of them, and ACTIVE are those with a child."
 (defun llm-test--close ()
   "End the run in progress, stop its children and print its summary."
   (when-let* ((run llm-test--run))
-    (setq llm-test--run nil)
-    (let ((inhibit-quit t))
-      (message "%s" (llm-test--module-close (llm-test--run-session run))))))
+             (setq llm-test--run nil)
+             (let ((inhibit-quit t))
+               (message "%s" (llm-test--module-close (llm-test--run-session run))))))
 
 (defun llm-test--close-if-abandoned (run)
   "Close RUN if ERT has stopped between two of its tests, or else look again later."
@@ -222,12 +230,12 @@ busy child holds up no other.  The worker notices a child that is gone."
 (defun llm-test--join (test)
   "Return the run whose next task is TEST, and open one if there is none."
   (when-let* ((run llm-test--run))
-    (while (and (llm-test--run-tasks run) (null (car (llm-test--run-tasks run))))
-      (pop (llm-test--run-tasks run))
-      (setf (llm-test--run-unstarted run) (llm-test--run-tasks run)))
-    (unless (and (eq (llm-test--run-stats run) ert--current-run-stats)
-                 (eq (llm-test--task-test (car (llm-test--run-tasks run))) test))
-      (llm-test--close)))
+             (while (and (llm-test--run-tasks run) (null (car (llm-test--run-tasks run))))
+               (pop (llm-test--run-tasks run))
+               (setf (llm-test--run-unstarted run) (llm-test--run-tasks run)))
+             (unless (and (eq (llm-test--run-stats run) ert--current-run-stats)
+                          (eq (llm-test--task-test (car (llm-test--run-tasks run))) test))
+               (llm-test--close)))
   (or llm-test--run
       (let ((run (llm-test--open test)))
         (when (and ert--current-run-stats (cdr (llm-test--run-tasks run)))

@@ -102,9 +102,10 @@ impl Child {
         let _ = std::fs::write(&flag, "");
         for _ in 0..2 {
             self.process.interrupt();
-            if let Some(answer) = self.receive(RECOVERY, deadline)? {
+            if let Some(mut answer) = self.receive(RECOVERY, deadline)? {
                 if answer.0.backtrace.is_none() {
-                    // The request ended just in time, and the next one would be blamed.
+                    // The request ended as the signal was sent, and the next one would be blamed.
+                    answer.0.backtrace = Some("  (no backtrace)".into());
                     (self.courier)(self.folder.join("probe"), Request::LOOK, deadline)?;
                     self.receive(self.patience, deadline)?.ok_or_else(|| self.unresponsive())?;
                 }

@@ -110,7 +110,16 @@ impl Grid {
 
     pub fn copy(screen: &vt100::Screen) -> Self {
         let (height, width) = screen.size();
-        let row = |row| (0..width.get()).filter_map(|column| screen.cell(row, column)).map(Cell::copy).collect();
+        let row = |row| {
+            let mut cells: Vec<Cell> =
+                (0..width.get()).filter_map(|column| screen.cell(row, column)).map(Cell::copy).collect();
+            for column in 1..cells.len() {
+                if cells[column].is_second_half() {
+                    cells[column].style = cells[column - 1].style;
+                }
+            }
+            cells
+        };
         let (cursor_row, cursor_column) = screen.cursor_position();
         Self { rows: (0..height.get()).map(row).collect(), cursor: (cursor_row.into(), cursor_column.into()) }
     }
@@ -147,7 +156,7 @@ impl Grid {
 
     pub fn picture(&self) -> Picture {
         let spans = |row: &Vec<Cell>| {
-            let runs = row.chunk_by(|a, b| a.style == b.style || b.is_second_half());
+            let runs = row.chunk_by(|a, b| a.style == b.style);
             runs.map(|run| Span { text: text(run), style: run[0].style }).collect()
         };
         Picture { rows: self.rows.iter().map(spans).collect(), cursor: self.cursor }

@@ -98,22 +98,21 @@ fn join_rows(grid: &Grid, area: &Area, body: Range<usize>) -> Vec<Line> {
 
 fn highlights(cells: &[Cell], row: usize, plain: Color) -> Vec<Highlight> {
     let look = |cell: &Cell| (cell.style.inverse, cell.style.background);
-    let mut found = Vec::new();
-    let mut cells: Vec<&Cell> = cells.iter().collect();
-    cells.retain(|cell| !cell.is_second_half());
+    let (mut found, mut columns) = (Vec::new(), 0..0);
     for run in cells.chunk_by(|a, b| look(a) == look(b)) {
-        let style = match look(run[0]) {
+        columns = columns.end..columns.end + run.len();
+        let style = match look(&run[0]) {
             (true, _) => "inverse".to_owned(),
             (false, color) => match color.hex().filter(|_| color != plain) {
                 Some(hex) => format!("background {hex}"),
                 None => continue,
             },
         };
-        let whole: String = run.iter().map(|&cell| text(std::slice::from_ref(cell))).collect();
-        let reaches_edge = run.last().zip(cells.last()).is_some_and(|(a, b)| std::ptr::eq(*a, *b));
+        let whole = text(run);
         let trimmed = whole.trim_end_matches(' ');
-        let text = if trimmed.is_empty() && !reaches_edge { &whole } else { trimmed };
-        found.push(Highlight { row, text: text.to_owned(), style });
+        // Blanks are the point of some highlights, but not where they only fill the row.
+        let text = if trimmed.is_empty() && columns.end < cells.len() { &whole } else { trimmed };
+        found.push(Highlight { row, text: text.to_owned(), style, columns: columns.clone() });
     }
     found
 }

@@ -2,6 +2,7 @@
 
 use super::Screen;
 use super::pane::Pane;
+use super::snapshot::Highlight;
 use unicode_width::UnicodeWidthStr;
 
 impl Pane {
@@ -49,17 +50,17 @@ impl Screen {
         })
     }
 
-    /// The highlighted texts. Runs that touch or follow each other in one row also count as one.
-    pub fn highlighted(&self) -> Vec<String> {
+    /// The highlighted texts, or those whose style holds `style`. Runs that touch count as one.
+    pub fn highlighted(&self, style: Option<&str>) -> Vec<String> {
         let mut texts = Vec::new();
         for pane in &self.panes {
-            for row in pane.highlights.chunk_by(|a, b| a.row == b.row) {
-                let whole: String = row.iter().map(|highlight| highlight.text.as_str()).collect();
-                if pane.rows[row[0].row].contains(&whole) {
-                    texts.push(whole);
-                } else {
-                    texts.extend(row.iter().map(|highlight| highlight.text.clone()));
-                }
+            let runs: Vec<_> =
+                pane.highlights.iter().filter(|run| style.is_none_or(|style| run.style.contains(style))).collect();
+            for touching in runs.chunk_by(|a, b| a.row == b.row && a.columns.end == b.columns.start) {
+                let padded = |run: &&Highlight| {
+                    run.text.clone() + &" ".repeat(run.columns.len().saturating_sub(run.text.width()))
+                };
+                texts.push(touching.iter().map(padded).collect());
             }
         }
         texts

@@ -4,6 +4,7 @@ use super::grid::{Grid, text};
 use super::layout::Layout;
 use super::pane::Pane;
 use serde::Serialize;
+use std::ops::Range;
 
 #[derive(Debug, Default, Clone, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -67,6 +68,8 @@ pub struct Highlight {
     pub row: usize,
     pub text: String,
     pub style: String,
+    #[serde(skip)]
+    pub columns: Range<usize>,
 }
 
 impl Snapshot {

@@ -71,9 +71,14 @@ impl Change {
     }
 }
 
-/// The start of the standard mode line. Only its modified flags are the same in every Emacs and locale.
+/// The start of the standard mode line, with its modified flags as the group.
 static MODE_LINE_START: Lazy<Regex> =
     Lazy::new(|| Regex::new(r"^-\S{1,4}:([-*%]{2})-\s*-?F\d+\s+").expect("the pattern is valid"));
+
+/// A mode line without the coding system, the frame's name and the padding, which depend on the version of Emacs.
+fn steady(mode_line: &str) -> String {
+    MODE_LINE_START.replace(mode_line, "$1 ").split_whitespace().collect::<Vec<_>>().join(" ")
+}
 
 impl Screen {
     pub fn transcript(&self) -> Transcript {
@@ -100,7 +105,7 @@ impl Pane {
         lines.extend(self.tab_line.iter().map(|line| format!("tab line: {line}")));
         lines.extend(self.header_line.iter().map(|line| format!("header line: {line}")));
         lines.extend(self.joined().lines().map(|line| format!("| {line}")));
-        lines.extend(self.mode_line.iter().map(|line| format!("mode line: {}", MODE_LINE_START.replace(line, "$1 "))));
+        lines.extend(self.mode_line.iter().map(|line| format!("mode line: {}", steady(line))));
         lines.extend(self.highlights.iter().map(|run| format!("highlight, {}: {}", run.style, run.text)));
         lines
             .extend(self.cursor.filter(|_| selected).map(|at| format!("cursor: row {}, column {}", at.row, at.column)));

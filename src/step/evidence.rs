@@ -13,6 +13,8 @@ pub struct Check {
     pub hides: Option<String>,
     pub in_order: Option<Vec<String>>,
     pub highlighted: Option<String>,
+    /// Of the highlight.
+    pub style: Option<String>,
     pub cursor_line: Option<String>,
     pub elisp: Option<String>,
     pub timeout: Option<f64>,
@@ -20,12 +22,14 @@ pub struct Check {
 
 impl Check {
     pub(super) fn validate(&self) -> Result<(), String> {
-        let single = [&self.shows, &self.hides, &self.highlighted, &self.cursor_line, &self.elisp];
+        let single = [&self.shows, &self.hides, &self.highlighted, &self.style, &self.cursor_line, &self.elisp];
         let texts: Vec<&String> = single.into_iter().flatten().chain(self.in_order.iter().flatten()).collect();
         if self.expectation.trim().is_empty() {
             Err("`expectation` is empty.".into())
         } else if self.in_order.as_ref().is_some_and(|texts| texts.len() < 2) {
             Err("`in_order` needs two or more texts.".into())
+        } else if self.style.is_some() && self.highlighted.is_none() {
+            Err("`style` goes with `highlighted`.".into())
         } else if texts.is_empty() {
             Err("A check needs evidence, such as `shows`.".into())
         } else if texts.iter().any(|text| text.trim().is_empty()) {
@@ -61,7 +65,7 @@ impl Check {
             objections.push(absent.map_or_else(|| "No window shows the texts in that order.".to_owned(), missing));
         }
         if let Some(text) = &self.highlighted {
-            let runs = screen.highlighted();
+            let runs = screen.highlighted(self.style.as_deref());
             if !runs.iter().any(|run| run.contains(text.trim_end())) {
                 let runs: Vec<String> = runs.iter().take(8).map(|run| show(run)).collect();
                 objections.push(format!(

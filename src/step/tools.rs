@@ -94,6 +94,7 @@ pub fn tools(allow_eval: bool) -> Vec<Tool> {
                 ("hides", Text, "Text that is nowhere on the screen"),
                 ("in_order", Texts, "Texts that one window shows in this order"),
                 ("highlighted", Text, "Text inside a highlight, such as the chosen candidate"),
+                ("style", Text, "That highlight's style, where only colour tells the chosen row from the rest"),
                 ("cursor_line", Text, "Text on the cursor's line"),
                 ("elisp", Text, "A form without side effects that returns non-nil"),
                 ("timeout", Number, "Seconds to wait; 2 by default"),
