@@ -1,12 +1,17 @@
 EMACS ?= emacs
 CARGO ?= cargo
 CARGO_TARGET_DIR ?= target
+SELECTOR ?= t
+export EMACS
 
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 SUFFIX := $(if $(filter Darwin,$(shell uname)),dylib,so)
 MODULE := lisp/llm-test-module-$(VERSION).$(SUFFIX)
+BATCH := $(EMACS) -Q --batch -L lisp
+PACKAGE := llm-test-$(VERSION)
 
-.PHONY: all
+.PHONY: all emacs packages test test-install test-report lint demo examples regressions bench soak dist clean
+
 all: $(MODULE)
 
 # A running Emacs may have the old module loaded, so it is replaced by rename.
@@ -14,3 +19,56 @@ $(MODULE): Cargo.toml Cargo.lock $(shell find src -type f)
 	$(CARGO) build --release --locked --target-dir $(CARGO_TARGET_DIR)
 	cp $(CARGO_TARGET_DIR)/release/libllm_test_module.$(SUFFIX) $@.new
 	mv $@.new $@
+
+emacs:
+	@scripts/need emacs
+
+packages: emacs
+	@scripts/need git magit vertico company which-key compat
+
+test: emacs all
+	$(CARGO) test --locked --quiet
+	$(BATCH) -L test $(patsubst %,-l %,$(wildcard test/*-test.el)) \
+	  --eval "(ert-run-tests-batch-and-exit '$(SELECTOR))"
+
+test-install: emacs dist
+	test/install
+
+test-report: emacs all
+	@scripts/need chromium
+	$(BATCH) -L test -l test/browser.el -f ert-run-tests-batch-and-exit
+
+lint: emacs
+	@scripts/need package-lint
+	$(CARGO) fmt --check
+	$(CARGO) clippy --locked --all-targets -- -D warnings
+	$(BATCH) -L test -L examples -l scripts/lint.el
+
+demo: emacs all
+	@$(BATCH) -L examples -l examples/demo.el
+
+examples: packages all
+	LLM_TEST_MODE=$${LLM_TEST_MODE:-replay} $(BATCH) -l examples/examples.el \
+	  --eval "(ert-run-tests-batch-and-exit '$(SELECTOR))"
+
+regressions: packages all
+	@$(BATCH) -L examples -l examples/regressions/regressions.el
+
+bench: emacs all
+	@$(BATCH) -L test -l test/bench.el -f bench-ratios
+
+soak: emacs all
+	@$(BATCH) -L test -l test/bench.el -f bench-soak
+
+dist:
+	rm -rf dist
+	mkdir -p dist/$(PACKAGE)
+	cp -R lisp/llm-test*.el src Cargo.toml Cargo.lock README.md LICENSE dist/$(PACKAGE)
+	rm -f dist/$(PACKAGE)/llm-test-autoloads.el
+	echo '(define-package "llm-test" "$(VERSION)" "Plain-language tests of what a user sees" (quote ((emacs "28.1"))))' \
+	  > dist/$(PACKAGE)/llm-test-pkg.el
+	tar -C dist --format=ustar -cf dist/$(PACKAGE).tar $(PACKAGE)
+	rm -r dist/$(PACKAGE)
+
+clean:
+	rm -rf dist lisp/*.elc lisp/*.$(SUFFIX) $(CARGO_TARGET_DIR)

@@ -20,7 +20,7 @@
 (defvar llm-test-probe--backtrace nil
   "Where the module interrupted the child, until that is reported.")
 
-(defvar llm-test-probe--interrupt-flag nil
+(defvar llm-test-probe--interrupt-file nil
   "The file that exists while the module interrupts.")
 
 (defvar llm-test-probe--on-interrupt #'ignore
@@ -72,7 +72,7 @@
 (defun llm-test-probe--debugger (&rest arguments)
   "Leave the running code if the module has interrupted it.
 Otherwise call the usual debugger with ARGUMENTS."
-  (if (not (file-exists-p llm-test-probe--interrupt-flag))
+  (if (not (file-exists-p llm-test-probe--interrupt-file))
       (apply llm-test-probe--usual-debugger arguments)
     (let ((again llm-test-probe--backtrace))
       (setq debug-on-quit nil debug-on-next-call nil quit-flag nil)

@@ -222,7 +222,7 @@ found nothing to do; Emacs has redisplayed since then."
   ;; Keys arrive as events, so ESC must not start an escape sequence.
   (setq input-decode-map (make-sparse-keymap))
   (llm-test-probe--collect-errors)
-  (setq llm-test-probe--interrupt-flag (expand-file-name "interrupt" root)
+  (setq llm-test-probe--interrupt-file (expand-file-name "interrupt" root)
         llm-test-probe--on-interrupt (lambda ()
                                        (setq llm-test-probe--queue nil)
                                        (llm-test-probe--schedule 0.001)))

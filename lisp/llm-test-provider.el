@@ -26,8 +26,8 @@
 
 (defun llm-test--slot (object slot)
   "Return SLOT of the struct OBJECT, or nil if it has none."
-  (and (assq slot (cl-struct-slot-info (type-of object)))
-       (cl-struct-slot-value (type-of object) slot object)))
+  (when-let* ((index (cl-position slot (cl-struct-slot-info (type-of object)) :key #'car)))
+    (aref object index)))
 
 (defun llm-test--from-llm (object)
   "Return the plist for OBJECT, a provider of the `llm' package."

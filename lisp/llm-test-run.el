@@ -6,26 +6,21 @@
 
 ;; ERT runs one test body at a time.  The first body opens a run and starts
 ;; the selected tests that follow it.  Each body then serves all children
-;; until its own test has ended, and hands that result to ERT.
+;; until its own test has ended.  This file keeps that run's books.
 
 ;;; Code:
 
 (require 'cl-lib)
 (require 'ert)
-(require 'server)
 (require 'llm-test-launch)
 (require 'llm-test-provider)
 (require 'llm-test-settings)
+(require 'llm-test-specs)
 (require 'llm-test-watch)
 
 (llm-test--declare-module
  llm-test--module-open llm-test--module-live-p llm-test--module-start llm-test--module-reject
- llm-test--module-release llm-test--module-poll llm-test--module-shield llm-test--module-take
- llm-test--module-close)
-
-(cl-defstruct (llm-test--entry (:copier nil))
-  "A registered test.  It is the `llm-test--entry' property of the test's name."
-  handle file directory expected-failure keywords)
+ llm-test--module-release llm-test--module-close)
 
 (cl-defstruct (llm-test--task (:copier nil))
   "A test in a run.  Its STATE is nil, `warm', `running', `finished' or `left-out'.
@@ -43,10 +38,6 @@ UNSTARTED is a tail of them, and ACTIVE are those with a child."
 
 (defvar llm-test--shielded nil
   "Non-nil inside a test's body, where timers must leave the run alone.")
-
-(defun llm-test--entry-of (test)
-  "Return the entry of the ERT test TEST, if it is one of llm-test's."
-  (and (memq 'llm-test (ert-test-tags test)) (get (ert-test-name test) 'llm-test--entry)))
 
 ;;;; Opening and closing
 
@@ -193,39 +184,21 @@ It stops at a test of another kind, during which nobody would serve them."
                   (llm-test--module-release (llm-test--run-session run) (llm-test--task-id task)))
              until alone)))
 
-;;;; Serving children
+;;;; Moving on
 
-(defun llm-test--deliver (socket request)
-  "Send REQUEST to the child that listens on SOCKET.
-The answer comes through the terminal, so this does not wait for one, and a
-busy child holds up no other.  The worker notices a child that is gone."
-  (let* ((server-use-tcp nil)
-         (print-length nil) (print-level nil)
-         (form `(llm-test-probe-accept ',request))
-         ;; A long request does not fit the socket's buffer.
-         (patience (if (> (string-bytes (prin1-to-string form)) 4000) 5 0)))
-    (llm-test--module-shield
-     (lambda ()
-       (ignore-errors (with-timeout (patience) (server-eval-at socket form)))))))
+(defun llm-test--finish (run id)
+  "Note that the test ID of RUN has ended, and let the next one go."
+  (let ((task (cl-find id (llm-test--run-active run) :key #'llm-test--task-id)))
+    (setf (llm-test--task-state task) 'finished
+          (llm-test--run-active run) (delq task (llm-test--run-active run)))
+    (cl-incf (llm-test--run-done run))
+    (llm-test--fill run)))
 
-(defun llm-test--serve (run task)
-  "Serve the children of RUN until TASK has finished."
-  (llm-test--fill run)
-  (while (not (eq (llm-test--task-state task) 'finished))
-    (seq-doseq (event (llm-test--module-poll (llm-test--run-session run) 0.05))
-      (pcase event
-        (`(:socket ,socket :request ,request) (llm-test--deliver socket request))
-        (`(:log ,text) (message "%s" text))
-        (`(:finished ,id)
-         (let ((ended (cl-find id (llm-test--run-active run) :key #'llm-test--task-id)))
-           (setf (llm-test--task-state ended) 'finished
-                 (llm-test--run-active run) (delq ended (llm-test--run-active run)))
-           (cl-incf (llm-test--run-done run))
-           (llm-test--fill run)))))
-    (unless noninteractive (accept-process-output nil 0))
-    (unless (llm-test--task-alone task)
-      (llm-test--look (llm-test--run-session run) (llm-test--run-done run)
-                      (llm-test--run-total run)))))
+(defun llm-test--advance (run)
+  "Drop the first task of RUN, which ERT has passed."
+  (when (eq (llm-test--run-unstarted run) (llm-test--run-tasks run))
+    (pop (llm-test--run-unstarted run)))
+  (pop (llm-test--run-tasks run)))
 
 (defun llm-test--join (test)
   "Return the run whose next task is TEST, and open one if there is none."
@@ -241,52 +214,6 @@ busy child holds up no other.  The worker notices a child that is gone."
         (when (and ert--current-run-stats (cdr (llm-test--run-tasks run)))
           (run-with-timer 0.2 nil #'llm-test--close-if-abandoned run))
         run)))
-
-(defun llm-test--result (test)
-  "Run TEST, print what there is to say, and return the module's plist for it."
-  (let* ((llm-test--shielded t)
-         (run (llm-test--join test))
-         (task (car (llm-test--run-tasks run)))
-         result)
-    (unwind-protect
-        (progn
-          (if (eq (llm-test--task-state task) 'left-out)
-              (progn (llm-test--fill run)
-                     (setq result '(:outcome "skipped" :reason "left out by LLM_TEST_SHARD or LLM_TEST_ONLY")))
-            (llm-test--serve run task)
-            (setq result (llm-test--module-take (llm-test--run-session run) (llm-test--task-id task))))
-          (when (eq (llm-test--run-unstarted run) (llm-test--run-tasks run))
-            (pop (llm-test--run-unstarted run)))
-          (pop (llm-test--run-tasks run))
-          ;; ERT indents what it prints, and `compile' needs the place in the first column.
-          (dolist (text (list (and noninteractive (plist-get result :account))
-                              (plist-get result :remarks)))
-            (when text (message "%s" text)))
-          result)
-      (unless (and result (cl-some #'identity (llm-test--run-tasks run)))
-        (llm-test--close)))))
-
-(define-error 'llm-test-error "The test reached no verdict")
-
-(defun llm-test--body (name)
-  "Run the test NAME as the body of its ERT test."
-  (let* ((test (ert-get-test name))
-         (expected (if (llm-test--entry-expected-failure (llm-test--entry-of test)) :failed :passed)))
-    ;; Until there is a verdict: to ERT, any error is the failure that was expected.
-    (setf (ert-test-expected-result-type test) :passed)
-    (let* ((result (llm-test--result test))
-           (outcome (plist-get result :outcome))
-           (reason (plist-get result :reason))
-           (details (delq nil (list (plist-get result :account) (plist-get result :remarks))))
-           (ert--infos (and details (not noninteractive)
-                            (list (cons "" (string-join details "\n"))))))
-      (when (equal outcome "error")
-        (signal 'llm-test-error (list reason)))
-      (setf (ert-test-expected-result-type test) expected)
-      (pcase outcome
-        ("passed")
-        ("skipped" (ert-skip reason))
-        (_ (ert-fail reason))))))
 
 (provide 'llm-test-run)
 ;;; llm-test-run.el ends here

@@ -19,66 +19,100 @@
 
 (require 'cl-lib)
 (require 'ert)
-(require 'find-func)
-(require 'llm-test-loader)
+(require 'server)
 (require 'llm-test-run)
-(require 'llm-test-settings)
+(require 'llm-test-specs)
+(require 'llm-test-watch)
 
 (llm-test--declare-module
- llm-test--module-load llm-test--module-line llm-test--module-diff llm-test--module-unused)
+ llm-test--module-diff llm-test--module-poll llm-test--module-shield llm-test--module-take)
 
-(cl-defstruct llm-test-spec
-  "One test of a spec file."
-  description expected-failure)
+(autoload 'llm-test-run-at-point "llm-test-commands" nil t)
+(autoload 'llm-test-prune-recordings "llm-test-commands" nil t)
 
-(cl-defstruct llm-test-group
-  "The tests that share a setup.  TESTS is a list of `llm-test-spec'."
-  name setup tests)
+;;;###autoload
+(defun llm-test-snapshot-diff (old new)
+  "Return, as JSON, the changes between the JSON snapshots OLD and NEW."
+  (llm-test--load-module)
+  (llm-test--module-diff old new))
+
+;;;; The body of a test
+
+(defun llm-test--deliver (socket request)
+  "Send REQUEST to the child that listens on SOCKET.
+The answer comes through the terminal, so this does not wait for one, and a
+busy child holds up no other.  The worker notices a child that is gone."
+  (let* ((server-use-tcp nil)
+         (print-length nil) (print-level nil)
+         (form `(llm-test-probe-accept ',request))
+         ;; A long request does not fit the socket's buffer.
+         (patience (if (> (string-bytes (prin1-to-string form)) 4000) 5 0)))
+    (llm-test--module-shield
+     (lambda ()
+       (ignore-errors (with-timeout (patience) (server-eval-at socket form)))))))
+
+(defun llm-test--serve (run task)
+  "Serve the children of RUN until TASK has finished."
+  (llm-test--fill run)
+  (while (not (eq (llm-test--task-state task) 'finished))
+    (seq-doseq (event (llm-test--module-poll (llm-test--run-session run) 0.05))
+      (pcase event
+        (`(:socket ,socket :request ,request) (llm-test--deliver socket request))
+        (`(:log ,text) (message "%s" text))
+        (`(:finished ,id) (llm-test--finish run id))))
+    (unless noninteractive (accept-process-output nil 0))
+    (unless (llm-test--task-alone task)
+      (llm-test--look (llm-test--run-session run) (llm-test--run-done run)
+                      (llm-test--run-total run)))))
+
+(defun llm-test--result (test)
+  "Run TEST, print what there is to say, and return the module's plist for it."
+  (let* ((llm-test--shielded t)
+         (run (llm-test--join test))
+         (task (car (llm-test--run-tasks run)))
+         result)
+    (unwind-protect
+        (progn
+          (if (eq (llm-test--task-state task) 'left-out)
+              (progn (llm-test--fill run)
+                     (setq result '(:outcome "skipped" :reason "left out by LLM_TEST_SHARD or LLM_TEST_ONLY")))
+            (llm-test--serve run task)
+            (setq result (llm-test--module-take (llm-test--run-session run) (llm-test--task-id task))))
+          (llm-test--advance run)
+          ;; ERT indents what it prints, and `compile' needs the place in the first column.
+          (dolist (text (list (and noninteractive (plist-get result :account))
+                              (plist-get result :remarks)))
+            (when text (message "%s" text)))
+          result)
+      (unless (and result (cl-some #'identity (llm-test--run-tasks run)))
+        (llm-test--close)))))
+
+(define-error 'llm-test-error "The test reached no verdict")
+
+(defun llm-test--body (name)
+  "Run the test NAME as the body of its ERT test."
+  (let* ((test (ert-get-test name))
+         (expected (if (llm-test--entry-expected-failure (llm-test--entry-of test)) :failed :passed)))
+    ;; Until there is a verdict: to ERT, any error is the failure that was expected.
+    (setf (ert-test-expected-result-type test) :passed)
+    (let* ((result (llm-test--result test))
+           (outcome (plist-get result :outcome))
+           (reason (plist-get result :reason))
+           (details (delq nil (list (plist-get result :account) (plist-get result :remarks))))
+           (ert--infos (and details (not noninteractive)
+                            (list (cons "" (string-join details "\n"))))))
+      (when (equal outcome "error")
+        (signal 'llm-test-error (list reason)))
+      (setf (ert-test-expected-result-type test) expected)
+      (pcase outcome
+        ("passed")
+        ("skipped" (ert-skip reason))
+        (_ (ert-fail reason))))))
+
+;;;; Registering
 
 (defvar llm-test--registered nil
   "An element (FOLDER KEYWORDS NAME...) for each registered folder.")
-
-(defun llm-test--refuse (format &rest arguments)
-  "Signal a `user-error' with FORMAT and ARGUMENTS.
-In batch it has no backtrace, which would print the provider and its key."
-  (let ((backtrace-on-error-noninteractive nil))
-    (apply #'user-error format arguments)))
-
-;;;; Reading specs
-
-(defun llm-test--folder (directory)
-  "Return DIRECTORY as the absolute name of a folder."
-  (unless (stringp directory)
-    (llm-test--refuse "The folder of specs must be a string, not %S" directory))
-  (file-name-as-directory (expand-file-name directory)))
-
-(defun llm-test--read (path &optional single)
-  "Return the groups in the folder PATH, or in that file if SINGLE is non-nil.
-A group is (NAME SETUP TEST...), and a test is (HANDLE . PLIST)."
-  (let ((backtrace-on-error-noninteractive nil))
-    (llm-test--load-module))
-  (pcase-let ((`(,errors ,warnings ,groups)
-               (llm-test--module-load path (expand-file-name default-directory) single)))
-    (seq-doseq (warning warnings)
-      (message "%s" warning))
-    (unless (seq-empty-p errors)
-      (llm-test--refuse "%s" (mapconcat #'identity errors "\n")))
-    groups))
-
-;;;###autoload
-(defun llm-test-load-directory (directory)
-  "Return the specs in DIRECTORY as a list of `llm-test-group'."
-  (mapcar (pcase-lambda (`(,name ,setup . ,tests))
-            (make-llm-test-group
-             :name name :setup setup
-             :tests (mapcar (pcase-lambda (`(,_ . ,test))
-                              (make-llm-test-spec
-                               :description (plist-get test :description)
-                               :expected-failure (plist-get test :expected-failure)))
-                            tests)))
-          (llm-test--read (llm-test--folder directory))))
-
-;;;; Registering
 
 (defun llm-test--strings (keyword value)
   "Return VALUE, the argument KEYWORD, as a list of strings."
@@ -135,15 +169,19 @@ FOLDER and KEYWORDS are what it was registered with."
 
 ;;;###autoload
 (cl-defun llm-test-register-tests
-    (directory &key provider extra-load-path ((:load-path more-load-path)) init-forms env)
+    (directory &rest keywords &key provider extra-load-path init-forms env &allow-other-keys)
   "Define one ERT test for each entry of the YAML specs in DIRECTORY.
 Return their names.  Calling this again replaces that folder's tests.
 
-PROVIDER overrides `llm-test-provider'.  The folders of EXTRA-LOAD-PATH, or
-of its alias :load-path (MORE-LOAD-PATH), join the child's `load-path', and
-the list INIT-FORMS is evaluated there.  ENV lists the names of environment
-variables to pass on, or NAME=value strings."
+Of the KEYWORDS, PROVIDER overrides `llm-test-provider'.  The folders of
+EXTRA-LOAD-PATH, or of its alias :load-path, join the child's `load-path',
+and the list INIT-FORMS is evaluated there.  ENV lists the names of
+environment variables to pass on, or NAME=value strings."
   (interactive (list (read-directory-name "Register the specs in: " (llm-test--usual-folder) nil t)))
+  (cl-loop for key in keywords by #'cddr
+           unless (memq key '(:provider :extra-load-path :load-path :init-forms :env))
+           do (llm-test--refuse "%s is not one of :provider, :extra-load-path, :init-forms and :env"
+                                (if (symbolp key) key "An argument")))
   (unless (proper-list-p init-forms)
     (llm-test--refuse ":init-forms must be a list of forms"))
   (let ((names (llm-test--register
@@ -153,14 +191,10 @@ variables to pass on, or NAME=value strings."
                       :extra-load-path
                       (mapcar #'expand-file-name
                               (append (llm-test--strings :extra-load-path extra-load-path)
-                                      (llm-test--strings :load-path more-load-path)))))))
+                                      (llm-test--strings :load-path (plist-get keywords :load-path))))))))
     (when (called-interactively-p 'interactive)
       (message "Registered %d tests; run them with M-x ert" (length names)))
     names))
-
-(defun llm-test--usual-folder ()
-  "Return the folder that holds the specs unless another is named."
-  (llm-test--folder (or (llm-test--getenv "LLM_TEST_SPECS") "llm-tests")))
 
 (defun llm-test--package-keywords (root)
   "Return the keywords that put the package in the folder ROOT on the load path."
@@ -169,7 +203,11 @@ variables to pass on, or NAME=value strings."
 (defun llm-test--register-by-default (&rest _)
   "Register the usual folder, unless specs have been registered."
   (unless llm-test--registered
-    (llm-test--register (llm-test--usual-folder) (llm-test--package-keywords default-directory))))
+    (condition-case problem
+        (llm-test--register (llm-test--usual-folder) (llm-test--package-keywords default-directory))
+      ;; ERT would exit with this status too, but without the message.
+      (user-error (message "%s" (error-message-string problem))
+                  (kill-emacs 2)))))
 
 ;; ERT has no hook for its start.
 (when (and noninteractive
@@ -177,83 +215,6 @@ variables to pass on, or NAME=value strings."
             "\n\\(?:-l\n\\|--?load[\n=]\\)\\(?:.*/\\)?llm-test\\(?:\\.elc?\\)?\n"
             (concat (string-join command-line-args "\n") "\n")))
   (advice-add 'ert-run-tests :before #'llm-test--register-by-default))
-
-;;;; From a test to its spec, and back
-
-(defun llm-test--note-definitions (names)
-  "Tell ERT's command that finds a definition where the tests NAMES are."
-  (setf (alist-get 'ert--test find-function-regexp-alist) #'llm-test--find-definition)
-  (let (file)
-    (dolist (name names)
-      (unless (equal (car file) (llm-test--entry-file (get name 'llm-test--entry)))
-        (setq file (list (llm-test--entry-file (get name 'llm-test--entry))
-                         (list 'define-symbol-props (list 'ert--test))))
-        (push file load-history))
-      (push name (cdr (cadr (cadr file)))))))
-
-(defun llm-test--tests-in-file (file)
-  "Return the tests that FILE holds now, each as (HANDLE . PLIST)."
-  (mapcan #'cddr (llm-test--read file t)))
-
-(defun llm-test--find-definition (name)
-  "Move to the definition of the ERT test NAME in this buffer."
-  (goto-char (point-min))
-  (if (not (get name 'llm-test--entry))
-      (re-search-forward (format ert--find-test-regexp (regexp-quote (symbol-name name))) nil t)
-    (let ((fresh (seq-find (lambda (test) (equal (plist-get (cdr test) :name) (symbol-name name)))
-                           (ignore-errors (llm-test--tests-in-file buffer-file-name)))))
-      (forward-line (1- (llm-test--module-line
-                         (or (car fresh) (llm-test--entry-handle (get name 'llm-test--entry))))))
-      (point))))
-
-;;;###autoload
-(defun llm-test-run-at-point (&optional record)
-  "Save this spec file and run the test at point.
-With the prefix argument RECORD, ask the model and record the test again."
-  (interactive "P")
-  (unless (and buffer-file-name (string-match-p "\\.ya?ml\\'" (downcase buffer-file-name)))
-    (user-error "This buffer does not visit a spec file"))
-  (save-buffer)
-  (let* ((line (line-number-at-pos nil t))
-         (test (or (seq-find (lambda (test) (<= (llm-test--module-line (car test)) line))
-                             (reverse (llm-test--tests-in-file buffer-file-name)))
-                   (user-error "Point is before the first test")))
-         (folder (file-name-directory buffer-file-name))
-         (known (assoc folder llm-test--registered #'file-equal-p))
-         (default-directory (file-name-directory (directory-file-name folder))))
-    (llm-test--register folder (if known (cadr known) (llm-test--package-keywords default-directory)))
-    (cl-progv (and record '(llm-test-mode)) '(record)
-      (ert (intern (plist-get (cdr test) :name))))))
-
-;;;; Other commands
-
-;;;###autoload
-(defun llm-test-snapshot-diff (old new)
-  "Return, as JSON, the changes between the JSON snapshots OLD and NEW."
-  (llm-test--load-module)
-  (llm-test--module-diff old new))
-
-;;;###autoload
-(defun llm-test-prune-recordings (&optional directory)
-  "Delete the recordings that no spec in DIRECTORY uses, and return their names.
-By default, do that for each registered folder, or else for the usual one.
-Interactively, ask first."
-  (interactive
-   (unless (or noninteractive llm-test--registered)
-     (list (read-directory-name "Prune the recordings of: " (llm-test--usual-folder) nil t))))
-  (llm-test--load-module)
-  (let ((files (seq-mapcat (lambda (folder)
-                             (apply #'llm-test--module-unused folder (llm-test--frame-size)))
-                           (cond (directory (list (llm-test--folder directory)))
-                                 ((mapcar #'car llm-test--registered))
-                                 (t (list (llm-test--usual-folder)))))))
-    (cond
-     ((null files) (message "Every recording is in use") nil)
-     ((or (not (called-interactively-p 'interactive))
-          (y-or-n-p (format "Delete %d unused recordings? " (length files))))
-      (dolist (file files files)
-        (delete-file file)
-        (message "Deleted %s" (file-relative-name file)))))))
 
 (provide 'llm-test)
 ;;; llm-test.el ends here

@@ -1,10 +1,12 @@
 group: completion
-init: (switch-to-buffer "work")
+init: |
+  (switch-to-buffer "work")
+  (insert "first\nsecond")
 tests:
   - name: command name
     description: |
       Press M-x, type "display-line-numbers-m" and press TAB. The name completes
-      to display-line-numbers-mode. After RET the buffer shows line number 1.
+      to display-line-numbers-mode. After RET the two lines are numbered 1 and 2.
   - name: candidates
     description: |
       Press M-x, type "transpose-s" and press TAB until a window lists the

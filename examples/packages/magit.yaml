@@ -35,6 +35,7 @@ setup: |
 mask:
   - '\b[0-9a-f]{7,40}\b'
   - '\s+\d+ (second|minute)s?'
+  - '\w{3} \w{3} +\d+ [\d:]{8} \d{4} [-+]\d{4}'
 tests:
   - name: expand a file
     description: |

@@ -9,6 +9,7 @@
 
 ;;; Code:
 
+(require 'hl-line)
 (require 'tabulated-list)
 
 (defvar steep-menu
@@ -34,7 +35,8 @@
                     (list (car tea)
                           (vector (car tea) (format-seconds "%m:%.2s" (steep--seconds tea)) (cadr tea))))
                   (sort (copy-sequence steep--pot) #'steep--quicker-p)))
-    (tabulated-list-print t)))
+    (tabulated-list-print t)
+    (hl-line-highlight)))
 
 (defun steep--at-point ()
   "Return the tea on this line."

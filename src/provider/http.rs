@@ -34,8 +34,8 @@ struct Shared {
 }
 
 #[derive(Default)]
-struct Gate {
-    closed_until: Option<Instant>,
+pub(super) struct Gate {
+    pub closed_until: Option<Instant>,
     /// Why no request can succeed.
     refusal: Option<Halt>,
 }
@@ -96,7 +96,7 @@ fn agent(proxy: Option<Proxy>) -> Agent {
 }
 
 impl Client {
-    fn gate(&self) -> MutexGuard<'_, Gate> {
+    pub(super) fn gate(&self) -> MutexGuard<'_, Gate> {
         self.shared.gate.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

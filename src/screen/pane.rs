@@ -6,14 +6,14 @@ use super::snapshot::{Highlight, Position};
 use std::ops::Range;
 
 /// A line as it reads: rows that a `\` continues are joined.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Line {
     /// With the blanks up to the window's edge.
     pub text: String,
     pub rows: Range<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Pane {
     pub area: Area,
     /// Every row of the body, without trailing spaces.

@@ -17,8 +17,9 @@ impl Pane {
         let in_body = self.rows.iter().enumerate().find_map(|(index, text)| in_row(area.top + index, text));
         let across_rows = || {
             let line = self.lines.iter().find(|line| line.text.contains(wanted))?;
-            let offset = line.text[..line.text.find(wanted)?].width().saturating_sub(area.text_left - area.left);
-            let width = (area.text_right - area.text_left).saturating_sub(1).max(1);
+            let offset =
+                line.text[..line.text.find(wanted)?].width().saturating_sub(area.text_left.saturating_sub(area.left));
+            let width = area.text_right.saturating_sub(area.text_left + 1).max(1);
             Some((area.top + line.rows.start + offset / width, area.text_left + offset % width))
         };
         in_body
@@ -30,6 +31,12 @@ impl Pane {
 }
 
 impl Screen {
+    /// This screen with nothing on it but `window`.
+    pub fn only(&self, window: usize) -> Result<Self, String> {
+        let pane = self.pane(Some(window))?.clone();
+        Ok(Self { panes: vec![pane], ..Self::default() })
+    }
+
     /// Each stretch of text that reads as one: a window's body, or one of the bars.
     fn passages(&self) -> impl Iterator<Item = String> {
         let bars = self.panes.iter().flat_map(Pane::bars).chain(&self.snapshot.tab_bar);
@@ -38,7 +45,7 @@ impl Screen {
 
     pub fn shows(&self, text: &str) -> bool {
         // The blanks after a line count too, so that a prompt matches with its final space.
-        self.passages().any(|passage| format!("{passage}\n").contains(text))
+        self.passages().any(|passage| format!("\n{passage}\n").contains(text))
             || self.panes.iter().flat_map(|pane| &pane.lines).any(|line| line.text.contains(text))
     }
 
@@ -108,7 +115,7 @@ impl Screen {
     /// The terminal row and column of a place in `window`.
     pub fn place(&self, row: usize, column: usize, window: Option<usize>) -> Result<(usize, usize), String> {
         let pane = self.pane(window)?;
-        let (height, width) = (pane.rows.len(), pane.area.right - pane.area.left);
+        let (height, width) = (pane.rows.len(), pane.area.right.saturating_sub(pane.area.left));
         if row < height && column < width {
             Ok((pane.area.top + row, pane.area.left + column))
         } else {

@@ -1,6 +1,6 @@
 //! Finds a folder's spec files and reads them all.
 
-use super::schema::{MOST_PROBLEMS, Reader};
+use super::reader::{MOST_PROBLEMS, Reader};
 use super::source::{self, Position, Problem, Source};
 use super::yaml::{self, Kind};
 use super::{Loaded, Test};

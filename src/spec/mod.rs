@@ -2,6 +2,7 @@
 
 mod folder;
 mod lisp_syntax;
+mod reader;
 mod schema;
 mod source;
 mod yaml;

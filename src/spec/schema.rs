@@ -1,7 +1,7 @@
-//! Reads groups and tests from a YAML tree, and notes everything that is wrong with them.
+//! Reads groups and tests from a YAML tree: which keys there are, and what each may hold.
 
-use super::source::{Position, Problem, Source};
-use super::yaml::{self, Kind, Node, Place};
+use super::reader::Reader;
+use super::yaml::{Kind, Node, Place};
 use super::{Group, Options, Test, lisp_syntax, slug};
 use crate::text::{cut, nearest, quoted};
 use regex_lite::Regex;
@@ -15,39 +15,10 @@ const TEST_KEYS: [&str; 3] = ["description", "name", "expected-failure"];
 const SHARED_KEYS: [&str; 10] =
     ["requires", "files", "init", "tags", "mask", "skip", "timeout", "allow-eval", "record", "strict-screens"];
 
-/// Each problem costs a parse to find its line.
-pub const MOST_PROBLEMS: usize = 10;
-
-pub struct Reader<'s> {
-    source: &'s Arc<Source>,
-    /// The lines that hold ` #`, up to there, and the byte at which that part ends.
-    commented: HashMap<&'s str, usize>,
-    pub errors: Vec<Problem>,
-    pub warnings: Vec<Problem>,
-}
-
 /// The values of a mapping, by their keys in the usual spelling.
 type Entries<'n> = HashMap<String, &'n Node>;
 
-impl<'s> Reader<'s> {
-    pub fn new(source: &'s Arc<Source>) -> Self {
-        let (mut commented, mut offset) = (HashMap::new(), 0);
-        for line in source.text.split_inclusive('\n') {
-            if let Some((before, _)) = line.split_once(" #").filter(|(before, _)| !before.trim().is_empty()) {
-                commented.insert(before.trim(), offset + before.trim_end().len());
-            }
-            offset += line.len();
-        }
-        Self { source, commented, errors: Vec::new(), warnings: Vec::new() }
-    }
-
-    fn error<T>(&mut self, place: Place, message: impl Into<String>) -> Option<T> {
-        if self.errors.len() < MOST_PROBLEMS {
-            self.errors.push(Problem::new(yaml::locate(&self.source.text, place), message));
-        }
-        None
-    }
-
+impl Reader<'_> {
     pub fn group(&mut self, node: &Node) -> Option<(Arc<Group>, Vec<Test>)> {
         if !matches!(node.kind, Kind::Map(_)) {
             return self.error(node.place, "a spec is a mapping with the keys `group` and `tests`");
@@ -158,58 +129,6 @@ impl<'s> Reader<'s> {
         }
     }
 
-    /// A scalar as it was typed, even if YAML takes it for null.
-    fn literal(&mut self, key: &str, node: &Node) -> Option<String> {
-        match &node.kind {
-            Kind::Null(text) => Some(text.clone()),
-            _ => self.text(key, node),
-        }
-    }
-
-    fn text(&mut self, key: &str, node: &Node) -> Option<String> {
-        let remedy = "put it in quotes, or on its own lines after `|`";
-        match &node.kind {
-            Kind::Null(_) => None,
-            Kind::Text { text, end } => {
-                self.notice_cut(key, text, *end);
-                Some(text.clone())
-            }
-            Kind::List(_) => self
-                .error(node.place, format!("`{key}` needs text, not a list; if it starts with `[` or `- `, {remedy}")),
-            Kind::Map(_) => {
-                self.error(node.place, format!("`{key}` needs text, not a mapping; if it holds a colon, {remedy}"))
-            }
-        }
-    }
-
-    /// YAML ends plain text at ` #`, which would silently drop the rest of a sentence or of a form.
-    fn notice_cut(&mut self, key: &str, text: &str, end: Option<usize>) {
-        if self.commented.is_empty() || self.errors.len() >= MOST_PROBLEMS {
-            return;
-        }
-        let last_line =
-            || text.rmatch_indices(' ').take(100).find_map(|(at, _)| self.commented.get(&text[at + 1..]).copied());
-        let Some(end) = end.or_else(last_line) else { return };
-        let rest = self.source.text.get(end..).and_then(|rest| rest.lines().next()).unwrap_or_default();
-        let Some(comment) = rest.trim_start().strip_prefix('#').filter(|_| rest.starts_with(' ')) else { return };
-        let spaced = comment.is_empty() || comment.starts_with([' ', '#']);
-        let finished = rest.starts_with("  ") || text.ends_with(['.', '!', '?', '。']);
-        let prose = matches!(key, "description" | "setup" | "files");
-        let problems = match (prose, spaced, finished) {
-            (true, true, true) => &mut self.warnings,
-            (true, ..) => &mut self.errors,
-            (false, false, false) if matches!(key, "group" | "name" | "init" | "skip" | "mask") => &mut self.errors,
-            _ => return,
-        };
-        if problems.len() < MOST_PROBLEMS {
-            let message = format!(
-                "YAML drops {} from `{key}` as a comment; put the text in quotes, or the comment on its own line",
-                quoted(&cut(rest.trim(), 40))
-            );
-            problems.push(Problem::new(Position::after(&self.source.text[..end]), message));
-        }
-    }
-
     fn filled(&mut self, key: &str, node: &Node) -> Option<String> {
         let text = self.literal(key, node)?;
         let absent = matches!(node.kind, Kind::Null(_)) && key == "description";
@@ -232,15 +151,6 @@ impl<'s> Reader<'s> {
                 format!("`timeout` needs seconds, above 0 and at most 86400, not {}", quoted(&cut(&text, 40))),
             ),
         }
-    }
-
-    /// The texts of a list, or the one text that stands for it.
-    fn items(&mut self, key: &str, node: Option<&Node>) -> Vec<(Place, String)> {
-        let nodes = match node {
-            Some(Node { kind: Kind::List(items), .. }) => &items[..],
-            _ => node.map(std::slice::from_ref).unwrap_or_default(),
-        };
-        nodes.iter().filter_map(|node| Some((node.place, self.text(key, node)?))).collect()
     }
 
     fn words(&mut self, key: &str, entries: &Entries) -> Vec<String> {

@@ -16,6 +16,8 @@ pub struct Check {
     /// Of the highlight.
     pub style: Option<String>,
     pub cursor_line: Option<String>,
+    /// The one window to look in.
+    pub window: Option<usize>,
     pub elisp: Option<String>,
     pub timeout: Option<f64>,
 }
@@ -46,6 +48,11 @@ impl Check {
 
     /// Why `screen` does not bear this check out. `elisp` is for the caller to judge.
     pub fn objections(&self, screen: &Screen) -> Vec<String> {
+        let part = match self.window.map(|window| screen.only(window)).transpose() {
+            Ok(part) => part,
+            Err(problem) => return vec![problem],
+        };
+        let screen = part.as_ref().unwrap_or(screen);
         let show = |text: &str| quoted(&cut(text.trim_end(), 200));
         let missing = |text: &String| {
             let nearest = screen.nearest(text).map(|line| format!(" The nearest text is {}.", show(&line)));
@@ -68,11 +75,8 @@ impl Check {
             let runs = screen.highlighted(self.style.as_deref());
             if !runs.iter().any(|run| run.contains(text.trim_end())) {
                 let runs: Vec<String> = runs.iter().take(8).map(|run| show(run)).collect();
-                objections.push(format!(
-                    "{} is not highlighted. The highlights are [{}].",
-                    show(text),
-                    runs.join(", ")
-                ));
+                let style = self.style.as_ref().map(|style| format!(" with {}", show(style))).unwrap_or_default();
+                objections.push(format!("{} is not highlighted{style}; these are: [{}].", show(text), runs.join(", ")));
             }
         }
         if let Some(text) = &self.cursor_line {

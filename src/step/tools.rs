@@ -86,16 +86,17 @@ pub fn tools(allow_eval: bool) -> Vec<Tool> {
         tool(
             "check",
             "Prove one expectation. Waits until all the evidence that you give is true at once, and answers HOLDS or \
-             FAILS. Texts are literal and case-sensitive, with no added quotes.",
+             FAILS. Texts are literal and case-sensitive, with no added quotes; rows that a \\ continues are joined.",
             1,
             &[
                 ("expectation", Text, "What this proves, in a few words"),
-                ("shows", Text, "Text that is anywhere on the screen; may span lines"),
+                ("shows", Text, "Text on the screen; a newline in it matches a line's start or end"),
                 ("hides", Text, "Text that is nowhere on the screen"),
                 ("in_order", Texts, "Texts that one window shows in this order"),
                 ("highlighted", Text, "Text inside a highlight, such as the chosen candidate"),
                 ("style", Text, "That highlight's style, where only colour tells the chosen row from the rest"),
                 ("cursor_line", Text, "Text on the cursor's line"),
+                ("window", Integer, "Look only in this window; the minibuffer's number follows the last"),
                 ("elisp", Text, "A form without side effects that returns non-nil"),
                 ("timeout", Number, "Seconds to wait; 2 by default"),
             ],

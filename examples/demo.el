@@ -1,0 +1,47 @@
+;;; demo.el --- Replay the examples, and then catch a planted bug  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; What `make demo' runs.  The bug goes into a temporary copy of the package.
+;; With LLM_TEST_MODEL set, that model runs the specs live and nothing is written.
+
+;;; Code:
+
+(require 'examples)
+
+(defun demo-run (selector)
+  "Run SELECTOR, and return the counts of failed and of unexpected tests."
+  (let ((stats (ert-run-tests-batch selector)))
+    (list (cl-count-if #'examples-failed-p (ert-select-tests selector t))
+          (ert-stats-completed-unexpected stats))))
+
+(defun demo-with-bug (folder)
+  "Write steep.el with its sort order reversed to FOLDER, and test that copy."
+  (with-temp-file (expand-file-name "steep.el" folder)
+    (insert-file-contents (expand-file-name "steep/steep.el" examples-directory))
+    (search-forward "(< (steep--seconds one)")
+    (replace-match "(> (steep--seconds one)" t t))
+  (llm-test-register-tests (expand-file-name "steep/llm-tests" examples-directory)
+                           :extra-load-path (list folder))
+  (demo-run 'llm-test/steep/add))
+
+(let ((llm-test-mode (if (member (getenv "LLM_TEST_MODEL") '(nil "")) 'replay 'live))
+      (folder (make-temp-file "steep" t))
+      sound broken)
+  (unwind-protect
+      (progn
+        (message "== 1. The examples, %s\n" (if (eq llm-test-mode 'live) "live" "replayed with no model"))
+        (setq sound (demo-run "\\`llm-test/\\(steep\\|auto-fill\\|completion\\|dired-refresh\\)/"))
+        (message "== 2. The same package, with a planted bug: the list is sorted backwards\n")
+        (setq broken (demo-with-bug folder)))
+    (delete-directory folder t))
+  (let ((good (and (equal sound '(0 0)) (equal broken '(1 1)))))
+    (message (if good
+                 "== The examples passed, and the planted bug was caught."
+               "== The demo went wrong: the examples should pass, and the planted bug should fail."))
+    (kill-emacs (if good 0 1))))
+
+(provide 'demo)
+;;; demo.el ends here

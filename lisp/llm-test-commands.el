@@ -1,0 +1,57 @@
+;;; llm-test-commands.el --- Commands for working on llm-test's specs  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; Run the test at point, and delete recordings that no spec uses.
+
+;;; Code:
+
+(require 'llm-test)
+
+(llm-test--declare-module llm-test--module-line llm-test--module-unused)
+
+;;;###autoload
+(defun llm-test-run-at-point (&optional record)
+  "Save this spec file and run the test at point.
+With the prefix argument RECORD, ask the model and record the test again."
+  (interactive "P")
+  (unless (and buffer-file-name (string-match-p "\\.ya?ml\\'" (downcase buffer-file-name)))
+    (user-error "This buffer does not visit a spec file"))
+  (save-buffer)
+  (let* ((line (line-number-at-pos nil t))
+         (test (or (seq-find (lambda (test) (<= (llm-test--module-line (car test)) line))
+                             (reverse (llm-test--tests-in-file buffer-file-name)))
+                   (user-error "Point is before the first test")))
+         (folder (file-name-directory buffer-file-name))
+         (known (assoc folder llm-test--registered #'file-equal-p))
+         (default-directory (file-name-directory (directory-file-name folder))))
+    (llm-test--register folder (if known (cadr known) (llm-test--package-keywords default-directory)))
+    (cl-progv (and record '(llm-test-mode)) '(record)
+      (ert (intern (plist-get (cdr test) :name))))))
+
+;;;###autoload
+(defun llm-test-prune-recordings (&optional directory)
+  "Delete the recordings that no spec in DIRECTORY uses, and return their names.
+By default, do that for each registered folder, or else for the usual one.
+Interactively, ask first."
+  (interactive
+   (unless (or noninteractive llm-test--registered)
+     (list (read-directory-name "Prune the recordings of: " (llm-test--usual-folder) nil t))))
+  (llm-test--load-module)
+  (let ((files (seq-mapcat (lambda (folder)
+                             (apply #'llm-test--module-unused folder (llm-test--frame-size)))
+                           (cond (directory (list (llm-test--folder directory)))
+                                 ((mapcar #'car llm-test--registered))
+                                 (t (list (llm-test--usual-folder)))))))
+    (cond
+     ((null files) (message "Every recording is in use") nil)
+     ((or (not (called-interactively-p 'interactive))
+          (y-or-n-p (format "Delete %d unused recordings? " (length files))))
+      (dolist (file files files)
+        (delete-file file)
+        (message "Deleted %s" (file-relative-name file)))))))
+
+(provide 'llm-test-commands)
+;;; llm-test-commands.el ends here

@@ -1,0 +1,104 @@
+;;; llm-test-specs.el --- Read llm-test's specs, and find a test in them  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; The module parses the YAML.  This file turns its problems into errors, and
+;; leads from an ERT test back to its entry.
+
+;;; Code:
+
+(require 'cl-lib)
+(require 'ert)
+(require 'find-func)
+(require 'llm-test-settings)
+
+(llm-test--declare-module llm-test--module-load llm-test--module-line)
+
+(cl-defstruct llm-test-spec
+  "One test of a spec file."
+  description expected-failure)
+
+(cl-defstruct llm-test-group
+  "The tests that share a setup.  TESTS is a list of `llm-test-spec'."
+  name setup tests)
+
+(cl-defstruct (llm-test--entry (:copier nil))
+  "A registered test.  It is the `llm-test--entry' property of the test's name."
+  handle file directory expected-failure keywords)
+
+(defun llm-test--entry-of (test)
+  "Return the entry of the ERT test TEST, if it is one of llm-test's."
+  (and (memq 'llm-test (ert-test-tags test)) (get (ert-test-name test) 'llm-test--entry)))
+
+(defun llm-test--refuse (format &rest arguments)
+  "Signal a `user-error' with FORMAT and ARGUMENTS.
+In batch it has no backtrace, which would print the provider and its key."
+  (let ((backtrace-on-error-noninteractive nil))
+    (apply #'user-error format arguments)))
+
+(defun llm-test--folder (directory)
+  "Return DIRECTORY as the absolute name of a folder."
+  (unless (stringp directory)
+    (llm-test--refuse "The folder of specs must be a string, not %S" directory))
+  (file-name-as-directory (expand-file-name directory)))
+
+(defun llm-test--usual-folder ()
+  "Return the folder that holds the specs unless another is named."
+  (llm-test--folder (or (llm-test--getenv "LLM_TEST_SPECS") "llm-tests")))
+
+(defun llm-test--read (path &optional single)
+  "Return the groups in the folder PATH, or in that file if SINGLE is non-nil.
+A group is (NAME SETUP TEST...), and a test is (HANDLE . PLIST)."
+  (let ((backtrace-on-error-noninteractive nil))
+    (llm-test--load-module))
+  (pcase-let ((`(,errors ,warnings ,groups)
+               (llm-test--module-load path (expand-file-name default-directory) single)))
+    (seq-doseq (warning warnings)
+      (message "%s" warning))
+    (unless (seq-empty-p errors)
+      (llm-test--refuse "%s" (mapconcat #'identity errors "\n")))
+    groups))
+
+;;;###autoload
+(defun llm-test-load-directory (directory)
+  "Return the specs in DIRECTORY as a list of `llm-test-group'."
+  (mapcar (pcase-lambda (`(,name ,setup . ,tests))
+            (make-llm-test-group
+             :name name :setup setup
+             :tests (mapcar (pcase-lambda (`(,_ . ,test))
+                              (make-llm-test-spec
+                               :description (plist-get test :description)
+                               :expected-failure (plist-get test :expected-failure)))
+                            tests)))
+          (llm-test--read (llm-test--folder directory))))
+
+(defun llm-test--tests-in-file (file)
+  "Return the tests that FILE holds now, each as (HANDLE . PLIST)."
+  (mapcan #'cddr (llm-test--read file t)))
+
+(defun llm-test--note-definitions (names)
+  "Tell ERT's command that finds a definition where the tests NAMES are."
+  (setf (alist-get 'ert--test find-function-regexp-alist) #'llm-test--find-definition)
+  (let (file)
+    (dolist (name names)
+      (unless (equal (car file) (llm-test--entry-file (get name 'llm-test--entry)))
+        (setq file (list (llm-test--entry-file (get name 'llm-test--entry))
+                         (list 'define-symbol-props (list 'ert--test))))
+        (push file load-history))
+      (push name (cdr (cadr (cadr file)))))))
+
+(defun llm-test--find-definition (name)
+  "Move to the definition of the ERT test NAME in this buffer."
+  (goto-char (point-min))
+  (if (not (get name 'llm-test--entry))
+      (re-search-forward (format ert--find-test-regexp (regexp-quote (symbol-name name))) nil t)
+    (let ((fresh (seq-find (lambda (test) (equal (plist-get (cdr test) :name) (symbol-name name)))
+                           (ignore-errors (llm-test--tests-in-file buffer-file-name)))))
+      (forward-line (1- (llm-test--module-line
+                         (or (car fresh) (llm-test--entry-handle (get name 'llm-test--entry))))))
+      (point))))
+
+(provide 'llm-test-specs)
+;;; llm-test-specs.el ends here

@@ -1,0 +1,73 @@
+;;; lint.el --- Lint all the Lisp  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; What `make lint' runs: the compiler and checkdoc on every file, and
+;; package-lint on the package.  Any complaint makes the exit status 1.
+
+;;; Code:
+
+(require 'bytecomp)
+(require 'checkdoc)
+
+(defvar package-lint-main-file)
+(declare-function package-lint-buffer "ext:package-lint")
+
+(defvar lint-failed nil
+  "Non-nil once there has been a complaint.")
+
+(defun lint-complain (file line text)
+  "Print TEXT as a complaint about LINE of FILE."
+  (message "%s:%d: %s" (file-relative-name file) line text)
+  (setq lint-failed t))
+
+(defun lint-compile (file)
+  "Compile FILE in a fresh Emacs, where only what it requires is loaded."
+  (with-temp-buffer
+    (unless (eq 0 (call-process
+                   (expand-file-name invocation-name invocation-directory) nil t nil
+                   "-Q" "--batch" "-L" "lisp" "-L" "test" "-L" "examples" "--eval"
+                   (prin1-to-string
+                    `(let ((output (make-temp-file "lint")))
+                       (setq byte-compile-error-on-warn t
+                             byte-compile-dest-file-function (lambda (_) output))
+                       (kill-emacs (prog1 (if (byte-compile-file ,file) 0 1) (delete-file output)))))))
+      (lint-complain file 1 (buffer-string)))))
+
+(defun lint-docstrings (file)
+  "Run checkdoc on FILE, which this buffer visits."
+  (let ((checkdoc-autofix-flag 'never)
+        ;; It takes the noun "tests" for a verb.
+        (checkdoc-verb-check-experimental-flag nil)
+        (checkdoc-create-error-function
+         (lambda (text start &rest _)
+           (lint-complain file (line-number-at-pos start) text)
+           nil)))
+    (checkdoc-current-buffer t)))
+
+(defun lint-package (file)
+  "Run package-lint on FILE, which this buffer visits."
+  (let ((package-lint-main-file (expand-file-name "llm-test.el")))
+    (pcase-dolist (`(,line ,_ ,_ ,text) (package-lint-buffer))
+      ;; The project has no home page to name, and Debian's package-lint is older than Emacs 28.1.
+      (unless (string-match-p "Homepage or URL\\|uninstallable in all released" text)
+        (lint-complain file line text)))))
+
+(dolist (folder (file-expand-wildcards "/usr/share/emacs/site-lisp/elpa-src/package-lint-[0-9]*"))
+  (add-to-list 'load-path folder t))
+(load "package-lint" nil t)
+
+(dolist (file (mapcan (lambda (folder) (directory-files-recursively (expand-file-name folder) "\\`[^.].*\\.el\\'"))
+                      '("lisp" "test" "examples" "scripts")))
+  (lint-compile file)
+  (with-current-buffer (find-file-noselect file)
+    (lint-docstrings file)
+    (when (string-suffix-p "/lisp/" default-directory)
+      (lint-package file))))
+
+(kill-emacs (if lint-failed 1 0))
+
+(provide 'lint)
+;;; lint.el ends here

@@ -1,0 +1,143 @@
+;;; bench.el --- Measure llm-test on this machine  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; What `make bench' and `make soak' run.  docs/performance.md explains the figures.
+
+;;; Code:
+
+(require 'support)
+
+(defconst bench-page
+  '((switch-to-buffer "work") (text-mode)
+    (dotimes (i 36) (insert (format "row %02d %s\n" i (make-string 60 ?x))))
+    (goto-char 1))
+  "Forms that fill the screen.")
+
+(defconst bench-upstream-bytes 2409723
+  "What upstream's 0.2.2 sends in 40 actions on a full screen.")
+
+(defun bench-median (count function)
+  "Return the median of COUNT values of FUNCTION."
+  (nth (/ count 2) (sort (cl-loop repeat count collect (funcall function)) #'<)))
+
+(defun bench-seconds (function)
+  "Return how long FUNCTION takes."
+  (let ((start (float-time)))
+    (funcall function)
+    (- (float-time) start)))
+
+(defun bench-run (&rest options)
+  "Return the median seconds of three green runs with OPTIONS."
+  (bench-median 3 (lambda () (bench-seconds (lambda () (support-expect (apply #'support-run options) 0))))))
+
+(defun bench-actions (count)
+  "Return a script of COUNT actions and a pass."
+  (append (mapcar (lambda (n) `(type-text :text ,(format "w%d " n))) (number-sequence 1 count))
+          `(((check :expectation "typed" :shows ,(format "w%d" count)) ,@support-pass))))
+
+(defun bench-scripts (tests actions)
+  "Write a spec with TESTS tests, and return scripts of ACTIONS actions for them."
+  (mapcar (lambda (word) (cons word (bench-actions actions))) (support-numbered tests)))
+
+(defun bench-replay ()
+  "Return the seconds for one replayed test of ten actions, in a suite of 40."
+  (support-expect (support-run :scripts (bench-scripts 40 10) :env '("LLM_TEST_MODE=record")) 0)
+  (/ (bench-run :env '("LLM_TEST_MODE=replay")) 40))
+
+(defun bench-action ()
+  "Return the seconds for one more live action."
+  (let ((run (lambda (count) (bench-run :script (bench-actions count) :env '("LLM_TEST_SNAPSHOTS=diff")))))
+    (/ (- (funcall run 75) (funcall run 5)) 70)))
+
+(defun bench-typing ()
+  "Return the seconds for a thousand typed characters."
+  (let ((run (lambda (words)
+               (bench-run :script `((type-text :text ,(apply #'concat (make-list words "word "))) ,support-proven)
+                          :init '((switch-to-buffer "work") (text-mode) (auto-fill-mode))))))
+    (/ (- (funcall run 2001) (funcall run 1)) 10)))
+
+(defun bench-parallel ()
+  "Return the time for 16 tests and a slow model, over one test's wait for it."
+  (let* ((support-latency 0.5)
+         (seconds (bench-run :scripts (bench-scripts 16 5) :env '("LLM_TEST_JOBS=16"))))
+    (/ seconds (* support-latency (/ (length support-requests) 16.0)))))
+
+(defun bench-value (form &rest options)
+  "Return the value of FORM in a controller with OPTIONS."
+  (let ((output (support-expect (apply #'support-run :arguments
+                                       (list "--eval" (prin1-to-string `(message "VALUE %S" ,form)))
+                                       options)
+                                0 "VALUE ")))
+    (read (cadr (split-string output "VALUE ")))))
+
+(defun bench-registering ()
+  "Return the seconds for registering 200 files."
+  (dotimes (n 200)
+    (support-write (format "many/%d.yaml" n)
+                   (format "group: g%d\nsetup: Set up.\ntests:\n%s" n
+                           (mapconcat (lambda (_) (format "  - description: |\n      %s\n" (make-string 160 ?x)))
+                                      '(1 2 3) ""))))
+  (bench-median 5 (lambda () (bench-value '(car (benchmark-run (llm-test-register-tests "many")))))))
+
+(defun bench-bytes ()
+  "Return the bytes sent in 40 actions on a full screen, over upstream's."
+  (support-expect (support-run :script (bench-actions 40) :init bench-page :env '("LLM_TEST_SNAPSHOTS=diff")) 0)
+  (/ (cl-loop for (_ . body) in support-requests sum (length body)) (float bench-upstream-bytes)))
+
+(defun bench-ratios ()
+  "Print each ratio and its target."
+  (let ((gc-cons-threshold 200000000)
+        (floor (lambda ()
+                 (bench-median 15 (lambda ()
+                                    (bench-seconds (lambda () (call-process support-emacs nil nil nil
+                                                                            "-Q" "--batch" "--eval" "nil"))))))))
+    (princ (format "Emacs %s, floor %.0f ms\n" emacs-version (* 1000 (funcall floor))))
+    (pcase-dolist (`(,measure ,in-floors ,target ,unit)
+                   '((bench-replay t 2 "floors for a replayed test of 10 actions")
+                     (bench-action t 0.15 "floors for one more live action")
+                     (bench-typing t 5 "floors for 1,000 typed characters")
+                     (bench-parallel nil 1.75 "times one test's wait, for 16 tests and a model that takes 0.5 s")
+                     (bench-registering t 1 "floors to register 200 files")
+                     (bench-bytes nil 0.4 "of upstream's bytes in 40 actions on a full screen")))
+      (let ((ratio (/ (support-project (funcall measure)) (if in-floors (funcall floor) 1))))
+        (princ (format "%5.2f %s (target %s%s)\n" ratio unit target (if (> ratio target) ", MISSED" "")))))))
+
+(defconst bench-observed-run
+  '(let* ((status (lambda (field)
+                    (with-temp-buffer
+                      (insert-file-contents "/proc/self/status")
+                      (re-search-forward (concat field ":\\s-*\\([0-9]+\\)"))
+                      (string-to-number (match-string 1)))))
+          (look (lambda ()
+                  (garbage-collect)
+                  (list :threads (funcall status "Threads")
+                        :descriptors (length (directory-files "/proc/self/fd"))
+                        :processes (seq-count (lambda (pid) (eq (alist-get 'ppid (process-attributes pid)) (emacs-pid)))
+                                              (list-system-processes))
+                        :folders (length (file-expand-wildcards "/tmp/llm-test-??????"))
+                        :megabytes (/ (funcall status "VmRSS") 1024))))
+          (before (progn (llm-test-register-tests "llm-tests") (funcall look)))
+          (start (float-time))
+          (cpu (float-time (get-internal-run-time)))
+          (stats (let ((inhibit-message t)) (ert-run-tests t #'ignore))))
+     (list :passed (ert-stats-completed-expected stats)
+           :ms-per-test (round (* 1000 (- (float-time) start)) (ert-stats-total stats))
+           :cpu-percent (round (* 100 (- (float-time (get-internal-run-time)) cpu)) (- (float-time) start))
+           :peak-megabytes (/ (funcall status "VmHWM") 1024)
+           :before before :after (funcall look)))
+  "A form that runs the tests, and says what the controller held before and after.")
+
+(defun bench-soak ()
+  "Print what a controller uses in long runs and while it waits.  Linux only."
+  (pcase-dolist (`(,tests ,jobs ,latency) '((100 4 0) (1000 4 0) (100 16 0) (16 16 5)))
+    (support-project
+      (let ((support-latency latency))
+        (princ (format "%d tests, %d jobs, a model that takes %d s:\n  %S\n" tests jobs latency
+                       (bench-value bench-observed-run :scripts (bench-scripts tests 3)
+                                    :env (list (format "LLM_TEST_JOBS=%d" jobs)))))))))
+
+(provide 'bench)
+;;; bench.el ends here

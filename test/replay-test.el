@@ -1,0 +1,106 @@
+;;; replay-test.el --- Recording and replaying  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; A run is saved only if it repeats, and a replay catches what changed.
+
+;;; Code:
+
+(require 'support)
+
+(defun replay-test-run (step &rest options)
+  "Run in `auto' mode with OPTIONS, on a command that adds STEP to a total."
+  (apply #'support-run
+         :env (append (plist-get options :env) '("LLM_TEST_MODE=auto"))
+         :init `((switch-to-buffer "total")
+                 (defun add () (interactive)
+                        (insert (format "%s Total: %d" (expand-file-name "~") ,step))))
+         options))
+
+(defconst replay-test-script
+  `((run-command :command "add") ((check :expectation "total" :shows "Total: 2") ,@support-pass))
+  "The turns that prove a total of 2.")
+
+(defun replay-test-files ()
+  "Return the project's recordings."
+  (file-expand-wildcards "llm-tests/recordings/*"))
+
+(defun replay-test-record ()
+  "Record the test, and return its file."
+  (support-expect (replay-test-run 2 :script replay-test-script :env '("LLM_TEST_MODE=record")) 0 "Recorded")
+  (car (replay-test-files)))
+
+(support-deftest replay-needs-no-model-and-records-the-same-bytes
+  (let ((text (support-read (replay-test-record))))
+    (should (string-search "| ⟨child⟩/home Total: 2" text))
+    (support-expect (replay-test-run 2) 0 "1 replayed, 0 live, 0 drifted")
+    (should (equal (support-read (replay-test-record)) text))))
+
+(support-deftest replay-failure-is-not-healed-and-says-how-to-record
+  (replay-test-record)
+  (let ((output (support-expect (replay-test-run 4 :script replay-test-script)
+                                1 "differs at step 2" "- | ⟨child⟩/home Total: 2" "+ | ⟨child⟩/home Total: 4")))
+    (should-not support-requests)
+    (should (string-match "^ *\\(LLM_TEST_MODE=record .*\\)" output))
+    (let ((process-environment (support-environment '("LLM_TEST_MODEL=stdio"))))
+      (should (string-search "=== Task" (shell-command-to-string (concat (match-string 1 output) " </dev/null")))))))
+
+(support-deftest replay-drift-fails-only-under-strict-screens
+  (replay-test-record)
+  (support-expect (replay-test-run 20) 0 "Drift at step 1" "Total: 20" "1 drifted")
+  (support-spec "strict-screens: true")
+  (support-expect (replay-test-run 20) 1 "strict-screens"))
+
+(support-deftest replay-damaged-file-is-an-error-and-stays
+  (let* ((file (replay-test-record))
+         (cut (substring (support-read file) 0 -10)))
+    (support-write file cut)
+    (support-expect (replay-test-run 2 :script replay-test-script) 1 file "cut short")
+    (should (equal (support-read file) cut))
+    (should-not (equal (support-read (replay-test-record)) cut))))
+
+(support-deftest replay-waits-for-what-came-while-the-model-thought
+  (support-spec "init: (local-set-key [f6] (lambda () (interactive) (insert (if (bobp) \"MISS\" \"HIT\"))))")
+  (support-expect (replay-test-run 2 :script `((eval-elisp :code "(run-with-idle-timer 0.3 nil #'insert \"READY\")")
+                                               (:after 2 send-keys :keys "<f6>")
+                                               ((check :expectation "hit" :shows "HIT") ,@support-pass)))
+                  0 "Recorded")
+  (support-expect (replay-test-run 2) 0 "1 replayed"))
+
+(support-deftest replay-run-that-cannot-repeat-or-be-written-is-not-saved
+  (let ((once (expand-file-name "once")))
+    (support-expect (replay-test-run 2 :script `((check :expectation "first" :elisp ,(format "(not (file-exists-p %S))" once) :timeout 0)
+                                                 (eval-elisp :code ,(format "(make-empty-file %S)" once)) ,support-pass))
+                    0 "not saved: a replay in a fresh Emacs did not agree"))
+  (should-not (replay-test-files))
+  (support-write "llm-tests/recordings" "A file where the folder should be.")
+  (support-expect (replay-test-run 2 :script replay-test-script) 0 "not saved" "cannot be written"))
+
+(support-deftest replay-mode-never-asks-a-model
+  (support-expect (replay-test-run 2 :script replay-test-script :env '("LLM_TEST_MODE=replay")) 1 "no recording")
+  (support-spec "record: false")
+  (support-expect (replay-test-run 2 :script replay-test-script :env '("LLM_TEST_MODE=replay")) 0 "1 skipped")
+  (should-not support-requests)
+  (support-expect (replay-test-run 2 :script replay-test-script) 0 "1 live")
+  (should-not (replay-test-files)))
+
+(support-deftest replay-pruning-deletes-only-unused-recordings
+  (let ((old (replay-test-record))
+        (prune '("-f" "llm-test-prune-recordings")))
+    (support-spec "init: (ignore)")
+    (replay-test-record)
+    (support-write "llm-tests/recordings/README.txt" "Mine.")
+    (support-expect (support-run :arguments prune) 0 (concat "Deleted " old))
+    (support-expect (support-run :arguments `("--eval" "(setq llm-test-frame-width 100)" ,@prune)) 0 "in use")
+    (should (= (length (replay-test-files)) 2))))
+
+(support-deftest replay-samples-of-format-1-still-replay
+  (copy-directory (expand-file-name "test/formats/recording-1" support-root) "samples")
+  (support-expect (support-run :env '("LLM_TEST_MODE=replay" "LLM_TEST_SPECS=samples")
+                               :arguments '("-f" "ert-run-tests-batch-and-exit"))
+                  0 "2 replayed" "1 expected failures"))
+
+(provide 'replay-test)
+;;; replay-test.el ends here
