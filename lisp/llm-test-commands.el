@@ -29,7 +29,10 @@ With the prefix argument RECORD, ask the model and record the test again."
          (default-directory (file-name-directory (directory-file-name folder))))
     (llm-test--register folder (if known (cadr known) (llm-test--package-keywords default-directory)))
     (cl-progv (and record '(llm-test-mode)) '(record)
-      (ert (intern (plist-get (cdr test) :name))))))
+      (ert (intern (plist-get (cdr test) :name))))
+    ;; ERT leaves point after a failure's screens, where its reason is out of sight.
+    (when-let* ((window (get-buffer-window "*ert*")))
+      (set-window-point window 1))))
 
 ;;;###autoload
 (defun llm-test-prune-recordings (&optional directory)

@@ -101,9 +101,13 @@ A run that is killed would leave it behind, and Emacs makes it again on need."
 (defun llm-test--close ()
   "End the run in progress, stop its children and print its summary."
   (when-let* ((run llm-test--run))
-             (setq llm-test--run nil)
-             (let ((inhibit-quit t))
-               (message "%s" (llm-test--module-close (llm-test--run-session run))))))
+    (setq llm-test--run nil)
+    (let* ((inhibit-quit t)
+           (summary (llm-test--module-close (llm-test--run-session run))))
+      (if noninteractive
+          (message "%s" summary)
+        ;; After ERT's own last message.
+        (run-with-timer 0 nil #'message "%s" summary)))))
 
 (defun llm-test--close-if-abandoned (run)
   "Close RUN if ERT has stopped between two of its tests, or else look again later."
@@ -203,12 +207,12 @@ It stops at a test of another kind, during which nobody would serve them."
 (defun llm-test--join (test)
   "Return the run whose next task is TEST, and open one if there is none."
   (when-let* ((run llm-test--run))
-             (while (and (llm-test--run-tasks run) (null (car (llm-test--run-tasks run))))
-               (pop (llm-test--run-tasks run))
-               (setf (llm-test--run-unstarted run) (llm-test--run-tasks run)))
-             (unless (and (eq (llm-test--run-stats run) ert--current-run-stats)
-                          (eq (llm-test--task-test (car (llm-test--run-tasks run))) test))
-               (llm-test--close)))
+    (while (and (llm-test--run-tasks run) (null (car (llm-test--run-tasks run))))
+      (pop (llm-test--run-tasks run))
+      (setf (llm-test--run-unstarted run) (llm-test--run-tasks run)))
+    (unless (and (eq (llm-test--run-stats run) ert--current-run-stats)
+                 (eq (llm-test--task-test (car (llm-test--run-tasks run))) test))
+      (llm-test--close)))
   (or llm-test--run
       (let ((run (llm-test--open test)))
         (when (and ert--current-run-stats (cdr (llm-test--run-tasks run)))

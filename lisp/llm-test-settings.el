@@ -167,11 +167,11 @@ It must be whole if LOW is."
 (defun llm-test--shard ()
   "Return the part that LLM_TEST_SHARD asks for and the count of parts, or nil."
   (when-let* ((text (llm-test--getenv "LLM_TEST_SHARD")))
-             (let ((numbers (and (string-match-p "\\`[0-9]+ */ *[0-9]+\\'" text)
-                                 (mapcar #'string-to-number (split-string text "/" t " +")))))
-               (unless (and numbers (apply #'<= 1 numbers))
-                 (user-error "LLM_TEST_SHARD is %S, but must be like 2/3, the second of three parts" text))
-               numbers)))
+    (let ((numbers (and (string-match-p "\\`[0-9]+ */ *[0-9]+\\'" text)
+                        (mapcar #'string-to-number (split-string text "/" t " +")))))
+      (unless (and numbers (apply #'<= 1 numbers))
+        (user-error "LLM_TEST_SHARD is %S, but must be like 2/3, the second of three parts" text))
+      numbers)))
 
 (defun llm-test--settings ()
   "Return the options as the plist that the module takes."

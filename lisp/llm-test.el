@@ -143,7 +143,7 @@ FOLDER and KEYWORDS are what it was registered with."
   (let (files)
     (dolist (name (cddr (assoc folder llm-test--registered)))
       (when-let* ((entry (get name 'llm-test--entry)))
-                 (push (llm-test--entry-file entry) files))
+        (push (llm-test--entry-file entry) files))
       (put name 'llm-test--entry nil)
       (ert-make-test-unbound name))
     (dolist (file (delete-consecutive-dups files))
@@ -159,8 +159,8 @@ FOLDER and KEYWORDS are what it was registered with."
     (pcase-dolist (`(,_ . ,test) tests)
       (when-let* ((name (intern (plist-get test :name)))
                   (twin (and (ert-test-boundp name) (get name 'llm-test--entry))))
-                 (llm-test--refuse "%s: %s is also the name of a test in %s; rename one of the groups"
-                                   (plist-get test :file) name (llm-test--entry-file twin))))
+        (llm-test--refuse "%s: %s is also the name of a test in %s; rename one of the groups"
+                          (plist-get test :file) name (llm-test--entry-file twin))))
     (let ((names (mapcar (lambda (test) (llm-test--define folder keywords (car test) (cdr test)))
                          tests)))
       (push `(,folder ,keywords ,@names) llm-test--registered)

@@ -71,9 +71,9 @@
                                           collect (aref alphabet (random (length alphabet)))))))
          (results (support-play
                    (seq-mapcat (lambda (text)
-                             `((type-text :text ,text)
-                               (eval-elisp :code "(prog1 (substring-no-properties (buffer-string)) (erase-buffer))")))
-                           texts)
+                                 `((type-text :text ,text)
+                                   (eval-elisp :code "(prog1 (substring-no-properties (buffer-string)) (erase-buffer))")))
+                               texts)
                    :init '((electric-indent-mode -1)))))
     (should (equal (mapcar #'read (cl-loop for (_ value) on results by #'cddr collect value)) texts))))
 

@@ -16,6 +16,7 @@ use home::Folder;
 use process::Process;
 use serde::Deserialize;
 use std::collections::BTreeMap;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
@@ -154,7 +155,12 @@ impl Child {
 
     /// The end of what the child wrote to standard error.
     fn last_words(&self) -> String {
-        let bytes = std::fs::read(self.folder.join("stderr")).unwrap_or_default();
+        let mut bytes = Vec::new();
+        if let Ok(mut file) = std::fs::File::open(self.folder.join("stderr")) {
+            // This fails for a shorter file, which is then read whole.
+            let _ = file.seek(SeekFrom::End(-8192));
+            let _ = file.read_to_end(&mut bytes);
+        }
         let text = self.secrets.hide(&String::from_utf8_lossy(&bytes));
         let said: Vec<&str> = text.lines().filter(|line| !line.is_empty() && !line.contains("Emacs daemon")).collect();
         said[said.len().saturating_sub(10)..].iter().map(|line| format!("\n{}", cut(line, 300))).collect()

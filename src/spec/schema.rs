@@ -15,6 +15,10 @@ const TEST_KEYS: [&str; 3] = ["description", "name", "expected-failure"];
 const SHARED_KEYS: [&str; 10] =
     ["requires", "files", "init", "tags", "mask", "skip", "timeout", "allow-eval", "record", "strict-screens"];
 
+/// Each test repeats its group's name and tags, so these bound what a file can grow to.
+const LONGEST_NAME: usize = 200;
+const MOST_WORDS: usize = 100;
+
 /// The values of a mapping, by their keys in the usual spelling.
 type Entries<'n> = HashMap<String, &'n Node>;
 
@@ -26,7 +30,7 @@ impl Reader<'_> {
         let before = self.errors.len();
         let entries = self.entries(node, &GROUP_KEYS);
         let misspelt = self.errors.len() > before;
-        let name = self.required("group", node, &entries, misspelt).and_then(|name| self.filled("group", name));
+        let name = self.required("group", node, &entries, misspelt).and_then(|name| self.name("group", name));
         let setup = entries.get("setup").and_then(|setup| self.text("setup", setup));
         let group = Arc::new(Group {
             name: name.unwrap_or_default(),
@@ -53,7 +57,7 @@ impl Reader<'_> {
         };
         let description = self.required("description", node, &entries, self.errors.len() > before);
         let description = description.and_then(|description| self.filled("description", description));
-        let name = entries.get("name").and_then(|name| self.filled("name", name));
+        let name = entries.get("name").and_then(|name| self.name("name", name));
         let name = name.map_or_else(|| (index + 1).to_string(), |name| slug(&name));
         let expected_failure = self.flag("expected-failure", &entries).unwrap_or(false);
         let options = self.options(&entries);
@@ -135,6 +139,14 @@ impl Reader<'_> {
         if absent || text.trim().is_empty() { self.error(node.place, format!("`{key}` is empty")) } else { Some(text) }
     }
 
+    fn name(&mut self, key: &str, node: &Node) -> Option<String> {
+        let name = self.filled(key, node)?;
+        if name.chars().count() > LONGEST_NAME {
+            return self.error(node.place, format!("`{key}` is longer than {LONGEST_NAME} characters"));
+        }
+        Some(name)
+    }
+
     fn flag(&mut self, key: &str, entries: &Entries) -> Option<bool> {
         let node = entries.get(key)?;
         let text = self.text(key, node)?;
@@ -158,7 +170,14 @@ impl Reader<'_> {
         let listed = matches!(node, Some(Node { kind: Kind::List(_), .. }));
         let items = self.items(key, node);
         let words = items.iter().flat_map(|(_, text)| text.split(|c: char| !listed && (c == ',' || c.is_whitespace())));
-        words.map(str::trim).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+        let words: Vec<String> = words.map(str::trim).filter(|word| !word.is_empty()).map(str::to_owned).collect();
+        let excessive = words.len() > MOST_WORDS || words.iter().any(|word| word.chars().count() > LONGEST_NAME);
+        match node.filter(|_| excessive) {
+            Some(node) => self
+                .error(node.place, format!("`{key}` can hold {MOST_WORDS} names of {LONGEST_NAME} characters at most"))
+                .unwrap_or_default(),
+            None => words,
+        }
     }
 
     fn init(&mut self, node: &Node) -> Option<String> {

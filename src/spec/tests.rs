@@ -101,10 +101,14 @@ fn each_slip_gets_its_place_and_its_remedy() {
     refused("group: g\ntests:\n  - description:\n", "3:", "`description` is empty");
     refused("group: g\ntests: []\n", "2:8", "one or more tests");
     refused("tests: [One.]\n", "1:1", "`group` is missing");
+    refused("```yaml\ngroup: g\n```\n", "1:1", "code fence");
+    refused("group:\u{a0}g\ntests: [One.]\n", "1:7", "no-break space");
     refused("# nothing\n", "1:1", "empty");
     refused(&test("description: Again."), "4:5", "given twice");
     refused(&test("init: (setq a (list 1)"), "4:11", "never closed; add a `)`");
     refused(&test("init: (a))"), "4:11", "remove it");
+    refused(&test(&format!("name: {}", "a".repeat(201))), "4:11", "200 characters");
+    refused(&test(&format!("tags: {}", "a ".repeat(101))), "4:11", "100 names");
     refused(&test("timeout: soon"), "4:14", "needs seconds");
     refused(&test("record: maybe"), "4:13", "true or false");
     refused(&test("mask: '('"), "4:11", "regular expression");

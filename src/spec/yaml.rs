@@ -102,6 +102,13 @@ fn explain(source: &str, error: &serde_yaml::Error) -> Problem {
         "a no-break space is used to indent; YAML needs ordinary spaces".to_owned()
     } else if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| source.contains(&format!("\n{marker}"))) {
         "the file holds merge-conflict markers; resolve the conflict".to_owned()
+    } else if line.starts_with("```") {
+        "this is a Markdown code fence; remove the lines with backquotes".to_owned()
+    } else if let Some(offset) =
+        source.find(":\u{a0}").filter(|&at| Position::after(&source[..at]).line <= position.line)
+    {
+        position = Position::after(&source[..=offset]);
+        "a no-break space follows the colon; YAML needs an ordinary space".to_owned()
     } else if cause.contains("mapping values are not allowed") {
         format!("a colon and a space start a new key here; {QUOTE}. If this is a key, check its indentation")
     } else if cause.contains("unknown anchor") || cause.contains("alphabetic or numeric") {
