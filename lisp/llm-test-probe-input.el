@@ -62,7 +62,9 @@ Functions that read one event would return it, where a terminal makes them quit.
                (characterp last-command-event)
                (symbolp this-command)
                (string-suffix-p "self-insert-command" (symbol-name this-command))
-               (not (or unread-command-events executing-kbd-macro (minibufferp)))
+               (not (or unread-command-events executing-kbd-macro
+                        ;; Candidates are drawn from hooks that run after this one.
+                        (and (minibufferp) minibuffer-completion-table)))
                (not (llm-test-probe--next-timer)))
       (llm-test-probe--feed))))
 
@@ -104,7 +106,7 @@ Timers that repeat by the clock do not count, since they never end."
          (edges (and window (window-edges window)))
          (position (if window
                        (posn-at-x-y (- column (car edges)) (- row (nth 1 edges)) window t)
-                     (posn-at-x-y column row frame))))
+                     (list nil 'tab-bar (cons column row) 0))))
     (put 'down-mouse-1 'event-kind 'mouse-click)
     (put 'mouse-1 'event-kind 'mouse-click)
     ;; Both at once: a slow click sets point instead of following a link.

@@ -17,6 +17,7 @@
 
 ;;; Code:
 
+(require 'backtrace)
 (require 'cl-lib)
 (require 'ert)
 (require 'server)
@@ -101,13 +102,16 @@ busy child holds up no other.  The worker notices a child that is gone."
            (details (delq nil (list (plist-get result :account) (plist-get result :remarks))))
            (ert--infos (and details (not noninteractive)
                             (list (cons "" (string-join details "\n"))))))
-      (when (equal outcome "error")
-        (signal 'llm-test-error (list reason)))
-      (setf (ert-test-expected-result-type test) expected)
-      (pcase outcome
-        ("passed")
-        ("skipped" (ert-skip reason))
-        (_ (ert-fail reason))))))
+      (unless (equal outcome "error")
+        (setf (ert-test-expected-result-type test) expected))
+      ;; ERT's backtrace would be the same each time, and push the account off the screen.
+      (cl-letf (((symbol-function 'backtrace-get-frames)
+                 (if ert-debug-on-error (symbol-function 'backtrace-get-frames) #'ignore)))
+        (pcase outcome
+          ("passed")
+          ("skipped" (ert-skip reason))
+          ("failed" (ert-fail reason))
+          (_ (signal 'llm-test-error (list reason))))))))
 
 ;;;; Registering
 

@@ -107,6 +107,11 @@
     (should (equal (support-field (cadr results) 'windows 0 'point) 1))
     (should (string-prefix-p "ERROR" (nth 2 results)))))
 
+(support-deftest screen-click-reaches-the-tab-bar
+  (let ((results (support-play '((click :text "+") (eval-elisp :code "(length (tab-bar-tabs))"))
+                               :init '((tab-bar-mode)))))
+    (should (string-prefix-p "2\n" (cadr results)))))
+
 (support-deftest screen-resize-wraps-anew
   (should (equal (screen-test-lines '((resize :width 20 :height 10)) '(insert (make-string 25 ?a)))
                  (list (concat (make-string 19 ?a) "\\") "aaaaaa"))))

@@ -136,7 +136,9 @@ fn a_file_that_would_grow_without_bound_is_refused() {
     refused(&format!("x-0: &a0 [x]\n{}", levels.collect::<String>()), "", "aliases");
     refused(&format!("x-a: &a {}\nx-b: [{}]", "a".repeat(100_000), "*a, ".repeat(1000)), "1:", "aliases");
     refused("x-a: &a [*a]\n", "1:", "nested");
-    refused(&format!("group: {}", "[".repeat(500_000)), "1:", "nested");
+    for level in ["[", "[\"]\", ", "- ", "? "] {
+        refused(&level.repeat(1_000_000 / level.len()), "1:", "nested");
+    }
 }
 
 #[test]

@@ -38,7 +38,7 @@ pub enum Kind {
 
 /// The documents of `source`.
 pub fn parse(source: &str) -> Result<Vec<Node>, Problem> {
-    refuse_deep_brackets(source)?;
+    refuse_deep_nesting(source)?;
     let first = Walk::new(source, None);
     let shapes = first.documents(&[]).map_err(|error| explain(source, &error))?;
     if !first.converted.get() {
@@ -52,18 +52,26 @@ pub fn locate(source: &str, place: Place) -> Position {
     Walk::new(source, Some(place)).documents(&[]).err().map_or(Position::START, |error| position(source, &error))
 }
 
-/// The scanner takes quadratic time on open brackets before any limit of ours applies, so try the start first.
-fn refuse_deep_brackets(source: &str) -> Result<(), Problem> {
-    let (mut depth, mut suspicious) = (0_usize, 128);
+/// The scanner takes quadratic time on open brackets, and much memory on `- - -`, before any limit of ours applies.
+/// So wherever the text looks deeply nested, the part up to there is tried first.
+fn refuse_deep_nesting(source: &str) -> Result<(), Problem> {
+    let (mut brackets, mut indicators, mut suspicious) = (0_usize, 0, 128);
+    // The quote or the `#` after which a bracket may be text. Such a bracket may open, but never closes.
+    let mut quoted = None;
     for (index, byte) in source.bytes().enumerate() {
         match byte {
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' => depth = depth.saturating_sub(1),
+            b'[' | b'{' => brackets += 1,
+            b']' | b'}' if quoted.is_none() => brackets = brackets.saturating_sub(1),
+            b'-' | b'?' | b':' => indicators += 1,
+            b'\n' => (indicators, quoted) = (0, None),
+            b'"' | b'\'' if quoted == Some(byte) => quoted = None,
+            b'"' | b'\'' | b'#' => quoted = quoted.or(Some(byte)),
             _ => {}
         }
-        if depth == suspicious {
+        if brackets + indicators >= suspicious {
             suspicious *= 2;
-            let start = format!("{}{}", &source[..=index], " ".repeat(1100) + "x");
+            // The scanner holds tokens back for 1024 characters, in case they start a key.
+            let start = format!("{}{}x", &source[..=index], " ".repeat(1100));
             match Walk::new(&start, None).documents(&[]) {
                 Err(error) if error.to_string().contains(TOO_DEEP) => return Err(explain(source, &error)),
                 _ => {}
