@@ -28,6 +28,8 @@
             :top (+ (nth 1 edges) (window-tab-line-height window)
                     (window-header-line-height window))
             :bottom (- (nth 3 edges) (window-mode-line-height window))
+            :partial (or (> (window-start window) (point-min))
+                         (< (or (window-end window) 0) (point-max)))
             :tab-line (> (window-tab-line-height window) 0)
             :header-line (> (window-header-line-height window) 0)
             :mode-line (> (window-mode-line-height window) 0)

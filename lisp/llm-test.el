@@ -106,7 +106,11 @@ busy child holds up no other.  The worker notices a child that is gone."
         (setf (ert-test-expected-result-type test) expected))
       ;; ERT's backtrace would be the same each time, and push the account off the screen.
       (cl-letf (((symbol-function 'backtrace-get-frames)
-                 (if ert-debug-on-error (symbol-function 'backtrace-get-frames) #'ignore)))
+                 (if ert-debug-on-error
+                     (symbol-function 'backtrace-get-frames)
+                   (lambda (&rest _)
+                     ;; ERT drops the first frame, and takes none to mean its own.
+                     (make-list 2 (backtrace-make-frame :evald t :fun 'llm-test--body :args (list name)))))))
         (pcase outcome
           ("passed")
           ("skipped" (ert-skip reason))

@@ -122,6 +122,12 @@
                                   (check :expectation "ready" :elisp "ready" :timeout 60))))
                  '("set" "HOLDS"))))
 
+(support-deftest screen-failed-check-says-that-text-is-out-of-view
+  (let ((results (support-play '((check :expectation "end" :shows "end" :timeout 0) (send-keys :keys "M->")
+                                 (check :expectation "end" :shows "end"))
+                               :init '((save-excursion (insert (make-string 60 ?\n) "end"))))))
+    (should (string-search "Part of \"work\" is out of view" (car results)))))
+
 (support-deftest screen-constant-lisp-is-no-evidence
   (let ((constant '("t" "(progn (point) t)" "(= 1 1)" "(or (bobp) t)" "(let ((x 1)) (> x 0))" "(cond (t 1))"
                     "(with-current-buffer \"work\" 'yes)" "(if (bobp) 1 2)" "(list (bobp))" "(eq (point) (point))"))

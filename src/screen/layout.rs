@@ -36,6 +36,8 @@ pub struct Area {
     pub text_right: usize,
     pub top: usize,
     pub bottom: usize,
+    /// Whether some of the buffer is scrolled out of view.
+    pub partial: bool,
     pub tab_line: bool,
     pub header_line: bool,
     pub mode_line: bool,

@@ -94,6 +94,12 @@ impl Screen {
         lines.filter(|line| !line.is_empty()).max_by_key(shared)
     }
 
+    /// A buffer that has more text than its window shows.
+    pub fn partial_buffer(&self) -> Option<&str> {
+        let areas = self.panes.iter().map(|pane| &pane.area);
+        areas.filter(|area| area.partial && area.mode_line).map(|area| area.buffer.as_str()).next()
+    }
+
     fn pane(&self, window: Option<usize>) -> Result<&Pane, String> {
         let number = window.unwrap_or(self.snapshot.selected_window.number);
         self.panes.get(number).ok_or_else(|| format!("There is no window {number}."))

@@ -56,7 +56,9 @@ impl Check {
         let show = |text: &str| quoted(&cut(text.trim_end(), 200));
         let missing = |text: &String| {
             let nearest = screen.nearest(text).map(|line| format!(" The nearest text is {}.", show(&line)));
-            format!("{} is not on the screen.{}", quoted(&cut(text, 200)), nearest.unwrap_or_default())
+            let more = screen.partial_buffer().map(|buffer| format!(" Part of {} is out of view.", show(buffer)));
+            let hints: String = [nearest, more].into_iter().flatten().collect();
+            format!("{} is not on the screen.{hints}", quoted(&cut(text, 200)))
         };
         let mut objections: Vec<String> = Vec::new();
         objections.extend(self.shows.iter().filter(|text| !screen.shows(text)).map(missing));

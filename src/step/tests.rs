@@ -108,7 +108,7 @@ fn a_call_that_cannot_be_carried_out_says_why() {
         ("sleep", json!({"seconds": 61}), "at most 60"),
         ("sleep", json!({"seconds": "NaN"}), "must be a number"),
         ("click", json!({"row": 1}), "`row` and `column`"),
-        ("check", json!({"expectation": "x"}), "needs evidence"),
+        ("check", json!({"expectation": "x"}), "needs evidence, such as `shows`. The simplest check is"),
         ("check", json!({"expectation": "x", "shows": " "}), "Empty evidence"),
         ("check", json!({"expectation": "x", "shows": "a", "hide": "b"}), "no argument \"hide\""),
     ];

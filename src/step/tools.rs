@@ -78,7 +78,7 @@ pub fn tools(allow_eval: bool) -> Vec<Tool> {
         tool("sleep", "Wait, at most 60 seconds. A check waits better.", 1, &[("seconds", Number, "")]),
         tool(
             "click",
-            "Click on text, or on a row and column of a window (the selected one by default).",
+            "Click on text, or on a row and column of a window (the selected one by default). Follows links.",
             0,
             &[("text", Text, ""), ("row", Integer, ""), ("column", Integer, ""), ("window", Integer, "")],
         ),
@@ -86,13 +86,14 @@ pub fn tools(allow_eval: bool) -> Vec<Tool> {
         tool(
             "check",
             "Prove one expectation. Waits until all the evidence that you give is true at once, and answers HOLDS or \
-             FAILS. Texts are literal and case-sensitive, with no added quotes; rows that a \\ continues are joined.",
+             FAILS. Texts are literal and case-sensitive, with no added quotes; rows that a \\ continues are joined. \
+             Most checks are like {\"expectation\": \"a total is shown\", \"shows\": \"Total: 2\"}.",
             1,
             &[
                 ("expectation", Text, "What this proves, in a few words"),
                 ("shows", Text, "Text on the screen; a newline in it matches a line's start or end"),
                 ("hides", Text, "Text that is nowhere on the screen"),
-                ("in_order", Texts, "Texts that one window shows in this order"),
+                ("in_order", Texts, "Two or more texts that one window's body shows in this order"),
                 ("highlighted", Text, "Text inside a highlight, such as the chosen candidate"),
                 ("style", Text, "That highlight's style, where only colour tells the chosen row from the rest"),
                 ("cursor_line", Text, "Text on the cursor's line"),
@@ -208,8 +209,13 @@ pub fn parse_call(offered: &[Tool], name: &str, arguments: &Value) -> Result<Cal
         let all = names().collect::<Vec<_>>().join(", ");
         return Err(format!("There is no tool {} here.{guess} The tools are {all}.", quoted(&cut(name, 40))));
     };
+    // A check has so many arguments that a weak model, told of one slip, makes the next.
+    let advised = |problem: String| match name {
+        "check" => problem + r#" The simplest check is {"expectation": "WHAT IT PROVES", "shows": "TEXT"}."#,
+        _ => problem,
+    };
     let mut arguments = match arguments {
-        Value::Object(given) => tool.conform(given)?,
+        Value::Object(given) => tool.conform(given).map_err(advised)?,
         _ if name == "fail-test" => Map::new(),
         _ => return Err("The arguments are not a valid JSON object.".into()),
     };
@@ -221,7 +227,7 @@ pub fn parse_call(offered: &[Tool], name: &str, arguments: &Value) -> Result<Cal
         _ => {
             arguments.insert("tool".into(), name.into());
             let action: Action = serde_json::from_value(arguments.into()).map_err(|error| format!("{error}."))?;
-            action.validate().map(|()| Call::Act(action))
+            action.validate().map(|()| Call::Act(action)).map_err(advised)
         }
     }
 }
