@@ -96,7 +96,7 @@ a timer would hold up later requests."
   `((:call
      . ,(lambda ()
           (setq llm-test-probe--result '(:waiting t))
-          (let (answer)
+          (let (answer llm-test-probe--pause)
             (unwind-protect
                 (setq answer (llm-test-probe--answer
                               (lambda ()
@@ -125,6 +125,8 @@ a timer would hold up later requests."
   "Return non-nil while a `sit-for' is a delay rather than a wait for input."
   (and llm-test-probe--pause
        (not llm-test-probe--queue)
+       ;; Long after its end, a timer has opened a prompt inside it.
+       (< (float-time) (+ (car llm-test-probe--pause) (cdr llm-test-probe--pause) 2))
        (< (cdr llm-test-probe--pause)
           (cond ((plist-get llm-test-probe--result :waiting) 60)
                 ;; A loop of short pauses may never end.

@@ -98,6 +98,11 @@
     (should (string-prefix-p "42\n" (nth 4 results)))
     (should (equal (support-field (nth 6 results) 'windows 0 'lines) '("Ada")))))
 
+(support-deftest screen-eval-that-prompts-returns-even-during-a-pause
+  (let ((results (support-play '((run-command :command "linger") (eval-elisp :code "(read-string \"Name: \")"))
+                               :init '((defun linger () (interactive) (sit-for 50))))))
+    (should (equal (support-field (cadr results) 'minibuffer 'prompt) "Name: "))))
+
 (support-deftest screen-click-follows-a-button-and-sets-point
   (let ((results (support-play
                   '((click :text "Press") (click :row 0 :column 1) (click :text "Absent"))
