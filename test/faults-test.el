@@ -59,9 +59,13 @@
                                                (send-keys :keys "C-x 2")))))))
 
 (support-deftest faults-odd-paths-and-locale-make-no-difference
-  (let ((default-directory (expand-file-name "my spécs/")))
-    (support-spec)
-    (should (equal (support-field (car (support-play '((type-text :text "日本")) :env '("LANG=C" "TMPDIR=/absent")))
+  (let ((default-directory (expand-file-name "my spécs/"))
+        (temporary (expand-file-name (make-string 200 ?t))))
+    (make-directory temporary)
+    (support-write "greet.el" "(provide 'greet)")
+    (support-spec "requires: greet")
+    (should (equal (support-field (car (support-play '((type-text :text "日本")) :keywords '(:load-path ".")
+                                                     :env (list "LANG=C" (concat "TMPDIR=" temporary))))
                                   'windows 0 'lines)
                    '("日本")))))
 
