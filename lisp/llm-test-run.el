@@ -36,7 +36,7 @@ UNSTARTED is a tail of them, and ACTIVE are those with a child."
 (defvar llm-test--run nil
   "The run in progress.")
 
-(defvar llm-test--shielded nil
+(defvar llm-test--in-body nil
   "Non-nil inside a test's body, where timers must leave the run alone.")
 
 ;;;; Opening and closing
@@ -112,7 +112,7 @@ A run that is killed would leave it behind, and Emacs makes it again on need."
 (defun llm-test--close-if-abandoned (run)
   "Close RUN if ERT has stopped between two of its tests, or else look again later."
   (when (eq run llm-test--run)
-    (if (and (not llm-test--shielded) (ert--stats-end-time (llm-test--run-stats run)))
+    (if (and (not llm-test--in-body) (ert--stats-end-time (llm-test--run-stats run)))
         (llm-test--close)
       (run-with-timer 0.2 nil #'llm-test--close-if-abandoned run))))
 

@@ -26,7 +26,7 @@
 
 (cl-defstruct (llm-test--entry (:copier nil))
   "A registered test.  It is the `llm-test--entry' property of the test's name."
-  handle file directory expected-failure keywords)
+  handle file expected-failure keywords)
 
 (defun llm-test--entry-of (test)
   "Return the entry of the ERT test TEST, if it is one of llm-test's."

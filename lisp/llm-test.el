@@ -68,7 +68,7 @@ busy child holds up no other.  The worker notices a child that is gone."
 
 (defun llm-test--result (test)
   "Run TEST, print what there is to say, and return the module's plist for it."
-  (let* ((llm-test--shielded t)
+  (let* ((llm-test--in-body t)
          (run (llm-test--join test))
          (task (car (llm-test--run-tasks run)))
          result)
@@ -129,13 +129,13 @@ busy child holds up no other.  The worker notices a child that is gone."
       (llm-test--refuse "%s must be a list of strings" keyword))
     strings))
 
-(defun llm-test--define (folder keywords handle test)
+(defun llm-test--define (keywords handle test)
   "Define the ERT test for HANDLE and the plist TEST, and return its name.
-FOLDER and KEYWORDS are what it was registered with."
+KEYWORDS are what it was registered with."
   (let ((name (intern (plist-get test :name)))
         (failure (plist-get test :expected-failure)))
     (put name 'llm-test--entry
-         (make-llm-test--entry :handle handle :file (plist-get test :file) :directory folder
+         (make-llm-test--entry :handle handle :file (plist-get test :file)
                                :expected-failure failure :keywords keywords))
     ;; Not `ert-set-test', which credits the test to the file that is loading.
     (put name 'ert--test
@@ -169,7 +169,7 @@ FOLDER and KEYWORDS are what it was registered with."
                   (twin (and (ert-test-boundp name) (get name 'llm-test--entry))))
         (llm-test--refuse "%s: %s is also the name of a test in %s; rename one of the groups"
                           (plist-get test :file) name (llm-test--entry-file twin))))
-    (let ((names (mapcar (lambda (test) (llm-test--define folder keywords (car test) (cdr test)))
+    (let ((names (mapcar (lambda (test) (llm-test--define keywords (car test) (cdr test)))
                          tests)))
       (push `(,folder ,keywords ,@names) llm-test--registered)
       (llm-test--note-definitions names)
