@@ -10,10 +10,14 @@ pub fn write(path: &Path, text: &str) -> Result<(), String> {
     let replace = || -> io::Result<()> {
         let folder = path.parent().unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        let mut file = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(folder)?;
         file.write_all(text.as_bytes())?;
         file.as_file().sync_all()?;
-        file.persist(path).map(drop).map_err(|failure| failure.error)
+        file.persist(path)
+            .map(drop)
+            .map_err(|failure| failure.error)
     };
     replace().map_err(|error| format!("{} cannot be written: {error}", path.display()))
 }

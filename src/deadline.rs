@@ -21,7 +21,11 @@ pub struct Deadline {
 
 impl Deadline {
     pub fn new(allowed: Duration, cancelled: Arc<AtomicBool>) -> Self {
-        Self { cancelled, allowed, start: Instant::now() }
+        Self {
+            cancelled,
+            allowed,
+            start: Instant::now(),
+        }
     }
 
     /// The same allowance, counted from now.

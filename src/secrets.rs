@@ -19,7 +19,9 @@ impl Secrets {
     }
 
     pub fn hide(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, key| text.replace(key, &"*".repeat(key.len())))
+        self.0.iter().fold(text.to_owned(), |text, key| {
+            text.replace(key, &"*".repeat(key.len()))
+        })
     }
 
     pub fn hide_in_json(&self, value: &mut Value) {
@@ -28,8 +30,12 @@ impl Secrets {
             Value::Array(items) => items.iter_mut().for_each(|item| self.hide_in_json(item)),
             Value::Object(members) => {
                 let named = std::mem::take(members).into_iter();
-                *members = named.map(|(name, member)| (self.hide(&name), member)).collect();
-                members.values_mut().for_each(|member| self.hide_in_json(member));
+                *members = named
+                    .map(|(name, member)| (self.hide(&name), member))
+                    .collect();
+                members
+                    .values_mut()
+                    .for_each(|member| self.hide_in_json(member));
             }
             _ => {}
         }

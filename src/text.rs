@@ -24,7 +24,9 @@ pub fn printable(text: &str) -> String {
 
 /// `text` with `prefix` before each line.
 pub fn indent(text: &str, prefix: &str) -> String {
-    let lines = text.lines().map(|line| format!("{prefix}{line}").trim_end().to_owned());
+    let lines = text
+        .lines()
+        .map(|line| format!("{prefix}{line}").trim_end().to_owned());
     lines.collect::<Vec<_>>().join("\n")
 }
 
@@ -35,6 +37,11 @@ pub fn quoted(text: &str) -> String {
 
 /// The candidate that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let scored = candidates.into_iter().map(|known| (strsim::jaro_winkler(word, known), known));
-    scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, known)| known)
+    let scored = candidates
+        .into_iter()
+        .map(|known| (strsim::jaro_winkler(word, known), known));
+    scored
+        .filter(|(score, _)| *score > 0.75)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, known)| known)
 }

@@ -51,15 +51,30 @@ enum Turn {
 }
 
 impl<'a> Agent<'a> {
-    pub fn new(test: &'a Test, settings: &'a Settings, host: &'a dyn Host, deadline: &'a Deadline) -> Self {
-        Self { test, settings, host, deadline, usage: Usage::default(), suggestions: Vec::new(), silent: 0 }
+    pub fn new(
+        test: &'a Test,
+        settings: &'a Settings,
+        host: &'a dyn Host,
+        deadline: &'a Deadline,
+    ) -> Self {
+        Self {
+            test,
+            settings,
+            host,
+            deadline,
+            usage: Usage::default(),
+            suggestions: Vec::new(),
+            silent: 0,
+        }
     }
 
     pub fn run(&mut self, stage: &mut dyn Stage) -> Result<Outcome, Halt> {
         let outcome = self.drive(stage)?;
         stage.check_alive()?;
         match outcome {
-            Outcome::Passed(_) if self.settings.warnings_as_errors && !self.suggestions.is_empty() => {
+            Outcome::Passed(_)
+                if self.settings.warnings_as_errors && !self.suggestions.is_empty() =>
+            {
                 Ok(Outcome::Failed(format!(
                     "The model made a suggestion, and llm-test-warnings-as-errors is set: {}",
                     self.suggestions.join(" ")
@@ -74,10 +89,24 @@ impl<'a> Agent<'a> {
 
     fn drive(&mut self, stage: &mut dyn Stage) -> Result<Outcome, Halt> {
         let tools = step::tools(self.test.allow_eval());
-        let system = [Some(include_str!("agent.txt").trim_end()), self.settings.instructions.as_deref()];
-        let mut conversation = self.open(system.into_iter().flatten().collect::<Vec<_>>().join("\n\n"), &tools)?;
+        let system = [
+            Some(include_str!("agent.txt").trim_end()),
+            self.settings.instructions.as_deref(),
+        ];
+        let mut conversation = self.open(
+            system
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join("\n\n"),
+            &tools,
+        )?;
         let mut narrator = Narrator::new(self.settings.full_snapshots);
-        let mut message = Message::Text(format!("{}\n\n{}", self.task(), narrator.tell(&stage.log().start.snapshot)));
+        let mut message = Message::Text(format!(
+            "{}\n\n{}",
+            self.task(),
+            narrator.tell(&stage.log().start.snapshot)
+        ));
         for _ in 0..self.settings.max_iterations {
             let calls = self.ask(conversation.as_mut(), message)?;
             message = match self.take_turn(calls, &tools, stage, &mut narrator)? {
@@ -93,37 +122,68 @@ impl<'a> Agent<'a> {
 
     fn task(&self) -> String {
         let setup = Some(self.test.group.setup.trim()).filter(|setup| !setup.is_empty());
-        let setup = setup.map(|setup| format!("Setup:\n{setup}\n\n")).unwrap_or_default();
+        let setup = setup
+            .map(|setup| format!("Setup:\n{setup}\n\n"))
+            .unwrap_or_default();
         format!("{setup}Description:\n{}", self.test.description.trim())
     }
 
     fn open(&self, system: String, tools: &[Tool]) -> Result<Box<dyn Conversation>, Halt> {
-        let schema =
-            |tool: &Tool| ToolSchema { name: tool.name, description: tool.description, parameters: tool.schema() };
+        let schema = |tool: &Tool| ToolSchema {
+            name: tool.name,
+            description: tool.description,
+            parameters: tool.schema(),
+        };
         self.host.debug(&|| format!("instructions:\n{system}"));
-        self.host.converse(Brief { system, tools: tools.iter().map(schema).collect() })
+        self.host.converse(Brief {
+            system,
+            tools: tools.iter().map(schema).collect(),
+        })
     }
 
     /// The calls of the model's next reply.
-    fn ask(&mut self, conversation: &mut dyn Conversation, message: Message) -> Result<Vec<ToolCall>, Halt> {
+    fn ask(
+        &mut self,
+        conversation: &mut dyn Conversation,
+        message: Message,
+    ) -> Result<Vec<ToolCall>, Halt> {
         self.host.debug(&|| match &message {
             Message::Text(text) => format!("to the model:\n{text}"),
-            Message::Answers(answers) => {
-                answers.iter().map(|answer| format!("result of {}:\n{}\n", answer.call.name, answer.text)).collect()
-            }
+            Message::Answers(answers) => answers
+                .iter()
+                .map(|answer| format!("result of {}:\n{}\n", answer.call.name, answer.text))
+                .collect(),
         });
         let reply = conversation.say(message, self.deadline)?;
         self.usage += reply.usage;
         self.host.debug(&|| {
-            let calls = reply.calls.iter().map(|call| format!("\n{} {}", call.name, call.arguments));
-            format!("from the model: {}{}", reply.text, calls.collect::<String>())
+            let calls = reply
+                .calls
+                .iter()
+                .map(|call| format!("\n{} {}", call.name, call.arguments));
+            format!(
+                "from the model: {}{}",
+                reply.text,
+                calls.collect::<String>()
+            )
         });
-        self.silent = if reply.calls.is_empty() { self.silent + 1 } else { 0 };
+        self.silent = if reply.calls.is_empty() {
+            self.silent + 1
+        } else {
+            0
+        };
         let problem = match (reply.ending, self.settings.max_tokens) {
-            (Ending::Cut(why), _) => format!("The model's reply was cut off ({why}), so none of its calls was run."),
-            (Ending::Refused(why), _) => format!("The model refused to answer ({}).", cut(&why, 600)),
+            (Ending::Cut(why), _) => {
+                format!("The model's reply was cut off ({why}), so none of its calls was run.")
+            }
+            (Ending::Refused(why), _) => {
+                format!("The model refused to answer ({}).", cut(&why, 600))
+            }
             (_, Some(most)) if self.usage.total() > most => {
-                format!("The test used {} tokens, and llm-test-max-tokens is {most}.", self.usage.total())
+                format!(
+                    "The test used {} tokens, and llm-test-max-tokens is {most}.",
+                    self.usage.total()
+                )
             }
             _ if self.silent >= SILENT_REPLIES => {
                 format!(
@@ -131,7 +191,9 @@ impl<'a> Agent<'a> {
                     cut(&reply.text, 300)
                 )
             }
-            _ if reply.calls.len() > MOST_CALLS => format!("The model made more than {MOST_CALLS} calls in one reply."),
+            _ if reply.calls.len() > MOST_CALLS => {
+                format!("The model made more than {MOST_CALLS} calls in one reply.")
+            }
             _ => return Ok(reply.calls),
         };
         Err(Halt(problem))
@@ -151,7 +213,11 @@ impl<'a> Agent<'a> {
                 Err(problem) => Err((cut(&call.name, 40), problem)),
                 Ok(Call::Suggest(suggestion)) => {
                     self.suggestions.push(suggestion);
-                    answers.push(Answer { call, text: "Noted.".into(), is_error: false });
+                    answers.push(Answer {
+                        call,
+                        text: "Noted.".into(),
+                        is_error: false,
+                    });
                     continue;
                 }
                 Ok(Call::Fail(reason)) => {
@@ -160,14 +226,31 @@ impl<'a> Agent<'a> {
                 }
                 Ok(Call::Pass(reason)) => {
                     pass = Some((reason, objection_to_pass(&stage.log().steps)));
-                    answers.push(Answer { call, text: String::new(), is_error: true });
+                    answers.push(Answer {
+                        call,
+                        text: String::new(),
+                        is_error: true,
+                    });
                     continue;
                 }
             };
-            self.host.progress(&action.as_ref().map_or_else(|(name, _)| name.clone(), step::Action::title), self.usage);
+            self.host.progress(
+                &action
+                    .as_ref()
+                    .map_or_else(|(name, _)| name.clone(), step::Action::title),
+                self.usage,
+            );
             let step = stage.perform(action)?;
-            let text = format!("{}\n\n{}", step.result(), narrator.tell(&step.screen.snapshot));
-            answers.push(Answer { call, text, is_error: step.status == Status::Error });
+            let text = format!(
+                "{}\n\n{}",
+                step.result(),
+                narrator.tell(&step.screen.snapshot)
+            );
+            answers.push(Answer {
+                call,
+                text,
+                is_error: step.status == Status::Error,
+            });
         }
         if let Some(reason) = failure {
             return Ok(Turn::Verdict(Outcome::Failed(reason)));
@@ -178,7 +261,9 @@ impl<'a> Agent<'a> {
                 return Ok(Turn::Verdict(Outcome::Passed(reason)));
             };
             let refused = answers.iter_mut().filter(|answer| answer.text.is_empty());
-            refused.for_each(|answer| answer.text = format!("ERROR: pass-test is refused: {objection}"));
+            refused.for_each(|answer| {
+                answer.text = format!("ERROR: pass-test is refused: {objection}")
+            });
         }
         Ok(Turn::Answers(answers))
     }
@@ -186,7 +271,9 @@ impl<'a> Agent<'a> {
 
 fn follow_up(answers: Vec<Answer>) -> Message {
     if answers.is_empty() {
-        Message::Text("Only tool calls count. Go on with one, or end with pass-test or fail-test.".into())
+        Message::Text(
+            "Only tool calls count. Go on with one, or end with pass-test or fail-test.".into(),
+        )
     } else {
         Message::Answers(answers)
     }

@@ -13,15 +13,22 @@ impl Agent<'_> {
     pub(super) fn review(&mut self, log: &Log) -> Result<Option<String>, Halt> {
         self.host.progress("review", self.usage);
         let tools = review_tools();
-        let mut conversation = self.open(include_str!("review.txt").trim_end().to_owned(), &tools)?;
+        let mut conversation =
+            self.open(include_str!("review.txt").trim_end().to_owned(), &tools)?;
         let mut message = Message::Text(format!("{}\n\n{}", self.task(), evidence(log)));
         for _ in 0..MOST_TURNS {
             let (mut passed, mut answers) = (false, Vec::new());
             for call in self.ask(conversation.as_mut(), message)? {
                 match parse_call(&tools, &call.name, &call.arguments) {
-                    Ok(Call::Fail(reason)) => return Ok(Some(format!("The review overturned the pass: {reason}"))),
+                    Ok(Call::Fail(reason)) => {
+                        return Ok(Some(format!("The review overturned the pass: {reason}")));
+                    }
                     Ok(_) => passed = true,
-                    Err(problem) => answers.push(Answer { call, text: format!("ERROR: {problem}"), is_error: true }),
+                    Err(problem) => answers.push(Answer {
+                        call,
+                        text: format!("ERROR: {problem}"),
+                        is_error: true,
+                    }),
                 }
             }
             if passed {
@@ -29,7 +36,9 @@ impl Agent<'_> {
             }
             message = follow_up(answers);
         }
-        Err(Halt(format!("The review reached no verdict in {MOST_TURNS} turns.")))
+        Err(Halt(format!(
+            "The review reached no verdict in {MOST_TURNS} turns."
+        )))
     }
 }
 

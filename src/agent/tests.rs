@@ -17,7 +17,10 @@ impl Conversation for Script {
         let (replies, heard) = &mut *self.0.borrow_mut();
         heard.push(match message {
             Message::Text(text) => text,
-            Message::Answers(answers) => answers.iter().map(|answer| answer.text.clone() + "\n").collect(),
+            Message::Answers(answers) => answers
+                .iter()
+                .map(|answer| answer.text.clone() + "\n")
+                .collect(),
         });
         replies.pop_front().ok_or(Halt("the script ran out".into()))
     }
@@ -45,23 +48,47 @@ fn reply(words: &str) -> Reply {
             "fail" => ("fail-test", json!({"reason": "no good"})),
             other => (other, Value::Null),
         };
-        ToolCall { id: None, name: name.into(), arguments }
+        ToolCall {
+            id: None,
+            name: name.into(),
+            arguments,
+        }
     };
-    let usage = Usage { input: 100, cached: 0, output: 1 };
-    Reply { text: "PROSE".into(), calls: words.split_whitespace().map(call).collect(), usage, ending: Ending::Whole }
+    let usage = Usage {
+        input: 100,
+        cached: 0,
+        output: 1,
+    };
+    Reply {
+        text: "PROSE".into(),
+        calls: words.split_whitespace().map(call).collect(),
+        usage,
+        ending: Ending::Whole,
+    }
 }
 
-fn run(settings: Settings, replies: impl IntoIterator<Item = Reply>) -> (Outcome, Vec<String>, usize) {
+fn run(
+    settings: Settings,
+    replies: impl IntoIterator<Item = Reply>,
+) -> (Outcome, Vec<String>, usize) {
     let script = Script::default();
     script.0.borrow_mut().0.extend(replies);
-    let (test, deadline) = (one_test("description: Type abc."), Deadline::new(Duration::MAX, Default::default()));
+    let (test, deadline) = (
+        one_test("description: Type abc."),
+        Deadline::new(Duration::MAX, Default::default()),
+    );
     let mut stage = Typewriter::new();
-    let outcome = Agent::new(&test, &settings, &script, &deadline).run(&mut stage).unwrap_or_else(Outcome::from);
+    let outcome = Agent::new(&test, &settings, &script, &deadline)
+        .run(&mut stage)
+        .unwrap_or_else(Outcome::from);
     (outcome, script.0.take().1, stage.log.steps.len())
 }
 
 fn plain() -> Settings {
-    Settings { max_iterations: 5, ..Settings::default() }
+    Settings {
+        max_iterations: 5,
+        ..Settings::default()
+    }
 }
 
 fn outcome(settings: Settings, turns: &[&str]) -> Outcome {
@@ -70,8 +97,16 @@ fn outcome(settings: Settings, turns: &[&str]) -> Outcome {
 
 #[test]
 fn a_pass_counts_only_after_its_evidence_and_with_none_against_it() {
-    assert_eq!(outcome(plain(), &["type holds pass"]), Outcome::Passed("REASON".into()));
-    for turn in ["pass", "type pass holds", "type holds fails pass", "type holds pass fails"] {
+    assert_eq!(
+        outcome(plain(), &["type holds pass"]),
+        Outcome::Passed("REASON".into())
+    );
+    for turn in [
+        "pass",
+        "type pass holds",
+        "type holds fails pass",
+        "type holds pass fails",
+    ] {
         let (outcome, heard, _) = run(plain(), [reply(turn), reply("fail")]);
         assert_eq!(outcome, Outcome::Failed("no good".into()));
         assert!(heard[1].contains("ERROR: pass-test is refused"), "{turn}");
@@ -87,40 +122,88 @@ fn a_turn_with_both_verdicts_fails() {
 
 #[test]
 fn a_reply_that_was_cut_off_runs_none_of_its_calls() {
-    let (outcome, _, steps) =
-        run(plain(), [Reply { ending: Ending::Cut("length".into()), ..reply("type holds pass") }]);
+    let (outcome, _, steps) = run(
+        plain(),
+        [Reply {
+            ending: Ending::Cut("length".into()),
+            ..reply("type holds pass")
+        }],
+    );
     assert_eq!((outcome.name(), steps), ("error", 0));
 }
 
 #[test]
 fn running_out_of_turns_tokens_or_calls_is_an_error() {
     let error = |settings, turns: &[&str], words| {
-        assert!(matches!(outcome(settings, turns), Outcome::Error(reason) if reason.contains(words)))
+        assert!(
+            matches!(outcome(settings, turns), Outcome::Error(reason) if reason.contains(words))
+        )
     };
     error(plain(), &["type"; 6], "llm-test-max-iterations");
-    error(Settings { max_tokens: Some(200), ..plain() }, &["type", "holds pass"], "llm-test-max-tokens");
+    error(
+        Settings {
+            max_tokens: Some(200),
+            ..plain()
+        },
+        &["type", "holds pass"],
+        "llm-test-max-tokens",
+    );
     error(plain(), &["", "", ""], "without a tool call");
-    assert_eq!(outcome(plain(), &["", "", "type", "", "holds pass"]).name(), "passed");
+    assert_eq!(
+        outcome(plain(), &["", "", "type", "", "holds pass"]).name(),
+        "passed"
+    );
 }
 
 #[test]
 fn a_suggestion_fails_the_test_only_on_request() {
-    assert_eq!(outcome(plain(), &["suggest type holds pass"]).name(), "passed");
     assert_eq!(
-        outcome(Settings { warnings_as_errors: true, ..plain() }, &["suggest type holds pass"]).name(),
+        outcome(plain(), &["suggest type holds pass"]).name(),
+        "passed"
+    );
+    assert_eq!(
+        outcome(
+            Settings {
+                warnings_as_errors: true,
+                ..plain()
+            },
+            &["suggest type holds pass"]
+        )
+        .name(),
         "failed"
     );
 }
 
 #[test]
 fn the_review_sees_the_evidence_and_none_of_the_agents_words() {
-    let reviewed = || Settings { review: true, ..plain() };
-    let (overturned, heard, _) = run(reviewed(), [reply("suggest type holds pass"), reply("pass fail")]);
-    assert_eq!(overturned, Outcome::Failed("The review overturned the pass: no good".into()));
-    assert!(heard[1].contains("Type abc.") && heard[1].contains("check \"typed\" shows=\"abc\"\nHOLDS"));
-    assert!(["PROSE", "REASON", "ADVICE"].iter().all(|word| !heard[1].contains(word)));
-    assert_eq!(outcome(reviewed(), &["type holds pass", "type", "pass"]).name(), "passed");
-    assert_eq!(outcome(reviewed(), &["type holds pass", "type", "type", "type"]).name(), "error");
+    let reviewed = || Settings {
+        review: true,
+        ..plain()
+    };
+    let (overturned, heard, _) = run(
+        reviewed(),
+        [reply("suggest type holds pass"), reply("pass fail")],
+    );
+    assert_eq!(
+        overturned,
+        Outcome::Failed("The review overturned the pass: no good".into())
+    );
+    assert!(
+        heard[1].contains("Type abc.") && heard[1].contains("check \"typed\" shows=\"abc\"\nHOLDS")
+    );
+    assert!(
+        ["PROSE", "REASON", "ADVICE"]
+            .iter()
+            .all(|word| !heard[1].contains(word))
+    );
+    assert_eq!(
+        outcome(reviewed(), &["type holds pass", "type", "pass"]).name(),
+        "passed"
+    );
+    assert_eq!(
+        outcome(reviewed(), &["type holds pass", "type", "type", "type"]).name(),
+        "error"
+    );
 }
 
 #[test]

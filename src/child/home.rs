@@ -19,9 +19,13 @@ impl Folder {
     pub fn create() -> io::Result<Self> {
         let create_in = |parent: &Path| {
             let mut builder = tempfile::Builder::new();
-            builder.prefix("llm-test-").permissions(Permissions::from_mode(0o700)).tempdir_in(parent.canonicalize()?)
+            builder
+                .prefix("llm-test-")
+                .permissions(Permissions::from_mode(0o700))
+                .tempdir_in(parent.canonicalize()?)
         };
-        let folder = Self(create_in(Path::new("/tmp")).or_else(|_| create_in(&std::env::temp_dir()))?);
+        let folder =
+            Self(create_in(Path::new("/tmp")).or_else(|_| create_in(&std::env::temp_dir()))?);
         fs::create_dir(folder.home())?;
         fs::create_dir(folder.join("tmp"))?;
         Ok(folder)
@@ -41,7 +45,8 @@ impl Folder {
 
     pub fn write_fixtures(&self, files: &BTreeMap<String, String>) -> Result<(), String> {
         files.iter().try_for_each(|(name, text)| {
-            self.write_fixture(name, text).map_err(|error| format!("Cannot write {name:?} of `files`: {error}."))
+            self.write_fixture(name, text)
+                .map_err(|error| format!("Cannot write {name:?} of `files`: {error}."))
         })
     }
 
@@ -49,7 +54,11 @@ impl Folder {
         let path = self.home().join(name);
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         fs::write(&path, text)?;
-        let mut written = path.ancestors().take_while(|path| path.starts_with(self.root()));
-        written.try_for_each(|path| File::open(path)?.set_modified(SystemTime::UNIX_EPOCH + FIXTURE_TIME))
+        let mut written = path
+            .ancestors()
+            .take_while(|path| path.starts_with(self.root()));
+        written.try_for_each(|path| {
+            File::open(path)?.set_modified(SystemTime::UNIX_EPOCH + FIXTURE_TIME)
+        })
     }
 }

@@ -74,19 +74,36 @@ impl Child {
             let (terminal, slave) = Terminal::open(size, sender.clone())?;
             let terminal = Arc::new(terminal);
             let process = Process::spawn(launch, &folder, terminal.clone(), slave, sender)?;
-            Ok(Self { process, folder, terminal, signals, courier, secrets, patience })
+            Ok(Self {
+                process,
+                folder,
+                terminal,
+                signals,
+                courier,
+                secrets,
+                patience,
+            })
         };
-        start().map_err(|error: std::io::Error| Halt(format!("Cannot start {}: {error}.", launch.emacs)))
+        start().map_err(|error: std::io::Error| {
+            Halt(format!("Cannot start {}: {error}.", launch.emacs))
+        })
     }
 
     pub fn greet(&self, deadline: &Deadline) -> Result<(), Halt> {
         let late = || {
             let seconds = self.patience.as_secs_f64();
-            Halt(format!("The child Emacs did not start within {seconds} s (llm-test-timeout).{}", self.last_words()))
+            Halt(format!(
+                "The child Emacs did not start within {seconds} s (llm-test-timeout).{}",
+                self.last_words()
+            ))
         };
         self.receive(self.patience, deadline)?.ok_or_else(late)?;
-        self.terminal.write(&[GREETING]).map_err(|error| Halt(format!("Cannot write to the terminal: {error}.")))?;
-        self.receive(self.patience, deadline)?.ok_or_else(late).map(drop)
+        self.terminal
+            .write(&[GREETING])
+            .map_err(|error| Halt(format!("Cannot write to the terminal: {error}.")))?;
+        self.receive(self.patience, deadline)?
+            .ok_or_else(late)
+            .map(drop)
     }
 
     /// Returns when the child has dealt with `request`, or has been interrupted.
@@ -108,7 +125,8 @@ impl Child {
                     // The request ended as the signal was sent, and the next one would be blamed.
                     answer.0.backtrace = Some("  (no backtrace)".into());
                     (self.courier)(self.folder.join("probe"), Request::LOOK, deadline)?;
-                    self.receive(self.patience, deadline)?.ok_or_else(|| self.unresponsive())?;
+                    self.receive(self.patience, deadline)?
+                        .ok_or_else(|| self.unresponsive())?;
                 }
                 let _ = std::fs::remove_file(&flag);
                 return Ok(answer);
@@ -125,7 +143,11 @@ impl Child {
         ))
     }
 
-    fn receive(&self, limit: Duration, deadline: &Deadline) -> Result<Option<(Report, Grid)>, Halt> {
+    fn receive(
+        &self,
+        limit: Duration,
+        deadline: &Deadline,
+    ) -> Result<Option<(Report, Grid)>, Halt> {
         match deadline.receive(&self.signals, limit)? {
             None => Ok(None),
             Some(Signal::Report(payload, grid)) => match Report::decode(&payload, &self.secrets) {
@@ -162,8 +184,14 @@ impl Child {
             let _ = file.read_to_end(&mut bytes);
         }
         let text = self.secrets.hide(&String::from_utf8_lossy(&bytes));
-        let said: Vec<&str> = text.lines().filter(|line| !line.is_empty() && !line.contains("Emacs daemon")).collect();
-        said[said.len().saturating_sub(10)..].iter().map(|line| format!("\n{}", cut(line, 300))).collect()
+        let said: Vec<&str> = text
+            .lines()
+            .filter(|line| !line.is_empty() && !line.contains("Emacs daemon"))
+            .collect();
+        said[said.len().saturating_sub(10)..]
+            .iter()
+            .map(|line| format!("\n{}", cut(line, 300)))
+            .collect()
     }
 
     pub fn write_fixtures(&self, files: &BTreeMap<String, String>) -> Result<(), Halt> {

@@ -55,7 +55,11 @@ impl Process {
         // SAFETY: between fork and exec the closure only makes system calls.
         let mut warden = unsafe { command.pre_exec(take_terminal) }.spawn()?;
         let status = warden.stdout.take();
-        let mut process = Self { warden, reader: None, pid: None };
+        let mut process = Self {
+            warden,
+            reader: None,
+            pid: None,
+        };
         let mut status = status.ok_or(io::ErrorKind::BrokenPipe)?;
         process.pid = read_number(&mut status).and_then(Pid::from_raw);
         let read = move || {
@@ -63,7 +67,11 @@ impl Process {
             let _slave = slave;
             let _ = signals.send(Signal::Exited(read_until_exit(&terminal, &mut status)));
         };
-        process.reader = Some(std::thread::Builder::new().name("llm-test-pty".into()).spawn(read)?);
+        process.reader = Some(
+            std::thread::Builder::new()
+                .name("llm-test-pty".into())
+                .spawn(read)?,
+        );
         Ok(process)
     }
 
@@ -86,12 +94,19 @@ impl Drop for Process {
 /// Draws the child's output until the warden reports its exit status.
 fn read_until_exit(terminal: &Terminal, status: &mut ChildStdout) -> Option<i32> {
     loop {
-        let mut sources = [PollFd::new(terminal.master(), PollFlags::IN), PollFd::new(&*status, PollFlags::IN)];
+        let mut sources = [
+            PollFd::new(terminal.master(), PollFlags::IN),
+            PollFd::new(&*status, PollFlags::IN),
+        ];
         if poll(&mut sources, None).is_err() {
             continue;
         }
         let exited = !sources[1].revents().is_empty();
-        if exited || terminal.read().is_err_and(|error| error.kind() != io::ErrorKind::Interrupted) {
+        if exited
+            || terminal
+                .read()
+                .is_err_and(|error| error.kind() != io::ErrorKind::Interrupted)
+        {
             return read_number(status);
         }
     }

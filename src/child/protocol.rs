@@ -7,7 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 #[derive(Debug, Serialize)]
-#[serde(tag = "kind", rename_all = "kebab-case", rename_all_fields = "kebab-case")]
+#[serde(
+    tag = "kind",
+    rename_all = "kebab-case",
+    rename_all_fields = "kebab-case"
+)]
 pub enum Request {
     SetUp {
         load_path_front: Vec<String>,
@@ -37,7 +41,10 @@ pub enum Request {
 }
 
 impl Request {
-    pub const LOOK: Self = Self::Look { evidence: None, limit: 0 };
+    pub const LOOK: Self = Self::Look {
+        evidence: None,
+        limit: 0,
+    };
 }
 
 /// A feature to require, or else code to evaluate. `origin` names it in an error.
@@ -80,10 +87,16 @@ pub struct Report {
 impl Report {
     /// Reads base64 of JSON whose strings may hold control characters and bytes that are not UTF-8.
     pub fn decode(payload: &[u8], secrets: &Secrets) -> Result<Self, String> {
-        let bytes = BASE64_STANDARD.decode(payload).map_err(|error| error.to_string())?;
+        let bytes = BASE64_STANDARD
+            .decode(payload)
+            .map_err(|error| error.to_string())?;
         let mut json = String::with_capacity(bytes.len());
         for c in String::from_utf8_lossy(&bytes).chars() {
-            if c < ' ' { json += &format!("\\u{:04x}", u32::from(c)) } else { json.push(c) }
+            if c < ' ' {
+                json += &format!("\\u{:04x}", u32::from(c))
+            } else {
+                json.push(c)
+            }
         }
         let mut value: Value = serde_json::from_str(&json).map_err(|error| error.to_string())?;
         secrets.hide_in_json(&mut value);

@@ -23,7 +23,9 @@ impl Size {
     pub fn checked(width: u64, height: u64) -> Result<Self, String> {
         match (u16::try_from(width), u16::try_from(height)) {
             (Ok(width @ 20..=500), Ok(height @ 8..=200)) => Ok(Self { width, height }),
-            _ => Err(format!("The terminal can be 20 to 500 wide and 8 to 200 high, not {width} by {height}.")),
+            _ => Err(format!(
+                "The terminal can be 20 to 500 wide and 8 to 200 high, not {width} by {height}."
+            )),
         }
     }
 
@@ -47,7 +49,10 @@ impl vt100::Callbacks for Listener {
             [b"7770", piece] => self.payload.extend_from_slice(piece),
             [b"7771"] => {
                 self.changed.store(false, Ordering::SeqCst);
-                let _ = self.signals.send(Signal::Report(std::mem::take(&mut self.payload), Grid::copy(screen)));
+                let _ = self.signals.send(Signal::Report(
+                    std::mem::take(&mut self.payload),
+                    Grid::copy(screen),
+                ));
             }
             _ => {}
         }
@@ -73,17 +78,29 @@ impl Terminal {
         #[cfg(target_os = "linux")]
         let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC)?;
         #[cfg(not(target_os = "linux"))]
-        let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)
-            .and_then(|master| rustix::io::fcntl_setfd(&master, rustix::io::FdFlags::CLOEXEC).map(|()| master))?;
+        let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).and_then(|master| {
+            rustix::io::fcntl_setfd(&master, rustix::io::FdFlags::CLOEXEC).map(|()| master)
+        })?;
         pty::grantpt(&master)?;
         pty::unlockpt(&master)?;
         let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
         let slave = rustix::fs::open(pty::ptsname(&master, Vec::new())?, flags, Mode::empty())?;
         let changed = Arc::new(AtomicBool::new(false));
         let (rows, columns) = size.rows_and_columns();
-        let listener = Listener { payload: Vec::new(), skipped_replacement: false, signals, changed: changed.clone() };
-        let parser = Mutex::new(vt100::Parser::new_with_callbacks(rows, columns, 0, listener));
-        let terminal = Self { master: master.into(), parser, changed };
+        let listener = Listener {
+            payload: Vec::new(),
+            skipped_replacement: false,
+            signals,
+            changed: changed.clone(),
+        };
+        let parser = Mutex::new(vt100::Parser::new_with_callbacks(
+            rows, columns, 0, listener,
+        ));
+        let terminal = Self {
+            master: master.into(),
+            parser,
+            changed,
+        };
         terminal.resize(size)?;
         Ok((terminal, slave))
     }
@@ -105,7 +122,11 @@ impl Terminal {
             self.changed.store(true, Ordering::SeqCst);
             parser.process(piece);
             if std::mem::take(&mut parser.callbacks_mut().skipped_replacement) {
-                parser.process(Grid::REPLACEMENT_STAND_IN.encode_utf8(&mut [0; 4]).as_bytes());
+                parser.process(
+                    Grid::REPLACEMENT_STAND_IN
+                        .encode_utf8(&mut [0; 4])
+                        .as_bytes(),
+                );
             }
         }
         Ok(())
@@ -118,7 +139,15 @@ impl Terminal {
     pub fn resize(&self, size: Size) -> io::Result<()> {
         let (rows, columns) = size.rows_and_columns();
         self.parser().set_size(rows, columns);
-        Ok(tcsetwinsize(&self.master, Winsize { ws_row: size.height, ws_col: size.width, ws_xpixel: 0, ws_ypixel: 0 })?)
+        Ok(tcsetwinsize(
+            &self.master,
+            Winsize {
+                ws_row: size.height,
+                ws_col: size.width,
+                ws_xpixel: 0,
+                ws_ypixel: 0,
+            },
+        )?)
     }
 
     /// Whether the child has written anything since its last report.

@@ -24,11 +24,17 @@ fn build<'e>(env: &'e Env, json: &Json) -> Result<Value<'e>> {
     match json {
         Json::Null => ().into_lisp(env),
         Json::Bool(truth) => truth.into_lisp(env),
-        Json::Number(number) => {
-            number.as_i64().map_or_else(|| number.as_f64().into_lisp(env), |whole| whole.into_lisp(env))
-        }
+        Json::Number(number) => number.as_i64().map_or_else(
+            || number.as_f64().into_lisp(env),
+            |whole| whole.into_lisp(env),
+        ),
         Json::String(text) => text.into_lisp(env),
-        Json::Array(items) => env.vector(&items.iter().map(|item| build(env, item)).collect::<Result<Vec<_>>>()?[..]),
+        Json::Array(items) => env.vector(
+            &items
+                .iter()
+                .map(|item| build(env, item))
+                .collect::<Result<Vec<_>>>()?[..],
+        ),
         Json::Object(members) => {
             let mut plist = Vec::new();
             for (name, member) in members {
@@ -46,14 +52,21 @@ fn inspect(value: Value<'_>) -> Result<Json> {
         "integer" => value.into_rust::<i64>()?.into(),
         "float" => value.into_rust::<f64>()?.into(),
         "string" => text(value)?.into(),
-        "vector" => value.into_rust::<Vector>()?.into_iter().map(inspect).collect::<Result<_>>()?,
+        "vector" => value
+            .into_rust::<Vector>()?
+            .into_iter()
+            .map(inspect)
+            .collect::<Result<_>>()?,
         "cons" => {
             let (mut members, mut rest) = (serde_json::Map::new(), value);
             while rest.is_not_nil() {
                 let (key, tail): (Value, Value) = (rest.car()?, rest.cdr()?);
                 let member: Value = tail.car()?;
                 if member.is_not_nil() {
-                    members.insert(name(key)?.trim_start_matches(':').to_owned(), inspect(member)?);
+                    members.insert(
+                        name(key)?.trim_start_matches(':').to_owned(),
+                        inspect(member)?,
+                    );
                 }
                 rest = tail.cdr()?;
             }
@@ -70,6 +83,11 @@ fn inspect(value: Value<'_>) -> Result<Json> {
 /// A string with raw bytes cannot cross as it is. A file name has them under `LANG=C`.
 fn text(value: Value<'_>) -> Result<String> {
     let env = value.env;
-    let bytes: Vec<u8> = env.call("encode-coding-string", (value, env.intern("utf-8-unix")?, true))?.into_rust()?;
+    let bytes: Vec<u8> = env
+        .call(
+            "encode-coding-string",
+            (value, env.intern("utf-8-unix")?, true),
+        )?
+        .into_rust()?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -17,7 +17,11 @@ use std::time::Duration;
 
 emacs::plugin_is_GPL_compatible!();
 
-#[emacs::module(name = "llm-test-module", defun_prefix = "llm-test--module", mod_in_name = false)]
+#[emacs::module(
+    name = "llm-test-module",
+    defun_prefix = "llm-test--module",
+    mod_in_name = false
+)]
 fn init(_: &Env) -> Result<()> {
     // A panic becomes a test's error or a Lisp signal. Printed, it would garble the user's terminal.
     std::panic::set_hook(Box::new(|_| {}));
@@ -33,12 +37,24 @@ fn version() -> Result<&'static str> {
 /// Read the spec file or folder PATH, with messages that name files from BASE.
 /// Return (ERRORS WARNINGS GROUPS).  A group is (NAME SETUP TEST...), and a test is (HANDLE . PLIST).
 #[defun]
-fn load<'e>(env: &'e Env, path: Value<'e>, base: Value<'e>, single: Value<'e>) -> Result<Value<'e>> {
+fn load<'e>(
+    env: &'e Env,
+    path: Value<'e>,
+    base: Value<'e>,
+    single: Value<'e>,
+) -> Result<Value<'e>> {
     let (path, base): (PathBuf, PathBuf) = (from_lisp(path)?, from_lisp(base)?);
-    let loaded = if single.is_not_nil() { spec::load_file(&path, &base) } else { spec::load_folder(&path, &base) };
+    let loaded = if single.is_not_nil() {
+        spec::load_file(&path, &base)
+    } else {
+        spec::load_folder(&path, &base)
+    };
     let mut groups = Vec::new();
     for (group, tests) in loaded.groups {
-        let mut parts = vec![(&group.name).into_lisp(env)?, (&group.setup).into_lisp(env)?];
+        let mut parts = vec![
+            (&group.name).into_lisp(env)?,
+            (&group.setup).into_lisp(env)?,
+        ];
         for test in tests {
             let facts = json!({
                 "name": test.name,
@@ -51,7 +67,11 @@ fn load<'e>(env: &'e Env, path: Value<'e>, base: Value<'e>, single: Value<'e>) -
         }
         groups.push(env.list(&parts[..])?);
     }
-    env.list((to_lisp(env, &loaded.errors)?, to_lisp(env, &loaded.warnings)?, env.list(&groups[..])?))
+    env.list((
+        to_lisp(env, &loaded.errors)?,
+        to_lisp(env, &loaded.warnings)?,
+        env.list(&groups[..])?,
+    ))
 }
 
 /// Return the line of TEST in its spec file.
@@ -65,7 +85,12 @@ fn line(test: &Test) -> Result<usize> {
 fn diff<'e>(env: &'e Env, old: Value<'e>, new: Value<'e>) -> Result<String> {
     let read = |which: &str, snapshot: Value<'_>| {
         let parsed = serde_json::from_str(&from_lisp::<String>(snapshot)?);
-        parsed.or_else(|error| refuse(env, &format!("The {which} snapshot is not a JSON object: {error}")))
+        parsed.or_else(|error| {
+            refuse(
+                env,
+                &format!("The {which} snapshot is not a JSON object: {error}"),
+            )
+        })
     };
     Ok(serde_json::Value::from(screen::diff(&read("old", old)?, &read("new", new)?)).to_string())
 }
@@ -79,13 +104,19 @@ fn unused<'e>(env: &'e Env, folder: Value<'e>, width: u16, height: u16) -> Resul
         return refuse(env, &loaded.errors.join("\n"));
     }
     let tests: Vec<&Test> = loaded.groups.iter().flat_map(|(_, tests)| tests).collect();
-    to_lisp(env, &recording::unused(&folder, &tests, Size { width, height }))
+    to_lisp(
+        env,
+        &recording::unused(&folder, &tests, Size { width, height }),
+    )
 }
 
 /// Return non-nil if TEST needs a model in MODE, at WIDTH by HEIGHT.
 #[defun]
 fn live_p(test: &Test, mode: Value<'_>, width: u16, height: u16) -> Result<bool> {
-    Ok(matches!(Plan::new(test, from_lisp(mode)?, Size { width, height }), Plan::Live(_)))
+    Ok(matches!(
+        Plan::new(test, from_lisp(mode)?, Size { width, height }),
+        Plan::Live(_)
+    ))
 }
 
 /// Check the plist PROVIDER, and return a plist that says where its key may be.
@@ -107,7 +138,10 @@ fn key_sources<'e>(env: &'e Env, provider: Value<'e>) -> Result<Value<'e>> {
 #[defun(user_ptr)]
 fn open(base: Value<'_>, folder: Value<'_>, proxies: Value<'_>) -> Result<Session> {
     let ledger = Ledger::new(from_lisp(base)?, from_lisp(folder)?);
-    Ok(Session::new(ledger, from_lisp::<Option<_>>(proxies)?.unwrap_or_default()))
+    Ok(Session::new(
+        ledger,
+        from_lisp::<Option<_>>(proxies)?.unwrap_or_default(),
+    ))
 }
 
 /// Start the child of TEST in SESSION with the plist SETTINGS, and return the test's number.
@@ -133,11 +167,20 @@ fn release(session: &mut Session, id: u64) -> Result<()> {
 #[defun]
 fn poll<'e>(env: &'e Env, session: &mut Session, seconds: f64) -> Result<Value<'e>> {
     let describe = |event: Event| match event {
-        Event::Deliver { socket, request, .. } => json!({"socket": socket.to_string_lossy(), "request": request}),
+        Event::Deliver {
+            socket, request, ..
+        } => json!({"socket": socket.to_string_lossy(), "request": request}),
         Event::Log(text) => json!({"log": text}),
         Event::Finished(id) => json!({"finished": id}),
     };
-    to_lisp(env, &session.poll(Duration::from_secs_f64(seconds)).into_iter().map(describe).collect::<Vec<_>>())
+    to_lisp(
+        env,
+        &session
+            .poll(Duration::from_secs_f64(seconds))
+            .into_iter()
+            .map(describe)
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// Call FUNCTION with SIGPIPE ignored.
@@ -155,7 +198,10 @@ fn shield(function: Value<'_>) -> Result<()> {
 /// Return the result of the finished test ID of SESSION, as a plist.
 #[defun]
 fn take<'e>(env: &'e Env, session: &mut Session, id: u64) -> Result<Value<'e>> {
-    to_lisp(env, &session.take(id).map(|result| session.ledger.add(result)))
+    to_lisp(
+        env,
+        &session.take(id).map(|result| session.ledger.add(result)),
+    )
 }
 
 /// Return what a model in SESSION is doing, or nil.

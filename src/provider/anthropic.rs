@@ -12,7 +12,9 @@ impl Dialect for Anthropic {
 
     fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
         let key = key.map(|key| ("x-api-key", key.to_owned()));
-        key.into_iter().chain([("anthropic-version", "2026-10-21".to_owned())]).collect()
+        key.into_iter()
+            .chain([("anthropic-version", "2026-10-21".to_owned())])
+            .collect()
     }
 
     fn body(&self, model: &str, brief: &Brief, history: &[Value]) -> Value {
@@ -39,24 +41,38 @@ impl Dialect for Anthropic {
 
     fn read(&self, body: &Value) -> Option<(Reply, Vec<Value>)> {
         let content = body["content"].as_array()?;
-        let of_type = |kind: &'static str| content.iter().filter(move |block| block["type"] == kind);
+        let of_type =
+            |kind: &'static str| content.iter().filter(move |block| block["type"] == kind);
         let usage = &body["usage"];
         let cached = count(&usage["cache_read_input_tokens"]);
-        let fresh = count(&usage["input_tokens"]).saturating_add(count(&usage["cache_creation_input_tokens"]));
+        let fresh = count(&usage["input_tokens"])
+            .saturating_add(count(&usage["cache_creation_input_tokens"]));
         let mut reply = Reply {
-            usage: Usage { input: fresh.saturating_add(cached), cached, output: count(&usage["output_tokens"]) },
+            usage: Usage {
+                input: fresh.saturating_add(cached),
+                cached,
+                output: count(&usage["output_tokens"]),
+            },
             ..Reply::default()
         };
         match body["stop_reason"].as_str().unwrap_or_default() {
-            reason @ ("max_tokens" | "model_context_window_exceeded") => reply.ending = Ending::Cut(reason.into()),
+            reason @ ("max_tokens" | "model_context_window_exceeded") => {
+                reply.ending = Ending::Cut(reason.into())
+            }
             reason @ "refusal" => reply.ending = Ending::Refused(reason.into()),
             "schema_enforcement_failed" => {}
             _ => {
-                reply.text = of_type("text").map(|block| string(&block["text"])).collect();
-                reply.calls =
-                    of_type("tool_use").map(|call| ToolCall::new(&call["id"], &call["name"], &call["input"])).collect();
+                reply.text = of_type("text")
+                    .map(|block| string(&block["text"]))
+                    .collect();
+                reply.calls = of_type("tool_use")
+                    .map(|call| ToolCall::new(&call["id"], &call["name"], &call["input"]))
+                    .collect();
             }
         }
-        Some((reply, vec![json!({"role": "assistant", "content": content})]))
+        Some((
+            reply,
+            vec![json!({"role": "assistant", "content": content})],
+        ))
     }
 }

@@ -11,7 +11,10 @@ pub enum Chat {
 }
 
 pub fn messages(brief: &Brief, history: &[Value]) -> Vec<Value> {
-    [json!({"role": "system", "content": brief.system})].into_iter().chain(history.iter().cloned()).collect()
+    [json!({"role": "system", "content": brief.system})]
+        .into_iter()
+        .chain(history.iter().cloned())
+        .collect()
 }
 
 pub fn tools(brief: &Brief) -> Vec<Value> {
@@ -19,18 +22,28 @@ pub fn tools(brief: &Brief) -> Vec<Value> {
         .tools
         .iter()
         .map(|tool| json!({"name": tool.name, "description": tool.description, "parameters": tool.parameters}));
-    functions.map(|function| json!({"type": "function", "function": function})).collect()
+    functions
+        .map(|function| json!({"type": "function", "function": function}))
+        .collect()
 }
 
 pub fn calls(message: &Value) -> Vec<ToolCall> {
-    let call = |call: &Value| ToolCall::new(&call["id"], &call["function"]["name"], &call["function"]["arguments"]);
+    let call = |call: &Value| {
+        ToolCall::new(
+            &call["id"],
+            &call["function"]["name"],
+            &call["function"]["arguments"],
+        )
+    };
     items(&message["tool_calls"]).iter().map(call).collect()
 }
 
 impl Dialect for Chat {
     fn path(&self, model: &str) -> String {
         match self {
-            Self::Azure => format!("/openai/deployments/{model}/chat/completions?api-version=2024-08-01-preview"),
+            Self::Azure => format!(
+                "/openai/deployments/{model}/chat/completions?api-version=2024-08-01-preview"
+            ),
             _ => "/chat/completions".into(),
         }
     }
@@ -45,7 +58,8 @@ impl Dialect for Chat {
 
     // No limit on the reply is sent: servers disagree on its name, and some refuse one above their own.
     fn body(&self, model: &str, brief: &Brief, history: &[Value]) -> Value {
-        let mut body = json!({"model": model, "messages": messages(brief, history), "tools": tools(brief)});
+        let mut body =
+            json!({"model": model, "messages": messages(brief, history), "tools": tools(brief)});
         if matches!(self, Self::OpenRouter) && model.starts_with("anthropic/") {
             body["cache_control"] = json!({"type": "ephemeral"});
         }
@@ -60,7 +74,10 @@ impl Dialect for Chat {
     fn read(&self, body: &Value) -> Option<(Reply, Vec<Value>)> {
         let choice = &body["choices"][0];
         let message = Some(&choice["message"]).filter(|message| message.is_object())?;
-        let ending = match (choice["finish_reason"].as_str(), message["refusal"].as_str()) {
+        let ending = match (
+            choice["finish_reason"].as_str(),
+            message["refusal"].as_str(),
+        ) {
             (_, Some(refusal)) if !refusal.is_empty() => Ending::Refused(refusal.into()),
             (Some(reason @ "content_filter"), _) => Ending::Refused(reason.into()),
             (Some(reason @ "length"), _) => Ending::Cut(reason.into()),
@@ -73,6 +90,14 @@ impl Dialect for Chat {
                 .max(count(&usage["prompt_cache_hit_tokens"])),
             output: count(&usage["completion_tokens"]),
         };
-        Some((Reply { text: string(&message["content"]), calls: calls(message), usage, ending }, vec![message.clone()]))
+        Some((
+            Reply {
+                text: string(&message["content"]),
+                calls: calls(message),
+                usage,
+                ending,
+            },
+            vec![message.clone()],
+        ))
     }
 }

@@ -41,7 +41,10 @@ enum Api {
 const VENDORS: [(&str, &[&str]); 6] = [
     ("api.anthropic.com", &["ANTHROPIC_API_KEY"]),
     ("api.openai.com", &["OPENAI_API_KEY"]),
-    ("generativelanguage.googleapis.com", &["GOOGLE_API_KEY", "GEMINI_API_KEY"]),
+    (
+        "generativelanguage.googleapis.com",
+        &["GOOGLE_API_KEY", "GEMINI_API_KEY"],
+    ),
     ("ollama.com", &["OLLAMA_API_KEY"]),
     ("openrouter.ai", &["OPENROUTER_API_KEY"]),
     ("api.deepseek.com", &["DEEPSEEK_API_KEY"]),
@@ -76,23 +79,50 @@ impl TryFrom<Choice> for Provider {
         if choice.model.trim().is_empty() {
             return Err(format!("no model is named; write {}/MODEL", choice.api));
         }
-        let base = choice.url.as_deref().unwrap_or(usual).trim().parse::<Uri>().ok();
+        let base = choice
+            .url
+            .as_deref()
+            .unwrap_or(usual)
+            .trim()
+            .parse::<Uri>()
+            .ok();
         // The URL is not quoted, since it may hold a password.
         let base = base
-            .filter(|base| matches!(base.scheme_str(), Some("http" | "https")) && base.host().is_some())
-            .ok_or("its :url or LLM_TEST_BASE_URL must be a URL that starts with http:// or https://")?;
-        let key = choice.key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
-        if key.as_ref().is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic() || byte == b' ')) {
-            return Err("its API key holds a line break or a character that is not ASCII; copy it again".into());
+            .filter(|base| {
+                matches!(base.scheme_str(), Some("http" | "https")) && base.host().is_some()
+            })
+            .ok_or(
+                "its :url or LLM_TEST_BASE_URL must be a URL that starts with http:// or https://",
+            )?;
+        let key = choice
+            .key
+            .map(|key| key.trim().to_owned())
+            .filter(|key| !key.is_empty());
+        if key.as_ref().is_some_and(|key| {
+            !key.bytes()
+                .all(|byte| byte.is_ascii_graphic() || byte == b' ')
+        }) {
+            return Err(
+                "its API key holds a line break or a character that is not ASCII; copy it again"
+                    .into(),
+            );
         }
-        Ok(Self::Remote(Endpoint { api, model: choice.model.trim().to_owned(), base, key }))
+        Ok(Self::Remote(Endpoint {
+            api,
+            model: choice.model.trim().to_owned(),
+            base,
+            key,
+        }))
     }
 }
 
 impl Provider {
     /// Every variable that may hold a vendor's key.
     pub fn key_variables() -> Vec<&'static str> {
-        VENDORS.iter().flat_map(|(_, variables)| variables.iter().copied()).collect()
+        VENDORS
+            .iter()
+            .flat_map(|(_, variables)| variables.iter().copied())
+            .collect()
     }
 }
 
@@ -103,7 +133,10 @@ impl Endpoint {
 
     pub(super) fn is_loopback(&self) -> bool {
         let host = self.host().trim_matches(['[', ']']);
-        host.eq_ignore_ascii_case("localhost") || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+        host.eq_ignore_ascii_case("localhost")
+            || host
+                .parse::<IpAddr>()
+                .is_ok_and(|address| address.is_loopback())
     }
 
     /// Whether this is a vendor's own service, which never works without a key.
@@ -121,7 +154,10 @@ impl Endpoint {
             (true, Api::Ollama) => VENDORS[3].0,
             _ => self.host(),
         };
-        VENDORS.iter().find(|vendor| vendor.0 == host).map_or(&[], |vendor| vendor.1)
+        VENDORS
+            .iter()
+            .find(|vendor| vendor.0 == host)
+            .map_or(&[], |vendor| vendor.1)
     }
 
     pub(super) fn dialect(&self) -> &'static dyn Dialect {
@@ -143,11 +179,18 @@ impl Endpoint {
     pub(super) fn url(&self) -> String {
         let base = self.base.to_string();
         let (base, query) = base.split_at(base.find('?').unwrap_or(base.len()));
-        format!("{}{}{query}", base.trim_end_matches('/'), self.dialect().path(&self.model))
+        format!(
+            "{}{}{query}",
+            base.trim_end_matches('/'),
+            self.dialect().path(&self.model)
+        )
     }
 
     /// The host and port, for messages.
     pub(super) fn address(&self) -> String {
-        self.base.port().map_or_else(|| self.host().to_owned(), |port| format!("{}:{port}", self.host()))
+        self.base.port().map_or_else(
+            || self.host().to_owned(),
+            |port| format!("{}:{port}", self.host()),
+        )
     }
 }

@@ -29,24 +29,44 @@ pub struct Failure {
 
 impl Failure {
     pub fn new(cause: Cause, words: String) -> Self {
-        Self { cause, words, delay: None }
+        Self {
+            cause,
+            words,
+            delay: None,
+        }
     }
 
     pub fn message(&self, address: &str) -> String {
         let (what, advice) = match self.cause {
             Cause::Passing | Cause::Other => ("The request failed", ""),
-            Cause::RateLimit => ("The rate limit did not lift", " Lower LLM_TEST_JOBS, or try later."),
-            Cause::BadKey => ("The API key was rejected", " Check LLM_TEST_API_KEY or the provider's own key."),
-            Cause::NoCredit => ("The account is out of credit or quota", " Top it up, or choose another model."),
+            Cause::RateLimit => (
+                "The rate limit did not lift",
+                " Lower LLM_TEST_JOBS, or try later.",
+            ),
+            Cause::BadKey => (
+                "The API key was rejected",
+                " Check LLM_TEST_API_KEY or the provider's own key.",
+            ),
+            Cause::NoCredit => (
+                "The account is out of credit or quota",
+                " Top it up, or choose another model.",
+            ),
             Cause::Overflow => (
                 "The conversation overflowed the model's context",
                 " Split the test, or choose a model with a larger context.",
             ),
-            Cause::Redirect => {
-                ("The request was redirected", " Redirects are not followed; correct LLM_TEST_BASE_URL.")
-            }
+            Cause::Redirect => (
+                "The request was redirected",
+                " Redirects are not followed; correct LLM_TEST_BASE_URL.",
+            ),
         };
-        format!("{what} at {address}: {}\n{}", self.words, advice.trim_start()).trim_end().to_owned()
+        format!(
+            "{what} at {address}: {}\n{}",
+            self.words,
+            advice.trim_start()
+        )
+        .trim_end()
+        .to_owned()
     }
 }
 
@@ -55,7 +75,10 @@ pub fn find(status: u16, headers: &HeaderMap, body: &Value) -> Option<Failure> {
     // Some gateways answer with a list of one error.
     let body = body.get(0).unwrap_or(body);
     let choice = &body["choices"][0];
-    let error = [&body["error"], &choice["error"]].into_iter().find(|error| !error.is_null()).unwrap_or(&Value::Null);
+    let error = [&body["error"], &choice["error"]]
+        .into_iter()
+        .find(|error| !error.is_null())
+        .unwrap_or(&Value::Null);
     let broke_off = choice["finish_reason"]
         .as_str()
         .filter(|reason| ["error", "insufficient_system_resource", "aborted"].contains(reason));
@@ -63,8 +86,18 @@ pub fn find(status: u16, headers: &HeaderMap, body: &Value) -> Option<Failure> {
     if succeeded && error.is_null() && broke_off.is_none() && body["status"] != "failed" {
         return None;
     }
-    let said = [&error["message"], error, &body["message"], &body["detail"], body].into_iter().find_map(Value::as_str);
-    let said = said.or(broke_off).map_or_else(|| body.to_string(), str::to_owned);
+    let said = [
+        &error["message"],
+        error,
+        &body["message"],
+        &body["detail"],
+        body,
+    ]
+    .into_iter()
+    .find_map(Value::as_str);
+    let said = said
+        .or(broke_off)
+        .map_or_else(|| body.to_string(), str::to_owned);
     let said = cut(&said.split_whitespace().collect::<Vec<_>>().join(" "), 600);
     // Inside a 200, the error's own code stands for the status.
     let code = match (&error["code"], error["code"].as_u64()) {
@@ -75,12 +108,19 @@ pub fn find(status: u16, headers: &HeaderMap, body: &Value) -> Option<Failure> {
         _ => 400,
     };
     let delay = delay(headers, error);
-    let cause = match (cause(code, error, &said, delay.is_some()), header(headers, "x-should-retry")) {
+    let cause = match (
+        cause(code, error, &said, delay.is_some()),
+        header(headers, "x-should-retry"),
+    ) {
         (Cause::Passing | Cause::RateLimit, Some("false")) => Cause::Other,
         (Cause::Other, Some("true")) => Cause::Passing,
         (cause, _) => cause,
     };
-    Some(Failure { cause, words: format!("HTTP {status}: {said}"), delay })
+    Some(Failure {
+        cause,
+        words: format!("HTTP {status}: {said}"),
+        delay,
+    })
 }
 
 fn cause(code: u16, error: &Value, said: &str, delayed: bool) -> Cause {
@@ -111,7 +151,14 @@ fn cause(code: u16, error: &Value, said: &str, delayed: bool) -> Cause {
         402 => Cause::NoCredit,
         400 | 403 | 429 if mentions(&spent) => Cause::NoCredit,
         401 => Cause::BadKey,
-        400 | 403 if mentions(&["api_key_invalid", "api key", "permission_error", "permission_denied"]) => {
+        400 | 403
+            if mentions(&[
+                "api_key_invalid",
+                "api key",
+                "permission_error",
+                "permission_denied",
+            ]) =>
+        {
             Cause::BadKey
         }
         413 => Cause::Overflow,
@@ -128,12 +175,24 @@ fn header<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
 
 fn delay(headers: &HeaderMap, error: &Value) -> Option<Duration> {
     let seconds = |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok();
-    let date =
-        |text: &str| Some(httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
-    let in_body = || {
-        items(&error["details"]).iter().find_map(|detail| seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?))
+    let date = |text: &str| {
+        Some(
+            httpdate::parse_http_date(text)
+                .ok()?
+                .duration_since(SystemTime::now())
+                .unwrap_or_default(),
+        )
     };
-    (header(headers, "retry-after-ms").and_then(seconds).map(|thousandfold| thousandfold / 1000))
-        .or_else(|| header(headers, "retry-after").and_then(|text| seconds(text).or_else(|| date(text))))
-        .or_else(in_body)
+    let in_body = || {
+        items(&error["details"])
+            .iter()
+            .find_map(|detail| seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?))
+    };
+    (header(headers, "retry-after-ms")
+        .and_then(seconds)
+        .map(|thousandfold| thousandfold / 1000))
+    .or_else(|| {
+        header(headers, "retry-after").and_then(|text| seconds(text).or_else(|| date(text)))
+    })
+    .or_else(in_body)
 }

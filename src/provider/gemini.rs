@@ -7,11 +7,16 @@ pub struct Gemini;
 
 impl Dialect for Gemini {
     fn path(&self, model: &str) -> String {
-        format!("/v1beta/models/{}:generateContent", model.trim_start_matches("models/"))
+        format!(
+            "/v1beta/models/{}:generateContent",
+            model.trim_start_matches("models/")
+        )
     }
 
     fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
-        key.map(|key| ("x-goog-api-key", key.to_owned())).into_iter().collect()
+        key.map(|key| ("x-goog-api-key", key.to_owned()))
+            .into_iter()
+            .collect()
     }
 
     fn body(&self, _model: &str, brief: &Brief, history: &[Value]) -> Value {
@@ -43,15 +48,25 @@ impl Dialect for Gemini {
 
     fn read(&self, body: &Value) -> Option<(Reply, Vec<Value>)> {
         let usage = &body["usageMetadata"];
-        let sum = |first: &str, second: &str| count(&usage[first]).saturating_add(count(&usage[second]));
+        let sum =
+            |first: &str, second: &str| count(&usage[first]).saturating_add(count(&usage[second]));
         let usage = Usage {
             input: sum("promptTokenCount", "toolUsePromptTokenCount"),
             cached: count(&usage["cachedContentTokenCount"]),
             output: sum("candidatesTokenCount", "thoughtsTokenCount"),
         };
-        let mut reply = Reply { usage, ..Reply::default() };
+        let mut reply = Reply {
+            usage,
+            ..Reply::default()
+        };
         if let Some(reason) = body["promptFeedback"]["blockReason"].as_str() {
-            return Some((Reply { ending: Ending::Refused(reason.into()), ..reply }, Vec::new()));
+            return Some((
+                Reply {
+                    ending: Ending::Refused(reason.into()),
+                    ..reply
+                },
+                Vec::new(),
+            ));
         }
         let candidate = body["candidates"].get(0)?;
         let parts = items(&candidate["content"]["parts"]);
@@ -60,9 +75,14 @@ impl Dialect for Gemini {
             "MALFORMED_FUNCTION_CALL" | "MALFORMED_RESPONSE" | "UNEXPECTED_TOOL_CALL" => {}
             "STOP" => {
                 let calls = parts.iter().filter_map(|part| part.get("functionCall"));
-                reply.calls = calls.map(|call| ToolCall::new(&call["id"], &call["name"], &call["args"])).collect();
-                reply.text =
-                    parts.iter().filter(|part| part["thought"] != true).map(|part| string(&part["text"])).collect();
+                reply.calls = calls
+                    .map(|call| ToolCall::new(&call["id"], &call["name"], &call["args"]))
+                    .collect();
+                reply.text = parts
+                    .iter()
+                    .filter(|part| part["thought"] != true)
+                    .map(|part| string(&part["text"]))
+                    .collect();
             }
             reason => reply.ending = Ending::Refused(reason.into()),
         }

@@ -48,16 +48,26 @@ pub struct Client {
 
 impl Connections {
     pub fn new(proxies: HashMap<String, String>) -> Self {
-        Self { proxies, ..Self::default() }
+        Self {
+            proxies,
+            ..Self::default()
+        }
     }
 
     pub(super) fn client(&self, endpoint: &Endpoint, secrets: &Secrets) -> Result<Client, Halt> {
         let proxy = self.proxy(endpoint)?;
         let mut all = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
-        let shared = all
-            .entry(endpoint.clone())
-            .or_insert_with(|| Arc::new(Shared { agent: agent(proxy), gate: Mutex::default() }));
-        Ok(Client { endpoint: endpoint.clone(), shared: shared.clone(), secrets: secrets.clone() })
+        let shared = all.entry(endpoint.clone()).or_insert_with(|| {
+            Arc::new(Shared {
+                agent: agent(proxy),
+                gate: Mutex::default(),
+            })
+        });
+        Ok(Client {
+            endpoint: endpoint.clone(),
+            shared: shared.clone(),
+            secrets: secrets.clone(),
+        })
     }
 
     pub(super) fn proxy(&self, endpoint: &Endpoint) -> Result<Option<Proxy>, Halt> {
@@ -65,22 +75,41 @@ impl Connections {
         let exempt = self.proxies.get("no_proxy").is_some_and(|list| {
             let mut entries = list.split([',', ' ']).filter(|entry| !entry.is_empty());
             entries.any(|entry| {
-                entry == "*" || host.ends_with(&format!(".{}", entry.trim_start_matches(['*', '.']).to_lowercase()))
+                entry == "*"
+                    || host.ends_with(&format!(
+                        ".{}",
+                        entry.trim_start_matches(['*', '.']).to_lowercase()
+                    ))
             })
         });
-        let own = if endpoint.is_secure() { "https_proxy" } else { "http_proxy" };
-        let chosen = [own, "all_proxy"].into_iter().find_map(|name| self.proxies.get_key_value(name));
-        let parse = |(name, url): (&String, &String)| {
-            Proxy::new(url).map_err(|_| Halt(format!("{} is not a proxy's URL.", name.to_uppercase())))
+        let own = if endpoint.is_secure() {
+            "https_proxy"
+        } else {
+            "http_proxy"
         };
-        chosen.filter(|_| !exempt && !endpoint.is_loopback()).map(parse).transpose()
+        let chosen = [own, "all_proxy"]
+            .into_iter()
+            .find_map(|name| self.proxies.get_key_value(name));
+        let parse = |(name, url): (&String, &String)| {
+            Proxy::new(url)
+                .map_err(|_| Halt(format!("{} is not a proxy's URL.", name.to_uppercase())))
+        };
+        chosen
+            .filter(|_| !exempt && !endpoint.is_loopback())
+            .map(parse)
+            .transpose()
     }
 }
 
 fn agent(proxy: Option<Proxy>) -> Agent {
-    #[allow(deprecated, reason = "the default, aws-lc, would make the compile on first use much longer")]
+    #[allow(
+        deprecated,
+        reason = "the default, aws-lc, would make the compile on first use much longer"
+    )]
     let crypto = Arc::new(rustls::crypto::ring::default_provider());
-    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(crypto);
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(crypto);
     Agent::config_builder()
         .http_status_as_error(false)
         // A redirect would take `x-api-key` along to another host.
@@ -97,7 +126,10 @@ fn agent(proxy: Option<Proxy>) -> Agent {
 
 impl Client {
     pub(super) fn gate(&self) -> MutexGuard<'_, Gate> {
-        self.shared.gate.lock().unwrap_or_else(PoisonError::into_inner)
+        self.shared
+            .gate
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn post(&self, mut body: Value, deadline: &Deadline) -> Result<Value, Halt> {
@@ -112,17 +144,31 @@ impl Client {
             };
             attempts += 1;
             let halt = Halt(failure.message(&self.endpoint.address()));
-            let backoff = (FIRST_DELAY * (1 << (attempts - 1))).min(LONGEST_DELAY).mul_f64(1.0 - fastrand::f64() / 4.0);
-            let delay =
-                failure.delay.map_or(backoff, |asked| asked.saturating_add(FIRST_DELAY.mul_f64(fastrand::f64() / 2.0)));
+            let backoff = (FIRST_DELAY * (1 << (attempts - 1)))
+                .min(LONGEST_DELAY)
+                .mul_f64(1.0 - fastrand::f64() / 4.0);
+            let delay = failure.delay.map_or(backoff, |asked| {
+                asked.saturating_add(FIRST_DELAY.mul_f64(fastrand::f64() / 2.0))
+            });
             match failure.cause {
-                Cause::BadKey | Cause::NoCredit => return Err(self.gate().refusal.insert(halt).clone()),
+                Cause::BadKey | Cause::NoCredit => {
+                    return Err(self.gate().refusal.insert(halt).clone());
+                }
                 Cause::Overflow | Cause::Redirect | Cause::Other => return Err(halt),
-                _ if attempts >= if failure.delay.is_some() { INVITED_ATTEMPTS } else { ATTEMPTS } => {
+                _ if attempts
+                    >= if failure.delay.is_some() {
+                        INVITED_ATTEMPTS
+                    } else {
+                        ATTEMPTS
+                    } =>
+                {
                     return Err(Halt(format!("{}\nIt was tried {attempts} times.", halt.0)));
                 }
                 _ if delay >= deadline.left() => {
-                    return Err(Halt(format!("{}\nThe next try would come after the test's `timeout`.", halt.0)));
+                    return Err(Halt(format!(
+                        "{}\nThe next try would come after the test's `timeout`.",
+                        halt.0
+                    )));
                 }
                 Cause::RateLimit => {
                     let mut gate = self.gate();
@@ -137,7 +183,10 @@ impl Client {
         loop {
             let gate = self.gate();
             gate.refusal.clone().map_or(Ok(()), Err)?;
-            let Some(left) = gate.closed_until.and_then(|until| until.checked_duration_since(Instant::now())) else {
+            let Some(left) = gate
+                .closed_until
+                .and_then(|until| until.checked_duration_since(Instant::now()))
+            else {
                 return Ok(());
             };
             drop(gate);
@@ -149,25 +198,41 @@ impl Client {
     /// The request runs on a thread of its own, since it cannot be cancelled and the test can.
     fn attempt(&self, body: Arc<str>, deadline: &Deadline) -> Result<Result<Value, Failure>, Halt> {
         let limit = deadline.left() + Duration::from_millis(200);
-        let mut request = self.shared.agent.post(self.endpoint.url()).config().timeout_global(Some(limit)).build();
-        for (name, value) in self.endpoint.dialect().headers(self.endpoint.key.as_deref()) {
+        let mut request = self
+            .shared
+            .agent
+            .post(self.endpoint.url())
+            .config()
+            .timeout_global(Some(limit))
+            .build();
+        for (name, value) in self
+            .endpoint
+            .dialect()
+            .headers(self.endpoint.key.as_deref())
+        {
             request = request.header(name, value);
         }
         let (sender, receiver) = channel();
         let exchange = move || {
-            let (head, mut body) = request.content_type("application/json").send(body.as_bytes())?.into_parts();
+            let (head, mut body) = request
+                .content_type("application/json")
+                .send(body.as_bytes())?
+                .into_parts();
             Ok((head, body.with_config().limit(LARGEST_REPLY).read_to_vec()?))
         };
-        let thread =
-            std::thread::Builder::new().name("llm-test-http".into()).spawn(move || drop(sender.send(exchange())));
+        let thread = std::thread::Builder::new()
+            .name("llm-test-http".into())
+            .spawn(move || drop(sender.send(exchange())));
         thread.map_err(|error| Halt(format!("Cannot start a thread: {error}.")))?;
-        let answer =
-            deadline.receive(&receiver, Duration::MAX)?.ok_or_else(|| Halt("The request broke off.".into()))?;
+        let answer = deadline
+            .receive(&receiver, Duration::MAX)?
+            .ok_or_else(|| Halt("The request broke off.".into()))?;
         let (head, bytes) = match answer {
             Ok(answer) => answer,
             Err(error) => return Ok(Err(self.transport_failure(&error))),
         };
-        let mut body = serde_json::from_slice(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
+        let mut body = serde_json::from_slice(&bytes)
+            .unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
         self.secrets.hide_in_json(&mut body);
         Ok(failure::find(head.status.as_u16(), &head.headers, &body).map_or(Ok(body), Err))
     }
@@ -176,12 +241,18 @@ impl Client {
         use ureq::Error;
         let words = self.secrets.hide(&error.to_string());
         match error {
-            Error::BodyExceedsLimit(_) => Failure::new(Cause::Other, "the reply is larger than 16 MiB".into()),
-            // A certificate that is not trusted arrives as invalid data.
-            Error::Io(error) if error.kind() == std::io::ErrorKind::InvalidData => Failure::new(Cause::Other, words),
-            Error::Io(_) | Error::Timeout(_) | Error::HostNotFound | Error::ConnectionFailed | Error::Protocol(_) => {
-                Failure::new(Cause::Passing, words)
+            Error::BodyExceedsLimit(_) => {
+                Failure::new(Cause::Other, "the reply is larger than 16 MiB".into())
             }
+            // A certificate that is not trusted arrives as invalid data.
+            Error::Io(error) if error.kind() == std::io::ErrorKind::InvalidData => {
+                Failure::new(Cause::Other, words)
+            }
+            Error::Io(_)
+            | Error::Timeout(_)
+            | Error::HostNotFound
+            | Error::ConnectionFailed
+            | Error::Protocol(_) => Failure::new(Cause::Passing, words),
             _ => Failure::new(Cause::Other, words),
         }
     }

@@ -106,7 +106,9 @@ trait Dialect: Sync {
     fn path(&self, model: &str) -> String;
 
     fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
-        key.map(|key| ("authorization", format!("Bearer {key}"))).into_iter().collect()
+        key.map(|key| ("authorization", format!("Bearer {key}")))
+            .into_iter()
+            .collect()
     }
 
     fn body(&self, model: &str, brief: &Brief, history: &[Value]) -> Value;
@@ -138,8 +140,14 @@ impl Conversation for Remote {
             Message::Text(text) => self.history.push(self.dialect.text(text)),
             Message::Answers(answers) => self.history.extend(self.dialect.answers(answers)),
         }
-        let body = self.client.post(self.dialect.body(&self.model, &self.brief, &self.history), deadline)?;
-        let (reply, items) = self.dialect.read(&body).ok_or_else(|| self.client.strange_reply(&body.to_string()))?;
+        let body = self.client.post(
+            self.dialect.body(&self.model, &self.brief, &self.history),
+            deadline,
+        )?;
+        let (reply, items) = self
+            .dialect
+            .read(&body)
+            .ok_or_else(|| self.client.strange_reply(&body.to_string()))?;
         self.unanswered = reply.calls.is_empty() && reply.text.trim().is_empty();
         if !self.unanswered {
             self.history.extend(items);
@@ -155,10 +163,19 @@ impl Provider {
         connections: &Connections,
         secrets: &Secrets,
     ) -> Result<Box<dyn Conversation>, Halt> {
-        let Self::Remote(endpoint) = self else { return Ok(Box::new(stdio::Stdio::new(brief, secrets.clone()))) };
+        let Self::Remote(endpoint) = self else {
+            return Ok(Box::new(stdio::Stdio::new(brief, secrets.clone())));
+        };
         let client = connections.client(endpoint, secrets)?;
         let (dialect, model) = (endpoint.dialect(), endpoint.model.clone());
-        Ok(Box::new(Remote { client, dialect, model, brief, history: Vec::new(), unanswered: false }))
+        Ok(Box::new(Remote {
+            client,
+            dialect,
+            model,
+            brief,
+            history: Vec::new(),
+            unanswered: false,
+        }))
     }
 }
 
@@ -178,11 +195,17 @@ impl ToolCall {
     /// `arguments` may be an object, a string of JSON or missing, whatever the API's documentation says.
     fn new(id: &Value, name: &Value, arguments: &Value) -> Self {
         let arguments = match arguments {
-            Value::String(text) if !text.trim().is_empty() => serde_json::from_str(text).unwrap_or(Value::Null),
+            Value::String(text) if !text.trim().is_empty() => {
+                serde_json::from_str(text).unwrap_or(Value::Null)
+            }
             Value::String(_) | Value::Null => Value::Object(Default::default()),
             other => other.clone(),
         };
-        Self { id: id.as_str().map(str::to_owned), name: string(name), arguments }
+        Self {
+            id: id.as_str().map(str::to_owned),
+            name: string(name),
+            arguments,
+        }
     }
 }
 

@@ -27,7 +27,8 @@ impl Dialect for Ollama {
 
     fn answers(&self, answers: Vec<Answer>) -> Vec<Value> {
         let message = |answer: Answer| {
-            let mut message = json!({"role": "tool", "tool_name": answer.call.name, "content": answer.text});
+            let mut message =
+                json!({"role": "tool", "tool_name": answer.call.name, "content": answer.text});
             if let Some(id) = answer.call.id {
                 message["tool_call_id"] = id.into();
             }
@@ -41,8 +42,16 @@ impl Dialect for Ollama {
         let reply = Reply {
             text: string(&message["content"]),
             calls: chat::calls(message),
-            usage: Usage { input: count(&body["prompt_eval_count"]), cached: 0, output: count(&body["eval_count"]) },
-            ending: if body["done_reason"] == "length" { Ending::Cut("length".into()) } else { Ending::Whole },
+            usage: Usage {
+                input: count(&body["prompt_eval_count"]),
+                cached: 0,
+                output: count(&body["eval_count"]),
+            },
+            ending: if body["done_reason"] == "length" {
+                Ending::Cut("length".into())
+            } else {
+                Ending::Whole
+            },
         };
         Some((reply, vec![message.clone()]))
     }

@@ -19,8 +19,7 @@ impl Dialect for Responses {
     }
 
     fn answers(&self, answers: Vec<Answer>) -> Vec<Value> {
-        let item =
-            |answer: Answer| json!({"type": "function_call_output", "call_id": answer.call.id, "output": answer.text});
+        let item = |answer: Answer| json!({"type": "function_call_output", "call_id": answer.call.id, "output": answer.text});
         answers.into_iter().map(item).collect()
     }
 

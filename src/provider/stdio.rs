@@ -18,12 +18,16 @@ pub struct Stdio {
 
 impl Stdio {
     pub fn new(brief: Brief, secrets: Secrets) -> Self {
-        Self { brief: Some(brief), secrets }
+        Self {
+            brief: Some(brief),
+            secrets,
+        }
     }
 
     fn print(&self, text: &str) -> Result<(), Halt> {
         let mut output = std::io::stdout().lock();
-        let written = writeln!(output, "{}\n", printable(&self.secrets.hide(text))).and_then(|()| output.flush());
+        let written = writeln!(output, "{}\n", printable(&self.secrets.hide(text)))
+            .and_then(|()| output.flush());
         written.map_err(|error| Halt(format!("Cannot write to standard output: {error}.")))
     }
 }
@@ -40,7 +44,9 @@ impl Conversation for Stdio {
         }
         match message {
             Message::Text(text) => self.print(&text)?,
-            Message::Answers(answers) => answers.iter().try_for_each(|answer| self.print(&answer.text))?,
+            Message::Answers(answers) => answers
+                .iter()
+                .try_for_each(|answer| self.print(&answer.text))?,
         }
         loop {
             let line = self.secrets.hide(&read_line(deadline)?);
@@ -49,10 +55,19 @@ impl Conversation for Stdio {
                 continue;
             }
             match serde_json::from_str(line) {
-                Ok(Value::Object(mut arguments)) if arguments.get("tool").is_some_and(Value::is_string) => {
+                Ok(Value::Object(mut arguments))
+                    if arguments.get("tool").is_some_and(Value::is_string) =>
+                {
                     let name = string(&arguments.shift_remove("tool").unwrap_or_default());
-                    let call = ToolCall { id: None, name, arguments: arguments.into() };
-                    return Ok(Reply { calls: vec![call], ..Reply::default() });
+                    let call = ToolCall {
+                        id: None,
+                        name,
+                        arguments: arguments.into(),
+                    };
+                    return Ok(Reply {
+                        calls: vec![call],
+                        ..Reply::default()
+                    });
                 }
                 Ok(_) => self.print("ERROR: A call is a JSON object with a \"tool\".")?,
                 Err(error) => self.print(&format!("ERROR: That line is not JSON: {error}."))?,
@@ -63,11 +78,25 @@ impl Conversation for Stdio {
 
 fn describe(tool: &ToolSchema) -> String {
     let mut text = format!("{}: {}", tool.name, tool.description);
-    for (name, schema) in tool.parameters["properties"].as_object().into_iter().flatten() {
-        let optional =
-            if items(&tool.parameters["required"]).iter().any(|required| required == name) { "" } else { ", optional" };
-        text += format!("\n    {name} ({}{optional}) {}", string(&schema["type"]), string(&schema["description"]))
-            .trim_end();
+    for (name, schema) in tool.parameters["properties"]
+        .as_object()
+        .into_iter()
+        .flatten()
+    {
+        let optional = if items(&tool.parameters["required"])
+            .iter()
+            .any(|required| required == name)
+        {
+            ""
+        } else {
+            ", optional"
+        };
+        text += format!(
+            "\n    {name} ({}{optional}) {}",
+            string(&schema["type"]),
+            string(&schema["description"])
+        )
+        .trim_end();
     }
     text
 }
@@ -79,15 +108,21 @@ fn read_line(deadline: &Deadline) -> Result<String, Halt> {
     let (mut line, mut byte) = (Vec::new(), [0]);
     while line.len() < LONGEST_LINE {
         deadline.check()?;
-        if !poll(&mut [PollFd::new(&input, PollFlags::IN)], Some(&patience)).is_ok_and(|ready| ready > 0) {
+        if !poll(&mut [PollFd::new(&input, PollFlags::IN)], Some(&patience))
+            .is_ok_and(|ready| ready > 0)
+        {
             continue;
         }
         match rustix::io::read(&input, &mut byte) {
             Ok(1) if byte != *b"\n" => line.push(byte[0]),
             Err(rustix::io::Errno::INTR | rustix::io::Errno::AGAIN) => {}
-            Ok(0) | Err(_) if line.is_empty() => return Err(Halt("Standard input ended before a verdict.".into())),
+            Ok(0) | Err(_) if line.is_empty() => {
+                return Err(Halt("Standard input ended before a verdict.".into()));
+            }
             _ => return Ok(String::from_utf8_lossy(&line).into_owned()),
         }
     }
-    Err(Halt("A line of standard input is longer than 1 MiB.".into()))
+    Err(Halt(
+        "A line of standard input is longer than 1 MiB.".into(),
+    ))
 }

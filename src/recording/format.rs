@@ -8,12 +8,19 @@ use serde_json::{Map, Value};
 use std::iter::Peekable;
 
 const FORMAT: u64 = 1;
-const RESULTS: [(Status, &str); 3] = [(Status::Error, "error"), (Status::Holds, "holds"), (Status::Fails, "fails")];
+const RESULTS: [(Status, &str); 3] = [
+    (Status::Error, "error"),
+    (Status::Holds, "holds"),
+    (Status::Fails, "fails"),
+];
 
 impl Recording {
     /// `heading` becomes a comment.
     pub fn write(&self, heading: &str) -> String {
-        let mut text = format!("format: {FORMAT}\n{}\n\nstart\n", indent(&printable(heading), "# "));
+        let mut text = format!(
+            "format: {FORMAT}\n{}\n\nstart\n",
+            indent(&printable(heading), "# ")
+        );
         write_moment(&mut text, &Transcript::default(), &self.start);
         let mut screen = &self.start.screen;
         for (number, entry) in (1..).zip(&self.entries) {
@@ -24,7 +31,11 @@ impl Recording {
             }
             let (tool, arguments) = entry.action.parts();
             text += &format!("\nstep {number}: {tool}\n");
-            text.extend(arguments.iter().map(|(name, value)| format!("  {name}: {value}\n")));
+            text.extend(
+                arguments
+                    .iter()
+                    .map(|(name, value)| format!("  {name}: {value}\n")),
+            );
             text.extend(
                 RESULTS
                     .iter()
@@ -34,38 +45,74 @@ impl Recording {
             write_moment(&mut text, screen, &entry.after);
             screen = &entry.after.screen;
         }
-        text + if self.passed { "\nverdict: passed\n" } else { "\nverdict: failed\n" }
+        text + if self.passed {
+            "\nverdict: passed\n"
+        } else {
+            "\nverdict: failed\n"
+        }
     }
 
     /// The error has the number of the line, and what is wrong there.
     pub fn read(text: &str) -> Result<Self, (usize, String)> {
         let text = text.trim_start_matches('\u{feff}');
         let lines = || {
-            (1..).zip(text.lines().map(str::trim_end)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+            (1..)
+                .zip(text.lines().map(str::trim_end))
+                .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
         };
-        let conflict =
-            |line: &str| ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker));
+        let conflict = |line: &str| {
+            ["<<<<<<<", "|||||||", "=======", ">>>>>>>"]
+                .iter()
+                .any(|marker| line.starts_with(marker))
+        };
         if let Some((number, _)) = lines().find(|(_, line)| conflict(line)) {
             return Err((number, "it holds merge-conflict markers".into()));
         }
-        let (first, last) = (lines().next().unwrap_or((1, "")), lines().last().unwrap_or((1, "")));
-        match first.1.strip_prefix("format: ").and_then(|format| format.parse::<u64>().ok()) {
+        let (first, last) = (
+            lines().next().unwrap_or((1, "")),
+            lines().last().unwrap_or((1, "")),
+        );
+        match first
+            .1
+            .strip_prefix("format: ")
+            .and_then(|format| format.parse::<u64>().ok())
+        {
             Some(format) if format > FORMAT => {
-                return Err((first.0, format!("it has format {format}, which needs a newer llm-test than this one")));
+                return Err((
+                    first.0,
+                    format!("it has format {format}, which needs a newer llm-test than this one"),
+                ));
             }
             _ if !text.ends_with('\n') || !last.1.starts_with("verdict: ") => {
-                return Err((last.0, "it is cut short: its last line is not a whole verdict".into()));
+                return Err((
+                    last.0,
+                    "it is cut short: its last line is not a whole verdict".into(),
+                ));
             }
             Some(FORMAT) => {}
-            _ => return Err((first.0, format!("it does not start with `format: {FORMAT}`"))),
+            _ => {
+                return Err((
+                    first.0,
+                    format!("it does not start with `format: {FORMAT}`"),
+                ));
+            }
         }
-        let mut parser = Parser { lines: lines().skip(1).peekable(), number: first.0, screen: Transcript::default() };
+        let mut parser = Parser {
+            lines: lines().skip(1).peekable(),
+            number: first.0,
+            screen: Transcript::default(),
+        };
         parser.recording().map_err(|cause| (parser.number, cause))
     }
 }
 
 fn write_moment(text: &mut String, before: &Transcript, moment: &Moment) {
-    text.extend(moment.errors.iter().map(|error| format!("  lisp error: {}\n", quoted(error))));
+    text.extend(
+        moment
+            .errors
+            .iter()
+            .map(|error| format!("  lisp error: {}\n", quoted(error))),
+    );
     write_changes(text, before, &moment.screen);
 }
 
@@ -117,8 +164,16 @@ impl<'t, I: Iterator<Item = (usize, &'t str)>> Parser<I> {
         if self.lines.peek().is_some() {
             return self.unexpected("the end of the file");
         }
-        let recording = Recording { start, entries, passed };
-        if recording.rests_on_a_check() { Ok(recording) } else { Err("its checks do not bear its verdict out".into()) }
+        let recording = Recording {
+            start,
+            entries,
+            passed,
+        };
+        if recording.rests_on_a_check() {
+            Ok(recording)
+        } else {
+            Err("its checks do not bear its verdict out".into())
+        }
     }
 
     fn entry(&mut self, number: usize) -> Result<Entry, String> {
@@ -128,12 +183,16 @@ impl<'t, I: Iterator<Item = (usize, &'t str)>> Parser<I> {
         };
         let argument = |line: &'t str| {
             let (name, value) = line.strip_prefix("  ")?.split_once(": ")?;
-            (name != "result" && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_'))
-                .then_some((name, value))
+            (name != "result"
+                && name
+                    .bytes()
+                    .all(|byte| byte.is_ascii_lowercase() || byte == b'_'))
+            .then_some((name, value))
         };
         let mut arguments = Map::new();
         while let Some((name, value)) = self.take(argument) {
-            let value: Value = serde_json::from_str(value).map_err(|_| format!("the value of `{name}` is not JSON"))?;
+            let value: Value = serde_json::from_str(value)
+                .map_err(|_| format!("the value of `{name}` is not JSON"))?;
             arguments.insert(name.to_owned(), value);
         }
         let Call::Act(action) = parse_call(&tools(true), tool, &arguments.into())? else {
@@ -141,12 +200,23 @@ impl<'t, I: Iterator<Item = (usize, &'t str)>> Parser<I> {
         };
         let status = match self.after("  result: ") {
             None => Status::Done,
-            Some(word) => RESULTS.iter().find(|result| result.1 == word).ok_or("the result is unknown")?.0,
+            Some(word) => {
+                RESULTS
+                    .iter()
+                    .find(|result| result.1 == word)
+                    .ok_or("the result is unknown")?
+                    .0
+            }
         };
         if matches!(action, Action::Check(_)) != matches!(status, Status::Holds | Status::Fails) {
             return Err("a check, and nothing else, has the result `holds` or `fails`".into());
         }
-        Ok(Entry { awaited, action, status, after: self.moment()? })
+        Ok(Entry {
+            awaited,
+            action,
+            status,
+            after: self.moment()?,
+        })
     }
 
     fn moment(&mut self) -> Result<Moment, String> {
@@ -154,18 +224,26 @@ impl<'t, I: Iterator<Item = (usize, &'t str)>> Parser<I> {
         while let Some(error) = self.after("  lisp error: ") {
             errors.push(serde_json::from_str(error).map_err(|_| "the error is not a JSON string")?);
         }
-        Ok(Moment { errors, screen: self.screen()? })
+        Ok(Moment {
+            errors,
+            screen: self.screen()?,
+        })
     }
 
     fn screen(&mut self) -> Result<Transcript, String> {
         let change = |line: &str| {
             let (number, rest) = line.strip_prefix(' ')?.trim_start().split_once(' ')?;
             let index = number.parse::<usize>().ok()?.checked_sub(1)?;
-            let removed = rest.strip_prefix("- ").map(|line| Change::Removed(index, line.to_owned()));
+            let removed = rest
+                .strip_prefix("- ")
+                .map(|line| Change::Removed(index, line.to_owned()));
             removed.or_else(|| Some(Change::Added(index, rest.strip_prefix("+ ")?.to_owned())))
         };
         let changes: Vec<Change> = std::iter::from_fn(|| self.take(change)).collect();
-        self.screen = self.screen.apply(&changes).ok_or("these changes do not fit the screen before them")?;
+        self.screen = self
+            .screen
+            .apply(&changes)
+            .ok_or("these changes do not fit the screen before them")?;
         Ok(self.screen.clone())
     }
 }

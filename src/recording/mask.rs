@@ -11,7 +11,8 @@ const MASKED: &str = "⟨masked⟩";
 
 /// An anonymous function in the message for a hook's error, and the address of an object.
 static UNSTABLE: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(r"\((?:#\[|#f\(|#<|\(closure |\(lambda ).*?[\])>]\): |-?0x[0-9a-f]{6,}").expect("the pattern is valid")
+    Regex::new(r"\((?:#\[|#f\(|#<|\(closure |\(lambda ).*?[\])>]\): |-?0x[0-9a-f]{6,}")
+        .expect("the pattern is valid")
 });
 
 pub struct Masks {
@@ -22,29 +23,51 @@ pub struct Masks {
 
 impl Masks {
     /// `places` are folders of this machine, each with its name.
-    pub fn new<'a>(places: impl IntoIterator<Item = (&'a str, &'a Path)>, patterns: Vec<Regex>) -> Self {
+    pub fn new<'a>(
+        places: impl IntoIterator<Item = (&'a str, &'a Path)>,
+        patterns: Vec<Regex>,
+    ) -> Self {
         let mut paths = Vec::new();
         // A folder such as /tmp is the same everywhere, and its name is part of other words.
-        for (name, path) in places.into_iter().filter(|(_, path)| path.components().count() > 2) {
+        for (name, path) in places
+            .into_iter()
+            .filter(|(_, path)| path.components().count() > 2)
+        {
             let spellings = [Some(path.components().collect()), path.canonicalize().ok()];
-            paths.extend(spellings.into_iter().flatten().map(|path| (path.display().to_string(), format!("⟨{name}⟩"))));
+            paths.extend(
+                spellings
+                    .into_iter()
+                    .flatten()
+                    .map(|path| (path.display().to_string(), format!("⟨{name}⟩"))),
+            );
         }
         paths.sort_by_key(|(path, _)| std::cmp::Reverse(path.len()));
         Self { paths, patterns }
     }
 
     fn without_paths(&self, text: &str) -> String {
-        self.paths.iter().fold(text.to_owned(), |text, (path, name)| text.replace(path, name))
+        self.paths
+            .iter()
+            .fold(text.to_owned(), |text, (path, name)| {
+                text.replace(path, name)
+            })
     }
 
     fn text(&self, text: &str) -> String {
-        let mask = |text: String, pattern: &Regex| pattern.replace_all(&text, NoExpand(MASKED)).into_owned();
+        let mask = |text: String, pattern: &Regex| {
+            pattern.replace_all(&text, NoExpand(MASKED)).into_owned()
+        };
         self.patterns.iter().fold(self.without_paths(text), mask)
     }
 
     /// Masks a transcript. A recorded one is masked again, so that a new mask needs no new recording.
     pub fn again(&self, transcript: &Transcript) -> Transcript {
-        transcript.map_text(|text| text.split(MASKED).map(|piece| self.text(piece)).collect::<Vec<_>>().join(MASKED))
+        transcript.map_text(|text| {
+            text.split(MASKED)
+                .map(|piece| self.text(piece))
+                .collect::<Vec<_>>()
+                .join(MASKED)
+        })
     }
 
     pub fn transcript(&self, screen: &Screen) -> Transcript {
@@ -53,11 +76,18 @@ impl Masks {
 
     pub fn error(&self, message: &str) -> String {
         // Emacs curves quotes or not, depending on the locale.
-        self.text(&UNSTABLE.replace_all(message, "… ")).replace('‘', "`").replace('’', "'")
+        self.text(&UNSTABLE.replace_all(message, "… "))
+            .replace('‘', "`")
+            .replace('’', "'")
     }
 
     pub fn errors(&self, screen: &Screen) -> Vec<String> {
-        screen.snapshot.errors.iter().map(|message| self.error(message)).collect()
+        screen
+            .snapshot
+            .errors
+            .iter()
+            .map(|message| self.error(message))
+            .collect()
     }
 
     pub fn hide_paths(&self, action: &Action) -> Action {
@@ -65,7 +95,13 @@ impl Masks {
     }
 
     pub fn restore_paths(&self, action: &Action) -> Action {
-        rewrite(action, &|text| self.paths.iter().fold(text.to_owned(), |text, (path, name)| text.replace(name, path)))
+        rewrite(action, &|text| {
+            self.paths
+                .iter()
+                .fold(text.to_owned(), |text, (path, name)| {
+                    text.replace(name, path)
+                })
+        })
     }
 }
 
@@ -74,7 +110,9 @@ fn rewrite(action: &Action, change: &dyn Fn(&str) -> String) -> Action {
         match value {
             Value::String(text) => *text = change(text),
             Value::Array(items) => items.iter_mut().for_each(|item| visit(item, change)),
-            Value::Object(members) => members.values_mut().for_each(|member| visit(member, change)),
+            Value::Object(members) => members
+                .values_mut()
+                .for_each(|member| visit(member, change)),
             _ => {}
         }
     }

@@ -40,7 +40,10 @@ impl Recording {
     /// Leaves out calls that were no actions, and checks that were refused or that failed and were taken again.
     pub fn new(log: &Log, passed: bool, masks: &Masks) -> Self {
         let standing = standing_checks(&log.steps);
-        let start = Moment { screen: masks.transcript(&log.start), errors: masks.errors(&log.start) };
+        let start = Moment {
+            screen: masks.transcript(&log.start),
+            errors: masks.errors(&log.start),
+        };
         let mut entries: Vec<Entry> = Vec::new();
         let (mut latest, mut errors) = (&log.start, Vec::new());
         for (index, step) in log.steps.iter().enumerate() {
@@ -54,16 +57,32 @@ impl Recording {
             };
             let previous = entries.last().map_or(&start, |entry| &entry.after);
             let awaited = Some(masks.transcript(met)).filter(|met| *met != previous.screen);
-            let after = Moment { screen: masks.transcript(&step.screen), errors: std::mem::take(&mut errors) };
-            entries.push(Entry { awaited, action, status: step.status, after });
+            let after = Moment {
+                screen: masks.transcript(&step.screen),
+                errors: std::mem::take(&mut errors),
+            };
+            entries.push(Entry {
+                awaited,
+                action,
+                status: step.status,
+                after,
+            });
         }
-        Self { start, entries, passed }
+        Self {
+            start,
+            entries,
+            passed,
+        }
     }
 
     /// Whether a check bears the verdict out.
     pub fn rests_on_a_check(&self) -> bool {
         let has = |status| self.entries.iter().any(|entry| entry.status == status);
-        if self.passed { has(Status::Holds) && !has(Status::Fails) } else { has(Status::Fails) }
+        if self.passed {
+            has(Status::Holds) && !has(Status::Fails)
+        } else {
+            has(Status::Fails)
+        }
     }
 }
 

@@ -18,10 +18,20 @@ pub struct Replayed {
     pub mismatch: Option<Mismatch>,
 }
 
-pub fn replay(recording: &Recording, stage: &mut dyn Stage, masks: &Masks, strict: bool) -> Replayed {
-    let moments = [&recording.start].into_iter().chain(recording.entries.iter().map(|entry| &entry.after));
+pub fn replay(
+    recording: &Recording,
+    stage: &mut dyn Stage,
+    masks: &Masks,
+    strict: bool,
+) -> Replayed {
+    let moments = [&recording.start]
+        .into_iter()
+        .chain(recording.entries.iter().map(|entry| &entry.after));
     let mut replay = Replay {
-        known_errors: moments.flat_map(|moment| &moment.errors).map(|error| masks.error(error)).collect(),
+        known_errors: moments
+            .flat_map(|moment| &moment.errors)
+            .map(|error| masks.error(error))
+            .collect(),
         recorded: Transcript::default(),
         today: Transcript::default(),
         differences: Vec::new(),
@@ -35,11 +45,25 @@ pub fn replay(recording: &Recording, stage: &mut dyn Stage, masks: &Masks, stric
         Err(Stop::Halted(halt)) => (halt.into(), None),
         Err(Stop::Differs(reason)) => {
             // Under `expected-failure`, a failure would be green.
-            let outcome = if recording.passed { Outcome::Failed(reason) } else { Outcome::Error(reason) };
-            (outcome, Some(Mismatch { recorded: replay.recorded, today: replay.today }))
+            let outcome = if recording.passed {
+                Outcome::Failed(reason)
+            } else {
+                Outcome::Error(reason)
+            };
+            (
+                outcome,
+                Some(Mismatch {
+                    recorded: replay.recorded,
+                    today: replay.today,
+                }),
+            )
         }
     };
-    Replayed { outcome, drift: replay.drift, mismatch }
+    Replayed {
+        outcome,
+        drift: replay.drift,
+        mismatch,
+    }
 }
 
 enum Stop {
@@ -68,46 +92,87 @@ struct Replay<'a> {
 
 impl Replay<'_> {
     fn run(&mut self, recording: &Recording) -> Result<Outcome, Stop> {
-        let upcoming = |index: usize| recording.entries.get(index).and_then(|entry| entry.awaited.as_ref());
+        let upcoming = |index: usize| {
+            recording
+                .entries
+                .get(index)
+                .and_then(|entry| entry.awaited.as_ref())
+        };
         let start = self.stage.log().start.clone();
         self.arrive("the start", &recording.start, upcoming(0), start)?;
-        let failing = recording.entries.iter().filter(|entry| entry.status == Status::Fails).count();
+        let failing = recording
+            .entries
+            .iter()
+            .filter(|entry| entry.status == Status::Fails)
+            .count();
         let (mut still_failing, mut mended) = (Vec::new(), Vec::new());
         for (index, entry) in recording.entries.iter().enumerate() {
-            let place = format!("step {}, {}", index + 1, crate::text::cut(&entry.action.title(), 200));
+            let place = format!(
+                "step {}, {}",
+                index + 1,
+                crate::text::cut(&entry.action.title(), 200)
+            );
             self.wait(&place, entry)?;
-            let step = self.stage.perform(Ok(self.masks.restore_paths(&entry.action)))?.clone();
+            let step = self
+                .stage
+                .perform(Ok(self.masks.restore_paths(&entry.action)))?
+                .clone();
             match (entry.status, step.status) {
-                (Status::Fails, Status::Fails) => still_failing.push(format!("{place}: {}", step.detail)),
+                (Status::Fails, Status::Fails) => {
+                    still_failing.push(format!("{place}: {}", step.detail))
+                }
                 (Status::Fails, Status::Holds) => mended.push(place.clone()),
-                (Status::Holds, Status::Holds) | (Status::Done, Status::Done) | (Status::Error, _) => {}
+                (Status::Holds, Status::Holds)
+                | (Status::Done, Status::Done)
+                | (Status::Error, _) => {}
                 _ => {
-                    (self.recorded, self.today) =
-                        (self.masks.again(&entry.after.screen), self.masks.transcript(&step.screen));
-                    let errors: String =
-                        self.new_errors(&step.screen).map(|error| format!("\nLisp error: {error}")).collect();
-                    return Err(Stop::Differs(format!("The replay differs at {place}\n{}{errors}", step.result())));
+                    (self.recorded, self.today) = (
+                        self.masks.again(&entry.after.screen),
+                        self.masks.transcript(&step.screen),
+                    );
+                    let errors: String = self
+                        .new_errors(&step.screen)
+                        .map(|error| format!("\nLisp error: {error}"))
+                        .collect();
+                    return Err(Stop::Differs(format!(
+                        "The replay differs at {place}\n{}{errors}",
+                        step.result()
+                    )));
                 }
             }
-            if failing > 0 && mended.len() == failing && self.new_errors(&step.screen).next().is_none() {
-                return Ok(Outcome::Passed(format!("The check that used to fail now holds: {place}")));
+            if failing > 0
+                && mended.len() == failing
+                && self.new_errors(&step.screen).next().is_none()
+            {
+                return Ok(Outcome::Passed(format!(
+                    "The check that used to fail now holds: {place}"
+                )));
             }
             self.arrive(&place, &entry.after, upcoming(index + 1), step.screen)?;
         }
         self.stage.check_alive()?;
         match (mended.first(), still_failing.first()) {
-            (Some(place), _) => Err(Stop::Differs(format!("One of the checks that used to fail now holds: {place}"))),
-            (None, Some(failure)) => Ok(Outcome::Failed(format!("As recorded, a check fails at {failure}"))),
+            (Some(place), _) => Err(Stop::Differs(format!(
+                "One of the checks that used to fail now holds: {place}"
+            ))),
+            (None, Some(failure)) => Ok(Outcome::Failed(format!(
+                "As recorded, a check fails at {failure}"
+            ))),
             (None, None) => Ok(Outcome::Passed("Every recorded check holds.".into())),
         }
     }
 
     fn new_errors(&self, screen: &Screen) -> impl Iterator<Item = String> {
-        self.masks.errors(screen).into_iter().filter(|error| !self.known_errors.contains(error))
+        self.masks
+            .errors(screen)
+            .into_iter()
+            .filter(|error| !self.known_errors.contains(error))
     }
 
     fn wait(&mut self, place: &str, entry: &Entry) -> Result<(), Stop> {
-        let Some(awaited) = &entry.awaited else { return Ok(()) };
+        let Some(awaited) = &entry.awaited else {
+            return Ok(());
+        };
         let before = std::mem::replace(&mut self.recorded, self.masks.again(awaited));
         self.await_change(&before, THINKING_TIME)?;
         self.compare(&format!("the wait before {place}"))
@@ -124,7 +189,9 @@ impl Replay<'_> {
         let before = std::mem::replace(&mut self.recorded, self.masks.again(&moment.screen));
         self.today = self.masks.transcript(&screen);
         if let Some(error) = self.new_errors(&screen).next() {
-            return Err(Stop::Differs(format!("A Lisp error that the recording lacks came at {place}\n{error}")));
+            return Err(Stop::Differs(format!(
+                "A Lisp error that the recording lacks came at {place}\n{error}"
+            )));
         }
         if self.today != self.recorded && upcoming.is_some() {
             return Ok(());
@@ -137,11 +204,16 @@ impl Replay<'_> {
 
     /// Waits until what changed between `before` and the recorded screen has changed today too.
     fn await_change(&mut self, before: &Transcript, limit: Duration) -> Result<(), Halt> {
-        let (recorded, masks, changes) = (&self.recorded, self.masks, before.changes_to(&self.recorded));
+        let (recorded, masks, changes) = (
+            &self.recorded,
+            self.masks,
+            before.changes_to(&self.recorded),
+        );
         let has_changed = |screen: &Screen| {
             let today = masks.transcript(screen);
-            let count =
-                |transcript: &Transcript, line: &String| transcript.0.iter().filter(|other| *other == line).count();
+            let count = |transcript: &Transcript, line: &String| {
+                transcript.0.iter().filter(|other| *other == line).count()
+            };
             changes.iter().all(|change| match change {
                 Change::Added(_, line) => count(&today, line) >= count(recorded, line),
                 Change::Removed(_, line) => count(&today, line) <= count(recorded, line),
@@ -158,10 +230,16 @@ impl Replay<'_> {
                 "The screen differs from the recording at {place}, and strict-screens is set."
             )));
         }
-        let earlier = std::mem::replace(&mut self.differences, changes.iter().map(Change::signed).collect());
+        let earlier = std::mem::replace(
+            &mut self.differences,
+            changes.iter().map(Change::signed).collect(),
+        );
         changes.retain(|change| !earlier.contains(&change.signed()));
         if !changes.is_empty() {
-            self.drift.push(Drift { place: place.to_owned(), changes });
+            self.drift.push(Drift {
+                place: place.to_owned(),
+                changes,
+            });
         }
         Ok(())
     }

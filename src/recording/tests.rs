@@ -30,42 +30,87 @@ fn a_replay_fails_on_a_check_and_only_drifts_on_other_text() {
     let reworded = |text: &str| text.replace("Hi", "Ho");
     let drifted = replayed(&recording, reworded, false);
     assert_eq!((drifted.outcome.name(), drifted.drift.len()), ("passed", 1));
-    assert_eq!(replayed(&recording, reworded, true).outcome.name(), "failed");
+    assert_eq!(
+        replayed(&recording, reworded, true).outcome.name(),
+        "failed"
+    );
     let broken = replayed(&recording, |text| text.replace('2', "4"), false);
     assert!(
-        matches!(broken.outcome, Outcome::Failed(reason) if reason.contains("step 2")) && broken.mismatch.is_some()
+        matches!(broken.outcome, Outcome::Failed(reason) if reason.contains("step 2"))
+            && broken.mismatch.is_some()
     );
 }
 
 #[test]
 fn only_a_lisp_error_that_the_recording_lacks_fails() {
-    let recording = recorded(true, [Action::RunCommand { command: "Known".into() }, shows("mode line", "work")]);
-    assert_eq!(replayed(&recording, str::to_owned, false).outcome.name(), "passed");
-    assert!(replayed(&recording, |_| "New".into(), false).outcome.reason().ends_with("\nNew"));
+    let recording = recorded(
+        true,
+        [
+            Action::RunCommand {
+                command: "Known".into(),
+            },
+            shows("mode line", "work"),
+        ],
+    );
+    assert_eq!(
+        replayed(&recording, str::to_owned, false).outcome.name(),
+        "passed"
+    );
+    assert!(
+        replayed(&recording, |_| "New".into(), false)
+            .outcome
+            .reason()
+            .ends_with("\nNew")
+    );
 }
 
 #[test]
 fn an_expected_failure_may_fail_only_at_its_check() {
     let recording = recorded(false, [typed("a 1"), shows("a", "a"), shows("seven", "7")]);
-    assert_eq!(replayed(&recording, str::to_owned, false).outcome.name(), "failed");
-    assert_eq!(replayed(&recording, |text| text.replace('1', "7"), false).outcome.name(), "passed");
-    assert_eq!(replayed(&recording, |_| "b 1".into(), false).outcome.name(), "error");
+    assert_eq!(
+        replayed(&recording, str::to_owned, false).outcome.name(),
+        "failed"
+    );
+    assert_eq!(
+        replayed(&recording, |text| text.replace('1', "7"), false)
+            .outcome
+            .name(),
+        "passed"
+    );
+    assert_eq!(
+        replayed(&recording, |_| "b 1".into(), false).outcome.name(),
+        "error"
+    );
     assert!(!recorded(false, [typed("a"), shows("a", "a")]).rests_on_a_check());
 }
 
 #[test]
 fn a_failed_check_that_was_taken_again_is_left_out() {
     let actions = [typed("b"), shows("b", "b")];
-    assert_eq!(recorded(true, [shows("b", "b")].into_iter().chain(actions.clone())), recorded(true, actions));
+    assert_eq!(
+        recorded(true, [shows("b", "b")].into_iter().chain(actions.clone())),
+        recorded(true, actions)
+    );
 }
 
 #[test]
 fn paths_and_masked_text_do_not_reach_a_recording() {
-    let masks = |root| Masks::new([("child", Path::new(root))], vec![Regex::new("[a-f0-9]{3,}|ask").unwrap()]);
+    let masks = |root| {
+        Masks::new(
+            [("child", Path::new(root))],
+            vec![Regex::new("[a-f0-9]{3,}|ask").unwrap()],
+        )
+    };
     let (here, there) = (masks("/tmp/one"), masks("/var/two"));
     let transcript = here.transcript(&screen("/tmp/one/x 1f2e"));
-    assert!(transcript.0.contains(&"| ⟨child⟩/x ⟨masked⟩".into()) && here.again(&transcript) == transcript);
-    assert_eq!(there.restore_paths(&here.hide_paths(&typed("/tmp/one/x"))), typed("/var/two/x"));
+    assert!(
+        transcript.0.contains(&"| ⟨child⟩/x ⟨masked⟩".into())
+            && here.again(&transcript) == transcript
+    );
+    assert_eq!(
+        there.restore_paths(&here.hide_paths(&typed("/tmp/one/x"))),
+        typed("/var/two/x")
+    );
     assert_eq!(
         here.error("Error in a-hook ((closure (t) nil (car 1))): (x)"),
         here.error("Error in a-hook (#[nil ((car 1)) (t)]): (x)")
@@ -74,10 +119,30 @@ fn paths_and_masked_text_do_not_reach_a_recording() {
 
 #[test]
 fn a_recording_belongs_to_what_the_test_says_and_not_to_its_name() {
-    let file = |keys: &str| path(&one_test(&format!("description: Look.\n{keys}")), Size { width: 80, height: 40 });
-    assert_eq!(file(""), Path::new("/project/specs/recordings/look-68f124385dded1b6-80x40.txt"));
-    assert_eq!(file(""), file("name: other\ntags: [a]\ntimeout: 9\nmask: x\nstrict-screens: true"));
-    for keys in ["requires: [a]", "files: {a: b}", "init: (a)", "allow-eval: false", "expected-failure: true"] {
+    let file = |keys: &str| {
+        path(
+            &one_test(&format!("description: Look.\n{keys}")),
+            Size {
+                width: 80,
+                height: 40,
+            },
+        )
+    };
+    assert_eq!(
+        file(""),
+        Path::new("/project/specs/recordings/look-68f124385dded1b6-80x40.txt")
+    );
+    assert_eq!(
+        file(""),
+        file("name: other\ntags: [a]\ntimeout: 9\nmask: x\nstrict-screens: true")
+    );
+    for keys in [
+        "requires: [a]",
+        "files: {a: b}",
+        "init: (a)",
+        "allow-eval: false",
+        "expected-failure: true",
+    ] {
         assert_ne!(file(""), file(keys));
     }
 }
@@ -88,38 +153,85 @@ fn a_damaged_recording_is_refused_with_its_line() {
     let refused = |old: &str, new: &str| Recording::read(&text.replacen(old, new, 1)).unwrap_err();
     assert_eq!(
         refused("format: 1", "format: 2"),
-        (1, "it has format 2, which needs a newer llm-test than this one".into())
+        (
+            1,
+            "it has format 2, which needs a newer llm-test than this one".into()
+        )
     );
-    assert_eq!(refused("start\n", "<<<<<<< HEAD\n"), (4, "it holds merge-conflict markers".into()));
+    assert_eq!(
+        refused("start\n", "<<<<<<< HEAD\n"),
+        (4, "it holds merge-conflict markers".into())
+    );
     assert_eq!(refused("step 2", "step 3").1, "step 2 should be here");
-    assert_eq!(refused("result: holds", "result: fails").1, "its checks do not bear its verdict out");
+    assert_eq!(
+        refused("result: holds", "result: fails").1,
+        "its checks do not bear its verdict out"
+    );
     assert!(refused("  shows: \"a\"\n", "").1.contains("needs evidence"));
-    assert_eq!(Recording::read(&format!("\u{feff}{}\r\n", text.replace('\n', "\r\n"))), Recording::read(&text));
+    assert_eq!(
+        Recording::read(&format!("\u{feff}{}\r\n", text.replace('\n', "\r\n"))),
+        Recording::read(&text)
+    );
 }
 
 fn recordings() -> impl Strategy<Value = Recording> {
     let text = || "[a \"\\\\#:\n\r\t語\u{1b}-]{0,6}x|verdict: passed|=======";
-    let transcript = || prop::collection::vec("(\\| |mode line: )[ab語#+ -]{0,3}[ab]|\\|", 0..5).prop_map(Transcript);
+    let transcript = || {
+        prop::collection::vec("(\\| |mode line: )[ab語#+ -]{0,3}[ab]|\\|", 0..5)
+            .prop_map(Transcript)
+    };
     let moment = move || {
-        (transcript(), prop::collection::vec(text(), 0..2)).prop_map(|(screen, errors)| Moment { screen, errors })
+        (transcript(), prop::collection::vec(text(), 0..2))
+            .prop_map(|(screen, errors)| Moment { screen, errors })
     };
     let action = prop_oneof![
         text().prop_map(|text| (typed(&text), Status::Done)),
         text().prop_map(|code| (Action::EvalElisp { code }, Status::Error)),
         (0.0..60.0).prop_map(|seconds| (Action::Sleep { seconds }, Status::Done)),
-        (0..99_usize)
-            .prop_map(|n| (Action::Click { text: None, row: Some(n), column: Some(0), window: None }, Status::Done)),
+        (0..99_usize).prop_map(|n| (
+            Action::Click {
+                text: None,
+                row: Some(n),
+                column: Some(0),
+                window: None
+            },
+            Status::Done
+        )),
         (text(), prop::collection::vec(text(), 2..4)).prop_map(|(expectation, texts)| {
-            (Action::Check(Check { expectation, in_order: Some(texts), ..Check::default() }), Status::Holds)
+            (
+                Action::Check(Check {
+                    expectation,
+                    in_order: Some(texts),
+                    ..Check::default()
+                }),
+                Status::Holds,
+            )
         }),
     ];
-    let entry = (prop::option::of(transcript()), action, moment())
-        .prop_map(|(awaited, (action, status), after)| Entry { awaited, action, status, after });
-    (moment(), prop::collection::vec(entry, 0..4), any::<bool>()).prop_map(|(start, mut entries, passed)| {
-        let status = if passed { Status::Holds } else { Status::Fails };
-        entries.push(Entry { awaited: None, action: shows("last", "x"), status, after: Moment::default() });
-        Recording { start, entries, passed }
-    })
+    let entry = (prop::option::of(transcript()), action, moment()).prop_map(
+        |(awaited, (action, status), after)| Entry {
+            awaited,
+            action,
+            status,
+            after,
+        },
+    );
+    (moment(), prop::collection::vec(entry, 0..4), any::<bool>()).prop_map(
+        |(start, mut entries, passed)| {
+            let status = if passed { Status::Holds } else { Status::Fails };
+            entries.push(Entry {
+                awaited: None,
+                action: shows("last", "x"),
+                status,
+                after: Moment::default(),
+            });
+            Recording {
+                start,
+                entries,
+                passed,
+            }
+        },
+    )
 }
 
 proptest! {

@@ -9,13 +9,19 @@ use std::path::Path;
 const MOST_DRIFT_LINES: usize = 40;
 
 pub fn headline(result: &TestResult) -> String {
-    printable(&cut(result.outcome.reason().lines().next().unwrap_or_default(), 300))
+    printable(&cut(
+        result.outcome.reason().lines().next().unwrap_or_default(),
+        300,
+    ))
 }
 
 pub fn tokens(usage: Usage) -> String {
     match usage.total() {
         0 => "0 tokens".to_owned(),
-        total => format!("{total} tokens ({} in, of them {} cached; {} out)", usage.input, usage.cached, usage.output),
+        total => format!(
+            "{total} tokens ({} in, of them {} cached; {} out)",
+            usage.input, usage.cached, usage.output
+        ),
     }
 }
 
@@ -27,11 +33,20 @@ pub fn account(result: &TestResult, base: &Path) -> String {
         Outcome::Error(_) | Outcome::Skipped(_) => "reached no verdict",
     };
     let mut parts = vec![result.outcome.reason().to_owned()];
-    parts.extend(result.log.as_ref().filter(|log| !log.steps.is_empty()).map(steps));
-    parts.extend(result.mismatch.as_ref().map(comparison));
     parts.extend(
-        result.log.as_ref().map(|log| format!("Last screen:\n{}", indent(&log.last_screen().picture.plain(), "  | "))),
+        result
+            .log
+            .as_ref()
+            .filter(|log| !log.steps.is_empty())
+            .map(steps),
     );
+    parts.extend(result.mismatch.as_ref().map(comparison));
+    parts.extend(result.log.as_ref().map(|log| {
+        format!(
+            "Last screen:\n{}",
+            indent(&log.last_screen().picture.plain(), "  | ")
+        )
+    }));
     printable(&format!(
         "{}: {} {what}\n{}",
         result.test.location(base),
@@ -48,33 +63,58 @@ fn steps(log: &Log) -> String {
         if step.status != Status::Done || !step.detail.is_empty() {
             lines.push(cut(&step.result(), 1000));
         }
-        lines.extend(step.screen.snapshot.errors.iter().map(|error| format!("Lisp error: {error}")));
-        text.extend(lines.iter().map(|line| format!("\n{}", indent(line, "        "))));
+        lines.extend(
+            step.screen
+                .snapshot
+                .errors
+                .iter()
+                .map(|error| format!("Lisp error: {error}")),
+        );
+        text.extend(
+            lines
+                .iter()
+                .map(|line| format!("\n{}", indent(line, "        "))),
+        );
     }
     text
 }
 
 fn comparison(mismatch: &Mismatch) -> String {
-    let changes: Vec<String> = mismatch.recorded.changes_to(&mismatch.today).iter().map(Change::signed).collect();
+    let changes: Vec<String> = mismatch
+        .recorded
+        .changes_to(&mismatch.today)
+        .iter()
+        .map(Change::signed)
+        .collect();
     if changes.is_empty() {
         "The screen is as recorded.".to_owned()
     } else {
-        format!("The recorded screen (-) against today's (+):\n{}", indent(&changes.join("\n"), "  "))
+        format!(
+            "The recorded screen (-) against today's (+):\n{}",
+            indent(&changes.join("\n"), "  ")
+        )
     }
 }
 
 pub fn drift(result: &TestResult) -> Vec<String> {
     let lines = result.drift.iter().flat_map(|drift| {
-        [format!("Drift at {}", drift.place)]
-            .into_iter()
-            .chain(drift.changes.iter().map(|change| format!("  {}", change.signed())))
+        [format!("Drift at {}", drift.place)].into_iter().chain(
+            drift
+                .changes
+                .iter()
+                .map(|change| format!("  {}", change.signed())),
+        )
     });
     lines.collect()
 }
 
 pub fn remarks(result: &TestResult) -> Option<String> {
     // After a failure, the account has compared the screens.
-    let mut lines = if result.mismatch.is_none() { drift(result) } else { Vec::new() };
+    let mut lines = if result.mismatch.is_none() {
+        drift(result)
+    } else {
+        Vec::new()
+    };
     if lines.len() > MOST_DRIFT_LINES {
         let more = lines.drain(MOST_DRIFT_LINES..).count();
         lines.push(format!("… and {more} more lines of drift"));
@@ -82,8 +122,19 @@ pub fn remarks(result: &TestResult) -> Option<String> {
     if let Outcome::Skipped(reason) = &result.outcome {
         lines.push(format!("Skipped: {reason}"));
     }
-    lines.extend(result.suggestions.iter().map(|suggestion| format!("Suggestion: {suggestion}")));
+    lines.extend(
+        result
+            .suggestions
+            .iter()
+            .map(|suggestion| format!("Suggestion: {suggestion}")),
+    );
     lines.extend((result.usage.total() > 0).then(|| format!("Used {}", tokens(result.usage))));
     lines.extend(result.notes.iter().cloned());
-    (!lines.is_empty()).then(|| printable(&format!("{}:\n{}", result.test.name, indent(&lines.join("\n"), "  "))))
+    (!lines.is_empty()).then(|| {
+        printable(&format!(
+            "{}:\n{}",
+            result.test.name,
+            indent(&lines.join("\n"), "  ")
+        ))
+    })
 }

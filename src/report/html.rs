@@ -17,7 +17,10 @@ struct Pool<'a, T> {
 
 impl<'a, T: Eq + Hash> Pool<'a, T> {
     fn new() -> Self {
-        Self { numbers: HashMap::new(), values: Vec::new() }
+        Self {
+            numbers: HashMap::new(),
+            values: Vec::new(),
+        }
     }
 
     fn number(&mut self, value: &'a T) -> usize {
@@ -32,15 +35,29 @@ pub fn render(results: &[TestResult], totals: &str, base: &Path) -> String {
     let mut ordered: Vec<&TestResult> = results.iter().collect();
     ordered.sort_by_key(|result| result.is_expected());
     let mut rows = Pool::new();
-    let tests: Vec<Value> = ordered.into_iter().map(|result| test(result, base, &mut rows)).collect();
+    let tests: Vec<Value> = ordered
+        .into_iter()
+        .map(|result| test(result, base, &mut rows))
+        .collect();
     let mut styles = Pool::new();
-    let rows: Vec<Vec<Value>> =
-        rows.values.iter().map(|row| row.iter().flat_map(|span| pieces(span, &mut styles)).collect()).collect();
-    let data = json!({"totals": totals, "tests": tests, "rows": rows, "styles": styles.values}).to_string();
+    let rows: Vec<Vec<Value>> = rows
+        .values
+        .iter()
+        .map(|row| {
+            row.iter()
+                .flat_map(|span| pieces(span, &mut styles))
+                .collect()
+        })
+        .collect();
+    let data = json!({"totals": totals, "tests": tests, "rows": rows, "styles": styles.values})
+        .to_string();
     include_str!("viewer.html")
         .replace("/*STYLE*/", include_str!("viewer.css"))
         .replace("/*SCRIPT*/", include_str!("viewer.js"))
-        .replace("/*DATA*/", &data.replace('<', "\\u003c").replace('>', "\\u003e"))
+        .replace(
+            "/*DATA*/",
+            &data.replace('<', "\\u003c").replace('>', "\\u003e"),
+        )
 }
 
 /// `[text, style]`, and for a character beyond ASCII also its cells, which a browser's font would not respect.
@@ -57,15 +74,27 @@ fn pieces<'a>(span: &'a Span, styles: &mut Pool<'a, Style>) -> Vec<Value> {
 
 fn test<'a>(result: &'a TestResult, base: &Path, rows: &mut Pool<'a, Vec<Span>>) -> Value {
     let mut frame = |title: String, status: Status, answer: String, screen: &'a Screen| {
-        let Picture { rows: lines, cursor } = &screen.picture;
+        let Picture {
+            rows: lines,
+            cursor,
+        } = &screen.picture;
         let numbers: Vec<usize> = lines.iter().map(|row| rows.number(row)).collect();
         let status = format!("{status:?}").to_lowercase();
         json!({"title": title, "status": status, "answer": answer, "errors": screen.snapshot.errors, "rows": numbers, "cursor": cursor})
     };
     let mut frames = Vec::new();
     if let Some(log) = &result.log {
-        frames.push(frame("start".into(), Status::Done, String::new(), &log.start));
-        frames.extend(log.steps.iter().map(|step| frame(step.title(), step.status, step.detail.clone(), &step.screen)));
+        frames.push(frame(
+            "start".into(),
+            Status::Done,
+            String::new(),
+            &log.start,
+        ));
+        frames.extend(
+            log.steps
+                .iter()
+                .map(|step| frame(step.title(), step.status, step.detail.clone(), &step.screen)),
+        );
     }
     json!({
         "result": json::Entry::new(result, base),
@@ -81,8 +110,16 @@ fn test<'a>(result: &'a TestResult, base: &Path, rows: &mut Pool<'a, Vec<Span>>)
 
 /// The lines of the two screens, each with whether the other screen lacks it.
 fn sides(mismatch: &Mismatch) -> Value {
-    let unchanged = |lines: &[String]| lines.iter().map(|line| (line.clone(), false)).collect::<Vec<_>>();
-    let (mut recorded, mut today) = (unchanged(&mismatch.recorded.0), unchanged(&mismatch.today.0));
+    let unchanged = |lines: &[String]| {
+        lines
+            .iter()
+            .map(|line| (line.clone(), false))
+            .collect::<Vec<_>>()
+    };
+    let (mut recorded, mut today) = (
+        unchanged(&mismatch.recorded.0),
+        unchanged(&mismatch.today.0),
+    );
     for change in mismatch.recorded.changes_to(&mismatch.today) {
         match change {
             Change::Removed(index, _) => recorded[index].1 = true,

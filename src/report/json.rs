@@ -29,8 +29,18 @@ impl<'a> Entry<'a> {
             outcome: result.outcome.name(),
             expected: result.is_expected(),
             reason: result.outcome.reason(),
-            file: file.strip_prefix(base).unwrap_or(file).display().to_string(),
-            source: result.source.map(|source| if source == Source::Live { "live" } else { "replayed" }),
+            file: file
+                .strip_prefix(base)
+                .unwrap_or(file)
+                .display()
+                .to_string(),
+            source: result.source.map(|source| {
+                if source == Source::Live {
+                    "live"
+                } else {
+                    "replayed"
+                }
+            }),
             drifted: !result.drift.is_empty(),
             steps: result.log.as_ref().map_or(0, |log| log.steps.len()),
             seconds: (result.seconds * 1000.0).round() / 1000.0,
@@ -41,6 +51,9 @@ impl<'a> Entry<'a> {
 }
 
 pub fn render(results: &[TestResult], base: &Path) -> String {
-    let tests: Vec<Entry> = results.iter().map(|result| Entry::new(result, base)).collect();
+    let tests: Vec<Entry> = results
+        .iter()
+        .map(|result| Entry::new(result, base))
+        .collect();
     format!("{:#}\n", serde_json::json!({"format": 1, "tests": tests}))
 }

@@ -41,7 +41,11 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn new(base: PathBuf, report_folder: Option<PathBuf>) -> Self {
-        Self { base, report_folder, ..Self::default() }
+        Self {
+            base,
+            report_folder,
+            ..Self::default()
+        }
     }
 
     pub fn keeps_results(&self) -> bool {
@@ -71,7 +75,13 @@ impl Ledger {
     }
 
     fn totals(&self) -> String {
-        let Self { replayed, live, drifted, suggestions, .. } = self;
+        let Self {
+            replayed,
+            live,
+            drifted,
+            suggestions,
+            ..
+        } = self;
         let plural = if *suggestions == 1 { "" } else { "s" };
         format!(
             "{replayed} replayed, {live} live, {drifted} drifted, {}, {suggestions} suggestion{plural}",
@@ -87,10 +97,19 @@ impl Ledger {
             let files = [
                 ("results.json", json::render(&results, &self.base)),
                 ("junit.xml", junit::render(&results, &self.base)),
-                ("index.html", html::render(&results, &self.totals(), &self.base)),
+                (
+                    "index.html",
+                    html::render(&results, &self.totals(), &self.base),
+                ),
             ];
-            text += &match files.iter().try_for_each(|(name, content)| atomic::write(&folder.join(name), content)) {
-                Ok(()) => format!("\nllm-test: the report is {}", folder.join("index.html").display()),
+            text += &match files
+                .iter()
+                .try_for_each(|(name, content)| atomic::write(&folder.join(name), content))
+            {
+                Ok(()) => format!(
+                    "\nllm-test: the report is {}",
+                    folder.join("index.html").display()
+                ),
                 Err(problem) => format!("\nllm-test: there is no report, because {problem}"),
             };
         }

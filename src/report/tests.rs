@@ -7,9 +7,18 @@ use serde_json::Value;
 const HOSTILE: &str = "</script><b a=\"&\">\x1b[31m\nRan 1 tests";
 
 fn result(keys: &str, outcome: Outcome) -> TestResult {
-    let usage = Usage { input: 100, cached: 40, output: 7 };
+    let usage = Usage {
+        input: 100,
+        cached: 40,
+        output: 7,
+    };
     let result = TestResult::new(one_test(&format!("description: Look.\n{keys}")), outcome);
-    TestResult { log: Some(played([typed("<i>")])), source: Some(Source::Live), usage, ..result }
+    TestResult {
+        log: Some(played([typed("<i>")])),
+        source: Some(Source::Live),
+        usage,
+        ..result
+    }
 }
 
 fn written(name: &str) -> String {
@@ -17,33 +26,61 @@ fn written(name: &str) -> String {
     let mut ledger = Ledger::new("/project".into(), Some(folder.path().join("out")));
     ledger.add(result("", Outcome::Passed("Fine.".into())));
     ledger.add(result("name: b", Outcome::Failed(HOSTILE.into())));
-    ledger.add(result("name: c\nexpected-failure: true", Outcome::Error("Dead.".into())));
-    ledger.add(result("name: d\nexpected-failure: true", Outcome::Failed("Known.".into())));
-    ledger.add(TestResult::new(one_test("name: e\ndescription: Later."), Outcome::Skipped("Later.".into())));
+    ledger.add(result(
+        "name: c\nexpected-failure: true",
+        Outcome::Error("Dead.".into()),
+    ));
+    ledger.add(result(
+        "name: d\nexpected-failure: true",
+        Outcome::Failed("Known.".into()),
+    ));
+    ledger.add(TestResult::new(
+        one_test("name: e\ndescription: Later."),
+        Outcome::Skipped("Later.".into()),
+    ));
     let summary = ledger.close();
-    assert!(
-        summary.starts_with("llm-test: 0 replayed, 4 live, 0 drifted, 428 tokens (400 in, of them 160 cached; 28 out)")
-    );
+    assert!(summary.starts_with(
+        "llm-test: 0 replayed, 4 live, 0 drifted, 428 tokens (400 in, of them 160 cached; 28 out)"
+    ));
     assert!(summary.ends_with("out/index.html"));
     std::fs::read_to_string(folder.path().join("out").join(name)).unwrap()
 }
 
 #[test]
 fn only_the_place_of_a_failure_starts_a_line_and_no_escape_reaches_the_terminal() {
-    let account =
-        Ledger::new("/project".into(), None).add(result("", Outcome::Failed(HOSTILE.into()))).account.unwrap();
-    assert!(account.starts_with("specs/a.yaml:4:5: llm-test/sample/1 failed\n") && !account.contains('\x1b'));
-    assert!(account.lines().skip(1).all(|line| line.is_empty() || line.starts_with(' ')));
+    let account = Ledger::new("/project".into(), None)
+        .add(result("", Outcome::Failed(HOSTILE.into())))
+        .account
+        .unwrap();
+    assert!(
+        account.starts_with("specs/a.yaml:4:5: llm-test/sample/1 failed\n")
+            && !account.contains('\x1b')
+    );
+    assert!(
+        account
+            .lines()
+            .skip(1)
+            .all(|line| line.is_empty() || line.starts_with(' '))
+    );
     assert!(account.contains("1. type-text \"<i>\"") && account.contains("| <i>"));
 }
 
 #[test]
 fn results_json_still_holds_all_that_format_1_promised() {
     let read = |text: &str| serde_json::from_str::<Value>(text).unwrap();
-    let (sample, now) = (read(include_str!("../../test/formats/results-1.json")), read(&written("results.json")));
-    assert_eq!((&now["format"], now["tests"].as_array().unwrap().len()), (&sample["format"], 5));
+    let (sample, now) = (
+        read(include_str!("../../test/formats/results-1.json")),
+        read(&written("results.json")),
+    );
+    assert_eq!(
+        (&now["format"], now["tests"].as_array().unwrap().len()),
+        (&sample["format"], 5)
+    );
     for (index, test) in sample["tests"].as_array().unwrap().iter().enumerate() {
-        test.as_object().unwrap().iter().for_each(|(name, value)| assert_eq!(&now["tests"][index][name], value));
+        test.as_object()
+            .unwrap()
+            .iter()
+            .for_each(|(name, value)| assert_eq!(&now["tests"][index][name], value));
     }
 }
 
@@ -60,14 +97,23 @@ fn junit_is_well_formed_and_tells_failures_from_errors() {
         }
     }
     let count = |name: &str| names.iter().filter(|other| *other == name).count();
-    assert_eq!(["testcase", "failure", "error", "skipped", "b"].map(count), [5, 1, 1, 1, 0]);
+    assert_eq!(
+        ["testcase", "failure", "error", "skipped", "b"].map(count),
+        [5, 1, 1, 1, 0]
+    );
     assert!(!xml.contains('\x1b'));
 }
 
 #[test]
 fn the_page_holds_no_markup_from_a_test_and_puts_failures_first() {
     let html = written("index.html");
-    assert_eq!((html.matches("</script>").count(), html.matches("<i>").count()), (2, 0));
+    assert_eq!(
+        (
+            html.matches("</script>").count(),
+            html.matches("<i>").count()
+        ),
+        (2, 0)
+    );
     assert!(html.find("llm-test/sample/b") < html.find("llm-test/sample/1"));
 }
 

@@ -35,19 +35,45 @@ pub struct Executor<'a> {
 type Verdict = (Status, String);
 
 impl<'a> Executor<'a> {
-    pub fn new(child: Child, settings: &'a Settings, secrets: &'a Secrets, deadline: &'a Deadline) -> Self {
+    pub fn new(
+        child: Child,
+        settings: &'a Settings,
+        secrets: &'a Secrets,
+        deadline: &'a Deadline,
+    ) -> Self {
         let (log, screen) = (Log::default(), Arc::default());
-        Self { child, log, settings, secrets, deadline, screen, errors: Vec::new(), backtrace: None, working: false }
+        Self {
+            child,
+            log,
+            settings,
+            secrets,
+            deadline,
+            screen,
+            errors: Vec::new(),
+            backtrace: None,
+            working: false,
+        }
     }
 
     pub fn set_up(&mut self, test: &Test) -> Result<(), Halt> {
         self.child.write_fixtures(&test.files())?;
-        let code =
-            |origin: &str, code: &str| SetUpPart { origin: origin.into(), feature: None, code: Some(code.into()) };
-        let feature = |name: &String| SetUpPart { origin: "requires".into(), feature: Some(name.clone()), code: None };
-        let parts = (self.settings.init_forms.iter().map(|forms| code(":init-forms", forms)))
-            .chain(test.requires().into_iter().map(feature))
-            .chain(test.init().into_iter().map(|init| code("init", init)));
+        let code = |origin: &str, code: &str| SetUpPart {
+            origin: origin.into(),
+            feature: None,
+            code: Some(code.into()),
+        };
+        let feature = |name: &String| SetUpPart {
+            origin: "requires".into(),
+            feature: Some(name.clone()),
+            code: None,
+        };
+        let parts = (self
+            .settings
+            .init_forms
+            .iter()
+            .map(|forms| code(":init-forms", forms)))
+        .chain(test.requires().into_iter().map(feature))
+        .chain(test.init().into_iter().map(|init| code("init", init)));
         let report = self.ask(Request::SetUp {
             load_path_front: self.settings.load_path_front.clone(),
             load_path_back: self.settings.load_path_back.clone(),
@@ -59,9 +85,10 @@ impl<'a> Executor<'a> {
         match (self.interruption(), report.error) {
             (Some(interruption), _) => Err(Halt(format!("Set-up did not end. {interruption}"))),
             (_, Some(error)) => Err(Halt(format!("Set-up signalled an error in {error}"))),
-            _ if report.waiting => {
-                Err(Halt(format!("Set-up waits for input: {}{}", snapshot.minibuffer.prompt, snapshot.message)))
-            }
+            _ if report.waiting => Err(Halt(format!(
+                "Set-up waits for input: {}{}",
+                snapshot.minibuffer.prompt, snapshot.message
+            ))),
             _ => Ok(()),
         }
     }
@@ -74,7 +101,12 @@ impl<'a> Executor<'a> {
                 self.errors.push(error);
             }
         }
-        self.screen = Arc::new(Screen::new(grid, &report.layout, self.errors.clone(), self.secrets));
+        self.screen = Arc::new(Screen::new(
+            grid,
+            &report.layout,
+            self.errors.clone(),
+            self.secrets,
+        ));
         self.backtrace = report.backtrace.take().or(self.backtrace.take());
         self.working = report.working;
         Ok(report)
@@ -83,7 +115,9 @@ impl<'a> Executor<'a> {
     fn interruption(&mut self) -> Option<String> {
         let seconds = self.settings.timeout;
         let tell = |backtrace| {
-            format!("Emacs was still busy after {seconds} s (llm-test-timeout), and was interrupted in:\n{backtrace}")
+            format!(
+                "Emacs was still busy after {seconds} s (llm-test-timeout), and was interrupted in:\n{backtrace}"
+            )
         };
         self.backtrace.take().map(tell)
     }
@@ -99,23 +133,49 @@ impl<'a> Executor<'a> {
     }
 
     fn limit(&self) -> usize {
-        self.settings.max_tool_result_length.saturating_add(OVERHANG)
+        self.settings
+            .max_tool_result_length
+            .saturating_add(OVERHANG)
     }
 
     fn carry_out(&mut self, action: &Action) -> Result<Verdict, Halt> {
         let click = |(row, column)| Request::Click { row, column };
         let request = match action {
             Action::Check(check) => return self.check(check),
-            Action::SendKeys { keys } => Ok(Request::Keys { keys: parse_keys(keys) }),
-            Action::TypeText { text } => Ok(Request::Keys { keys: typed_keys(text) }),
-            Action::RunCommand { command } => Ok(Request::Command { command: command.trim().to_owned() }),
-            Action::EvalElisp { code } => Ok(Request::Eval { code: code.clone(), limit: self.limit() }),
-            Action::Click { text: Some(text), window, .. } => self.screen.locate(text, *window).map(click),
-            Action::Click { row, column, window, .. } => {
-                self.screen.place(row.unwrap_or(0), column.unwrap_or(0), *window).map(click)
-            }
+            Action::SendKeys { keys } => Ok(Request::Keys {
+                keys: parse_keys(keys),
+            }),
+            Action::TypeText { text } => Ok(Request::Keys {
+                keys: typed_keys(text),
+            }),
+            Action::RunCommand { command } => Ok(Request::Command {
+                command: command.trim().to_owned(),
+            }),
+            Action::EvalElisp { code } => Ok(Request::Eval {
+                code: code.clone(),
+                limit: self.limit(),
+            }),
+            Action::Click {
+                text: Some(text),
+                window,
+                ..
+            } => self.screen.locate(text, *window).map(click),
+            Action::Click {
+                row,
+                column,
+                window,
+                ..
+            } => self
+                .screen
+                .place(row.unwrap_or(0), column.unwrap_or(0), *window)
+                .map(click),
             Action::Resize { width, height } => Size::checked(*width, *height)
-                .and_then(|size| self.child.terminal().resize(size).map_err(|error| error.to_string()))
+                .and_then(|size| {
+                    self.child
+                        .terminal()
+                        .resize(size)
+                        .map_err(|error| error.to_string())
+                })
                 .map(|()| Request::LOOK),
             Action::Sleep { seconds } => {
                 self.deadline.sleep(Duration::from_secs_f64(*seconds))?;
@@ -125,8 +185,12 @@ impl<'a> Executor<'a> {
         Ok(match request.map(|request| self.ask(request)) {
             Err(problem) => (Status::Error, problem),
             Ok(report) => match report? {
-                Report { error: Some(error), .. } => (Status::Error, error),
-                Report { waiting: true, .. } => (Status::Done, "The code is waiting for input.".into()),
+                Report {
+                    error: Some(error), ..
+                } => (Status::Error, error),
+                Report { waiting: true, .. } => {
+                    (Status::Done, "The code is waiting for input.".into())
+                }
                 Report { value, .. } => (Status::Done, value.unwrap_or_default()),
             },
         })
@@ -137,7 +201,10 @@ impl<'a> Executor<'a> {
         let mut pause = POLL;
         loop {
             let last_try = Instant::now() >= end;
-            let report = self.ask(Request::Look { evidence: check.elisp.clone(), limit: self.limit() })?;
+            let report = self.ask(Request::Look {
+                evidence: check.elisp.clone(),
+                limit: self.limit(),
+            })?;
             if let Some(refusal) = report.refusal {
                 return Ok((Status::Error, format!("`elisp` is no evidence. {refusal}.")));
             }
@@ -146,7 +213,9 @@ impl<'a> Executor<'a> {
                 objections.push(
                     report
                         .error
-                        .map_or("The elisp returned nil.".into(), |error| format!("The elisp signalled: {error}")),
+                        .map_or("The elisp returned nil.".into(), |error| {
+                            format!("The elisp signalled: {error}")
+                        }),
                 );
             }
             if objections.is_empty() {
@@ -154,7 +223,8 @@ impl<'a> Executor<'a> {
             } else if last_try || self.backtrace.is_some() {
                 return Ok((Status::Fails, objections.join(" ")));
             }
-            self.deadline.sleep(pause.min(end.saturating_duration_since(Instant::now())))?;
+            self.deadline
+                .sleep(pause.min(end.saturating_duration_since(Instant::now())))?;
             pause = (pause * 2).min(POLL * 5);
         }
     }
@@ -170,7 +240,8 @@ impl Stage for Executor<'_> {
         if !self.catch_up()? && self.screen.snapshot.errors != self.errors {
             self.ask(Request::LOOK)?;
         }
-        let before = Some(self.screen.clone()).filter(|screen| !Arc::ptr_eq(screen, self.log.last_screen()));
+        let before =
+            Some(self.screen.clone()).filter(|screen| !Arc::ptr_eq(screen, self.log.last_screen()));
         let ended = match &action {
             Ok(action) if self.backtrace.is_none() => self.carry_out(action),
             Ok(_) => Ok((Status::Error, String::new())),
@@ -178,16 +249,28 @@ impl Stage for Executor<'_> {
         };
         let (status, detail) = match (self.interruption(), &ended) {
             (Some(interruption), _) => (Status::Error, interruption),
-            (None, Ok((status, detail))) => (*status, cut(detail, self.settings.max_tool_result_length)),
+            (None, Ok((status, detail))) => {
+                (*status, cut(detail, self.settings.max_tool_result_length))
+            }
             (None, Err(_)) => (Status::Error, "The test ended here.".into()),
         };
         self.errors.clear();
         let action = action.map_err(|(name, _)| name);
-        self.log.steps.push(Step { action, status, detail, before, screen: self.screen.clone() });
+        self.log.steps.push(Step {
+            action,
+            status,
+            detail,
+            before,
+            screen: self.screen.clone(),
+        });
         ended.map(|_| &self.log.steps[self.log.steps.len() - 1])
     }
 
-    fn wait_for(&mut self, limit: Duration, wanted: &dyn Fn(&Screen) -> bool) -> Result<Arc<Screen>, Halt> {
+    fn wait_for(
+        &mut self,
+        limit: Duration,
+        wanted: &dyn Fn(&Screen) -> bool,
+    ) -> Result<Arc<Screen>, Halt> {
         let end = Instant::now() + limit;
         let mut satisfied = wanted(&self.screen);
         while !satisfied && Instant::now() < end {

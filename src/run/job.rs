@@ -32,7 +32,8 @@ impl Job {
         let stdio = matches!(self.settings.provider, Some(Provider::Stdio));
         self.settings.agent.review &= !stdio;
         result.outcome = self.decide(&mut result).unwrap_or_else(Outcome::from);
-        self.observer.debug(&|| format!("{}: {}", result.outcome.name(), result.outcome.reason()));
+        self.observer
+            .debug(&|| format!("{}: {}", result.outcome.name(), result.outcome.reason()));
         result.notes.extend(self.observer.note.clone());
         result
     }
@@ -42,12 +43,20 @@ impl Job {
         match Plan::new(&self.test, self.settings.mode, self.settings.size()) {
             Plan::Skip(reason) => Ok(Outcome::Skipped(reason)),
             Plan::Missing(file) => {
-                let name = file.strip_prefix(&self.settings.directory).unwrap_or(&file).display();
-                Err(Halt(format!("There is no recording {name}; the test is new, or was changed.\n{hint}")))
+                let name = file
+                    .strip_prefix(&self.settings.directory)
+                    .unwrap_or(&file)
+                    .display();
+                Err(Halt(format!(
+                    "There is no recording {name}; the test is new, or was changed.\n{hint}"
+                )))
             }
             Plan::Replay(file) => {
                 let recording = recording::load(&file, &self.test, &self.settings.directory);
-                let outcome = self.replay(&recording.map_err(|problem| Halt(format!("{problem}\n{hint}")))?, result)?;
+                let outcome = self.replay(
+                    &recording.map_err(|problem| Halt(format!("{problem}\n{hint}")))?,
+                    result,
+                )?;
                 result.source = Some(Source::Replayed);
                 if !outcome.is_expected(self.test.expected_failure) && result.mismatch.is_some() {
                     result.notes.push(hint.clone());
@@ -66,8 +75,13 @@ impl Job {
     ) -> Result<T, Halt> {
         let (settings, secrets) = (&self.settings, &self.observer.secrets);
         let patience = Duration::from_secs_f64(settings.timeout);
-        let child =
-            Child::spawn(&settings.launch, settings.size(), patience, secrets.clone(), self.observer.courier())?;
+        let child = Child::spawn(
+            &settings.launch,
+            settings.size(),
+            patience,
+            secrets.clone(),
+            self.observer.courier(),
+        )?;
         let deadline = Deadline::new(self.test.timeout(), self.cancelled.clone());
         child.greet(&deadline)?;
         Deadline::new(Duration::MAX, self.cancelled.clone()).receive(&self.turn, Duration::MAX)?;
@@ -75,7 +89,9 @@ impl Job {
         self.observer.show(child.terminal());
         let masks = self.masks(child.root());
         let mut executor = Executor::new(child, settings, secrets, &deadline);
-        let played = executor.set_up(&self.test).and_then(|()| play(&mut executor, &masks, &deadline, result));
+        let played = executor
+            .set_up(&self.test)
+            .and_then(|()| play(&mut executor, &masks, &deadline, result));
         result.log = Some(executor.log).filter(|log| !log.start.picture.rows.is_empty());
         result.seconds = start.elapsed().as_secs_f64();
         played
@@ -83,18 +99,42 @@ impl Job {
 
     fn masks(&self, child: &Path) -> Masks {
         let folder = self.test.folder();
-        let places = [("child", child), ("project", folder.parent().unwrap_or(folder))];
+        let places = [
+            ("child", child),
+            ("project", folder.parent().unwrap_or(folder)),
+        ];
         // The other folders of the load path are named by their last part, which is the same on other machines.
-        let libraries = self.settings.load_path_front.iter().chain(&self.settings.load_path_back).map(Path::new);
-        let libraries: Vec<&Path> = libraries.filter(|library| !library.starts_with(places[1].1)).collect();
-        let names: Vec<String> =
-            libraries.iter().map(|library| library.file_name().unwrap_or_default().to_string_lossy().into()).collect();
-        Masks::new(places.into_iter().chain(names.iter().map(String::as_str).zip(libraries)), self.test.masks())
+        let libraries = self
+            .settings
+            .load_path_front
+            .iter()
+            .chain(&self.settings.load_path_back)
+            .map(Path::new);
+        let libraries: Vec<&Path> = libraries
+            .filter(|library| !library.starts_with(places[1].1))
+            .collect();
+        let names: Vec<String> = libraries
+            .iter()
+            .map(|library| {
+                library
+                    .file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .into()
+            })
+            .collect();
+        Masks::new(
+            places
+                .into_iter()
+                .chain(names.iter().map(String::as_str).zip(libraries)),
+            self.test.masks(),
+        )
     }
 
     fn replay(&self, recording: &Recording, result: &mut TestResult) -> Result<Outcome, Halt> {
         self.in_child(result, |executor, masks, _, result| {
-            let replayed = recording::replay(recording, executor, masks, self.test.strict_screens());
+            let replayed =
+                recording::replay(recording, executor, masks, self.test.strict_screens());
             (result.drift, result.mismatch) = (replayed.drift, replayed.mismatch);
             Ok(replayed.outcome)
         })
@@ -108,14 +148,24 @@ impl Job {
             let outcome = agent.run(executor);
             (result.usage, result.suggestions) = (agent.usage, agent.suggestions);
             let passed = matches!(outcome, Ok(Outcome::Passed(_)));
-            Ok((outcome?, file.map(|_| Recording::new(&executor.log, passed, masks))))
+            Ok((
+                outcome?,
+                file.map(|_| Recording::new(&executor.log, passed, masks)),
+            ))
         })?;
         if let Some((file, recording)) = file.zip(recording) {
             self.progress("replaying before the recording is saved", result.usage);
-            result.notes.push(match self.save(file, &recording, &outcome) {
-                Ok(()) => format!("Recorded {}", file.strip_prefix(&self.settings.directory).unwrap_or(file).display()),
-                Err(cause) => format!("The recording was not saved: {cause}"),
-            });
+            result
+                .notes
+                .push(match self.save(file, &recording, &outcome) {
+                    Ok(()) => format!(
+                        "Recorded {}",
+                        file.strip_prefix(&self.settings.directory)
+                            .unwrap_or(file)
+                            .display()
+                    ),
+                    Err(cause) => format!("The recording was not saved: {cause}"),
+                });
         }
         Ok(outcome)
     }
@@ -127,9 +177,14 @@ impl Job {
             return Err("an expected failure needs a check that fails.".into());
         }
         let mut trial = TestResult::new(self.test.clone(), outcome.clone());
-        let again = self.replay(recording, &mut trial).unwrap_or_else(Outcome::from);
+        let again = self
+            .replay(recording, &mut trial)
+            .unwrap_or_else(Outcome::from);
         if again.name() != outcome.name() {
-            return Err(format!("a replay in a fresh Emacs did not agree. {}", again.reason()));
+            return Err(format!(
+                "a replay in a fresh Emacs did not agree. {}",
+                again.reason()
+            ));
         }
         recording::save(file, &self.test, recording)
     }
@@ -137,8 +192,11 @@ impl Job {
 
 impl Host for Job {
     fn converse(&self, brief: Brief) -> Result<Box<dyn Conversation>, Halt> {
-        let provider =
-            self.settings.provider.as_ref().ok_or(Halt("The recording vanished as the test started.".into()))?;
+        let provider = self
+            .settings
+            .provider
+            .as_ref()
+            .ok_or(Halt("The recording vanished as the test started.".into()))?;
         provider.converse(brief, &self.connections, &self.observer.secrets)
     }
 

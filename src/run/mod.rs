@@ -59,7 +59,10 @@ pub struct Settings {
 
 impl Settings {
     fn size(&self) -> Size {
-        Size { width: self.width, height: self.height }
+        Size {
+            width: self.width,
+            height: self.height,
+        }
     }
 }
 
@@ -79,9 +82,13 @@ impl Plan {
         let file = recording::path(test, size);
         match (test.skip(), mode, test.record()) {
             (Some(reason), ..) => Self::Skip(reason),
-            (_, Mode::Replay, false) => Self::Skip("it has `record: false`, so it runs only with a model".into()),
+            (_, Mode::Replay, false) => {
+                Self::Skip("it has `record: false`, so it runs only with a model".into())
+            }
             (_, Mode::Live, _) | (_, _, false) => Self::Live(None),
-            (_, Mode::Auto | Mode::Replay, _) if file.symlink_metadata().is_ok() => Self::Replay(file),
+            (_, Mode::Auto | Mode::Replay, _) if file.symlink_metadata().is_ok() => {
+                Self::Replay(file)
+            }
             (_, Mode::Replay, _) => Self::Missing(file),
             (_, Mode::Auto | Mode::Record, _) => Self::Live(Some(file)),
         }

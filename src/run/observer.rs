@@ -38,17 +38,37 @@ impl Observer {
         let create = || {
             let prefix = format!(
                 "llm-test-debug-{}-",
-                slug(name.trim_start_matches("llm-test/")).chars().take(50).collect::<String>()
+                slug(name.trim_start_matches("llm-test/"))
+                    .chars()
+                    .take(50)
+                    .collect::<String>()
             );
-            let file = tempfile::Builder::new().prefix(&prefix).suffix(".log").tempfile_in(&settings.directory)?;
+            let file = tempfile::Builder::new()
+                .prefix(&prefix)
+                .suffix(".log")
+                .tempfile_in(&settings.directory)?;
             file.keep().map_err(|failure| failure.error)
         };
         let (file, note) = match (settings.debug == Some(DebugLog::File)).then(create) {
-            Some(Ok((file, path))) => (Some(file), Some(format!("The debug log is {}", path.display()))),
-            Some(Err(error)) => (None, Some(format!("The debug log cannot be written: {error}"))),
+            Some(Ok((file, path))) => (
+                Some(file),
+                Some(format!("The debug log is {}", path.display())),
+            ),
+            Some(Err(error)) => (
+                None,
+                Some(format!("The debug log cannot be written: {error}")),
+            ),
             None => (None, None),
         };
-        Self { name: name.to_owned(), secrets, events, progress: Mutex::default(), debug: settings.debug, file, note }
+        Self {
+            name: name.to_owned(),
+            secrets,
+            events,
+            progress: Mutex::default(),
+            debug: settings.debug,
+            file,
+            note,
+        }
     }
 
     pub fn progress(&self) -> MutexGuard<'_, Progress> {
@@ -67,10 +87,15 @@ impl Observer {
     }
 
     pub fn debug(&self, text: &dyn Fn() -> String) {
-        let Some(destination) = self.debug else { return };
+        let Some(destination) = self.debug else {
+            return;
+        };
         let text = printable(&self.secrets.hide(text().trim_end()));
         match (destination, self.file.as_ref()) {
-            (DebugLog::Messages, _) => drop(self.events.send(Event::Log(format!("{}: {text}", self.name)))),
+            (DebugLog::Messages, _) => drop(
+                self.events
+                    .send(Event::Log(format!("{}: {text}", self.name))),
+            ),
             (DebugLog::File, Some(mut file)) => drop(writeln!(file, "{text}\n")),
             (DebugLog::File, None) => {}
         }
@@ -81,7 +106,11 @@ impl Observer {
         let events = self.events.clone();
         Box::new(move |socket, request, deadline| {
             let (receipt, taken) = channel();
-            let _ = events.send(Event::Deliver { socket, request, _receipt: receipt });
+            let _ = events.send(Event::Deliver {
+                socket,
+                request,
+                _receipt: receipt,
+            });
             deadline.receive(&taken, Duration::MAX).map(drop)
         })
     }

@@ -56,19 +56,47 @@ impl Session {
         let (sender, events) = channel();
         let connections = Arc::new(Connections::new(proxies));
         let (workers, finished, cancelled) = Default::default();
-        Self { ledger, sender, events, workers, finished, last_id: 0, cancelled, connections }
+        Self {
+            ledger,
+            sender,
+            events,
+            workers,
+            finished,
+            last_id: 0,
+            cancelled,
+            connections,
+        }
     }
 
     /// Starts the test's child. The test itself waits for [`Session::release`].
     pub fn start(&mut self, test: Test, settings: Settings) -> u64 {
-        let own_key =
-            if let Some(Provider::Remote(endpoint)) = &settings.provider { endpoint.key.clone() } else { None };
+        let own_key = if let Some(Provider::Remote(endpoint)) = &settings.provider {
+            endpoint.key.clone()
+        } else {
+            None
+        };
         let secrets = Secrets::new(settings.secrets.iter().cloned().chain(own_key));
-        let observer = Arc::new(Observer::new(&test.name, &settings, secrets, self.sender.clone()));
+        let observer = Arc::new(Observer::new(
+            &test.name,
+            &settings,
+            secrets,
+            self.sender.clone(),
+        ));
         let (hold, turn) = channel();
         let (connections, cancelled) = (self.connections.clone(), self.cancelled.clone());
-        let mut job = Job { test: test.clone(), settings, observer: observer.clone(), connections, cancelled, turn };
-        let (id, events, keep_log) = (self.last_id + 1, self.sender.clone(), self.ledger.keeps_results());
+        let mut job = Job {
+            test: test.clone(),
+            settings,
+            observer: observer.clone(),
+            connections,
+            cancelled,
+            turn,
+        };
+        let (id, events, keep_log) = (
+            self.last_id + 1,
+            self.sender.clone(),
+            self.ledger.keeps_results(),
+        );
         let work = move || {
             let mut result = without_panic(&job.test.clone(), || job.run());
             if result.is_expected() && !keep_log {
@@ -77,9 +105,19 @@ impl Session {
             let _ = events.send(Event::Finished(id));
             result
         };
-        match std::thread::Builder::new().name("llm-test".into()).spawn(work) {
+        match std::thread::Builder::new()
+            .name("llm-test".into())
+            .spawn(work)
+        {
             Ok(thread) => {
-                self.workers.insert(id, Worker { thread, observer, hold: Some(hold) });
+                self.workers.insert(
+                    id,
+                    Worker {
+                        thread,
+                        observer,
+                        hold: Some(hold),
+                    },
+                );
                 self.last_id = id;
                 id
             }
@@ -90,7 +128,8 @@ impl Session {
     /// Ends a test that cannot start as an error.
     pub fn refuse(&mut self, test: Test, reason: String) -> u64 {
         self.last_id += 1;
-        self.finished.insert(self.last_id, TestResult::new(test, Outcome::Error(reason)));
+        self.finished
+            .insert(self.last_id, TestResult::new(test, Outcome::Error(reason)));
         let _ = self.sender.send(Event::Finished(self.last_id));
         self.last_id
     }
@@ -103,11 +142,19 @@ impl Session {
 
     /// Waits up to `limit` for events.
     pub fn poll(&mut self, limit: Duration) -> Vec<Event> {
-        let events: Vec<Event> = self.events.recv_timeout(limit).into_iter().chain(self.events.try_iter()).collect();
+        let events: Vec<Event> = self
+            .events
+            .recv_timeout(limit)
+            .into_iter()
+            .chain(self.events.try_iter())
+            .collect();
         for event in &events {
             if let Event::Finished(id) = event {
                 self.finished.extend(
-                    self.workers.remove(id).and_then(|worker| worker.thread.join().ok()).map(|result| (*id, result)),
+                    self.workers
+                        .remove(id)
+                        .and_then(|worker| worker.thread.join().ok())
+                        .map(|result| (*id, result)),
                 );
             }
         }
@@ -120,23 +167,40 @@ impl Session {
 
     /// What the first test with a model at work is doing, and the tokens of the run so far.
     pub fn progress(&self) -> Option<String> {
-        let doing = |worker: &Worker| Some((worker.observer.name.clone(), worker.observer.progress().doing.clone()?));
+        let doing = |worker: &Worker| {
+            Some((
+                worker.observer.name.clone(),
+                worker.observer.progress().doing.clone()?,
+            ))
+        };
         let (name, doing) = self.workers.values().find_map(doing)?;
         let mut usage = self.ledger.usage();
-        self.finished.values().for_each(|result| usage += result.usage);
-        self.workers.values().for_each(|worker| usage += worker.observer.progress().usage);
-        Some(printable(&format!("{} tokens; {name}: {}", usage.total(), cut(&doing.replace('\n', " "), 80))))
+        self.finished
+            .values()
+            .for_each(|result| usage += result.usage);
+        self.workers
+            .values()
+            .for_each(|worker| usage += worker.observer.progress().usage);
+        Some(printable(&format!(
+            "{} tokens; {name}: {}",
+            usage.total(),
+            cut(&doing.replace('\n', " "), 80)
+        )))
     }
 
     /// The name and the screen of the first test that is running.
     pub fn picture(&self) -> Option<(String, Picture)> {
-        self.workers.values().find_map(|worker| Some((worker.observer.name.clone(), worker.observer.picture()?)))
+        self.workers
+            .values()
+            .find_map(|worker| Some((worker.observer.name.clone(), worker.observer.picture()?)))
     }
 
     /// Stops every test, and returns when their children are gone.
     pub fn cancel(&mut self) {
         self.cancelled.store(true, Ordering::Relaxed);
-        std::mem::take(&mut self.workers).into_values().for_each(|worker| drop(worker.thread.join()));
+        std::mem::take(&mut self.workers)
+            .into_values()
+            .for_each(|worker| drop(worker.thread.join()));
         self.finished.clear();
         // The garbage collector may be slow to close the idle connections.
         self.connections = Arc::default();
@@ -151,10 +215,16 @@ impl Drop for Session {
 
 fn without_panic(test: &Test, run: impl FnOnce() -> TestResult) -> TestResult {
     catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
-        let words = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        let words = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
         TestResult::new(
             test.clone(),
-            Outcome::Error(format!("A bug in llm-test stopped this test: {}", words.unwrap_or("no reason"))),
+            Outcome::Error(format!(
+                "A bug in llm-test stopped this test: {}",
+                words.unwrap_or("no reason")
+            )),
         )
     })
 }

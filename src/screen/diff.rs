@@ -17,7 +17,9 @@ pub fn diff(old: &Object, new: &Object) -> Object {
             changes.insert(name.clone(), member(name, before, now));
         }
     }
-    let gone = old.iter().filter(|(name, before)| !before.is_null() && !new.contains_key(*name));
+    let gone = old
+        .iter()
+        .filter(|(name, before)| !before.is_null() && !new.contains_key(*name));
     changes.extend(gone.map(|(name, _)| (name.clone(), Value::Null)));
     changes
 }
@@ -27,7 +29,11 @@ fn member(name: &str, before: &Value, now: &Value) -> Value {
         ("minibuffer", Value::Object(before), Value::Object(now)) => diff(before, now).into(),
         ("windows" | "lines", Value::Array(before), Value::Array(items)) => {
             let changes = Value::from(by_index(before, items));
-            if changes.to_string().len() < now.to_string().len() { changes } else { now.clone() }
+            if changes.to_string().len() < now.to_string().len() {
+                changes
+            } else {
+                now.clone()
+            }
         }
         _ => now.clone(),
     }
@@ -35,7 +41,11 @@ fn member(name: &str, before: &Value, now: &Value) -> Value {
 
 fn by_index(before: &[Value], now: &[Value]) -> Object {
     let mut changes = Object::new();
-    for (index, item) in now.iter().enumerate().filter(|&(index, item)| before.get(index) != Some(item)) {
+    for (index, item) in now
+        .iter()
+        .enumerate()
+        .filter(|&(index, item)| before.get(index) != Some(item))
+    {
         let change = match (before.get(index), item) {
             (Some(Value::Object(before)), Value::Object(item)) => diff(before, item).into(),
             _ => item.clone(),
@@ -56,15 +66,24 @@ pub struct Narrator {
 
 impl Narrator {
     pub fn new(always_whole: bool) -> Self {
-        Self { always_whole, last: None }
+        Self {
+            always_whole,
+            last: None,
+        }
     }
 
     /// The snapshot, or its changes since the last one if they are shorter.
     pub fn tell(&mut self, snapshot: &Snapshot) -> String {
         let now = serde_json::json!(snapshot);
         let whole = now.to_string();
-        let Value::Object(now) = now else { unreachable!("a struct is a JSON object") };
-        let changes = self.last.as_ref().filter(|_| !self.always_whole).map(|last| diff(last, &now));
+        let Value::Object(now) = now else {
+            unreachable!("a struct is a JSON object")
+        };
+        let changes = self
+            .last
+            .as_ref()
+            .filter(|_| !self.always_whole)
+            .map(|last| diff(last, &now));
         self.last = Some(now);
         match changes.map(|changes| Value::from(changes).to_string()) {
             Some(changes) if changes.len() < whole.len() => format!("Frame changes:\n{changes}"),

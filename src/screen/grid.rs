@@ -14,8 +14,8 @@ pub enum Color {
 
 /// xterm's first sixteen colours.
 const PALETTE: [u32; 16] = [
-    0x000000, 0xcd0000, 0x00cd00, 0xcdcd00, 0x0000ee, 0xcd00cd, 0x00cdcd, 0xe5e5e5, 0x7f7f7f, 0xff0000, 0x00ff00,
-    0xffff00, 0x5c5cff, 0xff00ff, 0x00ffff, 0xffffff,
+    0x000000, 0xcd0000, 0x00cd00, 0xcdcd00, 0x0000ee, 0xcd00cd, 0x00cdcd, 0xe5e5e5, 0x7f7f7f,
+    0xff0000, 0x00ff00, 0xffff00, 0x5c5cff, 0xff00ff, 0x00ffff, 0xffffff,
 ];
 
 impl Color {
@@ -26,7 +26,12 @@ impl Color {
             Self::Default => return None,
             Self::Rgb(red, green, blue) => [0, red, green, blue],
             Self::Indexed(n @ 0..16) => PALETTE[usize::from(n)].to_be_bytes(),
-            Self::Indexed(n @ 16..232) => [0, level((n - 16) / 36), level((n - 16) / 6 % 6), level((n - 16) % 6)],
+            Self::Indexed(n @ 16..232) => [
+                0,
+                level((n - 16) / 36),
+                level((n - 16) / 6 % 6),
+                level((n - 16) % 6),
+            ],
             Self::Indexed(n) => [8 + 10 * (n - 232); 4],
         };
         Some(format!("#{red:02x}{green:02x}{blue:02x}"))
@@ -71,7 +76,13 @@ pub struct Cell {
 impl Cell {
     fn copy(cell: &vt100::Cell) -> Self {
         let mut chars = cell.contents().chars();
-        let first = chars.next().map(|c| if c == Grid::REPLACEMENT_STAND_IN { char::REPLACEMENT_CHARACTER } else { c });
+        let first = chars.next().map(|c| {
+            if c == Grid::REPLACEMENT_STAND_IN {
+                char::REPLACEMENT_CHARACTER
+            } else {
+                c
+            }
+        });
         let first = first.or((!cell.is_wide_continuation()).then_some(' '));
         let style = Style {
             foreground: cell.fgcolor().into(),
@@ -81,7 +92,11 @@ impl Cell {
             underline: cell.underline(),
             inverse: cell.inverse(),
         };
-        Self { first, rest: chars.as_str().into(), style }
+        Self {
+            first,
+            rest: chars.as_str().into(),
+            style,
+        }
     }
 
     pub fn is(&self, c: char) -> bool {
@@ -94,7 +109,10 @@ impl Cell {
 }
 
 pub fn text(cells: &[Cell]) -> String {
-    cells.iter().flat_map(|cell| cell.first.into_iter().chain(cell.rest.chars())).collect()
+    cells
+        .iter()
+        .flat_map(|cell| cell.first.into_iter().chain(cell.rest.chars()))
+        .collect()
 }
 
 #[derive(Debug, Default, Clone)]
@@ -111,8 +129,10 @@ impl Grid {
     pub fn copy(screen: &vt100::Screen) -> Self {
         let (height, width) = screen.size();
         let row = |row| {
-            let mut cells: Vec<Cell> =
-                (0..width.get()).filter_map(|column| screen.cell(row, column)).map(Cell::copy).collect();
+            let mut cells: Vec<Cell> = (0..width.get())
+                .filter_map(|column| screen.cell(row, column))
+                .map(Cell::copy)
+                .collect();
             for column in 1..cells.len() {
                 if cells[column].is_second_half() {
                     cells[column].style = cells[column - 1].style;
@@ -121,7 +141,10 @@ impl Grid {
             cells
         };
         let (cursor_row, cursor_column) = screen.cursor_position();
-        Self { rows: (0..height.get()).map(row).collect(), cursor: (cursor_row.into(), cursor_column.into()) }
+        Self {
+            rows: (0..height.get()).map(row).collect(),
+            cursor: (cursor_row.into(), cursor_column.into()),
+        }
     }
 
     pub fn height(&self) -> usize {
@@ -131,7 +154,9 @@ impl Grid {
     /// The part of `columns` in `row` that exists.
     pub fn cells(&self, row: usize, columns: Range<usize>) -> &[Cell] {
         let cells = self.rows.get(row).map_or(&[][..], Vec::as_slice);
-        cells.get(columns.start..columns.end.min(cells.len())).unwrap_or_default()
+        cells
+            .get(columns.start..columns.end.min(cells.len()))
+            .unwrap_or_default()
     }
 
     /// Overwrites the keys in a rectangle with stars, also those that a `\` continues on the next row.
@@ -144,9 +169,18 @@ impl Grid {
             flow.extend(row.iter_mut().take(columns.end).skip(columns.start));
             flow.pop_if(|cell| cell.is('\\'));
         }
-        let bytes: String = flow.iter().map(|cell| cell.first.filter(char::is_ascii).unwrap_or('\0')).collect();
-        for (start, key) in secrets.keys().iter().flat_map(|key| bytes.match_indices(key.as_str())) {
-            flow[start..start + key.len()].iter_mut().for_each(|cell| cell.first = Some('*'));
+        let bytes: String = flow
+            .iter()
+            .map(|cell| cell.first.filter(char::is_ascii).unwrap_or('\0'))
+            .collect();
+        for (start, key) in secrets
+            .keys()
+            .iter()
+            .flat_map(|key| bytes.match_indices(key.as_str()))
+        {
+            flow[start..start + key.len()]
+                .iter_mut()
+                .for_each(|cell| cell.first = Some('*'));
         }
     }
 
@@ -157,9 +191,16 @@ impl Grid {
     pub fn picture(&self) -> Picture {
         let spans = |row: &Vec<Cell>| {
             let runs = row.chunk_by(|a, b| a.style == b.style);
-            runs.map(|run| Span { text: text(run), style: run[0].style }).collect()
+            runs.map(|run| Span {
+                text: text(run),
+                style: run[0].style,
+            })
+            .collect()
         };
-        Picture { rows: self.rows.iter().map(spans).collect(), cursor: self.cursor }
+        Picture {
+            rows: self.rows.iter().map(spans).collect(),
+            cursor: self.cursor,
+        }
     }
 }
 
@@ -180,8 +221,13 @@ pub struct Picture {
 impl Picture {
     /// The text, with each stretch of blank rows shown as one.
     pub fn plain(&self) -> String {
-        let line =
-            |row: &Vec<Span>| row.iter().map(|span| span.text.as_str()).collect::<String>().trim_end().to_owned();
+        let line = |row: &Vec<Span>| {
+            row.iter()
+                .map(|span| span.text.as_str())
+                .collect::<String>()
+                .trim_end()
+                .to_owned()
+        };
         let mut lines: Vec<String> = self.rows.iter().map(line).collect();
         lines.dedup_by(|a, b| a.is_empty() && b.is_empty());
         lines.join("\n")

@@ -31,10 +31,16 @@ impl Screen {
     pub fn new(mut grid: Grid, layout: &Layout, errors: Vec<String>, secrets: &Secrets) -> Self {
         let areas = || layout.windows.iter().chain([&layout.minibuffer]);
         for area in areas() {
-            grid.hide(secrets, area.top..area.bottom, area.text_left..area.text_right);
+            grid.hide(
+                secrets,
+                area.top..area.bottom,
+                area.text_left..area.text_right,
+            );
         }
         grid.hide_everywhere(secrets);
-        let panes: Vec<Pane> = areas().map(|area| Pane::read(&grid, area, layout.background())).collect();
+        let panes: Vec<Pane> = areas()
+            .map(|area| Pane::read(&grid, area, layout.background()))
+            .collect();
         Self {
             snapshot: Snapshot::new(&grid, layout, &panes, errors),
             picture: grid.picture(),

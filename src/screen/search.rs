@@ -7,20 +7,31 @@ use unicode_width::UnicodeWidthStr;
 
 impl Pane {
     fn bars(&self) -> impl Iterator<Item = &String> {
-        [&self.tab_line, &self.header_line, &self.mode_line].into_iter().flatten()
+        [&self.tab_line, &self.header_line, &self.mode_line]
+            .into_iter()
+            .flatten()
     }
 
     /// The terminal row and column of the first character of `wanted`.
     fn locate(&self, wanted: &str) -> Option<(usize, usize)> {
         let area = &self.area;
-        let in_row = |row: usize, text: &String| Some((row, area.left + text[..text.find(wanted)?].width()));
-        let in_body = self.rows.iter().enumerate().find_map(|(index, text)| in_row(area.top + index, text));
+        let in_row =
+            |row: usize, text: &String| Some((row, area.left + text[..text.find(wanted)?].width()));
+        let in_body = self
+            .rows
+            .iter()
+            .enumerate()
+            .find_map(|(index, text)| in_row(area.top + index, text));
         let across_rows = || {
             let line = self.lines.iter().find(|line| line.text.contains(wanted))?;
-            let offset =
-                line.text[..line.text.find(wanted)?].width().saturating_sub(area.text_left.saturating_sub(area.left));
+            let offset = line.text[..line.text.find(wanted)?]
+                .width()
+                .saturating_sub(area.text_left.saturating_sub(area.left));
             let width = area.text_right.saturating_sub(area.text_left + 1).max(1);
-            Some((area.top + line.rows.start + offset / width, area.text_left + offset % width))
+            Some((
+                area.top + line.rows.start + offset / width,
+                area.text_left + offset % width,
+            ))
         };
         in_body
             .or_else(across_rows)
@@ -34,26 +45,44 @@ impl Screen {
     /// This screen with nothing on it but `window`.
     pub fn only(&self, window: usize) -> Result<Self, String> {
         let pane = self.pane(Some(window))?.clone();
-        Ok(Self { panes: vec![pane], ..Self::default() })
+        Ok(Self {
+            panes: vec![pane],
+            ..Self::default()
+        })
     }
 
     /// Each stretch of text that reads as one: a window's body, or one of the bars.
     fn passages(&self) -> impl Iterator<Item = String> {
-        let bars = self.panes.iter().flat_map(Pane::bars).chain(&self.snapshot.tab_bar);
+        let bars = self
+            .panes
+            .iter()
+            .flat_map(Pane::bars)
+            .chain(&self.snapshot.tab_bar);
         self.panes.iter().map(Pane::joined).chain(bars.cloned())
     }
 
     pub fn shows(&self, text: &str) -> bool {
         // The blanks after a line count too, so that a prompt matches with its final space.
-        self.passages().any(|passage| format!("\n{passage}\n").contains(text))
-            || self.panes.iter().flat_map(|pane| &pane.lines).any(|line| line.text.contains(text))
+        self.passages()
+            .any(|passage| format!("\n{passage}\n").contains(text))
+            || self
+                .panes
+                .iter()
+                .flat_map(|pane| &pane.lines)
+                .any(|line| line.text.contains(text))
     }
 
     /// Whether one window shows all of `texts`, each after the one before.
     pub fn shows_in_order(&self, texts: &[String]) -> bool {
         self.passages().any(|passage| {
-            let after = |rest: &str, text: &String| rest.split_once(text.as_str()).map(|(_, rest)| rest.to_owned());
-            texts.iter().try_fold(passage, |rest, text| after(&rest, text)).is_some()
+            let after = |rest: &str, text: &String| {
+                rest.split_once(text.as_str())
+                    .map(|(_, rest)| rest.to_owned())
+            };
+            texts
+                .iter()
+                .try_fold(passage, |rest, text| after(&rest, text))
+                .is_some()
         })
     }
 
@@ -61,11 +90,16 @@ impl Screen {
     pub fn highlighted(&self, style: Option<&str>) -> Vec<String> {
         let mut texts = Vec::new();
         for pane in &self.panes {
-            let runs: Vec<_> =
-                pane.highlights.iter().filter(|run| style.is_none_or(|style| run.style.contains(style))).collect();
-            for touching in runs.chunk_by(|a, b| a.row == b.row && a.columns.end == b.columns.start) {
+            let runs: Vec<_> = pane
+                .highlights
+                .iter()
+                .filter(|run| style.is_none_or(|style| run.style.contains(style)))
+                .collect();
+            for touching in runs.chunk_by(|a, b| a.row == b.row && a.columns.end == b.columns.start)
+            {
                 let padded = |run: &&Highlight| {
-                    run.text.clone() + &" ".repeat(run.columns.len().saturating_sub(run.text.width()))
+                    run.text.clone()
+                        + &" ".repeat(run.columns.len().saturating_sub(run.text.width()))
                 };
                 texts.push(touching.iter().map(padded).collect());
             }
@@ -77,7 +111,10 @@ impl Screen {
     pub fn cursor_line(&self) -> Option<&str> {
         let pane = self.panes.get(self.snapshot.selected_window.number)?;
         let row = pane.cursor?.row;
-        pane.lines.iter().find(|line| line.rows.contains(&row)).map(|line| line.text.as_str())
+        pane.lines
+            .iter()
+            .find(|line| line.rows.contains(&row))
+            .map(|line| line.text.as_str())
     }
 
     /// The line on the screen that comes nearest to holding `text`.
@@ -86,46 +123,76 @@ impl Screen {
         let shared = |line: &String| {
             let line = line.to_lowercase();
             let runs = (1..=3).flat_map(|length| wanted.windows(length));
-            let score: usize = runs.filter(|run| line.contains(&String::from_iter(*run))).map(<[char]>::len).sum();
+            let score: usize = runs
+                .filter(|run| line.contains(&String::from_iter(*run)))
+                .map(<[char]>::len)
+                .sum();
             (score, std::cmp::Reverse(line.len()))
         };
-        let lines =
-            self.passages().flat_map(|passage| passage.lines().map(|line| line.trim().to_owned()).collect::<Vec<_>>());
+        let lines = self.passages().flat_map(|passage| {
+            passage
+                .lines()
+                .map(|line| line.trim().to_owned())
+                .collect::<Vec<_>>()
+        });
         lines.filter(|line| !line.is_empty()).max_by_key(shared)
     }
 
     /// A buffer that has more text than its window shows.
     pub fn partial_buffer(&self) -> Option<&str> {
         let areas = self.panes.iter().map(|pane| &pane.area);
-        areas.filter(|area| area.partial && area.mode_line).map(|area| area.buffer.as_str()).next()
+        areas
+            .filter(|area| area.partial && area.mode_line)
+            .map(|area| area.buffer.as_str())
+            .next()
     }
 
     fn pane(&self, window: Option<usize>) -> Result<&Pane, String> {
         let number = window.unwrap_or(self.snapshot.selected_window.number);
-        self.panes.get(number).ok_or_else(|| format!("There is no window {number}."))
+        self.panes
+            .get(number)
+            .ok_or_else(|| format!("There is no window {number}."))
     }
 
     /// The terminal row and column of `text` in `window`, or else in the selected window or any other.
     pub fn locate(&self, text: &str, window: Option<usize>) -> Result<(usize, usize), String> {
         let wanted = text.trim();
         let elsewhere = || {
-            self.panes.iter().find_map(|pane| pane.locate(wanted)).or_else(|| {
-                let bar = self.snapshot.tab_bar.as_ref()?;
-                Some((self.tab_bar_row?, bar[..bar.find(wanted)?].width()))
-            })
+            self.panes
+                .iter()
+                .find_map(|pane| pane.locate(wanted))
+                .or_else(|| {
+                    let bar = self.snapshot.tab_bar.as_ref()?;
+                    Some((self.tab_bar_row?, bar[..bar.find(wanted)?].width()))
+                })
         };
-        let found = self.pane(window)?.locate(wanted).or_else(|| window.map_or_else(elsewhere, |_| None));
-        found.filter(|_| !wanted.is_empty()).ok_or_else(|| format!("{text:?} is not on the screen there."))
+        let found = self
+            .pane(window)?
+            .locate(wanted)
+            .or_else(|| window.map_or_else(elsewhere, |_| None));
+        found
+            .filter(|_| !wanted.is_empty())
+            .ok_or_else(|| format!("{text:?} is not on the screen there."))
     }
 
     /// The terminal row and column of a place in `window`.
-    pub fn place(&self, row: usize, column: usize, window: Option<usize>) -> Result<(usize, usize), String> {
+    pub fn place(
+        &self,
+        row: usize,
+        column: usize,
+        window: Option<usize>,
+    ) -> Result<(usize, usize), String> {
         let pane = self.pane(window)?;
-        let (height, width) = (pane.rows.len(), pane.area.right.saturating_sub(pane.area.left));
+        let (height, width) = (
+            pane.rows.len(),
+            pane.area.right.saturating_sub(pane.area.left),
+        );
         if row < height && column < width {
             Ok((pane.area.top + row, pane.area.left + column))
         } else {
-            Err(format!("That window has {height} rows and {width} columns, which count from 0."))
+            Err(format!(
+                "That window has {height} rows and {width} columns, which count from 0."
+            ))
         }
     }
 }

@@ -76,11 +76,25 @@ impl Snapshot {
     pub(super) fn new(grid: &Grid, layout: &Layout, panes: &[Pane], errors: Vec<String>) -> Self {
         let (windows, mini) = (&panes[..layout.windows.len()], &panes[layout.windows.len()]);
         let active = layout.prompt.is_some();
-        let buffer = panes.get(layout.selected).unwrap_or(mini).area.buffer.clone();
+        let buffer = panes
+            .get(layout.selected)
+            .unwrap_or(mini)
+            .area
+            .buffer
+            .clone();
         Self {
-            selected_window: Selected { number: layout.selected, buffer },
-            tab_bar: layout.tab_bar.map(|row| text(grid.cells(row, 0..usize::MAX)).trim_end().to_owned()),
-            windows: windows.iter().enumerate().map(|(number, pane)| Window::new(number, pane)).collect(),
+            selected_window: Selected {
+                number: layout.selected,
+                buffer,
+            },
+            tab_bar: layout
+                .tab_bar
+                .map(|row| text(grid.cells(row, 0..usize::MAX)).trim_end().to_owned()),
+            windows: windows
+                .iter()
+                .enumerate()
+                .map(|(number, pane)| Window::new(number, pane))
+                .collect(),
             minibuffer: Minibuffer {
                 active,
                 prompt: layout.prompt.clone().unwrap_or_default(),
@@ -88,7 +102,11 @@ impl Snapshot {
                 lines: if active { mini.used_rows() } else { Vec::new() },
                 highlights: mini.highlights.clone(),
             },
-            message: if active && !layout.echoing { String::new() } else { mini.joined() },
+            message: if active && !layout.echoing {
+                String::new()
+            } else {
+                mini.joined()
+            },
             pending_keys: layout.pending_keys.clone(),
             errors,
         }

@@ -7,28 +7,56 @@ use std::num::NonZeroU16;
 
 /// The configuration of every property test: the same cases each time.
 pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(28), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(28),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 fn grid(output: &[u8]) -> Grid {
-    let mut parser = vt100::Parser::new(NonZeroU16::new(8).unwrap(), NonZeroU16::new(20).unwrap(), 0);
+    let mut parser =
+        vt100::Parser::new(NonZeroU16::new(8).unwrap(), NonZeroU16::new(20).unwrap(), 0);
     parser.process(output);
     Grid::copy(parser.screen())
 }
 
 fn area(top: usize, bottom: usize) -> Area {
-    Area { buffer: "work".into(), right: 20, text_right: 20, top, bottom, ..Area::default() }
+    Area {
+        buffer: "work".into(),
+        right: 20,
+        text_right: 20,
+        top,
+        bottom,
+        ..Area::default()
+    }
 }
 
 fn layout() -> Layout {
-    Layout { windows: vec![Area { mode_line: true, ..area(1, 6) }], minibuffer: area(7, 8), ..Layout::default() }
+    Layout {
+        windows: vec![Area {
+            mode_line: true,
+            ..area(1, 6)
+        }],
+        minibuffer: area(7, 8),
+        ..Layout::default()
+    }
 }
 
 /// A terminal of 20 by 8 with a menu bar, and `body` in its one window.
 pub fn screen_with(body: &str, errors: &[&str]) -> Screen {
-    let output = format!("File Options\x1b[7;1H-UUU:**--F2  work --\x1b[2;1H{}", body.replace('\n', "\r\n"));
+    let output = format!(
+        "File Options\x1b[7;1H-UUU:**--F2  work --\x1b[2;1H{}",
+        body.replace('\n', "\r\n")
+    );
     let errors = errors.iter().map(|error| error.to_string()).collect();
-    Screen::new(grid(output.as_bytes()), &layout(), errors, &Secrets::new(["sk-0123456789".into()]))
+    Screen::new(
+        grid(output.as_bytes()),
+        &layout(),
+        errors,
+        &Secrets::new(["sk-0123456789".into()]),
+    )
 }
 
 pub fn screen(body: &str) -> Screen {
@@ -42,13 +70,22 @@ fn a_snapshot_has_the_window_without_its_blanks() {
     assert_eq!(window["lines"], json!(["ab", "cd"]));
     assert_eq!(window["cursor"], json!({"row": 1, "column": 2}));
     assert_eq!(window["mode-line"], "-UUU:**--F2  work");
-    assert_eq!(window["highlights"], json!([{"row": 1, "text": "cd", "style": "background #b4eeb4"}]));
-    assert_eq!(snapshot["minibuffer"], json!({"active": false, "prompt": "", "input": ""}));
+    assert_eq!(
+        window["highlights"],
+        json!([{"row": 1, "text": "cd", "style": "background #b4eeb4"}])
+    );
+    assert_eq!(
+        snapshot["minibuffer"],
+        json!({"active": false, "prompt": "", "input": ""})
+    );
 }
 
 #[test]
 fn syntax_colours_and_a_themes_background_are_no_highlights() {
-    let layout = Layout { background: Some(0x242424), ..layout() };
+    let layout = Layout {
+        background: Some(0x242424),
+        ..layout()
+    };
     let output = b"\x1b[2;1H\x1b[48;2;36;36;36m\x1b[31mred \x1b[7mchosen";
     let screen = Screen::new(grid(output), &layout, Vec::new(), &Secrets::default());
     assert_eq!(screen.highlighted(None), ["chosen"]);
@@ -58,7 +95,10 @@ fn syntax_colours_and_a_themes_background_are_no_highlights() {
 fn continued_rows_read_as_one_line_and_the_menu_bar_does_not_count() {
     let screen = screen("0123456789 0123 abc\\\ndef\n日本語日本語日本語\\\\\n語x");
     assert!(
-        screen.shows("abcdef\n日本") && screen.shows("日本語語x") && screen.shows("def ") && screen.shows("\n0123")
+        screen.shows("abcdef\n日本")
+            && screen.shows("日本語語x")
+            && screen.shows("def ")
+            && screen.shows("\n0123")
     );
     assert!(!screen.shows("Options") && !screen.shows("abc\\"));
     assert_eq!(screen.locate("cdef", None), Ok((1, 18)));
@@ -68,7 +108,10 @@ fn continued_rows_read_as_one_line_and_the_menu_bar_does_not_count() {
 #[test]
 fn a_key_is_hidden_even_where_it_wraps() {
     let screen = screen("the key is sk-01234\\\n56789.");
-    assert_eq!(screen.snapshot.windows[0].lines, ["the key is ********\\", "*****."]);
+    assert_eq!(
+        screen.snapshot.windows[0].lines,
+        ["the key is ********\\", "*****."]
+    );
     assert!(!screen.picture.plain().contains("56789"));
 }
 
@@ -76,19 +119,38 @@ fn a_key_is_hidden_even_where_it_wraps() {
 fn a_transcript_is_the_same_for_the_mode_lines_of_emacs_28_and_30() {
     let transcript = |mode_line: &str| {
         let output = format!("\x1b[7;1H{mode_line}");
-        Screen::new(grid(output.as_bytes()), &layout(), Vec::new(), &Secrets::default()).transcript()
+        Screen::new(
+            grid(output.as_bytes()),
+            &layout(),
+            Vec::new(),
+            &Secrets::default(),
+        )
+        .transcript()
     };
-    assert_eq!(transcript("-UUU:**--F2  a L1"), transcript("-UU-:**-  F2  a   L1"));
-    assert_ne!(transcript("-UUU:**--F2  a L1"), transcript("-UUU:----F2  a L1"));
+    assert_eq!(
+        transcript("-UUU:**--F2  a L1"),
+        transcript("-UU-:**-  F2  a   L1")
+    );
+    assert_ne!(
+        transcript("-UUU:**--F2  a L1"),
+        transcript("-UUU:----F2  a L1")
+    );
 }
 
 #[test]
 fn changes_are_told_when_they_are_shorter_and_an_error_is_told_again() {
     let mut narrator = Narrator::new(false);
-    assert!(narrator.tell(&screen("one").snapshot).starts_with("Frame state:\n{"));
+    assert!(
+        narrator
+            .tell(&screen("one").snapshot)
+            .starts_with("Frame state:\n{")
+    );
     assert_eq!(narrator.tell(&screen("one").snapshot), "Frame changes:\n{}");
     for _ in 0..2 {
-        assert_eq!(narrator.tell(&screen_with("one", &["Boom"]).snapshot), "Frame changes:\n{\"errors\":[\"Boom\"]}");
+        assert_eq!(
+            narrator.tell(&screen_with("one", &["Boom"]).snapshot),
+            "Frame changes:\n{\"errors\":[\"Boom\"]}"
+        );
     }
 }
 
@@ -98,9 +160,13 @@ fn apply(old: &Map<String, Value>, changes: &Map<String, Value>) -> Value {
     for (name, change) in changes {
         match (name.as_str(), old.get(name), change) {
             (_, _, Value::Null) => drop(new.remove(name)),
-            ("minibuffer", Some(Value::Object(old)), Value::Object(change)) => new[name] = apply(old, change),
+            ("minibuffer", Some(Value::Object(old)), Value::Object(change)) => {
+                new[name] = apply(old, change)
+            }
             ("windows" | "lines", Some(Value::Array(old)), Value::Object(change)) => {
-                let length = change.get("length").map_or(old.len(), |length| length.as_u64().unwrap() as usize);
+                let length = change
+                    .get("length")
+                    .map_or(old.len(), |length| length.as_u64().unwrap() as usize);
                 let item = |index: usize| match (old.get(index), change.get(&index.to_string())) {
                     (Some(Value::Object(old)), Some(Value::Object(change))) => apply(old, change),
                     (old, change) => change.or(old).unwrap().clone(),
@@ -120,13 +186,25 @@ fn snapshots() -> impl Strategy<Value = Map<String, Value>> {
         window.as_object_mut().unwrap().extend(header.map(|header| ("header-line".into(), header.into())));
         window
     });
-    (prop::collection::vec(window, 1..4), prop::option::of(lines()), prop::option::of("[eE]")).prop_map(
-        |(windows, mini, error)| {
-            let minibuffer = mini.map_or(json!({"active": false}), |lines| json!({"active": true, "lines": lines}));
-            let parts = [("windows".into(), windows.into()), ("minibuffer".into(), minibuffer)];
-            parts.into_iter().chain(error.map(|error| ("errors".into(), json!([error])))).collect()
-        },
+    (
+        prop::collection::vec(window, 1..4),
+        prop::option::of(lines()),
+        prop::option::of("[eE]"),
     )
+        .prop_map(|(windows, mini, error)| {
+            let minibuffer = mini.map_or(
+                json!({"active": false}),
+                |lines| json!({"active": true, "lines": lines}),
+            );
+            let parts = [
+                ("windows".into(), windows.into()),
+                ("minibuffer".into(), minibuffer),
+            ];
+            parts
+                .into_iter()
+                .chain(error.map(|error| ("errors".into(), json!([error]))))
+                .collect()
+        })
 }
 
 proptest! {

@@ -77,13 +77,21 @@ static MODE_LINE_START: Lazy<Regex> =
 
 /// A mode line without the coding system, the frame's name and the padding, which depend on the version of Emacs.
 fn steady(mode_line: &str) -> String {
-    MODE_LINE_START.replace(mode_line, "$1 ").split_whitespace().collect::<Vec<_>>().join(" ")
+    MODE_LINE_START
+        .replace(mode_line, "$1 ")
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 impl Screen {
     pub fn transcript(&self) -> Transcript {
         let snapshot = &self.snapshot;
-        let mut lines: Vec<String> = snapshot.tab_bar.iter().map(|bar| format!("tab bar: {bar}")).collect();
+        let mut lines: Vec<String> = snapshot
+            .tab_bar
+            .iter()
+            .map(|bar| format!("tab bar: {bar}"))
+            .collect();
         for (number, pane) in self.panes.iter().enumerate() {
             let selected = number == snapshot.selected_window.number;
             let title = match snapshot.windows.get(number) {
@@ -91,11 +99,25 @@ impl Screen {
                 None if snapshot.minibuffer.active => "minibuffer".to_owned(),
                 None => "echo area".to_owned(),
             };
-            lines.push(if selected { format!("{title}, selected") } else { title });
+            lines.push(if selected {
+                format!("{title}, selected")
+            } else {
+                title
+            });
             lines.extend(pane.transcript(selected));
         }
-        lines.extend(snapshot.pending_keys.iter().map(|keys| format!("pending keys: {keys}")));
-        Transcript(lines.iter().map(|line| printable(line).trim_end().to_owned()).collect())
+        lines.extend(
+            snapshot
+                .pending_keys
+                .iter()
+                .map(|keys| format!("pending keys: {keys}")),
+        );
+        Transcript(
+            lines
+                .iter()
+                .map(|line| printable(line).trim_end().to_owned())
+                .collect(),
+        )
     }
 }
 
@@ -103,12 +125,27 @@ impl Pane {
     fn transcript(&self, selected: bool) -> Vec<String> {
         let mut lines = Vec::new();
         lines.extend(self.tab_line.iter().map(|line| format!("tab line: {line}")));
-        lines.extend(self.header_line.iter().map(|line| format!("header line: {line}")));
+        lines.extend(
+            self.header_line
+                .iter()
+                .map(|line| format!("header line: {line}")),
+        );
         lines.extend(self.joined().lines().map(|line| format!("| {line}")));
-        lines.extend(self.mode_line.iter().map(|line| format!("mode line: {}", steady(line))));
-        lines.extend(self.highlights.iter().map(|run| format!("highlight, {}: {}", run.style, run.text)));
-        lines
-            .extend(self.cursor.filter(|_| selected).map(|at| format!("cursor: row {}, column {}", at.row, at.column)));
+        lines.extend(
+            self.mode_line
+                .iter()
+                .map(|line| format!("mode line: {}", steady(line))),
+        );
+        lines.extend(
+            self.highlights
+                .iter()
+                .map(|run| format!("highlight, {}: {}", run.style, run.text)),
+        );
+        lines.extend(
+            self.cursor
+                .filter(|_| selected)
+                .map(|at| format!("cursor: row {}, column {}", at.row, at.column)),
+        );
         lines
     }
 }

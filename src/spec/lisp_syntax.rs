@@ -5,7 +5,8 @@ pub fn imbalance(code: &str) -> Option<String> {
     let mut open: Vec<(char, usize)> = Vec::new();
     let mut chars = code.char_indices().peekable();
     let mut in_symbol = false;
-    let near = |offset: usize| crate::text::cut(code[offset..].lines().next().unwrap_or_default(), 40);
+    let near =
+        |offset: usize| crate::text::cut(code[offset..].lines().next().unwrap_or_default(), 40);
     while let Some((offset, c)) = chars.next() {
         match c {
             '\\' => drop(chars.next()),
@@ -24,19 +25,30 @@ pub fn imbalance(code: &str) -> Option<String> {
                     Some((_, '\\')) => drop(chars.next()),
                     Some((_, '"')) => break,
                     Some(_) => {}
-                    None => return Some(format!("the string at `{}` is never closed; add a `\"`", near(offset))),
+                    None => {
+                        return Some(format!(
+                            "the string at `{}` is never closed; add a `\"`",
+                            near(offset)
+                        ));
+                    }
                 }
             },
             '(' => open.push((')', offset)),
             '[' => open.push((']', offset)),
             ')' | ']' if open.pop().is_none_or(|(closer, _)| closer != c) => {
                 let line = code[..offset].matches('\n').count() + 1;
-                return Some(format!("a `{c}` on its line {line} closes no parenthesis or bracket; remove it"));
+                return Some(format!(
+                    "a `{c}` on its line {line} closes no parenthesis or bracket; remove it"
+                ));
             }
             _ => {}
         }
         in_symbol = !c.is_whitespace() && !"()[]\"'`,;".contains(c);
     }
-    open.first()
-        .map(|&(closer, offset)| format!("the parenthesis at `{}` is never closed; add a `{closer}`", near(offset)))
+    open.first().map(|&(closer, offset)| {
+        format!(
+            "the parenthesis at `{}` is never closed; add a `{closer}`",
+            near(offset)
+        )
+    })
 }

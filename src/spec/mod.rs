@@ -75,15 +75,22 @@ impl Test {
     }
 
     pub fn requires(&self) -> Vec<&String> {
-        self.layers().flat_map(|options| &options.requires).collect()
+        self.layers()
+            .flat_map(|options| &options.requires)
+            .collect()
     }
 
     pub fn files(&self) -> BTreeMap<String, String> {
-        self.layers().flat_map(|options| options.files.clone()).collect()
+        self.layers()
+            .flat_map(|options| options.files.clone())
+            .collect()
     }
 
     pub fn init(&self) -> Vec<&str> {
-        self.layers().filter_map(|options| options.init.as_deref()).map(str::trim).collect()
+        self.layers()
+            .filter_map(|options| options.init.as_deref())
+            .map(str::trim)
+            .collect()
     }
 
     pub fn tags(&self) -> Vec<&String> {
@@ -91,7 +98,9 @@ impl Test {
     }
 
     pub fn masks(&self) -> Vec<Regex> {
-        self.layers().flat_map(|options| options.masks.clone()).collect()
+        self.layers()
+            .flat_map(|options| options.masks.clone())
+            .collect()
     }
 
     /// The reason to skip this test.
@@ -100,7 +109,8 @@ impl Test {
     }
 
     pub fn timeout(&self) -> Duration {
-        self.setting(|options| options.timeout).unwrap_or(DEFAULT_TIMEOUT)
+        self.setting(|options| options.timeout)
+            .unwrap_or(DEFAULT_TIMEOUT)
     }
 
     pub fn allow_eval(&self) -> bool {
@@ -112,7 +122,8 @@ impl Test {
     }
 
     pub fn strict_screens(&self) -> bool {
-        self.setting(|options| options.strict_screens).unwrap_or(false)
+        self.setting(|options| options.strict_screens)
+            .unwrap_or(false)
     }
 
     pub fn file(&self) -> &Path {

@@ -21,17 +21,28 @@ impl<'s> Reader<'s> {
     pub fn new(source: &'s Arc<Source>) -> Self {
         let (mut commented, mut offset) = (HashMap::new(), 0);
         for line in source.text.split_inclusive('\n') {
-            if let Some((before, _)) = line.split_once(" #").filter(|(before, _)| !before.trim().is_empty()) {
+            if let Some((before, _)) = line
+                .split_once(" #")
+                .filter(|(before, _)| !before.trim().is_empty())
+            {
                 commented.insert(before.trim(), offset + before.trim_end().len());
             }
             offset += line.len();
         }
-        Self { source, commented, errors: Vec::new(), warnings: Vec::new() }
+        Self {
+            source,
+            commented,
+            errors: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 
     pub fn error<T>(&mut self, place: Place, message: impl Into<String>) -> Option<T> {
         if self.errors.len() < MOST_PROBLEMS {
-            self.errors.push(Problem::new(yaml::locate(&self.source.text, place), message));
+            self.errors.push(Problem::new(
+                yaml::locate(&self.source.text, place),
+                message,
+            ));
         }
         None
     }
@@ -52,11 +63,14 @@ impl<'s> Reader<'s> {
                 self.notice_cut(key, text, *end);
                 Some(text.clone())
             }
-            Kind::List(_) => self
-                .error(node.place, format!("`{key}` needs text, not a list; if it starts with `[` or `- `, {remedy}")),
-            Kind::Map(_) => {
-                self.error(node.place, format!("`{key}` needs text, not a mapping; if it holds a colon, {remedy}"))
-            }
+            Kind::List(_) => self.error(
+                node.place,
+                format!("`{key}` needs text, not a list; if it starts with `[` or `- `, {remedy}"),
+            ),
+            Kind::Map(_) => self.error(
+                node.place,
+                format!("`{key}` needs text, not a mapping; if it holds a colon, {remedy}"),
+            ),
         }
     }
 
@@ -65,18 +79,36 @@ impl<'s> Reader<'s> {
         if self.commented.is_empty() || self.errors.len() >= MOST_PROBLEMS {
             return;
         }
-        let last_line =
-            || text.rmatch_indices(' ').take(100).find_map(|(at, _)| self.commented.get(&text[at + 1..]).copied());
-        let Some(end) = end.or_else(last_line) else { return };
-        let rest = self.source.text.get(end..).and_then(|rest| rest.lines().next()).unwrap_or_default();
-        let Some(comment) = rest.trim_start().strip_prefix('#').filter(|_| rest.starts_with(' ')) else { return };
+        let last_line = || {
+            text.rmatch_indices(' ')
+                .take(100)
+                .find_map(|(at, _)| self.commented.get(&text[at + 1..]).copied())
+        };
+        let Some(end) = end.or_else(last_line) else {
+            return;
+        };
+        let rest = self
+            .source
+            .text
+            .get(end..)
+            .and_then(|rest| rest.lines().next())
+            .unwrap_or_default();
+        let Some(comment) = rest
+            .trim_start()
+            .strip_prefix('#')
+            .filter(|_| rest.starts_with(' '))
+        else {
+            return;
+        };
         let spaced = comment.is_empty() || comment.starts_with([' ', '#']);
         let finished = rest.starts_with("  ") || text.ends_with(['.', '!', '?', '。']);
         let prose = matches!(key, "description" | "setup" | "files");
         let problems = match (prose, spaced, finished) {
             (true, true, true) => &mut self.warnings,
             (true, ..) => &mut self.errors,
-            (false, false, false) if matches!(key, "group" | "name" | "init" | "skip" | "mask") => &mut self.errors,
+            (false, false, false) if matches!(key, "group" | "name" | "init" | "skip" | "mask") => {
+                &mut self.errors
+            }
             _ => return,
         };
         if problems.len() < MOST_PROBLEMS {
@@ -84,16 +116,25 @@ impl<'s> Reader<'s> {
                 "YAML drops {} from `{key}` as a comment; put the text in quotes, or the comment on its own line",
                 quoted(&cut(rest.trim(), 40))
             );
-            problems.push(Problem::new(Position::after(&self.source.text[..end]), message));
+            problems.push(Problem::new(
+                Position::after(&self.source.text[..end]),
+                message,
+            ));
         }
     }
 
     /// The texts of a list, or the one text that stands for it.
     pub fn items(&mut self, key: &str, node: Option<&Node>) -> Vec<(Place, String)> {
         let nodes = match node {
-            Some(Node { kind: Kind::List(items), .. }) => &items[..],
+            Some(Node {
+                kind: Kind::List(items),
+                ..
+            }) => &items[..],
             _ => node.map(std::slice::from_ref).unwrap_or_default(),
         };
-        nodes.iter().filter_map(|node| Some((node.place, self.text(key, node)?))).collect()
+        nodes
+            .iter()
+            .filter_map(|node| Some((node.place, self.text(key, node)?)))
+            .collect()
     }
 }

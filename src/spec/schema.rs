@@ -12,8 +12,18 @@ use std::time::Duration;
 
 const GROUP_KEYS: [&str; 3] = ["group", "setup", "tests"];
 const TEST_KEYS: [&str; 3] = ["description", "name", "expected-failure"];
-const SHARED_KEYS: [&str; 10] =
-    ["requires", "files", "init", "tags", "mask", "skip", "timeout", "allow-eval", "record", "strict-screens"];
+const SHARED_KEYS: [&str; 10] = [
+    "requires",
+    "files",
+    "init",
+    "tags",
+    "mask",
+    "skip",
+    "timeout",
+    "allow-eval",
+    "record",
+    "strict-screens",
+];
 
 /// Each test repeats its group's name and tags, so these bound what a file can grow to.
 const LONGEST_NAME: usize = 200;
@@ -25,13 +35,20 @@ type Entries<'n> = HashMap<String, &'n Node>;
 impl Reader<'_> {
     pub fn group(&mut self, node: &Node) -> Option<(Arc<Group>, Vec<Test>)> {
         if !matches!(node.kind, Kind::Map(_)) {
-            return self.error(node.place, "a spec is a mapping with the keys `group` and `tests`");
+            return self.error(
+                node.place,
+                "a spec is a mapping with the keys `group` and `tests`",
+            );
         }
         let before = self.errors.len();
         let entries = self.entries(node, &GROUP_KEYS);
         let misspelt = self.errors.len() > before;
-        let name = self.required("group", node, &entries, misspelt).and_then(|name| self.name("group", name));
-        let setup = entries.get("setup").and_then(|setup| self.text("setup", setup));
+        let name = self
+            .required("group", node, &entries, misspelt)
+            .and_then(|name| self.name("group", name));
+        let setup = entries
+            .get("setup")
+            .and_then(|setup| self.text("setup", setup));
         let group = Arc::new(Group {
             name: name.unwrap_or_default(),
             setup: setup.unwrap_or_default(),
@@ -41,11 +58,17 @@ impl Reader<'_> {
         let tests = self.required("tests", node, &entries, misspelt)?;
         match &tests.kind {
             Kind::List(items) if !items.is_empty() => {
-                let tests =
-                    items.iter().enumerate().filter_map(|(index, item)| self.test(item, index, &group)).collect();
+                let tests = items
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(index, item)| self.test(item, index, &group))
+                    .collect();
                 Some((group, tests))
             }
-            _ => self.error(tests.place, "`tests` needs a list of one or more tests, each starting with `- `"),
+            _ => self.error(
+                tests.place,
+                "`tests` needs a list of one or more tests, each starting with `- `",
+            ),
         }
     }
 
@@ -56,7 +79,8 @@ impl Reader<'_> {
             _ => Entries::from([("description".to_owned(), node)]),
         };
         let description = self.required("description", node, &entries, self.errors.len() > before);
-        let description = description.and_then(|description| self.filled("description", description));
+        let description =
+            description.and_then(|description| self.filled("description", description));
         let name = entries.get("name").and_then(|name| self.name("name", name));
         let name = name.map_or_else(|| (index + 1).to_string(), |name| slug(&name));
         let expected_failure = self.flag("expected-failure", &entries).unwrap_or(false);
@@ -75,7 +99,12 @@ impl Reader<'_> {
     fn options(&mut self, entries: &Entries) -> Options {
         Options {
             requires: self.words("requires", entries),
-            files: entries.get("files").map(|files| self.files(files)).unwrap_or_default().into_iter().collect(),
+            files: entries
+                .get("files")
+                .map(|files| self.files(files))
+                .unwrap_or_default()
+                .into_iter()
+                .collect(),
             init: entries.get("init").and_then(|init| self.init(init)),
             tags: self.words("tags", entries),
             masks: self
@@ -83,11 +112,16 @@ impl Reader<'_> {
                 .into_iter()
                 .filter_map(|item| self.mask(item))
                 .collect(),
-            skip: entries.get("skip").and_then(|skip| self.text("skip", skip)).map(|text| match boolean(&text) {
-                Some(skip) => skip.then(|| "the spec says to skip it".to_owned()),
-                None => Some(text.trim().to_owned()).filter(|reason| !reason.is_empty()),
-            }),
-            timeout: entries.get("timeout").and_then(|timeout| self.timeout(timeout)),
+            skip: entries
+                .get("skip")
+                .and_then(|skip| self.text("skip", skip))
+                .map(|text| match boolean(&text) {
+                    Some(skip) => skip.then(|| "the spec says to skip it".to_owned()),
+                    None => Some(text.trim().to_owned()).filter(|reason| !reason.is_empty()),
+                }),
+            timeout: entries
+                .get("timeout")
+                .and_then(|timeout| self.timeout(timeout)),
             allow_eval: self.flag("allow-eval", entries),
             record: self.flag("record", entries),
             strict_screens: self.flag("strict-screens", entries),
@@ -97,7 +131,9 @@ impl Reader<'_> {
     fn entries<'n>(&mut self, node: &'n Node, own: &[&str]) -> Entries<'n> {
         let (mut entries, mut merged) = (Entries::new(), Vec::new());
         let Kind::Map(pairs) = &node.kind else {
-            return self.error(node.place, "`<<` needs a mapping").unwrap_or_default();
+            return self
+                .error(node.place, "`<<` needs a mapping")
+                .unwrap_or_default();
         };
         for (key, value) in pairs {
             let typed = self.literal("a key", key).unwrap_or_default();
@@ -119,14 +155,23 @@ impl Reader<'_> {
                 );
             }
         }
-        for (name, value) in merged.into_iter().flat_map(|other| self.entries(other, own)) {
+        for (name, value) in merged
+            .into_iter()
+            .flat_map(|other| self.entries(other, own))
+        {
             entries.entry(name).or_insert(value);
         }
         entries
     }
 
     /// A key that is missing is not reported after a misspelt one, which is likely the same slip.
-    fn required<'n>(&mut self, key: &str, node: &Node, entries: &Entries<'n>, misspelt: bool) -> Option<&'n Node> {
+    fn required<'n>(
+        &mut self,
+        key: &str,
+        node: &Node,
+        entries: &Entries<'n>,
+        misspelt: bool,
+    ) -> Option<&'n Node> {
         match entries.get(key) {
             None if !misspelt => self.error(node.place, format!("`{key}` is missing")),
             found => found.copied(),
@@ -136,13 +181,20 @@ impl Reader<'_> {
     fn filled(&mut self, key: &str, node: &Node) -> Option<String> {
         let text = self.literal(key, node)?;
         let absent = matches!(node.kind, Kind::Null(_)) && key == "description";
-        if absent || text.trim().is_empty() { self.error(node.place, format!("`{key}` is empty")) } else { Some(text) }
+        if absent || text.trim().is_empty() {
+            self.error(node.place, format!("`{key}` is empty"))
+        } else {
+            Some(text)
+        }
     }
 
     fn name(&mut self, key: &str, node: &Node) -> Option<String> {
         let name = self.filled(key, node)?;
         if name.chars().count() > LONGEST_NAME {
-            return self.error(node.place, format!("`{key}` is longer than {LONGEST_NAME} characters"));
+            return self.error(
+                node.place,
+                format!("`{key}` is longer than {LONGEST_NAME} characters"),
+            );
         }
         Some(name)
     }
@@ -150,31 +202,61 @@ impl Reader<'_> {
     fn flag(&mut self, key: &str, entries: &Entries) -> Option<bool> {
         let node = entries.get(key)?;
         let text = self.text(key, node)?;
-        boolean(&text)
-            .or_else(|| self.error(node.place, format!("`{key}` needs true or false, not {}", quoted(&cut(&text, 40)))))
+        boolean(&text).or_else(|| {
+            self.error(
+                node.place,
+                format!(
+                    "`{key}` needs true or false, not {}",
+                    quoted(&cut(&text, 40))
+                ),
+            )
+        })
     }
 
     fn timeout(&mut self, node: &Node) -> Option<Duration> {
         let text = self.text("timeout", node)?;
         match text.trim().parse::<f64>() {
-            Ok(seconds) if seconds > 0.0 && seconds <= 86_400.0 => Some(Duration::from_secs_f64(seconds)),
+            Ok(seconds) if seconds > 0.0 && seconds <= 86_400.0 => {
+                Some(Duration::from_secs_f64(seconds))
+            }
             _ => self.error(
                 node.place,
-                format!("`timeout` needs seconds, above 0 and at most 86400, not {}", quoted(&cut(&text, 40))),
+                format!(
+                    "`timeout` needs seconds, above 0 and at most 86400, not {}",
+                    quoted(&cut(&text, 40))
+                ),
             ),
         }
     }
 
     fn words(&mut self, key: &str, entries: &Entries) -> Vec<String> {
         let node = entries.get(key).copied();
-        let listed = matches!(node, Some(Node { kind: Kind::List(_), .. }));
+        let listed = matches!(
+            node,
+            Some(Node {
+                kind: Kind::List(_),
+                ..
+            })
+        );
         let items = self.items(key, node);
-        let words = items.iter().flat_map(|(_, text)| text.split(|c: char| !listed && (c == ',' || c.is_whitespace())));
-        let words: Vec<String> = words.map(str::trim).filter(|word| !word.is_empty()).map(str::to_owned).collect();
-        let excessive = words.len() > MOST_WORDS || words.iter().any(|word| word.chars().count() > LONGEST_NAME);
+        let words = items
+            .iter()
+            .flat_map(|(_, text)| text.split(|c: char| !listed && (c == ',' || c.is_whitespace())));
+        let words: Vec<String> = words
+            .map(str::trim)
+            .filter(|word| !word.is_empty())
+            .map(str::to_owned)
+            .collect();
+        let excessive = words.len() > MOST_WORDS
+            || words.iter().any(|word| word.chars().count() > LONGEST_NAME);
         match node.filter(|_| excessive) {
             Some(node) => self
-                .error(node.place, format!("`{key}` can hold {MOST_WORDS} names of {LONGEST_NAME} characters at most"))
+                .error(
+                    node.place,
+                    format!(
+                        "`{key}` can hold {MOST_WORDS} names of {LONGEST_NAME} characters at most"
+                    ),
+                )
                 .unwrap_or_default(),
             None => words,
         }
@@ -194,7 +276,10 @@ impl Reader<'_> {
     fn mask(&mut self, (place, pattern): (Place, String)) -> Option<Regex> {
         match Regex::new(pattern.trim_end_matches('\n')) {
             Ok(regex) if !regex.is_match("") => Some(regex),
-            Ok(_) => self.error(place, "this `mask` matches empty text; make it match at least one character"),
+            Ok(_) => self.error(
+                place,
+                "this `mask` matches empty text; make it match at least one character",
+            ),
             Err(error) => self.error(place, format!("`mask` needs a regular expression: {error}")),
         }
     }
@@ -203,27 +288,44 @@ impl Reader<'_> {
         let pairs = match &node.kind {
             Kind::Map(pairs) => &pairs[..],
             Kind::Null(_) => &[],
-            _ => {
-                self.error(node.place, "`files` needs a mapping from each file's name to its text").unwrap_or_default()
-            }
+            _ => self
+                .error(
+                    node.place,
+                    "`files` needs a mapping from each file's name to its text",
+                )
+                .unwrap_or_default(),
         };
         let mut seen = HashSet::new();
         let mut file = |(key, value): &(Node, Node)| {
             let typed = self.literal("files", key)?;
             let name = typed.strip_prefix("~/").unwrap_or(&typed);
-            let parts: Vec<Component> =
-                Path::new(name).components().filter(|part| *part != Component::CurDir).collect();
+            let parts: Vec<Component> = Path::new(name)
+                .components()
+                .filter(|part| *part != Component::CurDir)
+                .collect();
             if parts.is_empty()
                 || name.ends_with('/')
                 || name.contains('\0')
-                || !parts.iter().all(|part| matches!(part, Component::Normal(_)))
+                || !parts
+                    .iter()
+                    .all(|part| matches!(part, Component::Normal(_)))
             {
-                return self
-                    .error(key.place, format!("{} must name a file inside the child's home folder", quoted(&typed)));
+                return self.error(
+                    key.place,
+                    format!(
+                        "{} must name a file inside the child's home folder",
+                        quoted(&typed)
+                    ),
+                );
             }
-            let name = std::path::PathBuf::from_iter(parts).to_string_lossy().into_owned();
+            let name = std::path::PathBuf::from_iter(parts)
+                .to_string_lossy()
+                .into_owned();
             if !seen.insert(name.clone()) {
-                return self.error(key.place, format!("the file {} is given twice", quoted(&typed)));
+                return self.error(
+                    key.place,
+                    format!("the file {} is given twice", quoted(&typed)),
+                );
             }
             Some((name, self.literal("files", value)?))
         };
@@ -247,12 +349,17 @@ fn unknown_key(typed: &str, name: &str, own: &[&str]) -> String {
         "it belongs to the group, so check its indentation".to_owned()
     } else if TEST_KEYS.contains(&name) {
         "it belongs to a test, so check its indentation".to_owned()
-    } else if let Some(near) = nearest(name, known()).filter(|near| name.len() < 2 * near.len() + 2) {
+    } else if let Some(near) = nearest(name, known()).filter(|near| name.len() < 2 * near.len() + 2)
+    {
         format!("did you mean \"{near}\"?")
     } else if typed.contains(' ') {
-        "if this is text with a colon in it, put it in quotes, or on its own lines after `|`".to_owned()
+        "if this is text with a colon in it, put it in quotes, or on its own lines after `|`"
+            .to_owned()
     } else {
-        format!("the keys here are {}", known().collect::<Vec<_>>().join(", "))
+        format!(
+            "the keys here are {}",
+            known().collect::<Vec<_>>().join(", ")
+        )
     };
     format!("unknown key {}; {advice}", quoted(&cut(typed, 60)))
 }

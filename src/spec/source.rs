@@ -25,7 +25,10 @@ impl Position {
     /// The position of the character that follows `before`.
     pub fn after(before: &str) -> Self {
         let last = before.rsplit('\n').next().unwrap_or_default();
-        Self { line: before.matches('\n').count() + 1, column: last.chars().count() + 1 }
+        Self {
+            line: before.matches('\n').count() + 1,
+            column: last.chars().count() + 1,
+        }
     }
 }
 
@@ -37,12 +40,20 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(position: Position, message: impl Into<String>) -> Self {
-        Self { position, message: message.into() }
+        Self {
+            position,
+            message: message.into(),
+        }
     }
 }
 
 pub fn location(path: &Path, base: &Path, position: Position) -> String {
-    format!("{}:{}:{}", path.strip_prefix(base).unwrap_or(path).display(), position.line, position.column)
+    format!(
+        "{}:{}:{}",
+        path.strip_prefix(base).unwrap_or(path).display(),
+        position.line,
+        position.column
+    )
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>, Problem> {
@@ -53,9 +64,13 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Problem> {
         return Err(whole("this is not an ordinary file".into()));
     }
     let mut bytes = Vec::new();
-    std::fs::File::open(path).and_then(|file| file.take(LARGEST + 1).read_to_end(&mut bytes)).map_err(unreadable)?;
+    std::fs::File::open(path)
+        .and_then(|file| file.take(LARGEST + 1).read_to_end(&mut bytes))
+        .map_err(unreadable)?;
     if bytes.len() as u64 > LARGEST {
-        return Err(whole("the file is larger than 1 MiB; split it, or load large fixtures from `init`".into()));
+        return Err(whole(
+            "the file is larger than 1 MiB; split it, or load large fixtures from `init`".into(),
+        ));
     }
     Ok(bytes)
 }
@@ -63,10 +78,16 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Problem> {
 /// The text with `\n` line ends, and a warning if its encoding was a guess.
 pub fn decode(bytes: &[u8]) -> Result<(String, Option<Problem>), Problem> {
     let unreadable = |good: &str, name: &str| {
-        Problem::new(Position::after(good), format!("this is not valid {name}; save the file as UTF-8"))
+        Problem::new(
+            Position::after(good),
+            format!("this is not valid {name}; save the file as UTF-8"),
+        )
     };
     if bytes.starts_with(b"\xff\xfe\0\0") || bytes.starts_with(b"\0\0\xfe\xff") {
-        return Err(Problem::new(Position::START, "the file is in UTF-32; save it as UTF-8"));
+        return Err(Problem::new(
+            Position::START,
+            "the file is in UTF-32; save it as UTF-8",
+        ));
     }
     let declared = match bytes {
         [1..=127, 0, ..] => Some(UTF_16LE),
@@ -77,7 +98,12 @@ pub fn decode(bytes: &[u8]) -> Result<(String, Option<Problem>), Problem> {
     let text = match (declared, std::str::from_utf8(bytes)) {
         (Some(encoding), _) => match encoding.decode_with_bom_removal(bytes) {
             (text, false) => text,
-            (text, true) => return Err(unreadable(text.split('\u{fffd}').next().unwrap_or_default(), encoding.name())),
+            (text, true) => {
+                return Err(unreadable(
+                    text.split('\u{fffd}').next().unwrap_or_default(),
+                    encoding.name(),
+                ));
+            }
         },
         (None, Ok(text)) => text.into(),
         (None, Err(error)) => {
@@ -86,13 +112,21 @@ pub fn decode(bytes: &[u8]) -> Result<(String, Option<Problem>), Problem> {
             if bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii()) {
                 return Err(unreadable(&good, "UTF-8"));
             }
-            let message = "this is not UTF-8, so the file was read as Windows-1252; save it as UTF-8";
+            let message =
+                "this is not UTF-8, so the file was read as Windows-1252; save it as UTF-8";
             warning = Some(Problem::new(Position::after(&good), message));
             WINDOWS_1252.decode_without_bom_handling(bytes).0
         }
     };
-    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n").replace("\n\u{feff}", "\n");
-    let mut text = text.trim_start_matches('\u{feff}').trim_end_matches(['\x1a', '\0']).to_owned();
+    let text = text
+        .replace("\r\r\n", "\n")
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
+        .replace("\n\u{feff}", "\n");
+    let mut text = text
+        .trim_start_matches('\u{feff}')
+        .trim_end_matches(['\x1a', '\0'])
+        .to_owned();
     // Without it, a block at the end of the file would lose its final newline.
     if !text.ends_with('\n') {
         text.push('\n');

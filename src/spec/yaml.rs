@@ -11,7 +11,8 @@ const DEEPEST: usize = 32;
 const MOST_NODES: usize = 200_000;
 const MOST_TEXT: usize = 8 << 20;
 const TOO_DEEP: &str = "lists and mappings are nested more than 32 deep";
-const TOO_LARGE: &str = "the file holds more than 200,000 values or 8 MiB of text once its aliases are expanded";
+const TOO_LARGE: &str =
+    "the file holds more than 200,000 values or 8 MiB of text once its aliases are expanded";
 
 /// A node's number, in the order of reading.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -40,16 +41,23 @@ pub enum Kind {
 pub fn parse(source: &str) -> Result<Vec<Node>, Problem> {
     refuse_deep_nesting(source)?;
     let first = Walk::new(source, None);
-    let shapes = first.documents(&[]).map_err(|error| explain(source, &error))?;
+    let shapes = first
+        .documents(&[])
+        .map_err(|error| explain(source, &error))?;
     if !first.converted.get() {
         return Ok(shapes);
     }
     // Only a reader that expects text gets `1.10` as typed, and only the first pass can tell where to expect it.
-    Walk::new(source, None).documents(&shapes).map_err(|error| explain(source, &error))
+    Walk::new(source, None)
+        .documents(&shapes)
+        .map_err(|error| explain(source, &error))
 }
 
 pub fn locate(source: &str, place: Place) -> Position {
-    Walk::new(source, Some(place)).documents(&[]).err().map_or(Position::START, |error| position(source, &error))
+    Walk::new(source, Some(place))
+        .documents(&[])
+        .err()
+        .map_or(Position::START, |error| position(source, &error))
 }
 
 /// The scanner takes quadratic time on open brackets, and much memory on `- - -`, before any limit of ours applies.
@@ -73,7 +81,9 @@ fn refuse_deep_nesting(source: &str) -> Result<(), Problem> {
             // The scanner holds tokens back for 1024 characters, in case they start a key.
             let start = format!("{}{}x", &source[..=index], " ".repeat(1100));
             match Walk::new(&start, None).documents(&[]) {
-                Err(error) if error.to_string().contains(TOO_DEEP) => return Err(explain(source, &error)),
+                Err(error) if error.to_string().contains(TOO_DEEP) => {
+                    return Err(explain(source, &error));
+                }
                 _ => {}
             }
         }
@@ -84,11 +94,25 @@ fn refuse_deep_nesting(source: &str) -> Result<(), Problem> {
 fn position(source: &str, error: &serde_yaml::Error) -> Position {
     match error.location() {
         // A character that YAML forbids comes with an offset only.
-        Some(at) if (at.line(), at.column()) == (1, 1) && error.to_string().contains(" at position ") => {
-            let offset = error.to_string().rsplit(' ').next().and_then(|offset| offset.parse().ok());
-            Position::after(offset.and_then(|offset| source.get(..offset)).unwrap_or_default())
+        Some(at)
+            if (at.line(), at.column()) == (1, 1)
+                && error.to_string().contains(" at position ") =>
+        {
+            let offset = error
+                .to_string()
+                .rsplit(' ')
+                .next()
+                .and_then(|offset| offset.parse().ok());
+            Position::after(
+                offset
+                    .and_then(|offset| source.get(..offset))
+                    .unwrap_or_default(),
+            )
         }
-        Some(at) => Position { line: at.line(), column: at.column() },
+        Some(at) => Position {
+            line: at.line(),
+            column: at.column(),
+        },
         None => Position::START,
     }
 }
@@ -97,7 +121,11 @@ fn explain(source: &str, error: &serde_yaml::Error) -> Problem {
     const QUOTE: &str = "put the text in quotes, or on its own lines after `|`";
     let mut position = position(source, error);
     let full = error.to_string();
-    let cause = full.split(" at line ").next().and_then(|cause| cause.split(" at position ").next()).unwrap_or(&full);
+    let cause = full
+        .split(" at line ")
+        .next()
+        .and_then(|cause| cause.split(" at position ").next())
+        .unwrap_or(&full);
     let line = source.lines().nth(position.line - 1).unwrap_or_default();
     let indentation: String = line.chars().take_while(|c| c.is_whitespace()).collect();
     let message = if cause.contains(TOO_DEEP) || cause.contains("recursion limit") {
@@ -108,25 +136,35 @@ fn explain(source: &str, error: &serde_yaml::Error) -> Problem {
         "a tab is used to indent; YAML needs spaces".to_owned()
     } else if indentation.contains(|c| c != ' ') {
         "a no-break space is used to indent; YAML needs ordinary spaces".to_owned()
-    } else if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| source.contains(&format!("\n{marker}"))) {
+    } else if ["<<<<<<<", "=======", ">>>>>>>"]
+        .iter()
+        .any(|marker| source.contains(&format!("\n{marker}")))
+    {
         "the file holds merge-conflict markers; resolve the conflict".to_owned()
     } else if line.starts_with("```") {
         "this is a Markdown code fence; remove the lines with backquotes".to_owned()
-    } else if let Some(offset) =
-        source.find(":\u{a0}").filter(|&at| Position::after(&source[..at]).line <= position.line)
+    } else if let Some(offset) = source
+        .find(":\u{a0}")
+        .filter(|&at| Position::after(&source[..at]).line <= position.line)
     {
         position = Position::after(&source[..=offset]);
         "a no-break space follows the colon; YAML needs an ordinary space".to_owned()
     } else if cause.contains("mapping values are not allowed") {
-        format!("a colon and a space start a new key here; {QUOTE}. If this is a key, check its indentation")
+        format!(
+            "a colon and a space start a new key here; {QUOTE}. If this is a key, check its indentation"
+        )
     } else if cause.contains("unknown anchor") || cause.contains("alphabetic or numeric") {
-        format!("text that starts with `*` or `&` is read as an alias or an anchor ({cause}); {QUOTE}")
+        format!(
+            "text that starts with `*` or `&` is read as an alias or an anchor ({cause}); {QUOTE}"
+        )
     } else if cause.contains("YAML tag") {
         format!("text that starts with `!` is read as a YAML tag; {QUOTE}")
     } else if cause.contains("unknown escape") {
         "a backslash in double quotes starts an escape; double it, or use single quotes".to_owned()
     } else if cause.contains("did not find expected") || cause.contains("could not find expected") {
-        format!("{cause}; check the indentation, and if text starts with a quote or a bracket, {QUOTE}")
+        format!(
+            "{cause}; check the indentation, and if text starts with a quote or a bracket, {QUOTE}"
+        )
     } else if cause.contains("cannot start any token") {
         format!("{cause}; {QUOTE}")
     } else if let Some(opened) = opening(&full).filter(|_| cause.contains("end of stream")) {
@@ -141,7 +179,10 @@ fn explain(source: &str, error: &serde_yaml::Error) -> Problem {
 /// The position in the `while scanning … at line L column C` that ends some errors.
 fn opening(message: &str) -> Option<Position> {
     let (line, column) = message.rsplit_once(" at line ")?.1.split_once(" column ")?;
-    Some(Position { line: line.parse().ok()?, column: column.parse().ok()? })
+    Some(Position {
+        line: line.parse().ok()?,
+        column: column.parse().ok()?,
+    })
 }
 
 struct Walk<'s> {
@@ -155,13 +196,26 @@ struct Walk<'s> {
 
 impl<'s> Walk<'s> {
     fn new(source: &'s str, stop_at: Option<Place>) -> Self {
-        Self { source, stop_at, nodes: Cell::new(0), bytes: Cell::new(0), converted: Cell::new(false) }
+        Self {
+            source,
+            stop_at,
+            nodes: Cell::new(0),
+            bytes: Cell::new(0),
+            converted: Cell::new(false),
+        }
     }
 
     fn documents(&self, shapes: &[Node]) -> Result<Vec<Node>, serde_yaml::Error> {
         let documents = serde_yaml::Deserializer::from_str(self.source).enumerate();
         documents
-            .map(|(index, document)| Seed { walk: self, shape: shapes.get(index), depth: 0 }.deserialize(document))
+            .map(|(index, document)| {
+                Seed {
+                    walk: self,
+                    shape: shapes.get(index),
+                    depth: 0,
+                }
+                .deserialize(document)
+            })
             .collect()
     }
 }
@@ -190,15 +244,28 @@ impl<'w> Seed<'w> {
     }
 
     fn inner(self, shape: Option<&'w Node>) -> Self {
-        Self { shape, depth: self.depth + 1, ..self }
+        Self {
+            shape,
+            depth: self.depth + 1,
+            ..self
+        }
     }
 
     fn text<E: de::Error>(self, text: &str, end: Option<usize>) -> Result<Node, E> {
         let kind = match self.shape {
-            Some(Node { kind: Kind::Null(_), .. }) => Kind::Null(text.to_owned()),
-            _ => Kind::Text { text: text.to_owned(), end },
+            Some(Node {
+                kind: Kind::Null(_),
+                ..
+            }) => Kind::Null(text.to_owned()),
+            _ => Kind::Text {
+                text: text.to_owned(),
+                end,
+            },
         };
-        Ok(Node { place: self.enter(text.len())?, kind })
+        Ok(Node {
+            place: self.enter(text.len())?,
+            kind,
+        })
     }
 
     fn converted<E: de::Error>(self) -> Result<Node, E> {
@@ -236,7 +303,10 @@ impl<'de> Visitor<'de> for Seed<'_> {
     visit_converted!(visit_bool bool, visit_i64 i64, visit_u64 u64, visit_i128 i128, visit_u128 u128, visit_f64 f64);
 
     fn visit_unit<E: de::Error>(self) -> Result<Node, E> {
-        Ok(Node { kind: Kind::Null(String::new()), ..self.converted()? })
+        Ok(Node {
+            kind: Kind::Null(String::new()),
+            ..self.converted()?
+        })
     }
 
     fn visit_none<E: de::Error>(self) -> Result<Node, E> {
@@ -248,7 +318,10 @@ impl<'de> Visitor<'de> for Seed<'_> {
     }
 
     fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Node, E> {
-        let start = text.as_ptr().addr().checked_sub(self.walk.source.as_ptr().addr());
+        let start = text
+            .as_ptr()
+            .addr()
+            .checked_sub(self.walk.source.as_ptr().addr());
         self.text(text, start.map(|start| start + text.len()))
     }
 
@@ -258,22 +331,47 @@ impl<'de> Visitor<'de> for Seed<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
         let place = self.enter(0)?;
-        let shapes = if let Some(Node { kind: Kind::List(items), .. }) = self.shape { &items[..] } else { &[] };
+        let shapes = if let Some(Node {
+            kind: Kind::List(items),
+            ..
+        }) = self.shape
+        {
+            &items[..]
+        } else {
+            &[]
+        };
         let mut items = Vec::new();
         while let Some(item) = access.next_element_seed(self.inner(shapes.get(items.len())))? {
             items.push(item);
         }
-        Ok(Node { place, kind: Kind::List(items) })
+        Ok(Node {
+            place,
+            kind: Kind::List(items),
+        })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
         let place = self.enter(0)?;
-        let shapes = if let Some(Node { kind: Kind::Map(entries), .. }) = self.shape { &entries[..] } else { &[] };
+        let shapes = if let Some(Node {
+            kind: Kind::Map(entries),
+            ..
+        }) = self.shape
+        {
+            &entries[..]
+        } else {
+            &[]
+        };
         let mut entries = Vec::new();
-        while let Some(key) = access.next_key_seed(self.inner(shapes.get(entries.len()).map(|entry| &entry.0)))? {
-            let value = access.next_value_seed(self.inner(shapes.get(entries.len()).map(|entry| &entry.1)))?;
+        while let Some(key) =
+            access.next_key_seed(self.inner(shapes.get(entries.len()).map(|entry| &entry.0)))?
+        {
+            let value = access
+                .next_value_seed(self.inner(shapes.get(entries.len()).map(|entry| &entry.1)))?;
             entries.push((key, value));
         }
-        Ok(Node { place, kind: Kind::Map(entries) })
+        Ok(Node {
+            place,
+            kind: Kind::Map(entries),
+        })
     }
 }

@@ -24,8 +24,19 @@ pub struct Check {
 
 impl Check {
     pub(super) fn validate(&self) -> Result<(), String> {
-        let single = [&self.shows, &self.hides, &self.highlighted, &self.style, &self.cursor_line, &self.elisp];
-        let texts: Vec<&String> = single.into_iter().flatten().chain(self.in_order.iter().flatten()).collect();
+        let single = [
+            &self.shows,
+            &self.hides,
+            &self.highlighted,
+            &self.style,
+            &self.cursor_line,
+            &self.elisp,
+        ];
+        let texts: Vec<&String> = single
+            .into_iter()
+            .flatten()
+            .chain(self.in_order.iter().flatten())
+            .collect();
         if self.expectation.trim().is_empty() {
             Err("`expectation` is empty.".into())
         } else if self.in_order.as_ref().is_some_and(|texts| texts.len() < 2) {
@@ -35,7 +46,10 @@ impl Check {
         } else if texts.is_empty() {
             Err("A check needs evidence, such as `shows`.".into())
         } else if texts.iter().any(|text| text.trim().is_empty()) {
-            Err("Empty evidence proves nothing. Leave out the arguments that you do not use.".into())
+            Err(
+                "Empty evidence proves nothing. Leave out the arguments that you do not use."
+                    .into(),
+            )
         } else {
             Ok(())
         }
@@ -43,7 +57,11 @@ impl Check {
 
     /// What tells two expectations apart.
     pub(super) fn identity(&self) -> String {
-        self.expectation.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
+        self.expectation
+            .to_lowercase()
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// Why `screen` does not bear this check out. `elisp` is for the caller to judge.
@@ -55,13 +73,22 @@ impl Check {
         let screen = part.as_ref().unwrap_or(screen);
         let show = |text: &str| quoted(&cut(text.trim_end(), 200));
         let missing = |text: &String| {
-            let nearest = screen.nearest(text).map(|line| format!(" The nearest text is {}.", show(&line)));
-            let more = screen.partial_buffer().map(|buffer| format!(" Part of {} is out of view.", show(buffer)));
+            let nearest = screen
+                .nearest(text)
+                .map(|line| format!(" The nearest text is {}.", show(&line)));
+            let more = screen
+                .partial_buffer()
+                .map(|buffer| format!(" Part of {} is out of view.", show(buffer)));
             let hints: String = [nearest, more].into_iter().flatten().collect();
             format!("{} is not on the screen.{hints}", quoted(&cut(text, 200)))
         };
         let mut objections: Vec<String> = Vec::new();
-        objections.extend(self.shows.iter().filter(|text| !screen.shows(text)).map(missing));
+        objections.extend(
+            self.shows
+                .iter()
+                .filter(|text| !screen.shows(text))
+                .map(missing),
+        );
         if let Some(text) = self.hides.as_ref().filter(|text| screen.shows(text)) {
             objections.push(format!(
                 "{} is on the screen, in {}.",
@@ -69,22 +96,41 @@ impl Check {
                 show(&screen.nearest(text).unwrap_or_default())
             ));
         }
-        if let Some(texts) = self.in_order.as_ref().filter(|texts| !screen.shows_in_order(texts)) {
+        if let Some(texts) = self
+            .in_order
+            .as_ref()
+            .filter(|texts| !screen.shows_in_order(texts))
+        {
             let absent = texts.iter().find(|text| !screen.shows(text));
-            objections.push(absent.map_or_else(|| "No window shows the texts in that order.".to_owned(), missing));
+            objections.push(absent.map_or_else(
+                || "No window shows the texts in that order.".to_owned(),
+                missing,
+            ));
         }
         if let Some(text) = &self.highlighted {
             let runs = screen.highlighted(self.style.as_deref());
             if !runs.iter().any(|run| run.contains(text.trim_end())) {
                 let runs: Vec<String> = runs.iter().take(8).map(|run| show(run)).collect();
-                let style = self.style.as_ref().map(|style| format!(" with {}", show(style))).unwrap_or_default();
-                objections.push(format!("{} is not highlighted{style}; these are: [{}].", show(text), runs.join(", ")));
+                let style = self
+                    .style
+                    .as_ref()
+                    .map(|style| format!(" with {}", show(style)))
+                    .unwrap_or_default();
+                objections.push(format!(
+                    "{} is not highlighted{style}; these are: [{}].",
+                    show(text),
+                    runs.join(", ")
+                ));
             }
         }
         if let Some(text) = &self.cursor_line {
             let line = screen.cursor_line().unwrap_or_default();
             if !line.contains(text) {
-                objections.push(format!("The cursor is on {}, which lacks {}.", show(line), show(text)));
+                objections.push(format!(
+                    "The cursor is on {}, which lacks {}.",
+                    show(line),
+                    show(text)
+                ));
             }
         }
         objections

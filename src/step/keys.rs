@@ -6,8 +6,10 @@ use regex_lite::Regex;
 
 /// A word that names a key. A slip such as `C-foo` counts too, so that it gets an error and is not typed.
 static KEY: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(r"^(?:\d+\*)?(?:[CM]-\S+|(?:[ACHMSs]-)*(?:.|<[^<> ]+>|NUL|RET|LFD|TAB|ESC|SPC|DEL))$")
-        .expect("the pattern is valid")
+    Regex::new(
+        r"^(?:\d+\*)?(?:[CM]-\S+|(?:[ACHMSs]-)*(?:.|<[^<> ]+>|NUL|RET|LFD|TAB|ESC|SPC|DEL))$",
+    )
+    .expect("the pattern is valid")
 });
 
 /// `kbd` notation, but with the space kept between two words that name no key.
@@ -29,7 +31,9 @@ pub fn parse_keys(notation: &str) -> Vec<Key> {
 
 /// `kbd` reads `C-RET` as a key that no terminal sends and no package binds.
 fn as_emacs_names_it(word: &str) -> String {
-    let Some((modifiers, key)) = word.rsplit_once('-') else { return word.to_owned() };
+    let Some((modifiers, key)) = word.rsplit_once('-') else {
+        return word.to_owned();
+    };
     match (modifiers, key) {
         ("S", "TAB" | "<tab>") | ("<S", "tab>") => "<backtab>".to_owned(),
         ("M" | "C-M" | "M-C", "DEL") | ("M", _) => word.to_owned(),

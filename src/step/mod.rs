@@ -47,7 +47,9 @@ impl Step {
     }
 
     pub fn title(&self) -> String {
-        self.action.as_ref().map_or_else(Clone::clone, Action::title)
+        self.action
+            .as_ref()
+            .map_or_else(Clone::clone, Action::title)
     }
 
     /// The tool's own result, as a model gets it.
@@ -96,7 +98,10 @@ impl Outcome {
     }
 
     pub fn reason(&self) -> &str {
-        let (Self::Passed(reason) | Self::Failed(reason) | Self::Error(reason) | Self::Skipped(reason)) = self;
+        let (Self::Passed(reason)
+        | Self::Failed(reason)
+        | Self::Error(reason)
+        | Self::Skipped(reason)) = self;
         reason
     }
 
@@ -124,7 +129,11 @@ pub trait Stage {
     fn perform(&mut self, action: Result<Action, (String, String)>) -> Result<&Step, Halt>;
 
     /// Waits up to `limit` for a screen that satisfies `wanted`, without touching the child. Returns the last one.
-    fn wait_for(&mut self, limit: Duration, wanted: &dyn Fn(&Screen) -> bool) -> Result<Arc<Screen>, Halt>;
+    fn wait_for(
+        &mut self,
+        limit: Duration,
+        wanted: &dyn Fn(&Screen) -> bool,
+    ) -> Result<Arc<Screen>, Halt>;
 
     /// Whether the child had subprocesses when it was last seen.
     fn is_working(&self) -> bool;

@@ -14,7 +14,10 @@ pub struct Typewriter {
 impl Typewriter {
     pub fn new() -> Self {
         Self {
-            log: Log { start: Arc::new(screen("")), steps: Vec::new() },
+            log: Log {
+                start: Arc::new(screen("")),
+                steps: Vec::new(),
+            },
             package: str::to_owned,
             text: String::new(),
         }
@@ -44,8 +47,17 @@ impl Stage for Typewriter {
             }
             Ok(_) => (Status::Done, String::new()),
         };
-        let screen = Arc::new(screen_with(&self.text, &errors.iter().map(String::as_str).collect::<Vec<_>>()));
-        self.log.steps.push(Step { action: action.map_err(|(name, _)| name), status, detail, before: None, screen });
+        let screen = Arc::new(screen_with(
+            &self.text,
+            &errors.iter().map(String::as_str).collect::<Vec<_>>(),
+        ));
+        self.log.steps.push(Step {
+            action: action.map_err(|(name, _)| name),
+            status,
+            detail,
+            before: None,
+            screen,
+        });
         Ok(self.log.steps.last().unwrap())
     }
 
@@ -67,12 +79,18 @@ pub fn typed(text: &str) -> Action {
 }
 
 pub fn shows(expectation: &str, text: &str) -> Action {
-    Action::Check(Check { expectation: expectation.into(), shows: Some(text.into()), ..Check::default() })
+    Action::Check(Check {
+        expectation: expectation.into(),
+        shows: Some(text.into()),
+        ..Check::default()
+    })
 }
 
 pub fn played(actions: impl IntoIterator<Item = Action>) -> Log {
     let mut stage = Typewriter::new();
-    actions.into_iter().for_each(|action| drop(stage.perform(Ok(action))));
+    actions
+        .into_iter()
+        .for_each(|action| drop(stage.perform(Ok(action))));
     stage.log
 }
 
@@ -83,18 +101,38 @@ fn parse(name: &str, arguments: Value) -> Result<Call, String> {
 #[test]
 fn a_pass_needs_a_check_that_holds_and_none_that_stands_failed() {
     let objection = |actions: Vec<Action>| objection_to_pass(&played(actions).steps);
-    assert!(objection(vec![typed("a")]).unwrap().contains("no check holds"));
-    assert!(objection(vec![typed("a"), shows("A", "a"), shows("B", "b")]).unwrap().contains("\"B\""));
-    assert_eq!(objection(vec![shows("has b", "b"), typed("b"), shows("Has  B", "b")]), None);
+    assert!(
+        objection(vec![typed("a")])
+            .unwrap()
+            .contains("no check holds")
+    );
+    assert!(
+        objection(vec![typed("a"), shows("A", "a"), shows("B", "b")])
+            .unwrap()
+            .contains("\"B\"")
+    );
+    assert_eq!(
+        objection(vec![shows("has b", "b"), typed("b"), shows("Has  B", "b")]),
+        None
+    );
 }
 
 #[test]
 fn numbers_and_strings_stand_in_for_each_other() {
-    assert_eq!(parse("sleep", json!({"seconds": " 0.5"})), Ok(Call::Act(Action::Sleep { seconds: 0.5 })));
-    assert_eq!(parse("type-text", json!({"text": 42, "note": "ignored"})), Ok(Call::Act(typed("42"))));
+    assert_eq!(
+        parse("sleep", json!({"seconds": " 0.5"})),
+        Ok(Call::Act(Action::Sleep { seconds: 0.5 }))
+    );
+    assert_eq!(
+        parse("type-text", json!({"text": 42, "note": "ignored"})),
+        Ok(Call::Act(typed("42")))
+    );
     assert_eq!(
         parse("resize", json!({"width": "40", "height": 20.0})),
-        Ok(Call::Act(Action::Resize { width: 40, height: 20 }))
+        Ok(Call::Act(Action::Resize {
+            width: 40,
+            height: 20
+        }))
     );
 }
 
@@ -104,13 +142,29 @@ fn a_call_that_cannot_be_carried_out_says_why() {
         ("send_keys", json!({"keys": "a"}), "Did you mean send-keys?"),
         ("send-keys", json!({}), "needs the argument `keys`"),
         ("type-text", Value::Null, "not a valid JSON object"),
-        ("type-text", json!({"text": "a".repeat(20_001)}), "at most 20000"),
+        (
+            "type-text",
+            json!({"text": "a".repeat(20_001)}),
+            "at most 20000",
+        ),
         ("sleep", json!({"seconds": 61}), "at most 60"),
         ("sleep", json!({"seconds": "NaN"}), "must be a number"),
         ("click", json!({"row": 1}), "`row` and `column`"),
-        ("check", json!({"expectation": "x"}), "needs evidence, such as `shows`. The simplest check is"),
-        ("check", json!({"expectation": "x", "shows": " "}), "Empty evidence"),
-        ("check", json!({"expectation": "x", "shows": "a", "hide": "b"}), "no argument \"hide\""),
+        (
+            "check",
+            json!({"expectation": "x"}),
+            "needs evidence, such as `shows`. The simplest check is",
+        ),
+        (
+            "check",
+            json!({"expectation": "x", "shows": " "}),
+            "Empty evidence",
+        ),
+        (
+            "check",
+            json!({"expectation": "x", "shows": "a", "hide": "b"}),
+            "no argument \"hide\"",
+        ),
     ];
     for (name, arguments, words) in cases {
         let problem = parse(name, arguments).unwrap_err();
@@ -122,7 +176,14 @@ fn a_call_that_cannot_be_carried_out_says_why() {
 #[test]
 fn without_eval_there_is_no_way_to_send_lisp() {
     assert!(parse_call(&tools(false), "eval-elisp", &json!({"code": "1"})).is_err());
-    assert!(parse_call(&tools(false), "check", &json!({"expectation": "x", "elisp": "(bobp)"})).is_err());
+    assert!(
+        parse_call(
+            &tools(false),
+            "check",
+            &json!({"expectation": "x", "elisp": "(bobp)"})
+        )
+        .is_err()
+    );
 }
 
 #[test]
@@ -136,7 +197,10 @@ fn words_that_name_no_key_keep_the_space_between_them() {
     };
     assert_eq!(spelled("do taxes RET a b c"), "do taxes[RET]abc");
     assert_eq!(spelled("M-x x-ray ;; REM <f5>"), "[M-x]x-ray ;; REM[<f5>]");
-    assert_eq!(spelled("C-RET S-TAB M-RET C-M-TAB C--"), "[C-<return>][<backtab>][M-RET][C-M-<tab>][C--]");
+    assert_eq!(
+        spelled("C-RET S-TAB M-RET C-M-TAB C--"),
+        "[C-<return>][<backtab>][M-RET][C-M-<tab>][C--]"
+    );
 }
 
 #[test]
@@ -144,7 +208,10 @@ fn a_check_can_tell_order_selection_and_cursor() {
     let screen = screen("\x1b[44mfig\x1b[m\n\x1b[43mapple\x1b[m\nplum");
     let objections = |mut evidence: Value| {
         evidence["expectation"] = "x".into();
-        serde_json::from_value::<Check>(evidence).unwrap().objections(&screen).join(" ")
+        serde_json::from_value::<Check>(evidence)
+            .unwrap()
+            .objections(&screen)
+            .join(" ")
     };
     assert_eq!(
         objections(
