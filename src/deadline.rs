@@ -1,5 +1,6 @@
-//! The time that a test has left, and the reasons for which it stops without a judgement.
+//! The time that a test has left.
 
+use crate::step::Stop;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
@@ -8,10 +9,7 @@ use std::time::{Duration, Instant};
 /// How long a blocked worker may go without noticing that its run was cancelled.
 pub const SLICE: Duration = Duration::from_millis(50);
 
-/// Why a test cannot go on.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Halt(pub String);
-
+/// The time that a test is allowed, and the flag that cancels it. Every wait goes through one.
 #[derive(Clone)]
 pub struct Deadline {
     cancelled: Arc<AtomicBool>,
@@ -37,20 +35,18 @@ impl Deadline {
         self.allowed.saturating_sub(self.start.elapsed())
     }
 
-    pub fn check(&self) -> Result<(), Halt> {
+    /// Fails once the run is cancelled or the time is up.
+    pub fn check(&self) -> Result<(), Stop> {
         if self.cancelled.load(Ordering::Relaxed) {
-            Err(Halt("The run was cancelled.".into()))
+            Err(Stop::Cancelled)
         } else if self.left().is_zero() {
-            Err(Halt(format!(
-                "The test ran out of time after {} s. Give it a longer `timeout` in its spec if it needs more.",
-                self.allowed.as_secs_f64()
-            )))
+            Err(Stop::OutOfTime(self.allowed))
         } else {
             Ok(())
         }
     }
 
-    pub fn sleep(&self, duration: Duration) -> Result<(), Halt> {
+    pub fn sleep(&self, duration: Duration) -> Result<(), Stop> {
         let start = Instant::now();
         loop {
             self.check()?;
@@ -62,7 +58,7 @@ impl Deadline {
     }
 
     /// Waits up to `limit` for a value. There is none after that, or once the sender has gone.
-    pub fn receive<T>(&self, from: &Receiver<T>, limit: Duration) -> Result<Option<T>, Halt> {
+    pub fn receive<T>(&self, from: &Receiver<T>, limit: Duration) -> Result<Option<T>, Stop> {
         let start = Instant::now();
         loop {
             self.check()?;

@@ -2,10 +2,12 @@
 
 mod review;
 
-use crate::deadline::{Deadline, Halt};
-use crate::provider::{Answer, Brief, Conversation, Ending, Message, ToolCall, ToolSchema, Usage};
+use crate::deadline::Deadline;
+use crate::provider::{Answer, Brief, Conversation, Ending, Message, ToolCall, ToolSchema};
 use crate::screen::Narrator;
 use crate::spec::Test;
+use crate::step::Stop;
+use crate::step::Usage;
 use crate::step::{self, Call, Outcome, Stage, Status, Tool, objection_to_pass, parse_call};
 use crate::text::cut;
 use serde::Deserialize;
@@ -26,7 +28,7 @@ pub struct Settings {
 
 /// What an agent needs from the run around it.
 pub trait Host {
-    fn converse(&self, brief: Brief) -> Result<Box<dyn Conversation>, Halt>;
+    fn converse(&self, brief: Brief) -> Result<Box<dyn Conversation>, Stop>;
 
     /// Hears what the agent is doing, and its tokens so far.
     fn progress(&self, doing: &str, usage: Usage);
@@ -68,7 +70,7 @@ impl<'a> Agent<'a> {
         }
     }
 
-    pub fn run(&mut self, stage: &mut dyn Stage) -> Result<Outcome, Halt> {
+    pub fn run(&mut self, stage: &mut dyn Stage) -> Result<Outcome, Stop> {
         let outcome = self.drive(stage)?;
         stage.check_alive()?;
         match outcome {
@@ -87,7 +89,7 @@ impl<'a> Agent<'a> {
         }
     }
 
-    fn drive(&mut self, stage: &mut dyn Stage) -> Result<Outcome, Halt> {
+    fn drive(&mut self, stage: &mut dyn Stage) -> Result<Outcome, Stop> {
         let tools = step::tools(self.test.allow_eval());
         let system = [
             Some(include_str!("agent.txt").trim_end()),
@@ -114,7 +116,7 @@ impl<'a> Agent<'a> {
                 Turn::Answers(answers) => follow_up(answers),
             };
         }
-        Err(Halt(format!(
+        Err(Stop::NoVerdict(format!(
             "The model reached no verdict in {} turns (llm-test-max-iterations).",
             self.settings.max_iterations
         )))
@@ -128,7 +130,7 @@ impl<'a> Agent<'a> {
         format!("{setup}Description:\n{}", self.test.description.trim())
     }
 
-    fn open(&self, system: String, tools: &[Tool]) -> Result<Box<dyn Conversation>, Halt> {
+    fn open(&self, system: String, tools: &[Tool]) -> Result<Box<dyn Conversation>, Stop> {
         let schema = |tool: &Tool| ToolSchema {
             name: tool.name,
             description: tool.description,
@@ -146,7 +148,7 @@ impl<'a> Agent<'a> {
         &mut self,
         conversation: &mut dyn Conversation,
         message: Message,
-    ) -> Result<Vec<ToolCall>, Halt> {
+    ) -> Result<Vec<ToolCall>, Stop> {
         self.host.debug(&|| match &message {
             Message::Text(text) => format!("to the model:\n{text}"),
             Message::Answers(answers) => answers
@@ -196,7 +198,7 @@ impl<'a> Agent<'a> {
             }
             _ => return Ok(reply.calls),
         };
-        Err(Halt(problem))
+        Err(Stop::NoVerdict(problem))
     }
 
     fn take_turn(
@@ -205,7 +207,7 @@ impl<'a> Agent<'a> {
         tools: &[Tool],
         stage: &mut dyn Stage,
         narrator: &mut Narrator,
-    ) -> Result<Turn, Halt> {
+    ) -> Result<Turn, Stop> {
         let (mut answers, mut failure, mut pass) = (Vec::new(), None, None);
         for call in calls {
             let action = match parse_call(tools, &call.name, &call.arguments) {

@@ -1,16 +1,16 @@
 //! A second conversation, which sees the evidence for a pass and none of the agent's words.
 
 use super::{Agent, follow_up};
-use crate::deadline::Halt;
 use crate::provider::{Answer, Message};
 use crate::screen::Narrator;
+use crate::step::Stop;
 use crate::step::{Call, Log, parse_call, review_tools};
 
 const MOST_TURNS: usize = 3;
 
 impl Agent<'_> {
     /// The reason for which the review overturns the pass, if it does.
-    pub(super) fn review(&mut self, log: &Log) -> Result<Option<String>, Halt> {
+    pub(super) fn review(&mut self, log: &Log) -> Result<Option<String>, Stop> {
         self.host.progress("review", self.usage);
         let tools = review_tools();
         let mut conversation =
@@ -36,7 +36,7 @@ impl Agent<'_> {
             }
             message = follow_up(answers);
         }
-        Err(Halt(format!(
+        Err(Stop::NoVerdict(format!(
             "The review reached no verdict in {MOST_TURNS} turns."
         )))
     }

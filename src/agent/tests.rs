@@ -13,7 +13,7 @@ use std::time::Duration;
 struct Script(Rc<RefCell<(VecDeque<Reply>, Vec<String>)>>);
 
 impl Conversation for Script {
-    fn say(&mut self, message: Message, _: &Deadline) -> Result<Reply, Halt> {
+    fn say(&mut self, message: Message, _: &Deadline) -> Result<Reply, Stop> {
         let (replies, heard) = &mut *self.0.borrow_mut();
         heard.push(match message {
             Message::Text(text) => text,
@@ -22,12 +22,14 @@ impl Conversation for Script {
                 .map(|answer| answer.text.clone() + "\n")
                 .collect(),
         });
-        replies.pop_front().ok_or(Halt("the script ran out".into()))
+        replies
+            .pop_front()
+            .ok_or(Stop::NoVerdict("the script ran out".into()))
     }
 }
 
 impl Host for Script {
-    fn converse(&self, _: Brief) -> Result<Box<dyn Conversation>, Halt> {
+    fn converse(&self, _: Brief) -> Result<Box<dyn Conversation>, Stop> {
         Ok(Box::new(self.clone()))
     }
 

@@ -8,9 +8,10 @@ mod terminal;
 pub use protocol::{Key, Report, Request, SetUpPart};
 pub use terminal::{Size, Terminal};
 
-use crate::deadline::{Deadline, Halt};
+use crate::deadline::Deadline;
 use crate::screen::Grid;
 use crate::secrets::Secrets;
+use crate::step::Stop;
 use crate::text::cut;
 use home::Folder;
 use process::Process;
@@ -40,7 +41,7 @@ pub struct Launch {
 }
 
 /// Takes a request to the socket of a child's probe, and returns when it is on its way.
-pub type Courier = Box<dyn Fn(PathBuf, Request, &Deadline) -> Result<(), Halt> + Send>;
+pub type Courier = Box<dyn Fn(PathBuf, Request, &Deadline) -> Result<(), Stop> + Send>;
 
 enum Signal {
     Report(Vec<u8>, Grid),
@@ -67,7 +68,7 @@ impl Child {
         patience: Duration,
         secrets: Secrets,
         courier: Courier,
-    ) -> Result<Self, Halt> {
+    ) -> Result<Self, Stop> {
         let start = || {
             let folder = Folder::create()?;
             let (sender, signals) = channel();
@@ -85,14 +86,14 @@ impl Child {
             })
         };
         start().map_err(|error: std::io::Error| {
-            Halt(format!("Cannot start {}: {error}.", launch.emacs))
+            Stop::DeadChild(format!("Cannot start {}: {error}.", launch.emacs))
         })
     }
 
-    pub fn greet(&self, deadline: &Deadline) -> Result<(), Halt> {
+    pub fn greet(&self, deadline: &Deadline) -> Result<(), Stop> {
         let late = || {
             let seconds = self.patience.as_secs_f64();
-            Halt(format!(
+            Stop::DeadChild(format!(
                 "The child Emacs did not start within {seconds} s (llm-test-timeout).{}",
                 self.last_words()
             ))
@@ -100,14 +101,14 @@ impl Child {
         self.receive(self.patience, deadline)?.ok_or_else(late)?;
         self.terminal
             .write(&[GREETING])
-            .map_err(|error| Halt(format!("Cannot write to the terminal: {error}.")))?;
+            .map_err(|error| Stop::DeadChild(format!("Cannot write to the terminal: {error}.")))?;
         self.receive(self.patience, deadline)?
             .ok_or_else(late)
             .map(drop)
     }
 
     /// Returns when the child has dealt with `request`, or has been interrupted.
-    pub fn ask(&self, request: Request, deadline: &Deadline) -> Result<(Report, Grid), Halt> {
+    pub fn ask(&self, request: Request, deadline: &Deadline) -> Result<(Report, Grid), Stop> {
         (self.courier)(self.folder.join("probe"), request, deadline)?;
         match self.receive(self.patience, deadline)? {
             Some(answer) => Ok(answer),
@@ -115,7 +116,7 @@ impl Child {
         }
     }
 
-    fn interrupt(&self, deadline: &Deadline) -> Result<(Report, Grid), Halt> {
+    fn interrupt(&self, deadline: &Deadline) -> Result<(Report, Grid), Stop> {
         let flag = self.folder.join("interrupt");
         let _ = std::fs::write(&flag, "");
         for _ in 0..2 {
@@ -135,8 +136,8 @@ impl Child {
         Err(self.unresponsive())
     }
 
-    fn unresponsive(&self) -> Halt {
-        Halt(format!(
+    fn unresponsive(&self) -> Stop {
+        Stop::DeadChild(format!(
             "The child Emacs did not answer within {} s (llm-test-timeout), and could not be interrupted. \
              It may be stopped, or stuck outside Lisp.",
             self.patience.as_secs_f64()
@@ -147,32 +148,34 @@ impl Child {
         &self,
         limit: Duration,
         deadline: &Deadline,
-    ) -> Result<Option<(Report, Grid)>, Halt> {
+    ) -> Result<Option<(Report, Grid)>, Stop> {
         match deadline.receive(&self.signals, limit)? {
             None => Ok(None),
             Some(Signal::Report(payload, grid)) => match Report::decode(&payload, &self.secrets) {
                 Ok(report) => Ok(Some((report, grid))),
-                Err(error) => Err(Halt(format!("The child's report cannot be read: {error}."))),
+                Err(error) => Err(Stop::DeadChild(format!(
+                    "The child's report cannot be read: {error}."
+                ))),
             },
             Some(Signal::Exited(status)) => Err(self.obituary(status)),
         }
     }
 
     /// Fails if the child has gone. Call it only between requests.
-    pub fn check_alive(&self) -> Result<(), Halt> {
+    pub fn check_alive(&self) -> Result<(), Stop> {
         match self.signals.try_recv() {
             Ok(Signal::Exited(status)) => Err(self.obituary(status)),
             _ => Ok(()),
         }
     }
 
-    fn obituary(&self, status: Option<i32>) -> Halt {
+    fn obituary(&self, status: Option<i32>) -> Stop {
         let how = match status {
             Some(status @ 129..193) => format!("was killed by signal {}", status - 128),
             Some(status) => format!("exited with status {status}"),
             None => "was killed".to_owned(),
         };
-        Halt(format!("The child Emacs {how}.{}", self.last_words()))
+        Stop::DeadChild(format!("The child Emacs {how}.{}", self.last_words()))
     }
 
     /// The end of what the child wrote to standard error.
@@ -194,8 +197,8 @@ impl Child {
             .collect()
     }
 
-    pub fn write_fixtures(&self, files: &BTreeMap<String, String>) -> Result<(), Halt> {
-        self.folder.write_fixtures(files).map_err(Halt)
+    pub fn write_fixtures(&self, files: &BTreeMap<String, String>) -> Result<(), Stop> {
+        self.folder.write_fixtures(files).map_err(Stop::SetUp)
     }
 
     pub fn terminal(&self) -> &Arc<Terminal> {

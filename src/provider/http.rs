@@ -2,8 +2,9 @@
 
 use super::Endpoint;
 use super::failure::{self, Cause, Failure};
-use crate::deadline::{Deadline, Halt};
+use crate::deadline::Deadline;
 use crate::secrets::Secrets;
+use crate::step::Stop;
 use crate::text::cut;
 use serde_json::Value;
 use std::collections::HashMap;
@@ -37,7 +38,7 @@ struct Shared {
 pub(super) struct Gate {
     pub closed_until: Option<Instant>,
     /// Why no request can succeed.
-    refusal: Option<Halt>,
+    refusal: Option<Stop>,
 }
 
 pub struct Client {
@@ -54,7 +55,7 @@ impl Connections {
         }
     }
 
-    pub(super) fn client(&self, endpoint: &Endpoint, secrets: &Secrets) -> Result<Client, Halt> {
+    pub(super) fn client(&self, endpoint: &Endpoint, secrets: &Secrets) -> Result<Client, Stop> {
         let proxy = self.proxy(endpoint)?;
         let mut all = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
         let shared = all.entry(endpoint.clone()).or_insert_with(|| {
@@ -70,7 +71,7 @@ impl Connections {
         })
     }
 
-    pub(super) fn proxy(&self, endpoint: &Endpoint) -> Result<Option<Proxy>, Halt> {
+    pub(super) fn proxy(&self, endpoint: &Endpoint) -> Result<Option<Proxy>, Stop> {
         let host = format!(".{}", endpoint.host().to_lowercase());
         let exempt = self.proxies.get("no_proxy").is_some_and(|list| {
             let mut entries = list.split([',', ' ']).filter(|entry| !entry.is_empty());
@@ -91,8 +92,9 @@ impl Connections {
             .into_iter()
             .find_map(|name| self.proxies.get_key_value(name));
         let parse = |(name, url): (&String, &String)| {
-            Proxy::new(url)
-                .map_err(|_| Halt(format!("{} is not a proxy's URL.", name.to_uppercase())))
+            Proxy::new(url).map_err(|_| {
+                Stop::Provider(format!("{} is not a proxy's URL.", name.to_uppercase()))
+            })
         };
         chosen
             .filter(|_| !exempt && !endpoint.is_loopback())
@@ -132,7 +134,7 @@ impl Client {
             .unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn post(&self, mut body: Value, deadline: &Deadline) -> Result<Value, Halt> {
+    pub fn post(&self, mut body: Value, deadline: &Deadline) -> Result<Value, Stop> {
         self.secrets.hide_in_json(&mut body);
         let body: Arc<str> = body.to_string().into();
         let mut attempts = 0;
@@ -143,7 +145,7 @@ impl Client {
                 Err(failure) => failure,
             };
             attempts += 1;
-            let halt = Halt(failure.message(&self.endpoint.address()));
+            let stop = Stop::Provider(failure.message(&self.endpoint.address()));
             let backoff = (FIRST_DELAY * (1 << (attempts - 1)))
                 .min(LONGEST_DELAY)
                 .mul_f64(1.0 - fastrand::f64() / 4.0);
@@ -152,9 +154,9 @@ impl Client {
             });
             match failure.cause {
                 Cause::BadKey | Cause::NoCredit => {
-                    return Err(self.gate().refusal.insert(halt).clone());
+                    return Err(self.gate().refusal.insert(stop).clone());
                 }
-                Cause::Overflow | Cause::Redirect | Cause::Other => return Err(halt),
+                Cause::Overflow | Cause::Redirect | Cause::Other => return Err(stop),
                 _ if attempts
                     >= if failure.delay.is_some() {
                         INVITED_ATTEMPTS
@@ -162,12 +164,15 @@ impl Client {
                         ATTEMPTS
                     } =>
                 {
-                    return Err(Halt(format!("{}\nIt was tried {attempts} times.", halt.0)));
+                    return Err(Stop::Provider(format!(
+                        "{}\nIt was tried {attempts} times.",
+                        stop
+                    )));
                 }
                 _ if delay >= deadline.left() => {
-                    return Err(Halt(format!(
+                    return Err(Stop::Provider(format!(
                         "{}\nThe next try would come after the test's `timeout`.",
-                        halt.0
+                        stop
                     )));
                 }
                 Cause::RateLimit => {
@@ -179,7 +184,7 @@ impl Client {
         }
     }
 
-    fn wait_at_gate(&self, deadline: &Deadline) -> Result<(), Halt> {
+    fn wait_at_gate(&self, deadline: &Deadline) -> Result<(), Stop> {
         loop {
             let gate = self.gate();
             gate.refusal.clone().map_or(Ok(()), Err)?;
@@ -196,7 +201,7 @@ impl Client {
     }
 
     /// The request runs on a thread of its own, since it cannot be cancelled and the test can.
-    fn attempt(&self, body: Arc<str>, deadline: &Deadline) -> Result<Result<Value, Failure>, Halt> {
+    fn attempt(&self, body: Arc<str>, deadline: &Deadline) -> Result<Result<Value, Failure>, Stop> {
         let limit = deadline.left() + Duration::from_millis(200);
         let mut request = self
             .shared
@@ -223,10 +228,10 @@ impl Client {
         let thread = std::thread::Builder::new()
             .name("llm-test-http".into())
             .spawn(move || drop(sender.send(exchange())));
-        thread.map_err(|error| Halt(format!("Cannot start a thread: {error}.")))?;
+        thread.map_err(Stop::no_thread)?;
         let answer = deadline
             .receive(&receiver, Duration::MAX)?
-            .ok_or_else(|| Halt("The request broke off.".into()))?;
+            .ok_or_else(|| Stop::Provider("The request broke off.".into()))?;
         let (head, bytes) = match answer {
             Ok(answer) => answer,
             Err(error) => return Ok(Err(self.transport_failure(&error))),
@@ -257,9 +262,9 @@ impl Client {
         }
     }
 
-    pub fn strange_reply(&self, body: &str) -> Halt {
+    pub fn strange_reply(&self, body: &str) -> Stop {
         let address = self.endpoint.address();
-        Halt(format!(
+        Stop::Provider(format!(
             "{address} sent no reply of this API: {}\nCheck LLM_TEST_MODEL and LLM_TEST_BASE_URL.",
             cut(body, 300)
         ))

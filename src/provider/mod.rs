@@ -13,9 +13,10 @@ mod stdio;
 pub use endpoint::{Choice, Endpoint, Provider};
 pub use http::Connections;
 
-use crate::deadline::{Deadline, Halt};
+use crate::deadline::Deadline;
 use crate::secrets::Secrets;
-use serde::Serialize;
+use crate::step::Stop;
+use crate::step::Usage;
 use serde_json::Value;
 
 /// The most that one reply may take, reasoning included, where an API needs to be told.
@@ -50,29 +51,6 @@ pub enum Message {
     Answers(Vec<Answer>),
 }
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize)]
-pub struct Usage {
-    /// Cached tokens included.
-    pub input: u64,
-    pub cached: u64,
-    /// Reasoning included.
-    pub output: u64,
-}
-
-impl Usage {
-    pub fn total(self) -> u64 {
-        self.input.saturating_add(self.output)
-    }
-}
-
-impl std::ops::AddAssign for Usage {
-    fn add_assign(&mut self, other: Self) {
-        self.input = self.input.saturating_add(other.input);
-        self.cached = self.cached.saturating_add(other.cached);
-        self.output = self.output.saturating_add(other.output);
-    }
-}
-
 #[derive(Debug, Default, PartialEq)]
 pub enum Ending {
     #[default]
@@ -91,7 +69,7 @@ pub struct Reply {
 }
 
 pub trait Conversation {
-    fn say(&mut self, message: Message, deadline: &Deadline) -> Result<Reply, Halt>;
+    fn say(&mut self, message: Message, deadline: &Deadline) -> Result<Reply, Stop>;
 }
 
 /// What stays the same through a conversation.
@@ -134,7 +112,7 @@ struct Remote {
 }
 
 impl Conversation for Remote {
-    fn say(&mut self, message: Message, deadline: &Deadline) -> Result<Reply, Halt> {
+    fn say(&mut self, message: Message, deadline: &Deadline) -> Result<Reply, Stop> {
         match message {
             Message::Text(_) if self.unanswered => {}
             Message::Text(text) => self.history.push(self.dialect.text(text)),
@@ -162,7 +140,7 @@ impl Provider {
         brief: Brief,
         connections: &Connections,
         secrets: &Secrets,
-    ) -> Result<Box<dyn Conversation>, Halt> {
+    ) -> Result<Box<dyn Conversation>, Stop> {
         let Self::Remote(endpoint) = self else {
             return Ok(Box::new(stdio::Stdio::new(brief, secrets.clone())));
         };

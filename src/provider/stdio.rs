@@ -1,8 +1,9 @@
 //! Lets whoever runs the command be the model: messages go to standard output, calls come from standard input.
 
 use super::{Brief, Conversation, Message, Reply, ToolCall, ToolSchema, items, string};
-use crate::deadline::{Deadline, Halt, SLICE};
+use crate::deadline::{Deadline, SLICE};
 use crate::secrets::Secrets;
+use crate::step::Stop;
 use crate::text::printable;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde_json::Value;
@@ -24,16 +25,17 @@ impl Stdio {
         }
     }
 
-    fn print(&self, text: &str) -> Result<(), Halt> {
+    fn print(&self, text: &str) -> Result<(), Stop> {
         let mut output = std::io::stdout().lock();
         let written = writeln!(output, "{}\n", printable(&self.secrets.hide(text)))
             .and_then(|()| output.flush());
-        written.map_err(|error| Halt(format!("Cannot write to standard output: {error}.")))
+        written
+            .map_err(|error| Stop::Provider(format!("Cannot write to standard output: {error}.")))
     }
 }
 
 impl Conversation for Stdio {
-    fn say(&mut self, message: Message, deadline: &Deadline) -> Result<Reply, Halt> {
+    fn say(&mut self, message: Message, deadline: &Deadline) -> Result<Reply, Stop> {
         if let Some(brief) = self.brief.take() {
             let tools: Vec<String> = brief.tools.iter().map(describe).collect();
             self.print(&format!(
@@ -102,7 +104,7 @@ fn describe(tool: &ToolSchema) -> String {
 }
 
 /// Reads no further than the line's end, which leaves the rest for the next test.
-fn read_line(deadline: &Deadline) -> Result<String, Halt> {
+fn read_line(deadline: &Deadline) -> Result<String, Stop> {
     let input = std::io::stdin();
     let patience = Timespec::try_from(SLICE).unwrap_or_default();
     let (mut line, mut byte) = (Vec::new(), [0]);
@@ -117,12 +119,14 @@ fn read_line(deadline: &Deadline) -> Result<String, Halt> {
             Ok(1) if byte != *b"\n" => line.push(byte[0]),
             Err(rustix::io::Errno::INTR | rustix::io::Errno::AGAIN) => {}
             Ok(0) | Err(_) if line.is_empty() => {
-                return Err(Halt("Standard input ended before a verdict.".into()));
+                return Err(Stop::Provider(
+                    "Standard input ended before a verdict.".into(),
+                ));
             }
             _ => return Ok(String::from_utf8_lossy(&line).into_owned()),
         }
     }
-    Err(Halt(
+    Err(Stop::Provider(
         "A line of standard input is longer than 1 MiB.".into(),
     ))
 }

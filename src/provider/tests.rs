@@ -94,14 +94,14 @@ fn open(api: &str, url: &str, connections: &Connections) -> Box<dyn Conversation
         .unwrap()
 }
 
-fn say(conversation: &mut dyn Conversation, message: Message) -> Result<Reply, Halt> {
+fn say(conversation: &mut dyn Conversation, message: Message) -> Result<Reply, Stop> {
     conversation.say(
         message,
         &Deadline::new(Duration::from_secs(60), Default::default()),
     )
 }
 
-fn ask(api: &str, url: &str, connections: &Connections) -> Result<Reply, Halt> {
+fn ask(api: &str, url: &str, connections: &Connections) -> Result<Reply, Stop> {
     say(
         open(api, url, connections).as_mut(),
         Message::Text("TASK".into()),
@@ -341,7 +341,7 @@ fn a_wait_beyond_the_tests_time_is_not_begun() {
     )]);
     let problem = ask("openai-chat", &url, &Connections::default())
         .unwrap_err()
-        .0;
+        .to_string();
     assert!(
         problem.contains("HTTP 503: <html>Come back</html>") && problem.contains("`timeout`"),
         "{problem}"
@@ -357,7 +357,9 @@ fn a_rejected_key_is_not_shown_and_not_tried_again() {
     let (url, received) = serve(vec![("401 No", echo), ("200 OK", chat_reply())]);
     let connections = Connections::default();
     for _ in 0..2 {
-        let problem = ask("openai-chat", &url, &connections).unwrap_err().0;
+        let problem = ask("openai-chat", &url, &connections)
+            .unwrap_err()
+            .to_string();
         assert!(
             problem.contains("HTTP 401: Bad key ****") && !problem.contains(KEY),
             "{problem}"
@@ -381,7 +383,7 @@ fn a_redirect_a_huge_reply_and_a_strange_one_end_the_test() {
             &Connections::default(),
         )
         .unwrap_err()
-        .0;
+        .to_string();
         assert!(problem.contains(words), "{problem}");
     }
     assert!(reached.try_recv().is_err());

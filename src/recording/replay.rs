@@ -1,8 +1,8 @@
 //! Repeats a recording's actions, takes its checks again, and compares the screens.
 
 use super::{Entry, Masks, Moment, Recording};
-use crate::deadline::Halt;
 use crate::screen::{Change, Screen, Transcript};
+use crate::step::Stop;
 use crate::step::{Drift, Mismatch, Outcome, Stage, Status};
 use std::sync::Arc;
 use std::time::Duration;
@@ -42,8 +42,8 @@ pub fn replay(
     };
     let (outcome, mismatch) = match replay.run(recording) {
         Ok(outcome) => (outcome, None),
-        Err(Stop::Halted(halt)) => (halt.into(), None),
-        Err(Stop::Differs(reason)) => {
+        Err(Ending::Stopped(stop)) => (stop.into(), None),
+        Err(Ending::Differs(reason)) => {
             // Under `expected-failure`, a failure would be green.
             let outcome = if recording.passed {
                 Outcome::Failed(reason)
@@ -66,14 +66,14 @@ pub fn replay(
     }
 }
 
-enum Stop {
-    Halted(Halt),
+enum Ending {
+    Stopped(Stop),
     Differs(String),
 }
 
-impl From<Halt> for Stop {
-    fn from(halt: Halt) -> Self {
-        Self::Halted(halt)
+impl From<Stop> for Ending {
+    fn from(stop: Stop) -> Self {
+        Self::Stopped(stop)
     }
 }
 
@@ -91,7 +91,7 @@ struct Replay<'a> {
 }
 
 impl Replay<'_> {
-    fn run(&mut self, recording: &Recording) -> Result<Outcome, Stop> {
+    fn run(&mut self, recording: &Recording) -> Result<Outcome, Ending> {
         let upcoming = |index: usize| {
             recording
                 .entries
@@ -134,7 +134,7 @@ impl Replay<'_> {
                         .new_errors(&step.screen)
                         .map(|error| format!("\nLisp error: {error}"))
                         .collect();
-                    return Err(Stop::Differs(format!(
+                    return Err(Ending::Differs(format!(
                         "The replay differs at {place}\n{}{errors}",
                         step.result()
                     )));
@@ -152,7 +152,7 @@ impl Replay<'_> {
         }
         self.stage.check_alive()?;
         match (mended.first(), still_failing.first()) {
-            (Some(place), _) => Err(Stop::Differs(format!(
+            (Some(place), _) => Err(Ending::Differs(format!(
                 "One of the checks that used to fail now holds: {place}"
             ))),
             (None, Some(failure)) => Ok(Outcome::Failed(format!(
@@ -169,7 +169,7 @@ impl Replay<'_> {
             .filter(|error| !self.known_errors.contains(error))
     }
 
-    fn wait(&mut self, place: &str, entry: &Entry) -> Result<(), Stop> {
+    fn wait(&mut self, place: &str, entry: &Entry) -> Result<(), Ending> {
         let Some(awaited) = &entry.awaited else {
             return Ok(());
         };
@@ -185,11 +185,11 @@ impl Replay<'_> {
         moment: &Moment,
         upcoming: Option<&Transcript>,
         screen: Arc<Screen>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), Ending> {
         let before = std::mem::replace(&mut self.recorded, self.masks.again(&moment.screen));
         self.today = self.masks.transcript(&screen);
         if let Some(error) = self.new_errors(&screen).next() {
-            return Err(Stop::Differs(format!(
+            return Err(Ending::Differs(format!(
                 "A Lisp error that the recording lacks came at {place}\n{error}"
             )));
         }
@@ -203,7 +203,7 @@ impl Replay<'_> {
     }
 
     /// Waits until what changed between `before` and the recorded screen has changed today too.
-    fn await_change(&mut self, before: &Transcript, limit: Duration) -> Result<(), Halt> {
+    fn await_change(&mut self, before: &Transcript, limit: Duration) -> Result<(), Stop> {
         let (recorded, masks, changes) = (
             &self.recorded,
             self.masks,
@@ -223,10 +223,10 @@ impl Replay<'_> {
         Ok(())
     }
 
-    fn compare(&mut self, place: &str) -> Result<(), Stop> {
+    fn compare(&mut self, place: &str) -> Result<(), Ending> {
         let mut changes = self.recorded.changes_to(&self.today);
         if self.strict && !changes.is_empty() {
-            return Err(Stop::Differs(format!(
+            return Err(Ending::Differs(format!(
                 "The screen differs from the recording at {place}, and strict-screens is set."
             )));
         }

@@ -1,7 +1,7 @@
 //! A result as plain text, for a terminal, a CI log or `*ert*`.
 
-use crate::provider::Usage;
 use crate::screen::Change;
+use crate::step::Usage;
 use crate::step::{Log, Mismatch, Outcome, Status, TestResult};
 use crate::text::{cut, indent, printable};
 use std::path::Path;

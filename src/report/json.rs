@@ -1,6 +1,6 @@
 //! `results.json`, for programs.
 
-use crate::provider::Usage;
+use crate::step::Usage;
 use crate::step::{Source, TestResult};
 use serde::Serialize;
 use std::path::Path;

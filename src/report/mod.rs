@@ -6,7 +6,7 @@ mod json;
 mod junit;
 
 use crate::atomic;
-use crate::provider::Usage;
+use crate::step::Usage;
 use crate::step::{Source, TestResult};
 use crate::text::printable;
 use serde::Serialize;

@@ -2,10 +2,11 @@
 
 use super::Settings;
 use crate::child::{Child, Report, Request, SetUpPart, Size};
-use crate::deadline::{Deadline, Halt};
+use crate::deadline::Deadline;
 use crate::screen::Screen;
 use crate::secrets::Secrets;
 use crate::spec::Test;
+use crate::step::Stop;
 use crate::step::{Action, Check, Log, Stage, Status, Step, parse_keys, typed_keys};
 use crate::text::cut;
 use std::sync::Arc;
@@ -55,7 +56,7 @@ impl<'a> Executor<'a> {
         }
     }
 
-    pub fn set_up(&mut self, test: &Test) -> Result<(), Halt> {
+    pub fn set_up(&mut self, test: &Test) -> Result<(), Stop> {
         self.child.write_fixtures(&test.files())?;
         let code = |origin: &str, code: &str| SetUpPart {
             origin: origin.into(),
@@ -83,9 +84,11 @@ impl<'a> Executor<'a> {
         self.errors.clear();
         let snapshot = self.screen.snapshot.clone();
         match (self.interruption(), report.error) {
-            (Some(interruption), _) => Err(Halt(format!("Set-up did not end. {interruption}"))),
-            (_, Some(error)) => Err(Halt(format!("Set-up signalled an error in {error}"))),
-            _ if report.waiting => Err(Halt(format!(
+            (Some(interruption), _) => {
+                Err(Stop::SetUp(format!("Set-up did not end. {interruption}")))
+            }
+            (_, Some(error)) => Err(Stop::SetUp(format!("Set-up signalled an error in {error}"))),
+            _ if report.waiting => Err(Stop::SetUp(format!(
                 "Set-up waits for input: {}{}",
                 snapshot.minibuffer.prompt, snapshot.message
             ))),
@@ -93,7 +96,7 @@ impl<'a> Executor<'a> {
         }
     }
 
-    fn ask(&mut self, request: Request) -> Result<Report, Halt> {
+    fn ask(&mut self, request: Request) -> Result<Report, Stop> {
         let (mut report, grid) = self.child.ask(request, self.deadline)?;
         for error in &report.errors {
             let error = cut(error, 1000);
@@ -123,7 +126,7 @@ impl<'a> Executor<'a> {
     }
 
     /// Looks again if the child has drawn anything by itself.
-    fn catch_up(&mut self) -> Result<bool, Halt> {
+    fn catch_up(&mut self) -> Result<bool, Stop> {
         self.child.check_alive()?;
         let changed = self.child.terminal().changed();
         if changed {
@@ -138,7 +141,7 @@ impl<'a> Executor<'a> {
             .saturating_add(OVERHANG)
     }
 
-    fn carry_out(&mut self, action: &Action) -> Result<Verdict, Halt> {
+    fn carry_out(&mut self, action: &Action) -> Result<Verdict, Stop> {
         let click = |(row, column)| Request::Click { row, column };
         let request = match action {
             Action::Check(check) => return self.check(check),
@@ -196,7 +199,7 @@ impl<'a> Executor<'a> {
         })
     }
 
-    fn check(&mut self, check: &Check) -> Result<Verdict, Halt> {
+    fn check(&mut self, check: &Check) -> Result<Verdict, Stop> {
         let end = Instant::now() + check.timeout.map_or(CHECK_TIME, Duration::from_secs_f64);
         let mut pause = POLL;
         loop {
@@ -235,7 +238,7 @@ impl Stage for Executor<'_> {
         &self.log
     }
 
-    fn perform(&mut self, action: Result<Action, (String, String)>) -> Result<&Step, Halt> {
+    fn perform(&mut self, action: Result<Action, (String, String)>) -> Result<&Step, Stop> {
         // The last step's errors are not this one's.
         if !self.catch_up()? && self.screen.snapshot.errors != self.errors {
             self.ask(Request::LOOK)?;
@@ -270,7 +273,7 @@ impl Stage for Executor<'_> {
         &mut self,
         limit: Duration,
         wanted: &dyn Fn(&Screen) -> bool,
-    ) -> Result<Arc<Screen>, Halt> {
+    ) -> Result<Arc<Screen>, Stop> {
         let end = Instant::now() + limit;
         let mut satisfied = wanted(&self.screen);
         while !satisfied && Instant::now() < end {
@@ -284,7 +287,7 @@ impl Stage for Executor<'_> {
         self.working
     }
 
-    fn check_alive(&self) -> Result<(), Halt> {
+    fn check_alive(&self) -> Result<(), Stop> {
         self.child.check_alive()
     }
 }

@@ -5,10 +5,12 @@ use super::observer::Observer;
 use super::{Plan, Settings};
 use crate::agent::{Agent, Host};
 use crate::child::Child;
-use crate::deadline::{Deadline, Halt};
-use crate::provider::{Brief, Connections, Conversation, Provider, Usage};
+use crate::deadline::Deadline;
+use crate::provider::{Brief, Connections, Conversation, Provider};
 use crate::recording::{self, Masks, Recording};
 use crate::spec::Test;
+use crate::step::Stop;
+use crate::step::Usage;
 use crate::step::{Outcome, Source, TestResult};
 use std::path::Path;
 use std::sync::Arc;
@@ -38,7 +40,7 @@ impl Job {
         result
     }
 
-    fn decide(&self, result: &mut TestResult) -> Result<Outcome, Halt> {
+    fn decide(&self, result: &mut TestResult) -> Result<Outcome, Stop> {
         let hint = &self.settings.record_hint;
         match Plan::new(&self.test, self.settings.mode, self.settings.size()) {
             Plan::Skip(reason) => Ok(Outcome::Skipped(reason)),
@@ -47,14 +49,14 @@ impl Job {
                     .strip_prefix(&self.settings.directory)
                     .unwrap_or(&file)
                     .display();
-                Err(Halt(format!(
+                Err(Stop::Recording(format!(
                     "There is no recording {name}; the test is new, or was changed.\n{hint}"
                 )))
             }
             Plan::Replay(file) => {
                 let recording = recording::load(&file, &self.test, &self.settings.directory);
                 let outcome = self.replay(
-                    &recording.map_err(|problem| Halt(format!("{problem}\n{hint}")))?,
+                    &recording.map_err(|problem| Stop::Recording(format!("{problem}\n{hint}")))?,
                     result,
                 )?;
                 result.source = Some(Source::Replayed);
@@ -71,8 +73,8 @@ impl Job {
     fn in_child<T>(
         &self,
         result: &mut TestResult,
-        play: impl FnOnce(&mut Executor, &Masks, &Deadline, &mut TestResult) -> Result<T, Halt>,
-    ) -> Result<T, Halt> {
+        play: impl FnOnce(&mut Executor, &Masks, &Deadline, &mut TestResult) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
         let (settings, secrets) = (&self.settings, &self.observer.secrets);
         let patience = Duration::from_secs_f64(settings.timeout);
         let child = Child::spawn(
@@ -131,7 +133,7 @@ impl Job {
         )
     }
 
-    fn replay(&self, recording: &Recording, result: &mut TestResult) -> Result<Outcome, Halt> {
+    fn replay(&self, recording: &Recording, result: &mut TestResult) -> Result<Outcome, Stop> {
         self.in_child(result, |executor, masks, _, result| {
             let replayed =
                 recording::replay(recording, executor, masks, self.test.strict_screens());
@@ -140,7 +142,7 @@ impl Job {
         })
     }
 
-    fn live(&self, file: Option<&Path>, result: &mut TestResult) -> Result<Outcome, Halt> {
+    fn live(&self, file: Option<&Path>, result: &mut TestResult) -> Result<Outcome, Stop> {
         result.source = Some(Source::Live);
         let (outcome, recording) = self.in_child(result, |executor, masks, deadline, result| {
             self.progress("reading the task", Usage::default());
@@ -191,12 +193,10 @@ impl Job {
 }
 
 impl Host for Job {
-    fn converse(&self, brief: Brief) -> Result<Box<dyn Conversation>, Halt> {
-        let provider = self
-            .settings
-            .provider
-            .as_ref()
-            .ok_or(Halt("The recording vanished as the test started.".into()))?;
+    fn converse(&self, brief: Brief) -> Result<Box<dyn Conversation>, Stop> {
+        let provider = self.settings.provider.as_ref().ok_or(Stop::Recording(
+            "The recording vanished as the test started.".into(),
+        ))?;
         provider.converse(brief, &self.connections, &self.observer.secrets)
     }
 

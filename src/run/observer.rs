@@ -3,10 +3,10 @@
 use super::session::Event;
 use super::{DebugLog, Settings};
 use crate::child::{Courier, Terminal};
-use crate::provider::Usage;
 use crate::screen::Picture;
 use crate::secrets::Secrets;
 use crate::spec::slug;
+use crate::step::Usage;
 use crate::text::printable;
 use std::fs::File;
 use std::io::Write;

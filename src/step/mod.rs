@@ -3,16 +3,19 @@
 mod evidence;
 mod keys;
 mod result;
+mod stop;
 mod tools;
+mod usage;
 mod verdict;
 
 pub use evidence::Check;
 pub use keys::{parse_keys, typed_keys};
 pub use result::{Drift, Mismatch, Source, TestResult};
+pub use stop::Stop;
 pub use tools::{Action, Call, Tool, parse_call, review_tools, tools};
+pub use usage::Usage;
 pub use verdict::{objection_to_pass, standing_checks};
 
-use crate::deadline::Halt;
 use crate::screen::Screen;
 use std::sync::Arc;
 use std::time::Duration;
@@ -115,9 +118,9 @@ impl Outcome {
     }
 }
 
-impl From<Halt> for Outcome {
-    fn from(halt: Halt) -> Self {
-        Self::Error(halt.0)
+impl From<Stop> for Outcome {
+    fn from(stop: Stop) -> Self {
+        Self::Error(stop.to_string())
     }
 }
 
@@ -126,20 +129,20 @@ pub trait Stage {
     fn log(&self) -> &Log;
 
     /// An `Err` in `action` is the name of a call that is no action, and why.
-    fn perform(&mut self, action: Result<Action, (String, String)>) -> Result<&Step, Halt>;
+    fn perform(&mut self, action: Result<Action, (String, String)>) -> Result<&Step, Stop>;
 
     /// Waits up to `limit` for a screen that satisfies `wanted`, without touching the child. Returns the last one.
     fn wait_for(
         &mut self,
         limit: Duration,
         wanted: &dyn Fn(&Screen) -> bool,
-    ) -> Result<Arc<Screen>, Halt>;
+    ) -> Result<Arc<Screen>, Stop>;
 
     /// Whether the child had subprocesses when it was last seen.
     fn is_working(&self) -> bool;
 
     /// Fails if the child is gone.
-    fn check_alive(&self) -> Result<(), Halt>;
+    fn check_alive(&self) -> Result<(), Stop>;
 }
 
 #[cfg(test)]

@@ -1,7 +1,6 @@
 //! Everything that is known about a test when it has ended. Every report is a view of this.
 
-use super::{Log, Outcome};
-use crate::provider::Usage;
+use super::{Log, Outcome, Usage};
 use crate::screen::{Change, Transcript};
 use crate::spec::Test;
 

@@ -29,7 +29,7 @@ impl Stage for Typewriter {
         &self.log
     }
 
-    fn perform(&mut self, action: Result<Action, (String, String)>) -> Result<&Step, Halt> {
+    fn perform(&mut self, action: Result<Action, (String, String)>) -> Result<&Step, Stop> {
         let mut errors = Vec::new();
         let (status, detail) = match &action {
             Err((_, problem)) => (Status::Error, problem.clone()),
@@ -61,7 +61,7 @@ impl Stage for Typewriter {
         Ok(self.log.steps.last().unwrap())
     }
 
-    fn wait_for(&mut self, _: Duration, _: &dyn Fn(&Screen) -> bool) -> Result<Arc<Screen>, Halt> {
+    fn wait_for(&mut self, _: Duration, _: &dyn Fn(&Screen) -> bool) -> Result<Arc<Screen>, Stop> {
         Ok(self.log.last_screen().clone())
     }
 
@@ -69,7 +69,7 @@ impl Stage for Typewriter {
         false
     }
 
-    fn check_alive(&self) -> Result<(), Halt> {
+    fn check_alive(&self) -> Result<(), Stop> {
         Ok(())
     }
 }
