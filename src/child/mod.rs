@@ -6,10 +6,10 @@ mod protocol;
 mod terminal;
 
 pub use protocol::{Key, Report, Request, SetUpPart};
-pub use terminal::{Size, Terminal};
+pub use terminal::Terminal;
 
 use crate::deadline::Deadline;
-use crate::screen::Grid;
+use crate::screen::{Grid, Size};
 use crate::secrets::Secrets;
 use crate::step::Stop;
 use crate::text::cut;

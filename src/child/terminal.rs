@@ -1,7 +1,7 @@
 //! The pty that a child draws on, and the emulator that reads it.
 
 use super::Signal;
-use crate::screen::Grid;
+use crate::screen::{Grid, Size};
 use rustix::fs::{Mode, OFlags};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{Winsize, tcsetwinsize};
@@ -13,26 +13,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Size {
-    pub width: u16,
-    pub height: u16,
-}
-
-impl Size {
-    pub fn checked(width: u64, height: u64) -> Result<Self, String> {
-        match (u16::try_from(width), u16::try_from(height)) {
-            (Ok(width @ 20..=500), Ok(height @ 8..=200)) => Ok(Self { width, height }),
-            _ => Err(format!(
-                "The terminal can be 20 to 500 wide and 8 to 200 high, not {width} by {height}."
-            )),
-        }
-    }
-
-    fn rows_and_columns(self) -> (NonZeroU16, NonZeroU16) {
-        let count = |cells| NonZeroU16::new(cells).unwrap_or(NonZeroU16::MIN);
-        (count(self.height), count(self.width))
-    }
+/// The rows and the columns, as the emulator takes them.
+fn rows_and_columns(size: Size) -> (NonZeroU16, NonZeroU16) {
+    let count = |cells| NonZeroU16::new(cells).unwrap_or(NonZeroU16::MIN);
+    (count(size.height), count(size.width))
 }
 
 /// Picks the probe's reports out of the child's output.
@@ -86,7 +70,7 @@ impl Terminal {
         let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
         let slave = rustix::fs::open(pty::ptsname(&master, Vec::new())?, flags, Mode::empty())?;
         let changed = Arc::new(AtomicBool::new(false));
-        let (rows, columns) = size.rows_and_columns();
+        let (rows, columns) = rows_and_columns(size);
         let listener = Listener {
             payload: Vec::new(),
             skipped_replacement: false,
@@ -137,7 +121,7 @@ impl Terminal {
     }
 
     pub fn resize(&self, size: Size) -> io::Result<()> {
-        let (rows, columns) = size.rows_and_columns();
+        let (rows, columns) = rows_and_columns(size);
         self.parser().set_size(rows, columns);
         Ok(tcsetwinsize(
             &self.master,

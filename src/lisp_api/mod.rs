@@ -2,10 +2,10 @@
 
 mod data;
 
-use crate::child::Size;
 use crate::provider::{Choice, Provider};
 use crate::report::Ledger;
 use crate::run::{Event, Plan, Session};
+use crate::screen::Size;
 use crate::spec::{self, Test};
 use crate::{recording, screen};
 use data::{from_lisp, refuse, to_lisp};

@@ -236,8 +236,8 @@ impl<'t, I: Iterator<Item = (usize, &'t str)>> Parser<I> {
             let index = number.parse::<usize>().ok()?.checked_sub(1)?;
             let removed = rest
                 .strip_prefix("- ")
-                .map(|line| Change::Removed(index, line.to_owned()));
-            removed.or_else(|| Some(Change::Added(index, rest.strip_prefix("+ ")?.to_owned())))
+                .and_then(|line| Some(Change::Removed(index, line.parse().ok()?)));
+            removed.or_else(|| Some(Change::Added(index, rest.strip_prefix("+ ")?.parse().ok()?)))
         };
         let changes: Vec<Change> = std::iter::from_fn(|| self.take(change)).collect();
         self.screen = self

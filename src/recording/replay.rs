@@ -211,12 +211,9 @@ impl Replay<'_> {
         );
         let has_changed = |screen: &Screen| {
             let today = masks.transcript(screen);
-            let count = |transcript: &Transcript, line: &String| {
-                transcript.0.iter().filter(|other| *other == line).count()
-            };
             changes.iter().all(|change| match change {
-                Change::Added(_, line) => count(&today, line) >= count(recorded, line),
-                Change::Removed(_, line) => count(&today, line) <= count(recorded, line),
+                Change::Added(_, line) => today.count(line) >= recorded.count(line),
+                Change::Removed(_, line) => today.count(line) <= recorded.count(line),
             })
         };
         self.today = masks.transcript(&*self.stage.wait_for(limit, &has_changed)?);

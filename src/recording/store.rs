@@ -2,7 +2,7 @@
 
 use super::Recording;
 use crate::atomic;
-use crate::child::Size;
+use crate::screen::Size;
 use crate::spec::Test;
 use once_cell::sync::Lazy;
 use regex_lite::Regex;

@@ -1,5 +1,5 @@
 use super::*;
-use crate::child::Size;
+use crate::screen::Size;
 use crate::screen::tests::{screen, seeded};
 use crate::spec::tests::one_test;
 use crate::step::tests::{Typewriter, played, shows, typed};
@@ -104,7 +104,9 @@ fn paths_and_masked_text_do_not_reach_a_recording() {
     let (here, there) = (masks("/tmp/one"), masks("/var/two"));
     let transcript = here.transcript(&screen("/tmp/one/x 1f2e"));
     assert!(
-        transcript.0.contains(&"| ⟨child⟩/x ⟨masked⟩".into())
+        transcript
+            .0
+            .contains(&"| ⟨child⟩/x ⟨masked⟩".parse().unwrap())
             && here.again(&transcript) == transcript
     );
     assert_eq!(
@@ -178,7 +180,7 @@ fn recordings() -> impl Strategy<Value = Recording> {
     let text = || "[a \"\\\\#:\n\r\t語\u{1b}-]{0,6}x|verdict: passed|=======";
     let transcript = || {
         prop::collection::vec("(\\| |mode line: )[ab語#+ -]{0,3}[ab]|\\|", 0..5)
-            .prop_map(Transcript)
+            .prop_map(|lines| Transcript(lines.iter().map(|line| line.parse().unwrap()).collect()))
     };
     let moment = move || {
         (transcript(), prop::collection::vec(text(), 0..2))

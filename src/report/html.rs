@@ -1,7 +1,7 @@
 //! `index.html`, the trace viewer: one page with the run as data, and a script that shows one test at a time.
 
 use super::{console, json};
-use crate::screen::{Change, Picture, Screen, Span, Style};
+use crate::screen::{Change, Line, Picture, Screen, Span, Style};
 use crate::step::{Mismatch, Status, TestResult};
 use serde_json::{Value, json};
 use std::collections::HashMap;
@@ -110,10 +110,10 @@ fn test<'a>(result: &'a TestResult, base: &Path, rows: &mut Pool<'a, Vec<Span>>)
 
 /// The lines of the two screens, each with whether the other screen lacks it.
 fn sides(mismatch: &Mismatch) -> Value {
-    let unchanged = |lines: &[String]| {
+    let unchanged = |lines: &[Line]| {
         lines
             .iter()
-            .map(|line| (line.clone(), false))
+            .map(|line| (line.to_string(), false))
             .collect::<Vec<_>>()
     };
     let (mut recorded, mut today) = (

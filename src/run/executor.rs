@@ -1,9 +1,9 @@
 //! Carries actions out in a child and logs them, whether a model or a recording chose them.
 
 use super::Settings;
-use crate::child::{Child, Report, Request, SetUpPart, Size};
+use crate::child::{Child, Report, Request, SetUpPart};
 use crate::deadline::Deadline;
-use crate::screen::Screen;
+use crate::screen::{Screen, Size};
 use crate::secrets::Secrets;
 use crate::spec::Test;
 use crate::step::Stop;
@@ -173,6 +173,7 @@ impl<'a> Executor<'a> {
                 .place(row.unwrap_or(0), column.unwrap_or(0), *window)
                 .map(click),
             Action::Resize { width, height } => Size::checked(*width, *height)
+                .map_err(|error| error.to_string())
                 .and_then(|size| {
                     self.child
                         .terminal()

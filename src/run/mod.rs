@@ -8,9 +8,10 @@ mod session;
 pub use session::{Event, Session};
 
 use crate::agent;
-use crate::child::{Launch, Size};
+use crate::child::Launch;
 use crate::provider::Provider;
 use crate::recording;
+use crate::screen::Size;
 use crate::spec::Test;
 use serde::Deserialize;
 use std::path::PathBuf;

@@ -3,14 +3,18 @@
 mod diff;
 mod grid;
 mod layout;
+mod line;
 mod pane;
 mod search;
+mod size;
 mod snapshot;
 mod transcript;
 
 pub use diff::{Narrator, diff};
 pub use grid::{Grid, Picture, Span, Style};
 pub use layout::Layout;
+pub use line::Line;
+pub use size::Size;
 pub use snapshot::Snapshot;
 pub use transcript::{Change, Transcript};
 

@@ -233,3 +233,19 @@ proptest! {
         prop_assert_eq!(screen.picture.rows.len(), 8);
     }
 }
+
+#[test]
+fn every_line_of_a_transcript_reads_back_as_it_is_written() {
+    let Transcript(lines) = screen("\x1b[7ma: b\x1b[m\n\n| window").transcript();
+    assert_eq!(lines[1].to_string(), "| a: b");
+    for line in lines {
+        assert_eq!(line.to_string().parse(), Ok(line));
+    }
+}
+
+#[test]
+fn other_text_is_no_line_of_a_transcript() {
+    for text in ["windows", "|a", "cursor: row 1", "highlight, inverse", ""] {
+        assert!(text.parse::<Line>().is_err(), "{text}");
+    }
+}

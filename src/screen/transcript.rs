@@ -1,36 +1,40 @@
 //! The screen as lines of plain text, for recordings and for comparing two runs.
 
 use super::Screen;
+use super::line::{Line, LineKind};
 use super::pane::Pane;
-use crate::text::{printable, quoted};
+use crate::text::quoted;
 use once_cell::sync::Lazy;
 use regex_lite::Regex;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+/// A screen, window by window, without what depends on the version of Emacs.
 #[derive(Debug, Default, Clone, PartialEq)]
-pub struct Transcript(pub Vec<String>);
+pub struct Transcript(pub Vec<Line>);
 
 /// A line that one transcript has and the other lacks, with its index in the one that has it.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Change {
-    Removed(usize, String),
-    Added(usize, String),
+    Removed(usize, Line),
+    Added(usize, Line),
 }
 
 impl Transcript {
-    /// Rewrites the text that came from the screen, and leaves the labels.
-    pub fn map_text(&self, change: impl Fn(&str) -> String) -> Self {
-        let line = |line: &String| {
-            let label = match line.split_once(' ') {
-                Some(("|" | "window", text)) => line.len() - text.len(),
-                Some(("cursor:", _)) => line.len(),
-                _ => line.find(": ").map_or(line.len(), |colon| colon + 2),
-            };
-            format!("{}{}", &line[..label], change(&line[label..]))
+    /// Rewrites the text that came from the screen.
+    pub fn map_text(&self, rewrite: impl Fn(&str) -> String) -> Self {
+        let rewritten = |line: &Line| Line {
+            kind: line.kind.clone(),
+            text: rewrite(&line.text),
         };
-        Self(self.0.iter().map(line).collect())
+        Self(self.0.iter().map(rewritten).collect())
     }
 
+    /// How often `line` occurs.
+    pub fn count(&self, line: &Line) -> usize {
+        self.0.iter().filter(|other| *other == line).count()
+    }
+
+    /// The lines to remove and to add, to turn this transcript into `new`.
     pub fn changes_to(&self, new: &Self) -> Vec<Change> {
         let mut changes = Vec::new();
         for operation in capture_diff_slices(Algorithm::Myers, &self.0, &new.0) {
@@ -45,19 +49,25 @@ impl Transcript {
 
     /// This transcript after `changes`, if they belong to it.
     pub fn apply(&self, changes: &[Change]) -> Option<Self> {
-        let mut old: Vec<Option<&String>> = self.0.iter().map(Some).collect();
+        let mut kept: Vec<Option<&Line>> = self.0.iter().map(Some).collect();
         for change in changes {
             if let Change::Removed(index, line) = change {
-                old.get_mut(*index)?.take().filter(|was| *was == line)?;
+                let removed = kept.get_mut(*index)?.take()?;
+                if removed != line {
+                    return None;
+                }
             }
         }
-        let mut new: Vec<String> = old.into_iter().flatten().cloned().collect();
+        let mut lines: Vec<Line> = kept.into_iter().flatten().cloned().collect();
         for change in changes {
             if let Change::Added(index, line) = change {
-                (*index <= new.len()).then(|| new.insert(*index, line.clone()))?;
+                if *index > lines.len() {
+                    return None;
+                }
+                lines.insert(*index, line.clone());
             }
         }
-        Some(Self(new))
+        Some(Self(lines))
     }
 }
 
@@ -75,77 +85,69 @@ impl Change {
 static MODE_LINE_START: Lazy<Regex> =
     Lazy::new(|| Regex::new(r"^-\S{1,4}:([-*%]{2})-\s*-?F\d+\s+").expect("the pattern is valid"));
 
-/// A mode line without the coding system, the frame's name and the padding, which depend on the version of Emacs.
-fn steady(mode_line: &str) -> String {
-    MODE_LINE_START
-        .replace(mode_line, "$1 ")
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
+/// A mode line without the coding system, the frame's name and the padding, which depend on the
+/// version of Emacs.
+fn portable_mode_line(mode_line: &str) -> String {
+    let shortened = MODE_LINE_START.replace(mode_line, "$1 ");
+    let words: Vec<&str> = shortened.split_whitespace().collect();
+    words.join(" ")
 }
 
 impl Screen {
+    /// This screen as a recording holds it, before masks.
     pub fn transcript(&self) -> Transcript {
-        let snapshot = &self.snapshot;
-        let mut lines: Vec<String> = snapshot
-            .tab_bar
-            .iter()
-            .map(|bar| format!("tab bar: {bar}"))
-            .collect();
+        let mut lines = Vec::new();
+        if let Some(bar) = &self.snapshot.tab_bar {
+            lines.push(Line::new(LineKind::TabBar, bar));
+        }
         for (number, pane) in self.panes.iter().enumerate() {
-            let selected = number == snapshot.selected_window.number;
-            let title = match snapshot.windows.get(number) {
-                Some(window) => format!("window {}", quoted(&window.buffer)),
-                None if snapshot.minibuffer.active => "minibuffer".to_owned(),
-                None => "echo area".to_owned(),
-            };
-            lines.push(if selected {
-                format!("{title}, selected")
-            } else {
-                title
-            });
+            let selected = number == self.snapshot.selected_window.number;
+            lines.push(self.pane_title(number, selected));
             lines.extend(pane.transcript(selected));
         }
-        lines.extend(
-            snapshot
-                .pending_keys
-                .iter()
-                .map(|keys| format!("pending keys: {keys}")),
-        );
-        Transcript(
-            lines
-                .iter()
-                .map(|line| printable(line).trim_end().to_owned())
-                .collect(),
-        )
+        if let Some(keys) = &self.snapshot.pending_keys {
+            lines.push(Line::new(LineKind::PendingKeys, keys));
+        }
+        Transcript(lines)
+    }
+
+    fn pane_title(&self, number: usize, selected: bool) -> Line {
+        match self.snapshot.windows.get(number) {
+            Some(window) => {
+                let mark = if selected { ", selected" } else { "" };
+                Line::new(LineKind::Window, &(quoted(&window.buffer) + mark))
+            }
+            None if self.snapshot.minibuffer.active => {
+                Line::new(LineKind::Minibuffer { selected }, "")
+            }
+            None => Line::new(LineKind::EchoArea { selected }, ""),
+        }
     }
 }
 
 impl Pane {
-    fn transcript(&self, selected: bool) -> Vec<String> {
+    fn transcript(&self, selected: bool) -> Vec<Line> {
         let mut lines = Vec::new();
-        lines.extend(self.tab_line.iter().map(|line| format!("tab line: {line}")));
-        lines.extend(
-            self.header_line
-                .iter()
-                .map(|line| format!("header line: {line}")),
-        );
-        lines.extend(self.joined().lines().map(|line| format!("| {line}")));
-        lines.extend(
-            self.mode_line
-                .iter()
-                .map(|line| format!("mode line: {}", steady(line))),
-        );
-        lines.extend(
-            self.highlights
-                .iter()
-                .map(|run| format!("highlight, {}: {}", run.style, run.text)),
-        );
-        lines.extend(
-            self.cursor
-                .filter(|_| selected)
-                .map(|at| format!("cursor: row {}, column {}", at.row, at.column)),
-        );
+        if let Some(text) = &self.tab_line {
+            lines.push(Line::new(LineKind::TabLine, text));
+        }
+        if let Some(text) = &self.header_line {
+            lines.push(Line::new(LineKind::HeaderLine, text));
+        }
+        for text in self.joined().lines() {
+            lines.push(Line::new(LineKind::Body, text));
+        }
+        if let Some(text) = &self.mode_line {
+            lines.push(Line::new(LineKind::ModeLine, &portable_mode_line(text)));
+        }
+        for run in &self.highlights {
+            let style = run.style.clone();
+            lines.push(Line::new(LineKind::Highlight { style }, &run.text));
+        }
+        if let Some(cursor) = self.cursor.filter(|_| selected) {
+            let (row, column) = (cursor.row, cursor.column);
+            lines.push(Line::new(LineKind::Cursor { row, column }, ""));
+        }
         lines
     }
 }

@@ -1,0 +1,130 @@
+//! One line of a transcript, and its spelling in a recording.
+
+use std::fmt;
+use std::str::FromStr;
+use thiserror::Error;
+
+/// A line of a [`super::Transcript`]. Masks change its text, and never its kind.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Line {
+    pub kind: LineKind,
+    /// What came from the screen. It is empty for the kinds that have no text.
+    pub text: String,
+}
+
+/// The part of the screen that a [`Line`] tells of.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum LineKind {
+    TabBar,
+    /// The text is the buffer's name in quotes, and then `, selected` if the window is.
+    Window,
+    Minibuffer {
+        selected: bool,
+    },
+    EchoArea {
+        selected: bool,
+    },
+    TabLine,
+    HeaderLine,
+    /// A line of a window's body.
+    Body,
+    ModeLine,
+    Highlight {
+        style: String,
+    },
+    Cursor {
+        row: usize,
+        column: usize,
+    },
+    PendingKeys,
+}
+
+/// The kinds that are always spelled the same.
+const FIXED_KINDS: [LineKind; 11] = [
+    LineKind::TabBar,
+    LineKind::Window,
+    LineKind::Minibuffer { selected: true },
+    LineKind::Minibuffer { selected: false },
+    LineKind::EchoArea { selected: true },
+    LineKind::EchoArea { selected: false },
+    LineKind::TabLine,
+    LineKind::HeaderLine,
+    LineKind::Body,
+    LineKind::ModeLine,
+    LineKind::PendingKeys,
+];
+
+/// Text that is no line of a transcript.
+#[derive(Debug, PartialEq, Error)]
+#[error("this is no line of a screen")]
+pub struct UnknownLine;
+
+impl LineKind {
+    /// The words that a line of this kind starts with.
+    fn label(&self) -> String {
+        match self {
+            Self::TabBar => "tab bar:".into(),
+            Self::Window => "window".into(),
+            Self::Minibuffer { selected: true } => "minibuffer, selected".into(),
+            Self::Minibuffer { selected: false } => "minibuffer".into(),
+            Self::EchoArea { selected: true } => "echo area, selected".into(),
+            Self::EchoArea { selected: false } => "echo area".into(),
+            Self::TabLine => "tab line:".into(),
+            Self::HeaderLine => "header line:".into(),
+            Self::Body => "|".into(),
+            Self::ModeLine => "mode line:".into(),
+            Self::Highlight { style } => format!("highlight, {style}:"),
+            Self::Cursor { row, column } => format!("cursor: row {row}, column {column}"),
+            Self::PendingKeys => "pending keys:".into(),
+        }
+    }
+
+    /// The kind of `line`, if its label holds values.
+    fn with_values(line: &str) -> Option<Self> {
+        if let Some(rest) = line.strip_prefix("highlight, ") {
+            let (style, _) = rest.split_once(':')?;
+            return Some(Self::Highlight {
+                style: style.into(),
+            });
+        }
+        let (row, column) = line.strip_prefix("cursor: row ")?.split_once(", column ")?;
+        Some(Self::Cursor {
+            row: row.parse().ok()?,
+            column: column.parse().ok()?,
+        })
+    }
+}
+
+impl Line {
+    /// A line whose text has no control characters and no spaces at its end.
+    pub fn new(kind: LineKind, text: &str) -> Self {
+        let text = crate::text::printable(text).trim_end().to_owned();
+        Self { kind, text }
+    }
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let space = if self.text.is_empty() { "" } else { " " };
+        write!(formatter, "{}{space}{}", self.kind.label(), self.text)
+    }
+}
+
+impl FromStr for Line {
+    type Err = UnknownLine;
+
+    fn from_str(line: &str) -> Result<Self, UnknownLine> {
+        let read_as = |kind: LineKind| {
+            let text = match line.strip_prefix(&kind.label())? {
+                "" => "",
+                rest => rest.strip_prefix(' ')?,
+            };
+            Some(Self {
+                kind,
+                text: text.to_owned(),
+            })
+        };
+        let mut kinds = FIXED_KINDS.into_iter().chain(LineKind::with_values(line));
+        kinds.find_map(read_as).ok_or(UnknownLine)
+    }
+}

@@ -1,0 +1,28 @@
+//! The size of a frame.
+
+use thiserror::Error;
+
+/// A frame's columns and rows.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Size {
+    pub width: u16,
+    pub height: u16,
+}
+
+/// A size that no frame can have.
+#[derive(Debug, PartialEq, Error)]
+#[error("The terminal can be 20 to 500 wide and 8 to 200 high, not {width} by {height}.")]
+pub struct SizeOutOfRange {
+    width: u64,
+    height: u64,
+}
+
+impl Size {
+    /// The size, if it is within the limits.
+    pub fn checked(width: u64, height: u64) -> Result<Self, SizeOutOfRange> {
+        match (u16::try_from(width), u16::try_from(height)) {
+            (Ok(width @ 20..=500), Ok(height @ 8..=200)) => Ok(Self { width, height }),
+            _ => Err(SizeOutOfRange { width, height }),
+        }
+    }
+}
