@@ -162,7 +162,11 @@ impl<'a> Executor<'a> {
                 text: Some(text),
                 window,
                 ..
-            } => self.screen.locate(text, *window).map(click),
+            } => self
+                .screen
+                .locate(text, *window)
+                .map(click)
+                .map_err(|error| error.to_string()),
             Action::Click {
                 row,
                 column,
@@ -171,7 +175,8 @@ impl<'a> Executor<'a> {
             } => self
                 .screen
                 .place(row.unwrap_or(0), column.unwrap_or(0), *window)
-                .map(click),
+                .map(click)
+                .map_err(|error| error.to_string()),
             Action::Resize { width, height } => Size::checked(*width, *height)
                 .map_err(|error| error.to_string())
                 .and_then(|size| {

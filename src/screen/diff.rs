@@ -1,13 +1,15 @@
 //! What differs between two snapshots.
 //!
-//! A diff has the shape of a snapshot with only the members that changed. `null` removes a member. `windows` and
-//! `lines` may be objects from an index to what changed there, with `length` if that changed.
+//! A diff has the shape of a snapshot with only the members that changed. `null` removes a member.
+//! `windows` and `lines` may be objects from an index to what changed there, with `length` if that
+//! changed.
 
 use super::Snapshot;
 use serde_json::{Map, Value};
 
 type Object = Map<String, Value>;
 
+/// The members of `new` that differ from those of `old`.
 pub fn diff(old: &Object, new: &Object) -> Object {
     let mut changes = Object::new();
     for (name, now) in new {
@@ -24,6 +26,7 @@ pub fn diff(old: &Object, new: &Object) -> Object {
     changes
 }
 
+/// The change of one member: its own diff if that is shorter, or else its new value.
 fn member(name: &str, before: &Value, now: &Value) -> Value {
     match (name, before, now) {
         ("minibuffer", Value::Object(before), Value::Object(now)) => diff(before, now).into(),

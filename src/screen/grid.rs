@@ -4,6 +4,7 @@ use crate::secrets::Secrets;
 use serde::Serialize;
 use std::ops::Range;
 
+/// A colour as the terminal was told it.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Color {
     #[default]
@@ -54,6 +55,7 @@ impl Serialize for Color {
     }
 }
 
+/// How a cell is drawn.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 pub struct Style {
     pub foreground: Color,
@@ -64,6 +66,7 @@ pub struct Style {
     pub inverse: bool,
 }
 
+/// One column of one row.
 #[derive(Debug, Clone)]
 pub struct Cell {
     /// `None` in the second half of a wide character.
@@ -108,6 +111,7 @@ impl Cell {
     }
 }
 
+/// The characters of `cells`.
 pub fn text(cells: &[Cell]) -> String {
     cells
         .iter()
@@ -115,6 +119,7 @@ pub fn text(cells: &[Cell]) -> String {
         .collect()
 }
 
+/// The terminal's cells at one moment, with no knowledge of windows.
 #[derive(Debug, Default, Clone)]
 pub struct Grid {
     rows: Vec<Vec<Cell>>,
@@ -159,7 +164,8 @@ impl Grid {
             .unwrap_or_default()
     }
 
-    /// Overwrites the keys in a rectangle with stars, also those that a `\` continues on the next row.
+    /// Overwrites the keys in a rectangle with stars, also those that a `\` continues on the next
+    /// row.
     pub fn hide(&mut self, secrets: &Secrets, rows: Range<usize>, columns: Range<usize>) {
         if secrets.keys().is_empty() {
             return;
@@ -204,6 +210,7 @@ impl Grid {
     }
 }
 
+/// A run of text in one style.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Span {
     pub text: String,

@@ -3,6 +3,7 @@
 use super::grid::Color;
 use serde::Deserialize;
 
+/// The windows of a frame, and the state of its minibuffer.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Layout {
@@ -22,7 +23,7 @@ pub struct Layout {
     pub input: String,
 }
 
-/// One window. Its body is the rows `top..bottom` and the columns `left..right`, margins included.
+/// One window. Its body is the rows `top..bottom` and the columns `left..right`, with margins.
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Area {

@@ -2,23 +2,41 @@
 
 use super::grid::{Cell, Color, Grid, text};
 use super::layout::Area;
-use super::snapshot::{Highlight, Position};
+use serde::Serialize;
 use std::ops::Range;
+
+/// A place in a window's body, counted from 0.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Position {
+    pub row: usize,
+    pub column: usize,
+}
+
+/// A run of cells with inverse video or a background of its own.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Highlight {
+    pub row: usize,
+    pub text: String,
+    pub style: String,
+    #[serde(skip)]
+    pub columns: Range<usize>,
+}
 
 /// A line as it reads: rows that a `\` continues are joined.
 #[derive(Debug, Clone)]
-pub struct Line {
+pub struct JoinedLine {
     /// With the blanks up to the window's edge.
     pub text: String,
     pub rows: Range<usize>,
 }
 
+/// What one window shows.
 #[derive(Debug, Clone)]
 pub struct Pane {
     pub area: Area,
     /// Every row of the body, without trailing spaces.
     pub rows: Vec<String>,
-    pub lines: Vec<Line>,
+    pub lines: Vec<JoinedLine>,
     pub highlights: Vec<Highlight>,
     pub cursor: Option<Position>,
     pub tab_line: Option<String>,
@@ -27,6 +45,7 @@ pub struct Pane {
 }
 
 impl Pane {
+    /// Cuts the window `area` out of `grid`. `plain` is the background that is no highlight.
     pub fn read(grid: &Grid, area: &Area, plain: Color) -> Self {
         let body = area.top..area.bottom.min(grid.height());
         let cells = |row: usize| grid.cells(row, area.left..area.right);
@@ -99,8 +118,8 @@ fn without_filler(line: &str) -> String {
         .to_owned()
 }
 
-fn join_rows(grid: &Grid, area: &Area, body: Range<usize>) -> Vec<Line> {
-    let mut lines: Vec<Line> = Vec::new();
+fn join_rows(grid: &Grid, area: &Area, body: Range<usize>) -> Vec<JoinedLine> {
+    let mut lines: Vec<JoinedLine> = Vec::new();
     let mut continued = false;
     for row in body.clone() {
         let start = if continued { area.text_left } else { area.left };
@@ -127,7 +146,7 @@ fn join_rows(grid: &Grid, area: &Area, body: Range<usize>) -> Vec<Line> {
                 line.text += &piece;
                 line.rows.end = index + 1;
             }
-            None => lines.push(Line {
+            None => lines.push(JoinedLine {
                 text: piece,
                 rows: index..index + 1,
             }),

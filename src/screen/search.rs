@@ -1,9 +1,20 @@
 //! Finds text on the screen, for checks and clicks.
 
 use super::Screen;
-use super::pane::Pane;
-use super::snapshot::Highlight;
+use super::pane::{Highlight, Pane};
+use thiserror::Error;
 use unicode_width::UnicodeWidthStr;
+
+/// Why a click or a check names no place on the screen.
+#[derive(Debug, PartialEq, Error)]
+pub enum NoSuchPlace {
+    #[error("There is no window {0}.")]
+    Window(usize),
+    #[error("{0:?} is not on the screen there.")]
+    Text(String),
+    #[error("That window has {height} rows and {width} columns, which count from 0.")]
+    Cell { height: usize, width: usize },
+}
 
 impl Pane {
     fn bars(&self) -> impl Iterator<Item = &String> {
@@ -43,7 +54,7 @@ impl Pane {
 
 impl Screen {
     /// This screen with nothing on it but `window`.
-    pub fn only(&self, window: usize) -> Result<Self, String> {
+    pub fn only(&self, window: usize) -> Result<Self, NoSuchPlace> {
         let pane = self.pane(Some(window))?.clone();
         Ok(Self {
             panes: vec![pane],
@@ -61,6 +72,7 @@ impl Screen {
         self.panes.iter().map(Pane::joined).chain(bars.cloned())
     }
 
+    /// Whether `text` is in a window or on a bar.
     pub fn shows(&self, text: &str) -> bool {
         // The blanks after a line count too, so that a prompt matches with its final space.
         self.passages()
@@ -147,15 +159,13 @@ impl Screen {
             .next()
     }
 
-    fn pane(&self, window: Option<usize>) -> Result<&Pane, String> {
+    fn pane(&self, window: Option<usize>) -> Result<&Pane, NoSuchPlace> {
         let number = window.unwrap_or(self.snapshot.selected_window.number);
-        self.panes
-            .get(number)
-            .ok_or_else(|| format!("There is no window {number}."))
+        self.panes.get(number).ok_or(NoSuchPlace::Window(number))
     }
 
     /// The terminal row and column of `text` in `window`, or else in the selected window or any other.
-    pub fn locate(&self, text: &str, window: Option<usize>) -> Result<(usize, usize), String> {
+    pub fn locate(&self, text: &str, window: Option<usize>) -> Result<(usize, usize), NoSuchPlace> {
         let wanted = text.trim();
         let elsewhere = || {
             self.panes
@@ -172,7 +182,7 @@ impl Screen {
             .or_else(|| window.map_or_else(elsewhere, |_| None));
         found
             .filter(|_| !wanted.is_empty())
-            .ok_or_else(|| format!("{text:?} is not on the screen there."))
+            .ok_or_else(|| NoSuchPlace::Text(text.to_owned()))
     }
 
     /// The terminal row and column of a place in `window`.
@@ -181,7 +191,7 @@ impl Screen {
         row: usize,
         column: usize,
         window: Option<usize>,
-    ) -> Result<(usize, usize), String> {
+    ) -> Result<(usize, usize), NoSuchPlace> {
         let pane = self.pane(window)?;
         let (height, width) = (
             pane.rows.len(),
@@ -190,9 +200,7 @@ impl Screen {
         if row < height && column < width {
             Ok((pane.area.top + row, pane.area.left + column))
         } else {
-            Err(format!(
-                "That window has {height} rows and {width} columns, which count from 0."
-            ))
+            Err(NoSuchPlace::Cell { height, width })
         }
     }
 }

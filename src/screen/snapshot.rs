@@ -2,10 +2,10 @@
 
 use super::grid::{Grid, text};
 use super::layout::Layout;
-use super::pane::Pane;
+use super::pane::{Highlight, Pane, Position};
 use serde::Serialize;
-use std::ops::Range;
 
+/// The whole screen, as the JSON that follows `Frame state:`.
 #[derive(Debug, Default, Clone, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Snapshot {
@@ -21,6 +21,7 @@ pub struct Snapshot {
     pub errors: Vec<String>,
 }
 
+/// The window that keys go to.
 #[derive(Debug, Default, Clone, Serialize)]
 pub struct Selected {
     /// The minibuffer's number follows those of the windows.
@@ -28,6 +29,7 @@ pub struct Selected {
     pub buffer: String,
 }
 
+/// One window of a snapshot.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Window {
@@ -46,6 +48,7 @@ pub struct Window {
     pub highlights: Vec<Highlight>,
 }
 
+/// The minibuffer of a snapshot. Its lines are listed only while it is active.
 #[derive(Debug, Default, Clone, Serialize)]
 pub struct Minibuffer {
     pub active: bool,
@@ -55,21 +58,6 @@ pub struct Minibuffer {
     pub lines: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub highlights: Vec<Highlight>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Position {
-    pub row: usize,
-    pub column: usize,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Highlight {
-    pub row: usize,
-    pub text: String,
-    pub style: String,
-    #[serde(skip)]
-    pub columns: Range<usize>,
 }
 
 impl Snapshot {

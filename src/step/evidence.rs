@@ -68,7 +68,7 @@ impl Check {
     pub fn objections(&self, screen: &Screen) -> Vec<String> {
         let part = match self.window.map(|window| screen.only(window)).transpose() {
             Ok(part) => part,
-            Err(problem) => return vec![problem],
+            Err(problem) => return vec![problem.to_string()],
         };
         let screen = part.as_ref().unwrap_or(screen);
         let show = |text: &str| quoted(&cut(text.trim_end(), 200));
