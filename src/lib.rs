@@ -14,3 +14,4 @@ mod secrets;
 mod spec;
 mod step;
 mod text;
+mod tools;

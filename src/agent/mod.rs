@@ -8,8 +8,9 @@ use crate::screen::Narrator;
 use crate::spec::Test;
 use crate::step::Stop;
 use crate::step::Usage;
-use crate::step::{self, Call, Outcome, Stage, Status, Tool, objection_to_pass, parse_call};
+use crate::step::{self, Outcome, Stage, Status, objection_to_pass};
 use crate::text::cut;
+use crate::tools::{Call, Tool, agent_tools, parse_call};
 use serde::Deserialize;
 
 const SILENT_REPLIES: usize = 3;
@@ -90,7 +91,7 @@ impl<'a> Agent<'a> {
     }
 
     fn drive(&mut self, stage: &mut dyn Stage) -> Result<Outcome, Stop> {
-        let tools = step::tools(self.test.allow_eval());
+        let tools = agent_tools(self.test.allow_eval());
         let system = [
             Some(include_str!("agent.txt").trim_end()),
             self.settings.instructions.as_deref(),
@@ -212,7 +213,7 @@ impl<'a> Agent<'a> {
         for call in calls {
             let action = match parse_call(tools, &call.name, &call.arguments) {
                 Ok(Call::Act(action)) => Ok(action),
-                Err(problem) => Err((cut(&call.name, 40), problem)),
+                Err(bad) => Err((bad.tool.clone(), bad.to_string())),
                 Ok(Call::Suggest(suggestion)) => {
                     self.suggestions.push(suggestion);
                     answers.push(Answer {

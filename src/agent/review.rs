@@ -3,8 +3,9 @@
 use super::{Agent, follow_up};
 use crate::provider::{Answer, Message};
 use crate::screen::Narrator;
+use crate::step::Log;
 use crate::step::Stop;
-use crate::step::{Call, Log, parse_call, review_tools};
+use crate::tools::{Call, parse_call, review_tools};
 
 const MOST_TURNS: usize = 3;
 

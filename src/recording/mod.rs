@@ -2,6 +2,7 @@
 
 mod format;
 mod mask;
+mod reader;
 mod replay;
 mod store;
 

@@ -152,7 +152,10 @@ fn a_recording_belongs_to_what_the_test_says_and_not_to_its_name() {
 #[test]
 fn a_damaged_recording_is_refused_with_its_line() {
     let text = recorded(true, [typed("a"), typed("b"), shows("a", "a")]).write("Type.");
-    let refused = |old: &str, new: &str| Recording::read(&text.replacen(old, new, 1)).unwrap_err();
+    let refused = |old: &str, new: &str| {
+        let damage = Recording::read(&text.replacen(old, new, 1)).unwrap_err();
+        (damage.line, damage.cause.to_string())
+    };
     assert_eq!(
         refused("format: 1", "format: 2"),
         (
@@ -174,6 +177,32 @@ fn a_damaged_recording_is_refused_with_its_line() {
         Recording::read(&format!("\u{feff}{}\r\n", text.replace('\n', "\r\n"))),
         Recording::read(&text)
     );
+}
+
+#[test]
+fn a_recording_is_not_held_to_the_limits_of_a_model() {
+    let long = [
+        typed(&"a".repeat(30_000)),
+        Action::Sleep { seconds: 90.0 },
+        shows("a", "a"),
+    ];
+    let mut recording = recorded(true, [typed("a"), typed("a"), shows("a", "a")]);
+    for (entry, action) in recording.entries.iter_mut().zip(long) {
+        entry.action = action;
+    }
+    assert_eq!(Recording::read(&recording.write("")), Ok(recording));
+}
+
+#[test]
+fn a_recording_gets_none_of_the_leniency_of_a_model() {
+    let text = recorded(true, [typed("7"), shows("seven", "7")]).write("");
+    for changed in ["text: 7", "text: \"7\"\n  speed: 2"] {
+        let damage = Recording::read(&text.replace("text: \"7\"", changed)).unwrap_err();
+        assert!(
+            matches!(damage.cause, reader::Cause::Action(_)),
+            "{changed}"
+        );
+    }
 }
 
 fn recordings() -> impl Strategy<Value = Recording> {

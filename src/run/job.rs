@@ -188,7 +188,7 @@ impl Job {
                 again.reason()
             ));
         }
-        recording::save(file, &self.test, recording)
+        recording::save(file, &self.test, recording).map_err(|error| error.to_string())
     }
 }
 

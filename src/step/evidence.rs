@@ -1,5 +1,6 @@
 //! A check, and whether a screen bears it out.
 
+use super::InvalidAction;
 use crate::screen::Screen;
 use crate::text::{cut, quoted};
 use serde::{Deserialize, Serialize};
@@ -23,7 +24,7 @@ pub struct Check {
 }
 
 impl Check {
-    pub(super) fn validate(&self) -> Result<(), String> {
+    pub(super) fn validate(&self) -> Result<(), InvalidAction> {
         let single = [
             &self.shows,
             &self.hides,
@@ -38,18 +39,15 @@ impl Check {
             .chain(self.in_order.iter().flatten())
             .collect();
         if self.expectation.trim().is_empty() {
-            Err("`expectation` is empty.".into())
+            Err(InvalidAction::NoExpectation)
         } else if self.in_order.as_ref().is_some_and(|texts| texts.len() < 2) {
-            Err("`in_order` needs two or more texts.".into())
+            Err(InvalidAction::NothingToOrder)
         } else if self.style.is_some() && self.highlighted.is_none() {
-            Err("`style` goes with `highlighted`.".into())
+            Err(InvalidAction::StrayStyle)
         } else if texts.is_empty() {
-            Err("A check needs evidence, such as `shows`.".into())
+            Err(InvalidAction::NoEvidence)
         } else if texts.iter().any(|text| text.trim().is_empty()) {
-            Err(
-                "Empty evidence proves nothing. Leave out the arguments that you do not use."
-                    .into(),
-            )
+            Err(InvalidAction::EmptyEvidence)
         } else {
             Ok(())
         }

@@ -1,18 +1,18 @@
 //! The log of a test: what was done, what came of it, and the outcome.
 
+mod action;
 mod evidence;
 mod keys;
 mod result;
 mod stop;
-mod tools;
 mod usage;
 mod verdict;
 
+pub use action::{Action, InvalidAction};
 pub use evidence::Check;
 pub use keys::{parse_keys, typed_keys};
 pub use result::{Drift, Mismatch, Source, TestResult};
 pub use stop::Stop;
-pub use tools::{Action, Call, Tool, parse_call, review_tools, tools};
 pub use usage::Usage;
 pub use verdict::{objection_to_pass, standing_checks};
 

@@ -94,10 +94,6 @@ pub fn played(actions: impl IntoIterator<Item = Action>) -> Log {
     stage.log
 }
 
-fn parse(name: &str, arguments: Value) -> Result<Call, String> {
-    parse_call(&tools(true), name, &arguments)
-}
-
 #[test]
 fn a_pass_needs_a_check_that_holds_and_none_that_stands_failed() {
     let objection = |actions: Vec<Action>| objection_to_pass(&played(actions).steps);
@@ -114,75 +110,6 @@ fn a_pass_needs_a_check_that_holds_and_none_that_stands_failed() {
     assert_eq!(
         objection(vec![shows("has b", "b"), typed("b"), shows("Has  B", "b")]),
         None
-    );
-}
-
-#[test]
-fn numbers_and_strings_stand_in_for_each_other() {
-    assert_eq!(
-        parse("sleep", json!({"seconds": " 0.5"})),
-        Ok(Call::Act(Action::Sleep { seconds: 0.5 }))
-    );
-    assert_eq!(
-        parse("type-text", json!({"text": 42, "note": "ignored"})),
-        Ok(Call::Act(typed("42")))
-    );
-    assert_eq!(
-        parse("resize", json!({"width": "40", "height": 20.0})),
-        Ok(Call::Act(Action::Resize {
-            width: 40,
-            height: 20
-        }))
-    );
-}
-
-#[test]
-fn a_call_that_cannot_be_carried_out_says_why() {
-    let cases = [
-        ("send_keys", json!({"keys": "a"}), "Did you mean send-keys?"),
-        ("send-keys", json!({}), "needs the argument `keys`"),
-        ("type-text", Value::Null, "not a valid JSON object"),
-        (
-            "type-text",
-            json!({"text": "a".repeat(20_001)}),
-            "at most 20000",
-        ),
-        ("sleep", json!({"seconds": 61}), "at most 60"),
-        ("sleep", json!({"seconds": "NaN"}), "must be a number"),
-        ("click", json!({"row": 1}), "`row` and `column`"),
-        (
-            "check",
-            json!({"expectation": "x"}),
-            "needs evidence, such as `shows`. The simplest check is",
-        ),
-        (
-            "check",
-            json!({"expectation": "x", "shows": " "}),
-            "Empty evidence",
-        ),
-        (
-            "check",
-            json!({"expectation": "x", "shows": "a", "hide": "b"}),
-            "no argument \"hide\"",
-        ),
-    ];
-    for (name, arguments, words) in cases {
-        let problem = parse(name, arguments).unwrap_err();
-        assert!(problem.contains(words), "{problem}");
-    }
-    assert!(matches!(parse("fail-test", Value::Null), Ok(Call::Fail(_))));
-}
-
-#[test]
-fn without_eval_there_is_no_way_to_send_lisp() {
-    assert!(parse_call(&tools(false), "eval-elisp", &json!({"code": "1"})).is_err());
-    assert!(
-        parse_call(
-            &tools(false),
-            "check",
-            &json!({"expectation": "x", "elisp": "(bobp)"})
-        )
-        .is_err()
     );
 }
 

@@ -1,0 +1,236 @@
+//! Reads a recording's text, strictly. No limit or leniency meant for models applies here.
+
+use super::format::{FORMAT, RESULTS};
+use super::{Entry, Moment, Recording};
+use crate::screen::{Change, Transcript};
+use crate::step::{Action, InvalidAction, Status};
+use serde_json::Map;
+use thiserror::Error;
+
+const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
+
+/// Why a file is no recording, and the line at which that shows.
+#[derive(Debug, PartialEq)]
+pub struct Damage {
+    pub line: usize,
+    pub cause: Cause,
+}
+
+/// What is wrong with a recording.
+#[derive(Debug, PartialEq, Error)]
+pub enum Cause {
+    #[error("{0}")]
+    Unreadable(String),
+    #[error("it is not an ordinary file of at most 16 MiB")]
+    NoOrdinaryFile,
+    #[error("it holds merge-conflict markers")]
+    Conflict,
+    #[error("it has format {0}, which needs a newer llm-test than this one")]
+    NewerFormat(u64),
+    #[error("it does not start with `format: {FORMAT}`")]
+    NoFormat,
+    #[error("it is cut short: its last line is not a whole verdict")]
+    Cut,
+    #[error("{0} should be here")]
+    Expected(String),
+    #[error("the verdict is neither `passed` nor `failed`")]
+    UnknownVerdict,
+    #[error("its checks do not bear its verdict out")]
+    UnsupportedVerdict,
+    #[error("its verdict is not the one that the test expects")]
+    OtherVerdict,
+    #[error("the value of `{0}` is not JSON")]
+    BadValue(String),
+    #[error(transparent)]
+    Action(#[from] InvalidAction),
+    #[error("the result is unknown")]
+    UnknownResult,
+    #[error("a check, and nothing else, has the result `holds` or `fails`")]
+    MisplacedResult,
+    #[error("these changes do not fit the screen before them")]
+    ChangesDoNotFit,
+}
+
+impl Recording {
+    /// Reads what [`Recording::write`] wrote, in this release or an earlier one.
+    pub fn read(text: &str) -> Result<Self, Damage> {
+        let text = text.trim_start_matches('\u{feff}');
+        let numbered = (1..).zip(text.lines().map(str::trim_end));
+        let lines: Vec<(usize, &str)> = numbered
+            .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+            .collect();
+        check_outline(&lines, text.ends_with('\n'))?;
+        let mut reader = Reader {
+            rest: &lines[1..],
+            line: lines[0].0,
+            screen: Transcript::default(),
+        };
+        reader.recording().map_err(|cause| Damage {
+            line: reader.line,
+            cause,
+        })
+    }
+}
+
+/// Finds the damage that would show as a misleading slip if the lines were read one by one.
+fn check_outline(lines: &[(usize, &str)], ends_with_newline: bool) -> Result<(), Damage> {
+    let is_marker = |text: &str| {
+        CONFLICT_MARKERS
+            .iter()
+            .any(|marker| text.starts_with(marker))
+    };
+    if let Some(&(line, _)) = lines.iter().find(|(_, text)| is_marker(text)) {
+        return Err(Damage {
+            line,
+            cause: Cause::Conflict,
+        });
+    }
+    let (first_line, first) = lines.first().copied().unwrap_or((1, ""));
+    let (last_line, last) = lines.last().copied().unwrap_or((1, ""));
+    let format = first
+        .strip_prefix("format: ")
+        .and_then(|number| number.parse().ok());
+    let (line, cause) = match format {
+        Some(format) if format > FORMAT => (first_line, Cause::NewerFormat(format)),
+        _ if !ends_with_newline || !last.starts_with("verdict: ") => (last_line, Cause::Cut),
+        Some(FORMAT) => return Ok(()),
+        _ => (first_line, Cause::NoFormat),
+    };
+    Err(Damage { line, cause })
+}
+
+struct Reader<'t> {
+    /// The lines that are left, each with its number.
+    rest: &'t [(usize, &'t str)],
+    /// The number of the line that was taken last.
+    line: usize,
+    /// The screen that the next changes apply to.
+    screen: Transcript,
+}
+
+impl<'t> Reader<'t> {
+    /// Takes the next line if `read` makes something of it.
+    fn take<T>(&mut self, read: impl Fn(&'t str) -> Option<T>) -> Option<T> {
+        let (&(line, text), rest) = self.rest.split_first()?;
+        let value = read(text)?;
+        (self.line, self.rest) = (line, rest);
+        Some(value)
+    }
+
+    /// Takes the next line if it starts with `prefix`, and returns the rest of it.
+    fn take_after(&mut self, prefix: &str) -> Option<&'t str> {
+        self.take(|line| line.strip_prefix(prefix))
+    }
+
+    /// Blames the next line for not being `wanted`.
+    fn expected(&mut self, wanted: &str) -> Cause {
+        self.take(Some);
+        Cause::Expected(wanted.to_owned())
+    }
+
+    fn recording(&mut self) -> Result<Recording, Cause> {
+        if self.take_after("start") != Some("") {
+            return Err(self.expected("`start`"));
+        }
+        let start = self.moment()?;
+        let mut entries = Vec::new();
+        let passed = loop {
+            match self.take_after("verdict: ") {
+                Some("passed") => break true,
+                Some("failed") => break false,
+                Some(_) => return Err(Cause::UnknownVerdict),
+                None => entries.push(self.entry(entries.len() + 1)?),
+            }
+        };
+        if !self.rest.is_empty() {
+            return Err(self.expected("the end of the file"));
+        }
+        let recording = Recording {
+            start,
+            entries,
+            passed,
+        };
+        if !recording.rests_on_a_check() {
+            return Err(Cause::UnsupportedVerdict);
+        }
+        Ok(recording)
+    }
+
+    fn entry(&mut self, number: usize) -> Result<Entry, Cause> {
+        let awaited = match self.take_after("wait for") {
+            Some(_) => Some(self.screen()?),
+            None => None,
+        };
+        let action = self.action(number)?;
+        let status = self.status()?;
+        if matches!(action, Action::Check(_)) != matches!(status, Status::Holds | Status::Fails) {
+            return Err(Cause::MisplacedResult);
+        }
+        let after = self.moment()?;
+        Ok(Entry {
+            awaited,
+            action,
+            status,
+            after,
+        })
+    }
+
+    fn action(&mut self, number: usize) -> Result<Action, Cause> {
+        let Some(tool) = self.take_after(&format!("step {number}: ")) else {
+            return Err(self.expected(&format!("step {number}")));
+        };
+        let mut arguments = Map::new();
+        while let Some((name, json)) = self.take(argument) {
+            let value = serde_json::from_str(json).map_err(|_| Cause::BadValue(name.into()))?;
+            arguments.insert(name.to_owned(), value);
+        }
+        Ok(Action::from_parts(tool, arguments)?)
+    }
+
+    fn status(&mut self) -> Result<Status, Cause> {
+        let Some(word) = self.take_after("  result: ") else {
+            return Ok(Status::Done);
+        };
+        let result = RESULTS.iter().find(|(_, known)| *known == word);
+        result
+            .map(|(status, _)| *status)
+            .ok_or(Cause::UnknownResult)
+    }
+
+    fn moment(&mut self) -> Result<Moment, Cause> {
+        let mut errors = Vec::new();
+        while let Some(json) = self.take_after("  lisp error: ") {
+            let error =
+                serde_json::from_str(json).map_err(|_| Cause::BadValue("lisp error".into()))?;
+            errors.push(error);
+        }
+        let screen = self.screen()?;
+        Ok(Moment { errors, screen })
+    }
+
+    fn screen(&mut self) -> Result<Transcript, Cause> {
+        let changes: Vec<Change> = std::iter::from_fn(|| self.take(change)).collect();
+        self.screen = self.screen.apply(&changes).ok_or(Cause::ChangesDoNotFit)?;
+        Ok(self.screen.clone())
+    }
+}
+
+/// The name and the JSON of a line such as `  keys: "a"`.
+fn argument(line: &str) -> Option<(&str, &str)> {
+    let (name, json) = line.strip_prefix("  ")?.split_once(": ")?;
+    let is_word = name
+        .bytes()
+        .all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+    (is_word && name != "result").then_some((name, json))
+}
+
+/// The change of a line such as `     2 + | text`.
+fn change(line: &str) -> Option<Change> {
+    let (number, signed) = line.strip_prefix(' ')?.trim_start().split_once(' ')?;
+    let index = number.parse::<usize>().ok()?.checked_sub(1)?;
+    match signed.split_once(' ')? {
+        ("-", text) => Some(Change::Removed(index, text.parse().ok()?)),
+        ("+", text) => Some(Change::Added(index, text.parse().ok()?)),
+        _ => None,
+    }
+}

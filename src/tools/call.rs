@@ -1,0 +1,201 @@
+//! Reads a model's call. Numbers and strings stand in for each other, and a slip gets advice.
+
+use super::schema::{Argument, Kind, Tool};
+use crate::step::{Action, InvalidAction};
+use crate::text::{cut, nearest, quoted};
+use serde_json::{Map, Value};
+use thiserror::Error;
+
+/// The most seconds that a model may ask to wait.
+const LONGEST_WAIT: f64 = 60.0;
+/// The most characters that are kept of a reason or a suggestion.
+const LONGEST_PROSE: usize = 4000;
+/// The most characters that are repeated of a name that does not exist.
+const LONGEST_NAME: usize = 40;
+
+/// What a model asks for.
+#[derive(Debug, PartialEq)]
+pub enum Call {
+    Act(Action),
+    Suggest(String),
+    Pass(String),
+    Fail(String),
+}
+
+/// A call that cannot be carried out.
+#[derive(Debug, PartialEq, Error)]
+#[error("{slip}{}", self.advice())]
+pub struct BadCall {
+    /// The name that the model called, cut short.
+    pub tool: String,
+    slip: Slip,
+}
+
+#[derive(Debug, PartialEq, Error)]
+enum Slip {
+    #[error("There is no tool {name} here.{guess} The tools are {offered}.")]
+    UnknownTool {
+        name: String,
+        guess: String,
+        offered: String,
+    },
+    #[error("The arguments are not a valid JSON object.")]
+    NoObject,
+    #[error("{tool} has no argument {name} here.")]
+    UnknownArgument { tool: &'static str, name: String },
+    #[error("{tool} needs the argument `{name}`.")]
+    MissingArgument {
+        tool: &'static str,
+        name: &'static str,
+    },
+    #[error("`{name}` must be {wanted}.")]
+    WrongType {
+        name: &'static str,
+        wanted: &'static str,
+    },
+    #[error("`{name}` can hold at most {longest} characters.")]
+    TooLong { name: &'static str, longest: usize },
+    #[error("`{name}` can be at most {LONGEST_WAIT}.")]
+    WaitTooLong { name: &'static str },
+    #[error(transparent)]
+    Invalid(#[from] InvalidAction),
+}
+
+impl BadCall {
+    /// A check has so many arguments that a weak model, told of one slip, makes the next.
+    fn advice(&self) -> &'static str {
+        match self.tool.as_str() {
+            "check" => {
+                r#" The simplest check is {"expectation": "WHAT IT PROVES", "shows": "TEXT"}."#
+            }
+            _ => "",
+        }
+    }
+}
+
+/// Reads a call of one of the tools `offered`.
+pub fn parse_call(offered: &[Tool], name: &str, arguments: &Value) -> Result<Call, BadCall> {
+    let parsed = match offered.iter().find(|tool| tool.name == name) {
+        Some(tool) => tool.read_call(arguments),
+        None => Err(unknown_tool(offered, name)),
+    };
+    parsed.map_err(|slip| BadCall {
+        tool: cut(name, LONGEST_NAME),
+        slip,
+    })
+}
+
+fn unknown_tool(offered: &[Tool], name: &str) -> Slip {
+    let names: Vec<&str> = offered.iter().map(|tool| tool.name).collect();
+    let meant = nearest(name, names.iter().copied());
+    Slip::UnknownTool {
+        name: quoted(&cut(name, LONGEST_NAME)),
+        guess: meant
+            .map(|meant| format!(" Did you mean {meant}?"))
+            .unwrap_or_default(),
+        offered: names.join(", "),
+    }
+}
+
+impl Tool {
+    fn read_call(&self, given: &Value) -> Result<Call, Slip> {
+        // A failure counts whatever is wrong with its arguments.
+        if self.name == "fail-test" {
+            let arguments = self.conform(given).unwrap_or_default();
+            return Ok(Call::Fail(prose(&arguments, "reason")));
+        }
+        let arguments = self.conform(given)?;
+        Ok(match self.name {
+            "suggest-improvement" => Call::Suggest(prose(&arguments, "suggestion")),
+            "pass-test" => Call::Pass(prose(&arguments, "reason")),
+            tool => Call::Act(Action::from_parts(tool, arguments)?),
+        })
+    }
+
+    /// The arguments with the types that the schema gives them.
+    fn conform(&self, given: &Value) -> Result<Map<String, Value>, Slip> {
+        let tool = self.name;
+        let given = given.as_object().ok_or(Slip::NoObject)?;
+        let mut arguments = Map::new();
+        for (name, value) in given.iter().filter(|(_, value)| !value.is_null()) {
+            let usual_name = name.replace('-', "_");
+            match self
+                .arguments
+                .iter()
+                .find(|argument| argument.name == usual_name)
+            {
+                Some(argument) => {
+                    arguments.insert(usual_name, argument.convert(value)?);
+                }
+                // Ignoring it would drop evidence that the model counts on.
+                None if tool == "check" => {
+                    let name = quoted(&cut(name, LONGEST_NAME));
+                    return Err(Slip::UnknownArgument { tool, name });
+                }
+                None => {}
+            }
+        }
+        let mut required = self.arguments.iter().filter(|argument| argument.required);
+        match required.find(|argument| !arguments.contains_key(argument.name)) {
+            Some(missing) => Err(Slip::MissingArgument {
+                tool,
+                name: missing.name,
+            }),
+            None => Ok(arguments),
+        }
+    }
+}
+
+fn prose(arguments: &Map<String, Value>, name: &str) -> String {
+    let text = arguments.get(name).and_then(Value::as_str);
+    cut(text.unwrap_or("No reason was given."), LONGEST_PROSE)
+}
+
+impl Argument {
+    fn convert(&self, value: &Value) -> Result<Value, Slip> {
+        match self.kind {
+            Kind::Text => self.convert_text(value),
+            Kind::Texts => {
+                let items = value.as_array().ok_or(self.must_be("a list of strings"))?;
+                items.iter().map(|item| self.convert_text(item)).collect()
+            }
+            Kind::Seconds => match count(value) {
+                Some(seconds) if seconds <= LONGEST_WAIT => Ok(seconds.into()),
+                Some(_) => Err(Slip::WaitTooLong { name: self.name }),
+                None => Err(self.must_be("a number, 0 or more")),
+            },
+            Kind::Integer => match count(value) {
+                Some(number) if number.fract() == 0.0 => Ok((number as u64).into()),
+                _ => Err(self.must_be("a whole number, 0 or more")),
+            },
+        }
+    }
+
+    fn convert_text(&self, value: &Value) -> Result<Value, Slip> {
+        match value {
+            Value::String(text) if text.chars().count() > self.longest => Err(Slip::TooLong {
+                name: self.name,
+                longest: self.longest,
+            }),
+            Value::String(_) => Ok(value.clone()),
+            Value::Number(number) => Ok(number.to_string().into()),
+            _ => Err(self.must_be("a string")),
+        }
+    }
+
+    fn must_be(&self, wanted: &'static str) -> Slip {
+        Slip::WrongType {
+            name: self.name,
+            wanted,
+        }
+    }
+}
+
+/// A finite number from 0 up, which may be written as a string.
+fn count(value: &Value) -> Option<f64> {
+    let number = match value {
+        Value::String(text) => text.trim().parse().ok()?,
+        _ => value.as_f64()?,
+    };
+    (number.is_finite() && number >= 0.0).then_some(number)
+}

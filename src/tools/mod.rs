@@ -1,0 +1,12 @@
+//! The tools that a model is offered, and the lenient reading of its calls.
+
+mod call;
+mod schema;
+mod table;
+
+pub use call::{BadCall, Call, parse_call};
+pub use schema::Tool;
+pub use table::{agent_tools, review_tools};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,92 @@
+//! What a tool is made of, and its JSON Schema.
+
+use serde_json::{Map, Value, json};
+
+/// The most characters of an argument, unless it has a limit of its own.
+const LONGEST_TEXT: usize = 20_000;
+
+/// A tool as a model is told of it.
+#[derive(Debug, Clone)]
+pub struct Tool {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub(super) arguments: Vec<Argument>,
+}
+
+/// One argument of a [`Tool`].
+#[derive(Debug, Clone)]
+pub(super) struct Argument {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub meaning: Option<&'static str>,
+    pub required: bool,
+    /// The most characters of a text.
+    pub longest: usize,
+}
+
+/// The type of an [`Argument`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Text,
+    Texts,
+    Seconds,
+    Integer,
+}
+
+impl Argument {
+    pub fn optional(name: &'static str, kind: Kind) -> Self {
+        Self {
+            name,
+            kind,
+            meaning: None,
+            required: false,
+            longest: LONGEST_TEXT,
+        }
+    }
+
+    pub fn required(name: &'static str, kind: Kind) -> Self {
+        Self {
+            required: true,
+            ..Self::optional(name, kind)
+        }
+    }
+
+    pub fn meaning(self, meaning: &'static str) -> Self {
+        Self {
+            meaning: Some(meaning),
+            ..self
+        }
+    }
+
+    pub fn longest(self, longest: usize) -> Self {
+        Self { longest, ..self }
+    }
+
+    fn schema(&self) -> Value {
+        let mut schema = match self.kind {
+            Kind::Text => json!({"type": "string"}),
+            Kind::Texts => json!({"type": "array", "items": {"type": "string"}}),
+            Kind::Seconds => json!({"type": "number"}),
+            Kind::Integer => json!({"type": "integer"}),
+        };
+        if let Some(meaning) = self.meaning {
+            schema["description"] = meaning.into();
+        }
+        schema
+    }
+}
+
+impl Tool {
+    /// The JSON Schema of the arguments.
+    pub fn schema(&self) -> Value {
+        let mut properties = Map::new();
+        let mut required = Vec::new();
+        for argument in &self.arguments {
+            properties.insert(argument.name.to_owned(), argument.schema());
+            if argument.required {
+                required.push(argument.name);
+            }
+        }
+        json!({"type": "object", "properties": properties, "required": required})
+    }
+}
