@@ -27,7 +27,8 @@ With the prefix argument RECORD, ask the model and record the test again."
          (folder (file-name-directory buffer-file-name))
          (known (assoc folder llm-test--registered #'file-equal-p))
          (default-directory (file-name-directory (directory-file-name folder))))
-    (llm-test--register folder (if known (cadr known) (llm-test--package-keywords default-directory)))
+    (llm-test--register folder
+                        (if known (cadr known) (llm-test--package-keywords default-directory)))
     (cl-progv (and record '(llm-test-mode)) '(record)
       (ert (intern (plist-get (cdr test) :name))))
     ;; ERT leaves point after a failure's screens, where its reason is out of sight.

@@ -71,7 +71,7 @@ Otherwise it spends as long on collecting garbage as on starting.")
   "Return the settings for the child of a test that was registered with KEYWORDS."
   (pcase-let ((`(,front ,back) (llm-test--own-load-path))
               (forms (plist-get keywords :init-forms)))
-    (list :launch
+    (list :program
           (list :emacs (llm-test--child-program)
                 :probe (vector "--eval" (llm-test--print llm-test--prelude)
                                "-L" llm-test--directory "-l" "llm-test-probe"

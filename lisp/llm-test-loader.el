@@ -57,7 +57,8 @@
     (user-error "The source of llm-test's module is not beside %s; install the whole repository"
                 llm-test--directory))
    ((not (llm-test--cargo))
-    (user-error "Cannot compile llm-test's module: cargo is missing; install Rust from https://rustup.rs"))
+    (user-error "Cannot compile llm-test's module: cargo is missing; \
+install Rust from https://rustup.rs"))
    ((not (file-writable-p module))
     (user-error "Cannot compile llm-test's module: %s is not writable" llm-test--directory))
    ((not (or noninteractive
@@ -74,7 +75,8 @@
                                 "--color" "never" "--target-dir" target))
       (when noninteractive
         (message "%s" (with-current-buffer output (buffer-string))))
-      (user-error "Cargo could not compile llm-test's module; it needs Rust 1.88 and a C compiler"))
+      (user-error "Cargo could not compile llm-test's module; \
+it needs Rust 1.88 and a C compiler"))
     (quit-windows-on output t)
     ;; Another Emacs may be running the old file, so it is not written over.
     (copy-file (expand-file-name (concat "release/libllm_test_module" (llm-test--suffix)) target)

@@ -55,10 +55,10 @@
       (setq value (eval form t)))))
 
 (defun llm-test-probe--answer (function)
-  "Return the plist that FUNCTION returns, or one with the :error that it signals."
+  "Return the reply that FUNCTION returns, or one for the error that it signals."
   (condition-case problem
       (funcall function)
-    ((error quit) (list :error (llm-test-probe--describe problem)))))
+    ((error quit) (list :kind "error" :text (llm-test-probe--describe problem)))))
 
 (defun llm-test-probe--set-up (request)
   "Set the child up as REQUEST asks, or signal an error that names the part."
@@ -72,7 +72,7 @@
                   (require (intern (plist-get part :feature)))
                 (dolist (form (llm-test-probe--read (plist-get part :code)))
                   (eval form t)))
-            (error (error "%s: %s" (plist-get part :origin)
+            (error (error "%s: %s" (or (plist-get part :origin) "requires")
                           (llm-test-probe--describe problem)))))
         (plist-get request :parts))
   nil)

@@ -11,7 +11,6 @@
 
 (require 'llm-test-probe-eval)
 
-
 (defconst llm-test-probe--stateless
   '(not null eq eql equal equal-including-properties string= string-equal string<
         string-match string-match-p string-prefix-p string-suffix-p string-search
@@ -87,8 +86,8 @@ KNOWN is an alist whose non-nil values mark constant local variables."
           known))
   (llm-test-probe--fixed (car (last (cdr parts))) known))
 
-(defun llm-test-probe--examine (code limit)
-  "Evaluate the evidence CODE, and print LIMIT characters of its value."
+(defun llm-test-probe--examine (code)
+  "Evaluate the evidence CODE, and return the reply."
   (condition-case problem
       (let ((forms (llm-test-probe--read code)))
         (when (llm-test-probe--fixed (cons 'progn forms) nil)
@@ -98,9 +97,8 @@ KNOWN is an alist whose non-nil values mark constant local variables."
            (let* ((inhibit-interaction t)
                   (value (with-current-buffer (window-buffer)
                            (save-excursion (llm-test-probe--run forms)))))
-             (list :value (llm-test-probe--print value limit)
-                   :truthy (and value t))))))
-    (error (list :refusal (llm-test-probe--describe problem)))))
+             (list :kind (if value "true" "done"))))))
+    (error (list :kind "refusal" :text (llm-test-probe--describe problem)))))
 
 (provide 'llm-test-probe-evidence)
 ;;; llm-test-probe-evidence.el ends here

@@ -94,10 +94,7 @@ Otherwise call the usual debugger with ARGUMENTS."
 
 (defun llm-test-probe--collect-errors ()
   "Start to note the errors that reach the command loop."
-  (let ((usual command-error-function))
-    (setq command-error-function (lambda (&rest arguments)
-                                   (apply #'llm-test-probe--note-error arguments)
-                                   (apply usual arguments))))
+  (add-function :before command-error-function #'llm-test-probe--note-error)
   (advice-add 'minibuffer-error-function :before #'llm-test-probe--note-error))
 
 (provide 'llm-test-probe-faults)

@@ -26,8 +26,8 @@
 (defvar llm-test-probe--request nil
   "The request that has not been reported on yet.")
 
-(defvar llm-test-probe--result nil
-  "What the report adds to the layout, as a plist.")
+(defvar llm-test-probe--reply nil
+  "How the request has ended so far: nil, or a plist with a :kind and a :text.")
 
 (defvar llm-test-probe--timer nil
   "The timer of the next tick.")
@@ -47,12 +47,12 @@
   "Start on REQUEST, a plist from the module."
   (setq llm-test-probe--request request
         llm-test-probe--waits 0
-        llm-test-probe--result nil)
+        llm-test-probe--reply nil)
   ;; Each time, since the package may have reset what these rely on.
   (llm-test-probe--take-input)
   (llm-test-probe--take-debugger)
   (unless llm-test-probe--backtrace
-    (setq llm-test-probe--result
+    (setq llm-test-probe--reply
           (llm-test-probe--answer
            (lambda ()
              (setq llm-test-probe--queue (llm-test-probe--events request))
@@ -95,18 +95,20 @@ It runs from a special event, since a prompt inside a process filter or
 a timer would hold up later requests."
   `((:call
      . ,(lambda ()
-          (setq llm-test-probe--result '(:waiting t))
+          (setq llm-test-probe--reply '(:kind "waiting"))
           (let (answer llm-test-probe--pause)
             (unwind-protect
                 (setq answer (llm-test-probe--answer
                               (lambda ()
-                                (list :value (llm-test-probe--print
-                                              (funcall function)
-                                              (or (plist-get request :limit) 1))))))
+                                (list :kind "value"
+                                      :text (llm-test-probe--print
+                                             (funcall function)
+                                             (or (plist-get request :limit) 1))))))
               (cond ((eq request llm-test-probe--request)
-                     (setq llm-test-probe--result answer))
-                    ((not (member (plist-get answer :error) '(nil "Quit")))
-                     (push (plist-get answer :error) llm-test-probe--errors)))
+                     (setq llm-test-probe--reply answer))
+                    ((and (equal (plist-get answer :kind) "error")
+                          (not (equal (plist-get answer :text) "Quit")))
+                     (push (plist-get answer :text) llm-test-probe--errors)))
               (set-buffer (window-buffer))
               (llm-test-probe--schedule 0)))))))
 
@@ -128,7 +130,7 @@ a timer would hold up later requests."
        ;; Long after its end, a timer has opened a prompt inside it.
        (< (float-time) (+ (car llm-test-probe--pause) (cdr llm-test-probe--pause) 2))
        (< (cdr llm-test-probe--pause)
-          (cond ((plist-get llm-test-probe--result :waiting) 60)
+          (cond ((equal (plist-get llm-test-probe--reply :kind) "waiting") 60)
                 ;; A loop of short pauses may never end.
                 ((< (car llm-test-probe--pause) llm-test-probe--pauses-end) 0.25)
                 (t 0)))))
@@ -154,23 +156,23 @@ found nothing to do; Emacs has redisplayed since then."
        ((not calm) (llm-test-probe--schedule 0 t))
        ;; From a timer, because an event would end idleness.
        ((and (plist-get llm-test-probe--request :evidence)
-             (not (or llm-test-probe--result llm-test-probe--backtrace)))
-        (setq llm-test-probe--result
-              (llm-test-probe--examine (plist-get llm-test-probe--request :evidence)
-                                       (plist-get llm-test-probe--request :limit)))
+             (not (or llm-test-probe--reply llm-test-probe--backtrace)))
+        (setq llm-test-probe--reply
+              (llm-test-probe--examine (plist-get llm-test-probe--request :evidence)))
         (llm-test-probe--schedule 0 t))
        (t (llm-test-probe--report))))))
 
 (defun llm-test-probe--report ()
   "Tell the module how the request ended."
   (llm-test-probe--send
-   (append (list :layout (llm-test-probe--layout (tty-top-frame llm-test-probe--terminal))
-                 :errors (llm-test-probe--take-errors)
-                 :backtrace llm-test-probe--backtrace
-                 :working (and (memq 'real (mapcar #'process-type (process-list))) t))
-           (if (and llm-test-probe--command (not llm-test-probe--backtrace))
-               '(:error "The command did not run, because Emacs was waiting for a key")
-             llm-test-probe--result))
+   (list :layout (llm-test-probe--layout (tty-top-frame llm-test-probe--terminal))
+         :errors (llm-test-probe--take-errors)
+         :backtrace llm-test-probe--backtrace
+         :has-subprocesses (and (memq 'real (mapcar #'process-type (process-list))) t)
+         :reply (if (and llm-test-probe--command (not llm-test-probe--backtrace))
+                    '(:kind "error"
+                            :text "The command did not run, because Emacs was waiting for a key")
+                  llm-test-probe--reply))
    llm-test-probe--terminal)
   (setq llm-test-probe--request nil
         llm-test-probe--command nil
@@ -233,7 +235,7 @@ found nothing to do; Emacs has redisplayed since then."
   (add-hook 'after-delete-frame-functions #'llm-test-probe--exit-without-frame)
   (define-key special-event-map [30] #'llm-test-probe--greet)
   (llm-test-probe--listen (expand-file-name "probe" root))
-  (llm-test-probe--send '(:waiting t) llm-test-probe--terminal))
+  (llm-test-probe--send '(:reply (:kind "waiting")) llm-test-probe--terminal))
 
 (provide 'llm-test-probe)
 ;;; llm-test-probe.el ends here

@@ -26,19 +26,21 @@
 
 (defun llm-test--slot (object slot)
   "Return SLOT of the struct OBJECT, or nil if it has none."
-  (when-let* ((index (cl-position slot (cl-struct-slot-info (type-of object)) :key #'car)))
-    (aref object index)))
+  (ignore-error cl-struct-unknown-slot
+    (cl-struct-slot-value (type-of object) slot object)))
+
+(defun llm-test--llm-type (object)
+  "Return the entry of `llm-test--llm-types' for the provider OBJECT."
+  (or (seq-find (lambda (entry) (and (cl-find-class (car entry)) (cl-typep object (car entry))))
+                llm-test--llm-types)
+      (user-error "A provider of type %s cannot be used; use one of %s, or a string such as %S"
+                  (type-of object)
+                  (mapconcat (lambda (entry) (symbol-name (car entry))) llm-test--llm-types ", ")
+                  "openai-chat/MODEL")))
 
 (defun llm-test--from-llm (object)
   "Return the plist for OBJECT, a provider of the `llm' package."
-  (pcase-let ((`(,type . ,api)
-               (or (seq-find (lambda (entry)
-                               (and (cl-find-class (car entry)) (cl-typep object (car entry))))
-                             llm-test--llm-types)
-                   (user-error "A provider of type %s cannot be used; use one of %s, or a string such as \"openai-chat/MODEL\""
-                               (type-of object)
-                               (mapconcat (lambda (entry) (symbol-name (car entry)))
-                                          llm-test--llm-types ", "))))
+  (pcase-let ((`(,type . ,api) (llm-test--llm-type object))
               (model (llm-test--slot object 'chat-model))
               (host (llm-test--slot object 'host)))
     (list :api api
@@ -90,7 +92,8 @@ SOURCES is the module's plist of where to look."
         (and (require 'auth-source)
              (auth-source-pick-first-password :host (plist-get sources :host) :user "apikey"))
         (and (plist-get sources :required)
-             (user-error "It needs an API key; set %s, or add `machine %s login apikey password ...' to auth-source"
+             (user-error "It needs an API key; set %s, or add \
+`machine %s login apikey password ...' to auth-source"
                          (string-join variables " or ") (plist-get sources :host))))))
 
 (defun llm-test--resolve (provider)
@@ -113,7 +116,8 @@ SOURCES is the module's plist of where to look."
                       (form (list "LLM_TEST_PROVIDER_ELISP"))
                       ((llm-test--getenv "LLM_TEST_MODEL")
                        (cons "LLM_TEST_MODEL" (llm-test--getenv "LLM_TEST_MODEL")))
-                      (t (user-error "This test has no recording to replay, so it needs a model; set LLM_TEST_MODEL to api/model or stdio, or set llm-test-provider")))))
+                      (t (user-error "This test has no recording to replay, so it needs a model; \
+set LLM_TEST_MODEL to api/model or stdio, or set llm-test-provider")))))
     (condition-case problem
         (llm-test--resolve (or provider (llm-test--evaluate-provider form)
                                (user-error "It gives nil")))

@@ -165,13 +165,18 @@ It must be whole if LOW is."
   (llm-test--number 'llm-test-jobs 1 256 "LLM_TEST_JOBS"))
 
 (defun llm-test--shard ()
-  "Return the part that LLM_TEST_SHARD asks for and the count of parts, or nil."
+  "Return a plist of the :part and the :parts in LLM_TEST_SHARD, or nil."
   (when-let* ((text (llm-test--getenv "LLM_TEST_SHARD")))
     (let ((numbers (and (string-match-p "\\`[0-9]+ */ *[0-9]+\\'" text)
                         (mapcar #'string-to-number (split-string text "/" t " +")))))
       (unless (and numbers (apply #'<= 1 numbers))
         (user-error "LLM_TEST_SHARD is %S, but must be like 2/3, the second of three parts" text))
-      numbers)))
+      (list :part (car numbers) :parts (cadr numbers)))))
+
+(defun llm-test--report-folder ()
+  "Return the absolute name of the folder for reports, or nil."
+  (when-let* ((folder (llm-test--text 'llm-test-report-directory "LLM_TEST_REPORT_DIR")))
+    (expand-file-name folder)))
 
 (defun llm-test--settings ()
   "Return the options as the plist that the module takes."
@@ -180,7 +185,8 @@ It must be whole if LOW is."
         (size (llm-test--frame-size)))
     (list
      :mode (llm-test--choice 'llm-test-mode "LLM_TEST_MODE"
-                             '((auto "auto" "nil") (replay "replay") (record "record") (live "live")))
+                             '((auto "auto" "nil") (replay "replay")
+                               (record "record") (live "live")))
      :width (car size)
      :height (cadr size)
      :timeout (llm-test--number 'llm-test-timeout 0.1 86400)

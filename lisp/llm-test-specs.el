@@ -5,13 +5,11 @@
 ;;; Commentary:
 
 ;; The module parses the YAML.  This file turns its problems into errors, and
-;; leads from an ERT test back to its entry.
+;; leads from a test's name back to its entry.
 
 ;;; Code:
 
 (require 'cl-lib)
-(require 'ert)
-(require 'find-func)
 (require 'llm-test-settings)
 
 (llm-test--declare-module llm-test--module-load llm-test--module-line)
@@ -27,10 +25,6 @@
 (cl-defstruct (llm-test--entry (:copier nil))
   "A registered test.  It is the `llm-test--entry' property of the test's name."
   handle file expected-failure keywords)
-
-(defun llm-test--entry-of (test)
-  "Return the entry of the ERT test TEST, if it is one of llm-test's."
-  (and (memq 'llm-test (ert-test-tags test)) (get (ert-test-name test) 'llm-test--entry)))
 
 (defun llm-test--refuse (format &rest arguments)
   "Signal a `user-error' with FORMAT and ARGUMENTS.
@@ -78,27 +72,13 @@ A group is (NAME SETUP TEST...), and a test is (HANDLE . PLIST)."
   "Return the tests that FILE holds now, each as (HANDLE . PLIST)."
   (mapcan #'cddr (llm-test--read file t)))
 
-(defun llm-test--note-definitions (names)
-  "Tell ERT's command that finds a definition where the tests NAMES are."
-  (setf (alist-get 'ert--test find-function-regexp-alist) #'llm-test--find-definition)
-  (let (file)
-    (dolist (name names)
-      (unless (equal (car file) (llm-test--entry-file (get name 'llm-test--entry)))
-        (setq file (list (llm-test--entry-file (get name 'llm-test--entry))
-                         (list 'define-symbol-props (list 'ert--test))))
-        (push file load-history))
-      (push name (cdr (cadr (cadr file)))))))
-
-(defun llm-test--find-definition (name)
-  "Move to the definition of the ERT test NAME in this buffer."
-  (goto-char (point-min))
-  (if (not (get name 'llm-test--entry))
-      (re-search-forward (format ert--find-test-regexp (regexp-quote (symbol-name name))) nil t)
-    (let ((fresh (seq-find (lambda (test) (equal (plist-get (cdr test) :name) (symbol-name name)))
+(defun llm-test--line-in-this-buffer (name)
+  "Return the line of the test NAME in the spec that this buffer visits.
+Return nil if NAME is no test of llm-test's."
+  (when-let* ((entry (get name 'llm-test--entry)))
+    (let ((saved (seq-find (lambda (test) (equal (plist-get (cdr test) :name) (symbol-name name)))
                            (ignore-errors (llm-test--tests-in-file buffer-file-name)))))
-      (forward-line (1- (llm-test--module-line
-                         (or (car fresh) (llm-test--entry-handle (get name 'llm-test--entry))))))
-      (point))))
+      (llm-test--module-line (or (car saved) (llm-test--entry-handle entry))))))
 
 (provide 'llm-test-specs)
 ;;; llm-test-specs.el ends here

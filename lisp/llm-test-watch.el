@@ -16,8 +16,8 @@
 (defconst llm-test--watch-buffer "*llm-test screen*"
   "The name of the buffer that shows a running test's screen.")
 
-(defvar llm-test--next-look 0
-  "When the display is next brought up to date.")
+(defvar llm-test--next-showing nil
+  "The run that was shown last and when it is shown next, as a cons.")
 
 (defvar llm-test--last-progress nil
   "The last line of progress and its time, as a cons.")
@@ -62,22 +62,25 @@
     (setq llm-test--last-progress (cons line (float-time)))
     (message "%s" line))))
 
-(defun llm-test--look (session done total)
-  "Show how SESSION is doing, in which DONE of TOTAL tests have ended."
-  (when (>= (float-time) llm-test--next-look)
-    (setq llm-test--next-look (+ (float-time) (if noninteractive 0.5 0.05)))
-    (let ((doing (llm-test--module-progress session))
-          (window (get-buffer-window llm-test--watch-buffer t)))
-      (when doing
-        (llm-test--say-progress (format "llm-test: %d/%d done, %s" done total doing)))
-      (pcase (and window (llm-test--module-picture session))
-        (`[,name ,picture] (llm-test--draw window name picture))))
-    (unless noninteractive (redisplay t))))
+(defun llm-test--show-progress (run)
+  "Show how RUN, a handle of the module, is doing, unless that was just done."
+  (let ((interval (if noninteractive 0.5 0.05)))
+    (unless (eq run (car llm-test--next-showing))
+      (setq llm-test--next-showing (cons run (+ (float-time) interval))))
+    (when (>= (float-time) (cdr llm-test--next-showing))
+      (setcdr llm-test--next-showing (+ (float-time) interval))
+      (when-let* ((line (llm-test--module-progress run)))
+        (llm-test--say-progress line))
+      (when-let* ((window (get-buffer-window llm-test--watch-buffer t)))
+        (pcase (llm-test--module-picture run)
+          (`[,name ,picture] (llm-test--draw window name picture))))
+      (unless noninteractive (redisplay t)))))
 
 ;;;###autoload
 (defun llm-test-watch ()
   "Open a window that shows the screen of the running test, live.
-Open it before you start the tests.  Type \\<special-mode-map>\\[quit-window] in it to stop watching."
+Open it before you start the tests.
+Type \\<special-mode-map>\\[quit-window] in it to stop watching."
   (interactive)
   (with-current-buffer (get-buffer-create llm-test--watch-buffer)
     (special-mode)

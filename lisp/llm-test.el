@@ -17,16 +17,18 @@
 
 ;;; Code:
 
-(require 'backtrace)
 (require 'cl-lib)
 (require 'ert)
 (require 'server)
+(require 'llm-test-ert)
 (require 'llm-test-run)
+(require 'llm-test-selection)
 (require 'llm-test-specs)
 (require 'llm-test-watch)
 
 (llm-test--declare-module
- llm-test--module-diff llm-test--module-poll llm-test--module-shield llm-test--module-take)
+ llm-test--module-diff llm-test--module-poll llm-test--module-ignoring-sigpipe
+ llm-test--module-take)
 
 (autoload 'llm-test-run-at-point "llm-test-commands" nil t)
 (autoload 'llm-test-prune-recordings "llm-test-commands" nil t)
@@ -37,7 +39,7 @@
   (llm-test--load-module)
   (llm-test--module-diff old new))
 
-;;;; The body of a test
+;;;; Serving the children
 
 (defun llm-test--deliver (socket request)
   "Send REQUEST to the child that listens on SOCKET.
@@ -47,75 +49,64 @@ busy child holds up no other.  The worker notices a child that is gone."
          (print-length nil) (print-level nil)
          (form `(llm-test-probe-accept ',request))
          ;; A long request does not fit the socket's buffer.
-         (patience (if (> (string-bytes (prin1-to-string form)) 4000) 5 0)))
-    (llm-test--module-shield
+         (seconds (if (> (string-bytes (prin1-to-string form)) 4000) 5 0)))
+    (llm-test--module-ignoring-sigpipe
      (lambda ()
-       (ignore-errors (with-timeout (patience) (server-eval-at socket form)))))))
+       (ignore-errors (with-timeout (seconds) (server-eval-at socket form)))))))
 
-(defun llm-test--serve (run task)
-  "Serve the children of RUN until TASK has finished."
-  (llm-test--fill run)
-  (while (not (eq (llm-test--task-state task) 'finished))
-    (seq-doseq (event (llm-test--module-poll (llm-test--run-session run) 0.05))
-      (pcase event
-        (`(:socket ,socket :request ,request) (llm-test--deliver socket request))
-        (`(:log ,text) (message "%s" text))
-        (`(:finished ,id) (llm-test--finish run id))))
-    (unless noninteractive (accept-process-output nil 0))
-    (unless (llm-test--task-alone task)
-      (llm-test--look (llm-test--run-session run) (llm-test--run-done run)
-                      (llm-test--run-total run)))))
+(defun llm-test--serve (inbox seconds answer)
+  "Act on the events that come to INBOX, waiting up to SECONDS for the first.
+ANSWER is called with the kind, the test's name and the handle of a question."
+  (dolist (event (llm-test--module-poll inbox (float seconds)))
+    (pcase event
+      (`(deliver ,socket ,request) (llm-test--deliver socket request))
+      (`(log ,text) (message "%s" text))
+      (question (apply answer question)))))
 
-(defun llm-test--result (test)
-  "Run TEST, print what there is to say, and return the module's plist for it."
-  (let* ((llm-test--in-body t)
-         (run (llm-test--join test))
-         (task (car (llm-test--run-tasks run)))
-         result)
-    (unwind-protect
-        (progn
-          (if (eq (llm-test--task-state task) 'left-out)
-              (progn (llm-test--fill run)
-                     (setq result '(:outcome "skipped" :reason "left out by LLM_TEST_SHARD or LLM_TEST_ONLY")))
-            (llm-test--serve run task)
-            (setq result (llm-test--module-take (llm-test--run-session run) (llm-test--task-id task))))
-          (llm-test--advance run)
-          ;; ERT indents what it prints, and `compile' needs the place in the first column.
-          (dolist (text (list (and noninteractive (plist-get result :account))
-                              (plist-get result :remarks)))
-            (when text (message "%s" text)))
-          result)
-      (unless (and result (cl-some #'identity (llm-test--run-tasks run)))
-        (llm-test--close)))))
+(defun llm-test--await (run ticket)
+  "Serve the children of RUN until TICKET has a result, and return that plist."
+  (let (result)
+    (while (not (setq result (llm-test--module-take (llm-test--run-handle run) ticket)))
+      (llm-test--serve (llm-test--run-inbox run) 0.05 (apply-partially #'llm-test--answer run))
+      (unless noninteractive (accept-process-output nil 0))
+      (llm-test--show-progress (llm-test--run-handle run)))
+    result))
+
+;;;; The body of a test
 
 (define-error 'llm-test-error "The test reached no verdict")
 
+(defun llm-test--result (run ticket)
+  "Return the result for TICKET of RUN, and print what there is to say of it."
+  (let ((result (if ticket
+                    (llm-test--await run ticket)
+                  '(:outcome "skipped" :reason "left out by LLM_TEST_SHARD or LLM_TEST_ONLY"))))
+    ;; ERT indents what it prints, and `compile' needs the place in the first column.
+    (when (and noninteractive (plist-get result :account))
+      (message "%s" (plist-get result :account)))
+    (when (plist-get result :remarks)
+      (message "%s" (plist-get result :remarks)))
+    result))
+
 (defun llm-test--body (name)
   "Run the test NAME as the body of its ERT test."
-  (let* ((test (ert-get-test name))
-         (expected (if (llm-test--entry-expected-failure (llm-test--entry-of test)) :failed :passed)))
+  (let ((test (ert-get-test name)))
     ;; Until there is a verdict: to ERT, any error is the failure that was expected.
     (setf (ert-test-expected-result-type test) :passed)
-    (let* ((result (llm-test--result test))
+    (let* ((result (llm-test--with-ticket test #'llm-test--result))
            (outcome (plist-get result :outcome))
            (reason (plist-get result :reason))
-           (details (delq nil (list (plist-get result :account) (plist-get result :remarks))))
-           (ert--infos (and details (not noninteractive)
-                            (list (cons "" (string-join details "\n"))))))
-      (unless (equal outcome "error")
-        (setf (ert-test-expected-result-type test) expected))
-      ;; ERT's backtrace would be the same each time, and push the account off the screen.
-      (cl-letf (((symbol-function 'backtrace-get-frames)
-                 (if ert-debug-on-error
-                     (symbol-function 'backtrace-get-frames)
-                   (lambda (&rest _)
-                     ;; ERT drops the first frame, and takes none to mean its own.
-                     (make-list 2 (backtrace-make-frame :evald t :fun 'llm-test--body :args (list name)))))))
-        (pcase outcome
-          ("passed")
-          ("skipped" (ert-skip reason))
-          ("failed" (ert-fail reason))
-          (_ (signal 'llm-test-error (list reason))))))))
+           (details (delq nil (list (plist-get result :account) (plist-get result :remarks)))))
+      (when (and (llm-test--entry-expected-failure (llm-test--entry-of test))
+                 (not (equal outcome "error")))
+        (setf (ert-test-expected-result-type test) :failed))
+      (llm-test--ert-explaining name (and details (not noninteractive) (string-join details "\n"))
+                                (lambda ()
+                                  (pcase outcome
+                                    ("passed")
+                                    ("skipped" (ert-skip reason))
+                                    ("failed" (ert-fail reason))
+                                    (_ (signal 'llm-test-error (list reason)))))))))
 
 ;;;; Registering
 
@@ -137,13 +128,12 @@ KEYWORDS are what it was registered with."
     (put name 'llm-test--entry
          (make-llm-test--entry :handle handle :file (plist-get test :file)
                                :expected-failure failure :keywords keywords))
-    ;; Not `ert-set-test', which credits the test to the file that is loading.
-    (put name 'ert--test
-         (make-ert-test :name name
-                        :documentation (plist-get test :description)
-                        :tags (cons 'llm-test (mapcar #'intern (plist-get test :tags)))
-                        :expected-result-type (if failure :failed :passed)
-                        :body (lambda () (llm-test--body name))))
+    (llm-test--ert-define
+     (make-ert-test :name name
+                    :documentation (plist-get test :description)
+                    :tags (cons 'llm-test (mapcar #'intern (plist-get test :tags)))
+                    :expected-result-type (if failure :failed :passed)
+                    :body (lambda () (llm-test--body name))))
     name))
 
 (defun llm-test--forget (folder)
@@ -154,9 +144,19 @@ KEYWORDS are what it was registered with."
         (push (llm-test--entry-file entry) files))
       (put name 'llm-test--entry nil)
       (ert-make-test-unbound name))
-    (dolist (file (delete-consecutive-dups files))
-      (setq load-history (assoc-delete-all file load-history))))
+    (mapc #'llm-test--ert-forget-file (delete-consecutive-dups files)))
   (setq llm-test--registered (assoc-delete-all folder llm-test--registered)))
+
+(defun llm-test--note-files (names)
+  "Let ERT find the tests NAMES in their specs.  Those of one file are together."
+  (llm-test--ert-find-definitions-with #'llm-test--line-in-this-buffer)
+  (let ((file-of (lambda (name) (llm-test--entry-file (get name 'llm-test--entry)))))
+    (while names
+      (let ((file (funcall file-of (car names)))
+            together)
+        (while (and names (equal (funcall file-of (car names)) file))
+          (push (pop names) together))
+        (llm-test--ert-note-file file together)))))
 
 (defun llm-test--register (folder keywords)
   "Replace the tests of FOLDER with those that it holds now.  KEYWORDS go to them."
@@ -172,7 +172,7 @@ KEYWORDS are what it was registered with."
     (let ((names (mapcar (lambda (test) (llm-test--define keywords (car test) (cdr test)))
                          tests)))
       (push `(,folder ,keywords ,@names) llm-test--registered)
-      (llm-test--note-definitions names)
+      (llm-test--note-files names)
       names)))
 
 ;;;###autoload
@@ -185,21 +185,20 @@ Of the KEYWORDS, PROVIDER overrides `llm-test-provider'.  The folders of
 EXTRA-LOAD-PATH, or of its alias :load-path, join the child's `load-path',
 and the list INIT-FORMS is evaluated there.  ENV lists the names of
 environment variables to pass on, or NAME=value strings."
-  (interactive (list (read-directory-name "Register the specs in: " (llm-test--usual-folder) nil t)))
+  (interactive
+   (list (read-directory-name "Register the specs in: " (llm-test--usual-folder) nil t)))
   (cl-loop for key in keywords by #'cddr
            unless (memq key '(:provider :extra-load-path :load-path :init-forms :env))
            do (llm-test--refuse "%s is not one of :provider, :extra-load-path, :init-forms and :env"
                                 (if (symbolp key) key "An argument")))
   (unless (proper-list-p init-forms)
     (llm-test--refuse ":init-forms must be a list of forms"))
-  (let ((names (llm-test--register
-                (llm-test--folder directory)
-                (list :provider provider :init-forms init-forms
-                      :env (llm-test--strings :env env)
-                      :extra-load-path
-                      (mapcar #'expand-file-name
-                              (append (llm-test--strings :extra-load-path extra-load-path)
-                                      (llm-test--strings :load-path (plist-get keywords :load-path))))))))
+  (let* ((folders (append (llm-test--strings :extra-load-path extra-load-path)
+                          (llm-test--strings :load-path (plist-get keywords :load-path))))
+         (names (llm-test--register (llm-test--folder directory)
+                                    (list :provider provider :init-forms init-forms
+                                          :env (llm-test--strings :env env)
+                                          :extra-load-path (mapcar #'expand-file-name folders)))))
     (when (called-interactively-p 'interactive)
       (message "Registered %d tests; run them with M-x ert" (length names)))
     names))
@@ -212,7 +211,8 @@ environment variables to pass on, or NAME=value strings."
   "Register the usual folder, unless specs have been registered."
   (unless llm-test--registered
     (condition-case problem
-        (llm-test--register (llm-test--usual-folder) (llm-test--package-keywords default-directory))
+        (llm-test--register (llm-test--usual-folder)
+                            (llm-test--package-keywords default-directory))
       ;; ERT would exit with this status too, but without the message.
       (user-error (message "%s" (error-message-string problem))
                   (kill-emacs 2)))))

@@ -31,6 +31,10 @@ impl Deadline {
         Self::new(self.allowed, self.cancelled.clone())
     }
 
+    pub fn elapsed(&self) -> Duration {
+        self.start.elapsed()
+    }
+
     pub fn left(&self) -> Duration {
         self.allowed.saturating_sub(self.start.elapsed())
     }

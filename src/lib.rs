@@ -4,6 +4,7 @@ mod agent;
 mod atomic;
 mod child;
 mod deadline;
+mod driver;
 mod lisp_api;
 mod provider;
 mod recording;

@@ -1,33 +1,39 @@
 //! A second conversation, which sees the evidence for a pass and none of the agent's words.
 
-use super::{Agent, follow_up};
+use super::Agent;
+use super::model::follow_up;
+use crate::deadline::Deadline;
 use crate::provider::{Answer, Message};
 use crate::screen::Narrator;
-use crate::step::Log;
-use crate::step::Stop;
+use crate::step::{Log, Stop};
 use crate::tools::{Call, parse_call, review_tools};
 
 const MOST_TURNS: usize = 3;
 
 impl Agent<'_> {
     /// The reason for which the review overturns the pass, if it does.
-    pub(super) fn review(&mut self, log: &Log) -> Result<Option<String>, Stop> {
-        self.host.progress("review", self.usage);
+    pub(super) fn review(
+        &mut self,
+        log: &Log,
+        deadline: &Deadline,
+    ) -> Result<Option<String>, Stop> {
+        self.model.report_progress("review");
         let tools = review_tools();
-        let mut conversation =
-            self.open(include_str!("review.txt").trim_end().to_owned(), &tools)?;
+        let instructions = include_str!("review.txt").trim_end().to_owned();
+        let mut conversation = self.model.open(instructions, &tools)?;
         let mut message = Message::Text(format!("{}\n\n{}", self.task(), evidence(log)));
         for _ in 0..MOST_TURNS {
-            let (mut passed, mut answers) = (false, Vec::new());
-            for call in self.ask(conversation.as_mut(), message)? {
+            let mut passed = false;
+            let mut answers = Vec::new();
+            for call in self.model.ask(conversation.as_mut(), message, deadline)? {
                 match parse_call(&tools, &call.name, &call.arguments) {
                     Ok(Call::Fail(reason)) => {
                         return Ok(Some(format!("The review overturned the pass: {reason}")));
                     }
                     Ok(_) => passed = true,
-                    Err(problem) => answers.push(Answer {
+                    Err(bad) => answers.push(Answer {
                         call,
-                        text: format!("ERROR: {problem}"),
+                        text: format!("ERROR: {bad}"),
                         is_error: true,
                     }),
                 }
@@ -46,12 +52,13 @@ impl Agent<'_> {
 fn evidence(log: &Log) -> String {
     let mut narrator = Narrator::new(false);
     let mut text = format!("At the start\n{}\n\n", narrator.tell(&log.start.snapshot));
-    for (number, step) in (1..).zip(log.steps.iter().filter(|step| step.action.is_ok())) {
+    let actions = log.steps.iter().filter(|step| step.action().is_some());
+    for (number, step) in (1..).zip(actions) {
+        let frame = narrator.tell(&step.screen.snapshot);
         text += &format!(
-            "Step {number}: {}\n{}\n{}\n\n",
+            "Step {number}: {}\n{}\n{frame}\n\n",
             step.title(),
-            step.result(),
-            narrator.tell(&step.screen.snapshot)
+            step.result()
         );
     }
     text + "Was every expectation in the description shown to hold?"

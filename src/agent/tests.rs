@@ -1,14 +1,16 @@
 use super::*;
-use crate::provider::Reply;
+use crate::deadline::Deadline;
+use crate::driver::tests::after;
+use crate::provider::{Brief, Conversation, Ending, Reply, ToolCall};
 use crate::spec::tests::one_test;
-use crate::step::tests::Typewriter;
+use crate::step::Usage;
 use serde_json::{Value, json};
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
-use std::time::Duration;
 
-/// A model that gives its replies in order, to the agent and then to the review, and keeps what it was told.
+/// A model that gives its replies in order, to the agent and then to the review. It keeps what it
+/// was told.
 #[derive(Clone, Default)]
 struct Script(Rc<RefCell<(VecDeque<Reply>, Vec<String>)>>);
 
@@ -44,7 +46,10 @@ fn reply(words: &str) -> Reply {
         let (name, arguments) = match word {
             "type" => ("type-text", json!({"text": "abc"})),
             "holds" => ("check", json!({"expectation": "typed", "shows": "abc"})),
-            "fails" => ("check", json!({"expectation": "other", "shows": "xyz"})),
+            "fails" => (
+                "check",
+                json!({"expectation": "other", "shows": "xyz", "timeout": 0}),
+            ),
             "suggest" => ("suggest-improvement", json!({"suggestion": "ADVICE"})),
             "pass" => ("pass-test", json!({"reason": "REASON"})),
             "fail" => ("fail-test", json!({"reason": "no good"})),
@@ -75,15 +80,14 @@ fn run(
 ) -> (Outcome, Vec<String>, usize) {
     let script = Script::default();
     script.0.borrow_mut().0.extend(replies);
-    let (test, deadline) = (
-        one_test("description: Type abc."),
-        Deadline::new(Duration::MAX, Default::default()),
-    );
-    let mut stage = Typewriter::new();
-    let outcome = Agent::new(&test, &settings, &script, &deadline)
-        .run(&mut stage)
-        .unwrap_or_else(Outcome::from);
-    (outcome, script.0.take().1, stage.log.steps.len())
+    let test = one_test("description: Type abc.");
+    let mut driver = after([]);
+    let ended = Agent::new(&test, &settings, &script).run(&mut driver);
+    (
+        ended.unwrap_or_else(Outcome::Error),
+        script.0.take().1,
+        driver.close().steps.len(),
+    )
 }
 
 fn plain() -> Settings {
@@ -138,7 +142,7 @@ fn a_reply_that_was_cut_off_runs_none_of_its_calls() {
 fn running_out_of_turns_tokens_or_calls_is_an_error() {
     let error = |settings, turns: &[&str], words| {
         assert!(
-            matches!(outcome(settings, turns), Outcome::Error(reason) if reason.contains(words))
+            matches!(outcome(settings, turns), Outcome::Error(stop) if stop.to_string().contains(words))
         )
     };
     error(plain(), &["type"; 6], "llm-test-max-iterations");

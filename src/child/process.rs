@@ -1,10 +1,10 @@
 //! The child's process, which runs under a warden that outlives a killed controller.
 
-use super::home::Folder;
-use super::terminal::Terminal;
-use super::{Launch, Signal};
+use super::folder::Folder;
+use super::terminal::{Output, Terminal};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::Pid;
+use serde::Deserialize;
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
@@ -14,6 +14,18 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::thread::JoinHandle;
 
+/// What to run as a child.
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default)]
+pub struct Program {
+    pub emacs: String,
+    /// The arguments that load and start the probe.
+    pub probe: Vec<String>,
+    /// `NAME=value` entries.
+    pub env: Vec<String>,
+}
+
+/// A running Emacs. Dropping it kills it and its descendants, and waits for that.
 pub struct Process {
     warden: std::process::Child,
     reader: Option<JoinHandle<()>>,
@@ -21,24 +33,25 @@ pub struct Process {
 }
 
 impl Process {
+    /// Starts Emacs on `slave`, the other end of `terminal`. Its exit goes to `output`.
     pub fn spawn(
-        launch: &Launch,
+        program: &Program,
         folder: &Folder,
         terminal: Arc<Terminal>,
         slave: OwnedFd,
-        signals: Sender<Signal>,
+        output: Sender<Output>,
     ) -> io::Result<Self> {
         let mut command = Command::new("/bin/sh");
         command
             .args(["-c", include_str!("warden.sh"), "llm-test-warden"])
             .arg(folder.root())
-            .args([&launch.emacs, "-Q"])
+            .args([&program.emacs, "-Q"])
             .arg(format!("--fg-daemon={}", folder.join("server").display()))
-            .args(&launch.probe)
+            .args(&program.probe)
             .arg(folder.root())
             .current_dir(folder.home())
             .env_clear()
-            .envs(launch.env.iter().filter_map(|entry| entry.split_once('=')))
+            .envs(program.env.iter().filter_map(|entry| entry.split_once('=')))
             .envs([("HOME", folder.home()), ("TMPDIR", folder.join("tmp"))])
             .envs([("TERM", "xterm-256color"), ("COLORTERM", "truecolor")])
             .stdin(Stdio::piped())
@@ -65,7 +78,7 @@ impl Process {
         let read = move || {
             // Without an open slave, reading fails until Emacs has opened the terminal.
             let _slave = slave;
-            let _ = signals.send(Signal::Exited(read_until_exit(&terminal, &mut status)));
+            let _ = output.send(Output::Exited(read_until_exit(&terminal, &mut status)));
         };
         process.reader = Some(
             std::thread::Builder::new()

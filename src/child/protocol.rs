@@ -5,7 +5,9 @@ use crate::secrets::Secrets;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use thiserror::Error;
 
+/// One thing for the probe to do. It reaches the probe as a plist.
 #[derive(Debug, Serialize)]
 #[serde(
     tag = "kind",
@@ -33,28 +35,32 @@ pub enum Request {
         code: String,
         limit: usize,
     },
-    /// Reports without sending an event, so that idle timers go on.
+    /// Reports without sending an event, so that idle timers go on. `evidence` is a check's Lisp.
     Look {
         evidence: Option<String>,
-        limit: usize,
     },
 }
 
 impl Request {
-    pub const LOOK: Self = Self::Look {
-        evidence: None,
-        limit: 0,
-    };
+    /// A look at the screen alone.
+    pub const LOOK: Self = Self::Look { evidence: None };
 }
 
-/// A feature to require, or else code to evaluate. `origin` names it in an error.
-#[derive(Debug, Serialize)]
-pub struct SetUpPart {
-    pub origin: String,
-    pub feature: Option<String>,
-    pub code: Option<String>,
+/// One part of a child's set-up.
+#[derive(Debug, Clone, Serialize)]
+#[serde(untagged)]
+pub enum SetUpPart {
+    Require {
+        feature: String,
+    },
+    /// `origin` names the code in an error.
+    Evaluate {
+        origin: &'static str,
+        code: String,
+    },
 }
 
+/// What is pressed.
 #[derive(Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Key {
@@ -64,42 +70,61 @@ pub enum Key {
     Name(String),
 }
 
+/// How a request ended.
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Reply {
+    /// It was carried out. A check's Lisp returned nil, if there was any.
+    #[default]
+    Done,
+    /// The value of `eval-elisp`, printed.
+    Value { text: String },
+    /// A check's Lisp returned non-nil.
+    True,
+    /// The request's Lisp waits for input.
+    Waiting,
+    /// Why a check's Lisp is no evidence.
+    Refusal { text: String },
+    /// Why the request could not be carried out, or what its Lisp signalled.
+    Error { text: String },
+}
+
+/// What the probe writes to the terminal after each request.
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "kebab-case")]
 pub struct Report {
+    pub reply: Reply,
     pub layout: Layout,
     /// Lisp errors since the last report.
     pub errors: Vec<String>,
     /// Where the child was interrupted.
     pub backtrace: Option<String>,
-    /// Whether the child has subprocesses.
-    pub working: bool,
-    /// Whether the Lisp of the request waits for input.
-    pub waiting: bool,
-    pub value: Option<String>,
-    pub truthy: bool,
-    /// Why the Lisp of a check is no evidence.
-    pub refusal: Option<String>,
-    /// Why the request could not be carried out.
-    pub error: Option<String>,
+    pub has_subprocesses: bool,
+}
+
+/// Bytes from the terminal that are no report.
+#[derive(Debug, Error)]
+pub enum DecodeError {
+    #[error(transparent)]
+    Base64(#[from] base64::DecodeError),
+    #[error(transparent)]
+    Json(#[from] serde_json::Error),
 }
 
 impl Report {
-    /// Reads base64 of JSON whose strings may hold control characters and bytes that are not UTF-8.
-    pub fn decode(payload: &[u8], secrets: &Secrets) -> Result<Self, String> {
-        let bytes = BASE64_STANDARD
-            .decode(payload)
-            .map_err(|error| error.to_string())?;
+    /// Reads base64 of JSON, whose strings may hold control characters and bytes that are no UTF-8.
+    pub fn decode(payload: &[u8], secrets: &Secrets) -> Result<Self, DecodeError> {
+        let bytes = BASE64_STANDARD.decode(payload)?;
         let mut json = String::with_capacity(bytes.len());
         for c in String::from_utf8_lossy(&bytes).chars() {
             if c < ' ' {
-                json += &format!("\\u{:04x}", u32::from(c))
+                json += &format!("\\u{:04x}", u32::from(c));
             } else {
-                json.push(c)
+                json.push(c);
             }
         }
-        let mut value: Value = serde_json::from_str(&json).map_err(|error| error.to_string())?;
+        let mut value: Value = serde_json::from_str(&json)?;
         secrets.hide_in_json(&mut value);
-        serde_json::from_value(value).map_err(|error| error.to_string())
+        Ok(serde_json::from_value(value)?)
     }
 }

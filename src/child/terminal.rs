@@ -1,6 +1,5 @@
 //! The pty that a child draws on, and the emulator that reads it.
 
-use super::Signal;
 use crate::screen::{Grid, Size};
 use rustix::fs::{Mode, OFlags};
 use rustix::pty::{self, OpenptFlags};
@@ -11,7 +10,7 @@ use std::num::NonZeroU16;
 use std::os::fd::OwnedFd;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 /// The rows and the columns, as the emulator takes them.
 fn rows_and_columns(size: Size) -> (NonZeroU16, NonZeroU16) {
@@ -19,11 +18,19 @@ fn rows_and_columns(size: Size) -> (NonZeroU16, NonZeroU16) {
     (count(size.height), count(size.width))
 }
 
+/// What comes from a child, in order.
+pub enum Output {
+    /// The probe's bytes, and the cells as they were when the last of them came.
+    Report(Vec<u8>, Grid),
+    /// With the status as a shell gives it, unless the warden is gone too.
+    Exited(Option<i32>),
+}
+
 /// Picks the probe's reports out of the child's output.
 struct Listener {
     payload: Vec<u8>,
     skipped_replacement: bool,
-    signals: Sender<Signal>,
+    output: Sender<Output>,
     changed: Arc<AtomicBool>,
 }
 
@@ -33,7 +40,7 @@ impl vt100::Callbacks for Listener {
             [b"7770", piece] => self.payload.extend_from_slice(piece),
             [b"7771"] => {
                 self.changed.store(false, Ordering::SeqCst);
-                let _ = self.signals.send(Signal::Report(
+                let _ = self.output.send(Output::Report(
                     std::mem::take(&mut self.payload),
                     Grid::copy(screen),
                 ));
@@ -50,6 +57,7 @@ impl vt100::Callbacks for Listener {
 /// Of a report and of U+FFFD, both of which must be dealt with before the bytes that follow.
 const LAST_BYTES: [u8; 2] = [0x07, 0xbd];
 
+/// The master side of a pty, and its cells.
 pub struct Terminal {
     master: File,
     parser: Mutex<vt100::Parser<Listener>>,
@@ -57,8 +65,8 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    /// Returns the terminal and the child's end of it. Reports go to `signals`.
-    pub(super) fn open(size: Size, signals: Sender<Signal>) -> io::Result<(Self, OwnedFd)> {
+    /// Returns the terminal and the child's end of it. Reports go to `output`.
+    pub(super) fn open(size: Size, output: Sender<Output>) -> io::Result<(Self, OwnedFd)> {
         #[cfg(target_os = "linux")]
         let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC)?;
         #[cfg(not(target_os = "linux"))]
@@ -74,7 +82,7 @@ impl Terminal {
         let listener = Listener {
             payload: Vec::new(),
             skipped_replacement: false,
-            signals,
+            output,
             changed: changed.clone(),
         };
         let parser = Mutex::new(vt100::Parser::new_with_callbacks(
@@ -138,9 +146,25 @@ impl Terminal {
     pub fn changed(&self) -> bool {
         self.changed.load(Ordering::SeqCst)
     }
+}
+
+/// Lets another thread watch a child, without keeping its terminal open.
+#[derive(Clone, Default)]
+pub struct LiveView(Arc<Mutex<Weak<Terminal>>>);
+
+impl LiveView {
+    pub(super) fn show(&self, terminal: &Arc<Terminal>) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Arc::downgrade(terminal);
+    }
 
     /// The cells at this moment, which may be in the middle of drawing.
-    pub fn glance(&self) -> Grid {
-        Grid::copy(self.parser().screen())
+    pub fn grid(&self) -> Option<Grid> {
+        let terminal = self
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .upgrade()?;
+        let grid = Grid::copy(terminal.parser().screen());
+        Some(grid)
     }
 }

@@ -5,7 +5,8 @@ use crate::step::Action;
 use once_cell::sync::Lazy;
 use regex_lite::{NoExpand, Regex};
 use serde_json::Value;
-use std::path::Path;
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
 
 const MASKED: &str = "⟨masked⟩";
 
@@ -15,72 +16,118 @@ static UNSTABLE: Lazy<Regex> = Lazy::new(|| {
         .expect("the pattern is valid")
 });
 
+/// A folder of this machine, and what stands for it in a recording.
+#[derive(Clone)]
+struct NamedFolder {
+    path: String,
+    name: String,
+}
+
+/// The folders and the patterns that a test's recording leaves out.
+#[derive(Clone, Default)]
 pub struct Masks {
-    /// Each path with the name that stands for it, the longest first.
-    paths: Vec<(String, String)>,
+    /// The longest first, so that a folder inside another keeps its own name.
+    folders: Vec<NamedFolder>,
     patterns: Vec<Regex>,
 }
 
 impl Masks {
-    /// `places` are folders of this machine, each with its name.
+    /// The masks for a test of `project` whose spec gives `patterns`.
     pub fn new<'a>(
-        places: impl IntoIterator<Item = (&'a str, &'a Path)>,
+        project: &Path,
+        load_path: impl IntoIterator<Item = &'a Path>,
         patterns: Vec<Regex>,
     ) -> Self {
-        let mut paths = Vec::new();
-        // A folder such as /tmp is the same everywhere, and its name is part of other words.
-        for (name, path) in places
+        let mut masks = Self {
+            folders: Vec::new(),
+            patterns,
+        };
+        masks.name_folder(project, "project");
+        for library in load_path
             .into_iter()
-            .filter(|(_, path)| path.components().count() > 2)
+            .filter(|library| !library.starts_with(project))
         {
-            let spellings = [Some(path.components().collect()), path.canonicalize().ok()];
-            paths.extend(
-                spellings
-                    .into_iter()
-                    .flatten()
-                    .map(|path| (path.display().to_string(), format!("⟨{name}⟩"))),
+            // Its last part is the same on other machines.
+            masks.name_folder(
+                library,
+                &library.file_name().unwrap_or_default().to_string_lossy(),
             );
         }
-        paths.sort_by_key(|(path, _)| std::cmp::Reverse(path.len()));
-        Self { paths, patterns }
+        masks
+    }
+
+    /// These masks, and one for the folder of a child.
+    pub fn with_child(&self, root: &Path) -> Self {
+        let mut masks = self.clone();
+        masks.name_folder(root, "child");
+        masks
+    }
+
+    fn name_folder(&mut self, folder: &Path, name: &str) {
+        // A folder such as /tmp is the same everywhere, and its name is part of other words.
+        if folder.components().count() <= 2 {
+            return;
+        }
+        let as_given: PathBuf = folder.components().collect();
+        for spelling in [Some(as_given), folder.canonicalize().ok()]
+            .into_iter()
+            .flatten()
+        {
+            let path = spelling.display().to_string();
+            self.folders.push(NamedFolder {
+                path,
+                name: format!("⟨{name}⟩"),
+            });
+        }
+        self.folders
+            .sort_by_key(|folder| Reverse(folder.path.len()));
     }
 
     fn without_paths(&self, text: &str) -> String {
-        self.paths
-            .iter()
-            .fold(text.to_owned(), |text, (path, name)| {
-                text.replace(path, name)
-            })
+        let mut text = text.to_owned();
+        for folder in &self.folders {
+            text = text.replace(&folder.path, &folder.name);
+        }
+        text
     }
 
-    fn text(&self, text: &str) -> String {
-        let mask = |text: String, pattern: &Regex| {
-            pattern.replace_all(&text, NoExpand(MASKED)).into_owned()
-        };
-        self.patterns.iter().fold(self.without_paths(text), mask)
+    fn with_paths(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        for folder in &self.folders {
+            text = text.replace(&folder.name, &folder.path);
+        }
+        text
     }
 
-    /// Masks a transcript. A recorded one is masked again, so that a new mask needs no new recording.
+    fn mask(&self, text: &str) -> String {
+        let mut text = self.without_paths(text);
+        for pattern in &self.patterns {
+            text = pattern.replace_all(&text, NoExpand(MASKED)).into_owned();
+        }
+        text
+    }
+
+    /// Masks a recorded transcript again, so that a new mask needs no new recording.
     pub fn again(&self, transcript: &Transcript) -> Transcript {
         transcript.map_text(|text| {
-            text.split(MASKED)
-                .map(|piece| self.text(piece))
-                .collect::<Vec<_>>()
-                .join(MASKED)
+            let pieces: Vec<String> = text.split(MASKED).map(|piece| self.mask(piece)).collect();
+            pieces.join(MASKED)
         })
     }
 
+    /// The masked transcript of `screen`.
     pub fn transcript(&self, screen: &Screen) -> Transcript {
         self.again(&screen.transcript())
     }
 
+    /// A Lisp error's message as a recording holds it.
     pub fn error(&self, message: &str) -> String {
+        let masked = self.mask(&UNSTABLE.replace_all(message, "… "));
         // Emacs curves quotes or not, depending on the locale.
-        self.text(&UNSTABLE.replace_all(message, "… "))
-            .replace('‘', "`")
-            .replace('’', "'")
+        masked.replace('‘', "`").replace('’', "'")
     }
 
+    /// The masked errors of `screen`.
     pub fn errors(&self, screen: &Screen) -> Vec<String> {
         screen
             .snapshot
@@ -90,33 +137,31 @@ impl Masks {
             .collect()
     }
 
+    /// `action` with names in place of this machine's folders.
     pub fn hide_paths(&self, action: &Action) -> Action {
-        rewrite(action, &|text| self.without_paths(text))
+        rewrite_action(action, &|text| self.without_paths(text))
     }
 
+    /// A recorded action with this machine's folders put back.
     pub fn restore_paths(&self, action: &Action) -> Action {
-        rewrite(action, &|text| {
-            self.paths
-                .iter()
-                .fold(text.to_owned(), |text, (path, name)| {
-                    text.replace(name, path)
-                })
-        })
+        rewrite_action(action, &|text| self.with_paths(text))
     }
 }
 
-fn rewrite(action: &Action, change: &dyn Fn(&str) -> String) -> Action {
-    fn visit(value: &mut Value, change: &dyn Fn(&str) -> String) {
-        match value {
-            Value::String(text) => *text = change(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| visit(item, change)),
-            Value::Object(members) => members
-                .values_mut()
-                .for_each(|member| visit(member, change)),
-            _ => {}
-        }
+fn rewrite_action(action: &Action, rewrite: &dyn Fn(&str) -> String) -> Action {
+    let (tool, mut arguments) = action.parts();
+    for value in arguments.values_mut() {
+        rewrite_texts(value, rewrite);
     }
-    let mut value = serde_json::json!(action);
-    visit(&mut value, change);
-    serde_json::from_value(value).unwrap_or_else(|_| action.clone())
+    Action::from_parts(&tool, arguments).unwrap_or_else(|_| action.clone())
+}
+
+fn rewrite_texts(value: &mut Value, rewrite: &dyn Fn(&str) -> String) {
+    match value {
+        Value::String(text) => *text = rewrite(text),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| rewrite_texts(item, rewrite)),
+        _ => {}
+    }
 }

@@ -1,17 +1,19 @@
 //! A run, kept so that it can be repeated without a model.
 
+mod confirm;
 mod format;
 mod mask;
 mod reader;
 mod replay;
 mod store;
 
+pub use confirm::confirm_and_save;
 pub use mask::Masks;
-pub use replay::replay;
-pub use store::{load, path, save, unused};
+pub use replay::{Drift, Mismatch, Replayed, Replayer};
+pub use store::{load, path, unused};
 
 use crate::screen::Transcript;
-use crate::step::{Action, Log, Status, standing_checks};
+use crate::step::{Action, Log, Status};
 
 /// A screen, and the Lisp errors that led up to it.
 #[derive(Debug, Default, Clone, PartialEq)]
@@ -20,6 +22,7 @@ struct Moment {
     errors: Vec<String>,
 }
 
+/// One recorded step.
 #[derive(Debug, Clone, PartialEq)]
 struct Entry {
     /// What the screen had turned into by itself before the action.
@@ -29,6 +32,7 @@ struct Entry {
     after: Moment,
 }
 
+/// The steps of a test that reached its expected verdict, with the screen after each.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Recording {
     start: Moment,
@@ -38,26 +42,28 @@ pub struct Recording {
 }
 
 impl Recording {
-    /// Leaves out calls that were no actions, and checks that were refused or that failed and were taken again.
+    /// Leaves out bad calls, and checks that were refused or that failed and were taken again.
     pub fn new(log: &Log, passed: bool, masks: &Masks) -> Self {
-        let standing = standing_checks(&log.steps);
+        let latest_checks = log.latest_checks();
         let start = Moment {
             screen: masks.transcript(&log.start),
             errors: masks.errors(&log.start),
         };
         let mut entries: Vec<Entry> = Vec::new();
-        let (mut latest, mut errors) = (&log.start, Vec::new());
+        let mut last_screen = &log.start;
+        // Those of a step that is left out go to the next one.
+        let mut errors = Vec::new();
         for (index, step) in log.steps.iter().enumerate() {
-            let met = step.before.as_ref().unwrap_or(latest);
-            latest = &step.screen;
+            let screen_before = masks.transcript(step.before.as_ref().unwrap_or(last_screen));
+            last_screen = &step.screen;
             errors.extend(masks.errors(&step.screen));
-            let action = match (&step.action, step.status) {
-                (Err(_), _) | (Ok(Action::Check(_)), Status::Error) => continue,
-                (_, Status::Fails) if !standing.contains(&index) => continue,
-                (Ok(action), _) => masks.hide_paths(action),
+            let action = match (step.action(), step.status) {
+                (None, _) | (Some(Action::Check(_)), Status::Error) => continue,
+                (_, Status::Fails) if !latest_checks.contains(&index) => continue,
+                (Some(action), _) => masks.hide_paths(action),
             };
             let previous = entries.last().map_or(&start, |entry| &entry.after);
-            let awaited = Some(masks.transcript(met)).filter(|met| *met != previous.screen);
+            let awaited = (screen_before != previous.screen).then_some(screen_before);
             let after = Moment {
                 screen: masks.transcript(&step.screen),
                 errors: std::mem::take(&mut errors),
@@ -77,7 +83,7 @@ impl Recording {
     }
 
     /// Whether a check bears the verdict out.
-    pub fn rests_on_a_check(&self) -> bool {
+    fn rests_on_a_check(&self) -> bool {
         let has = |status| self.entries.iter().any(|entry| entry.status == status);
         if self.passed {
             has(Status::Holds) && !has(Status::Fails)

@@ -1,122 +1,153 @@
 //! Repeats a recording's actions, takes its checks again, and compares the screens.
 
 use super::{Entry, Masks, Moment, Recording};
+use crate::driver::{Driver, DriverConfig, OpenError};
 use crate::screen::{Change, Screen, Transcript};
-use crate::step::Stop;
-use crate::step::{Drift, Mismatch, Outcome, Stage, Status};
-use std::sync::Arc;
+use crate::step::{Log, Outcome, Status, Step, Stop};
+use crate::text::cut;
 use std::time::Duration;
 
 /// For a change that came while the model was thinking.
-const THINKING_TIME: Duration = Duration::from_secs(5);
+const WAIT_BEFORE_STEP: Duration = Duration::from_secs(5);
 /// For a change that a subprocess made in time for the recorded screen, and may not have made yet.
-const STRAGGLING_TIME: Duration = Duration::from_secs(1);
+const WAIT_AFTER_STEP: Duration = Duration::from_secs(1);
 
+/// How a replayed screen differs from the recorded one, beyond what earlier steps showed.
+#[derive(Debug)]
+pub struct Drift {
+    pub place: String,
+    pub changes: Vec<Change>,
+}
+
+/// The screens at the step where a replay failed.
+#[derive(Debug)]
+pub struct Mismatch {
+    pub recorded: Transcript,
+    pub today: Transcript,
+}
+
+/// What came of a replay.
 pub struct Replayed {
     pub outcome: Outcome,
+    /// Absent if the child never showed a screen.
+    pub log: Option<Log>,
     pub drift: Vec<Drift>,
     pub mismatch: Option<Mismatch>,
 }
 
-pub fn replay(
-    recording: &Recording,
-    stage: &mut dyn Stage,
-    masks: &Masks,
-    strict: bool,
-) -> Replayed {
-    let moments = [&recording.start]
-        .into_iter()
-        .chain(recording.entries.iter().map(|entry| &entry.after));
-    let mut replay = Replay {
-        known_errors: moments
-            .flat_map(|moment| &moment.errors)
-            .map(|error| masks.error(error))
-            .collect(),
-        recorded: Transcript::default(),
-        today: Transcript::default(),
-        differences: Vec::new(),
-        drift: Vec::new(),
-        stage,
-        masks,
-        strict,
-    };
-    let (outcome, mismatch) = match replay.run(recording) {
-        Ok(outcome) => (outcome, None),
-        Err(Ending::Stopped(stop)) => (stop.into(), None),
-        Err(Ending::Differs(reason)) => {
-            // Under `expected-failure`, a failure would be green.
-            let outcome = if recording.passed {
-                Outcome::Failed(reason)
-            } else {
-                Outcome::Error(reason)
-            };
-            (
-                outcome,
-                Some(Mismatch {
-                    recorded: replay.recorded,
-                    today: replay.today,
-                }),
-            )
+/// Replays recordings of one test, each in a fresh child.
+pub struct Replayer {
+    pub config: DriverConfig,
+    pub masks: Masks,
+    /// Whether drift is a failure.
+    pub strict: bool,
+}
+
+impl Replayer {
+    pub fn replay(&self, recording: &Recording) -> Replayed {
+        let driver = match Driver::open(&self.config) {
+            Ok(driver) => driver,
+            Err(OpenError { stop, log }) => {
+                return Replayed {
+                    outcome: Outcome::Error(stop),
+                    log,
+                    drift: Vec::new(),
+                    mismatch: None,
+                };
+            }
+        };
+        let mut replay = Replay::new(recording, driver, self);
+        let ended = replay.run();
+        let Replay {
+            driver,
+            recorded,
+            today,
+            drift,
+            ..
+        } = replay;
+        let (outcome, mismatch) = match ended {
+            Ok(outcome) => (outcome, None),
+            Err(Break::Stopped(stop)) => (Outcome::Error(stop), None),
+            Err(Break::Differs(reason)) => {
+                let outcome = if recording.passed {
+                    Outcome::Failed(reason)
+                } else {
+                    // Under `expected-failure`, a failure would be green.
+                    Outcome::Error(Stop::Recording(reason))
+                };
+                (outcome, Some(Mismatch { recorded, today }))
+            }
+        };
+        Replayed {
+            outcome,
+            log: Some(driver.close()),
+            drift,
+            mismatch,
         }
-    };
-    Replayed {
-        outcome,
-        drift: replay.drift,
-        mismatch,
     }
 }
 
-enum Ending {
+/// Why a replay ends before its recording does.
+enum Break {
     Stopped(Stop),
     Differs(String),
 }
 
-impl From<Stop> for Ending {
+impl From<Stop> for Break {
     fn from(stop: Stop) -> Self {
         Self::Stopped(stop)
     }
 }
 
-struct Replay<'a> {
-    stage: &'a mut dyn Stage,
-    masks: &'a Masks,
+/// One replay in progress.
+struct Replay<'r> {
+    recording: &'r Recording,
+    driver: Driver,
+    masks: Masks,
     strict: bool,
     /// Those of the whole recording, since a timer's error may come a step sooner or later.
     known_errors: Vec<String>,
     recorded: Transcript,
     today: Transcript,
-    /// How they differed when they were last compared.
+    /// How those two differed when they were last compared.
     differences: Vec<String>,
     drift: Vec<Drift>,
 }
 
-impl Replay<'_> {
-    fn run(&mut self, recording: &Recording) -> Result<Outcome, Ending> {
-        let upcoming = |index: usize| {
-            recording
-                .entries
-                .get(index)
-                .and_then(|entry| entry.awaited.as_ref())
-        };
-        let start = self.stage.log().start.clone();
-        self.arrive("the start", &recording.start, upcoming(0), start)?;
-        let failing = recording
+impl<'r> Replay<'r> {
+    fn new(recording: &'r Recording, driver: Driver, replayer: &Replayer) -> Self {
+        let masks = replayer.masks.with_child(driver.root());
+        let later_errors = recording
             .entries
+            .iter()
+            .flat_map(|entry| &entry.after.errors);
+        let errors = recording.start.errors.iter().chain(later_errors);
+        Self {
+            known_errors: errors.map(|error| masks.error(error)).collect(),
+            recording,
+            driver,
+            masks,
+            strict: replayer.strict,
+            recorded: Transcript::default(),
+            today: Transcript::default(),
+            differences: Vec::new(),
+            drift: Vec::new(),
+        }
+    }
+
+    fn run(&mut self) -> Result<Outcome, Break> {
+        let Recording { start, entries, .. } = self.recording;
+        let start_screen = self.driver.log().start.clone();
+        self.compare_after_step("the start", start, &start_screen, entries.first())?;
+        let recorded_failures = entries
             .iter()
             .filter(|entry| entry.status == Status::Fails)
             .count();
-        let (mut still_failing, mut mended) = (Vec::new(), Vec::new());
-        for (index, entry) in recording.entries.iter().enumerate() {
-            let place = format!(
-                "step {}, {}",
-                index + 1,
-                crate::text::cut(&entry.action.title(), 200)
-            );
-            self.wait(&place, entry)?;
-            let step = self
-                .stage
-                .perform(Ok(self.masks.restore_paths(&entry.action)))?
-                .clone();
+        let mut still_failing = Vec::new();
+        let mut mended = Vec::new();
+        for (index, entry) in entries.iter().enumerate() {
+            let place = format!("step {}, {}", index + 1, cut(&entry.action.title(), 200));
+            let step = self.repeat(&place, entry)?;
             match (entry.status, step.status) {
                 (Status::Fails, Status::Fails) => {
                     still_failing.push(format!("{place}: {}", step.detail))
@@ -125,34 +156,19 @@ impl Replay<'_> {
                 (Status::Holds, Status::Holds)
                 | (Status::Done, Status::Done)
                 | (Status::Error, _) => {}
-                _ => {
-                    (self.recorded, self.today) = (
-                        self.masks.again(&entry.after.screen),
-                        self.masks.transcript(&step.screen),
-                    );
-                    let errors: String = self
-                        .new_errors(&step.screen)
-                        .map(|error| format!("\nLisp error: {error}"))
-                        .collect();
-                    return Err(Ending::Differs(format!(
-                        "The replay differs at {place}\n{}{errors}",
-                        step.result()
-                    )));
-                }
+                _ => return Err(self.step_differs(&place, entry, &step)),
             }
-            if failing > 0
-                && mended.len() == failing
-                && self.new_errors(&step.screen).next().is_none()
-            {
+            let all_are_mended = recorded_failures > 0 && mended.len() == recorded_failures;
+            if all_are_mended && self.new_errors(&step.screen).is_empty() {
                 return Ok(Outcome::Passed(format!(
                     "The check that used to fail now holds: {place}"
                 )));
             }
-            self.arrive(&place, &entry.after, upcoming(index + 1), step.screen)?;
+            self.compare_after_step(&place, &entry.after, &step.screen, entries.get(index + 1))?;
         }
-        self.stage.check_alive()?;
+        self.driver.check_alive()?;
         match (mended.first(), still_failing.first()) {
-            (Some(place), _) => Err(Ending::Differs(format!(
+            (Some(place), _) => Err(Break::Differs(format!(
                 "One of the checks that used to fail now holds: {place}"
             ))),
             (None, Some(failure)) => Ok(Outcome::Failed(format!(
@@ -162,53 +178,64 @@ impl Replay<'_> {
         }
     }
 
-    fn new_errors(&self, screen: &Screen) -> impl Iterator<Item = String> {
-        self.masks
-            .errors(screen)
-            .into_iter()
-            .filter(|error| !self.known_errors.contains(error))
+    /// Waits for the screen that the entry's action met, and performs the action.
+    fn repeat(&mut self, place: &str, entry: &Entry) -> Result<Step, Break> {
+        if let Some(awaited) = &entry.awaited {
+            let before = std::mem::replace(&mut self.recorded, self.masks.again(awaited));
+            self.await_change(&before, WAIT_BEFORE_STEP)?;
+            self.compare(&format!("the wait before {place}"))?;
+        }
+        let action = self.masks.restore_paths(&entry.action);
+        Ok(self.driver.perform(&action)?.clone())
     }
 
-    fn wait(&mut self, place: &str, entry: &Entry) -> Result<(), Ending> {
-        let Some(awaited) = &entry.awaited else {
-            return Ok(());
-        };
-        let before = std::mem::replace(&mut self.recorded, self.masks.again(awaited));
-        self.await_change(&before, THINKING_TIME)?;
-        self.compare(&format!("the wait before {place}"))
+    fn step_differs(&mut self, place: &str, entry: &Entry, step: &Step) -> Break {
+        self.recorded = self.masks.again(&entry.after.screen);
+        self.today = self.masks.transcript(&step.screen);
+        let mut reason = format!("The replay differs at {place}\n{}", step.result());
+        for error in self.new_errors(&step.screen) {
+            reason += &format!("\nLisp error: {error}");
+        }
+        Break::Differs(reason)
     }
 
-    /// Compares the screen after a step. It may already be the `upcoming` one, which the next step waits for.
-    fn arrive(
+    /// The errors on `screen` that the recording lacks.
+    fn new_errors(&self, screen: &Screen) -> Vec<String> {
+        let mut errors = self.masks.errors(screen);
+        errors.retain(|error| !self.known_errors.contains(error));
+        errors
+    }
+
+    fn compare_after_step(
         &mut self,
         place: &str,
         moment: &Moment,
-        upcoming: Option<&Transcript>,
-        screen: Arc<Screen>,
-    ) -> Result<(), Ending> {
+        screen: &Screen,
+        next: Option<&Entry>,
+    ) -> Result<(), Break> {
         let before = std::mem::replace(&mut self.recorded, self.masks.again(&moment.screen));
-        self.today = self.masks.transcript(&screen);
-        if let Some(error) = self.new_errors(&screen).next() {
-            return Err(Ending::Differs(format!(
+        self.today = self.masks.transcript(screen);
+        if let Some(error) = self.new_errors(screen).first() {
+            return Err(Break::Differs(format!(
                 "A Lisp error that the recording lacks came at {place}\n{error}"
             )));
         }
-        if self.today != self.recorded && upcoming.is_some() {
-            return Ok(());
-        }
-        if self.today != self.recorded && (self.strict || self.stage.is_working()) {
-            self.await_change(&before, STRAGGLING_TIME)?;
+        if self.today != self.recorded {
+            // The screen may already be the one that the next step waits for.
+            if next.is_some_and(|entry| entry.awaited.is_some()) {
+                return Ok(());
+            }
+            if self.strict || self.driver.has_subprocesses() {
+                self.await_change(&before, WAIT_AFTER_STEP)?;
+            }
         }
         self.compare(place)
     }
 
     /// Waits until what changed between `before` and the recorded screen has changed today too.
     fn await_change(&mut self, before: &Transcript, limit: Duration) -> Result<(), Stop> {
-        let (recorded, masks, changes) = (
-            &self.recorded,
-            self.masks,
-            before.changes_to(&self.recorded),
-        );
+        let (recorded, masks) = (&self.recorded, &self.masks);
+        let changes = before.changes_to(recorded);
         let has_changed = |screen: &Screen| {
             let today = masks.transcript(screen);
             changes.iter().all(|change| match change {
@@ -216,21 +243,21 @@ impl Replay<'_> {
                 Change::Removed(_, line) => today.count(line) <= recorded.count(line),
             })
         };
-        self.today = masks.transcript(&*self.stage.wait_for(limit, &has_changed)?);
+        let screen = self.driver.wait_for(limit, has_changed)?;
+        self.today = masks.transcript(&screen);
         Ok(())
     }
 
-    fn compare(&mut self, place: &str) -> Result<(), Ending> {
+    /// Notes as drift how today's screen newly differs from the recorded one.
+    fn compare(&mut self, place: &str) -> Result<(), Break> {
         let mut changes = self.recorded.changes_to(&self.today);
         if self.strict && !changes.is_empty() {
-            return Err(Ending::Differs(format!(
+            return Err(Break::Differs(format!(
                 "The screen differs from the recording at {place}, and strict-screens is set."
             )));
         }
-        let earlier = std::mem::replace(
-            &mut self.differences,
-            changes.iter().map(Change::signed).collect(),
-        );
+        let differences = changes.iter().map(Change::signed).collect();
+        let earlier = std::mem::replace(&mut self.differences, differences);
         changes.retain(|change| !earlier.contains(&change.signed()));
         if !changes.is_empty() {
             self.drift.push(Drift {

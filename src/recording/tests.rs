@@ -1,25 +1,99 @@
 use super::*;
+use crate::child::fake::FakeLauncher;
+use crate::driver::tests::{after, config};
 use crate::screen::Size;
 use crate::screen::tests::{screen, seeded};
 use crate::spec::tests::one_test;
-use crate::step::tests::{Typewriter, played, shows, typed};
+use crate::step::tests::{command, shows, typed};
 use crate::step::{Check, Outcome};
 use proptest::prelude::*;
 use regex_lite::Regex;
 use std::path::Path;
-
-fn no_masks() -> Masks {
-    Masks::new([], Vec::new())
-}
+use std::time::Duration;
 
 fn recorded(passed: bool, actions: impl IntoIterator<Item = Action>) -> Recording {
-    Recording::new(&played(actions), passed, &no_masks())
+    Recording::new(&after(actions).close(), passed, &Masks::default())
 }
 
-fn replayed(recording: &Recording, package: fn(&str) -> String, strict: bool) -> replay::Replayed {
-    let mut stage = Typewriter::new();
-    stage.package = package;
-    replay(recording, &mut stage, &no_masks(), strict)
+fn replayer(launcher: FakeLauncher, strict: bool) -> Replayer {
+    Replayer {
+        config: config(launcher),
+        masks: Masks::default(),
+        strict,
+    }
+}
+
+fn replayed(recording: &Recording, package: fn(&str) -> String, strict: bool) -> Replayed {
+    replayer(
+        FakeLauncher {
+            package,
+            ..FakeLauncher::default()
+        },
+        strict,
+    )
+    .replay(recording)
+}
+
+/// A recording in which "READY" came by itself, and then "x" was typed after it.
+fn recorded_with_a_wait() -> Recording {
+    let mut driver = after([command("later READY")]);
+    driver
+        .wait_for(Duration::from_secs(60), |screen| screen.shows("READY"))
+        .unwrap();
+    driver.perform(&typed("x")).unwrap();
+    driver.perform(&shows("in order", "READYx")).unwrap();
+    Recording::new(&driver.close(), true, &Masks::default())
+}
+
+#[test]
+fn a_replay_waits_for_what_came_by_itself_before_a_step() {
+    let replayed = replayed(&recorded_with_a_wait(), str::to_owned, true);
+    assert_eq!(
+        replayed.outcome.name(),
+        "passed",
+        "{}",
+        replayed.outcome.reason()
+    );
+}
+
+#[test]
+fn a_replay_waits_after_a_step_only_while_there_are_subprocesses() {
+    let mut recording = recorded_with_a_wait();
+    // As if the text had come in time for the first step's own screen.
+    recording.entries[0].after.screen = recording.entries[1].awaited.take().unwrap();
+    let outcome = |has_subprocesses| {
+        let launcher = FakeLauncher {
+            has_subprocesses,
+            ..FakeLauncher::default()
+        };
+        replayer(launcher, false).replay(&recording).outcome.name()
+    };
+    assert_eq!([outcome(true), outcome(false)], ["passed", "failed"]);
+}
+
+#[test]
+fn a_recording_is_saved_only_if_a_fresh_child_agrees() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("recording.txt");
+    let test = one_test("description: Type a.");
+    let recording = recorded(true, [typed("a"), shows("a", "\na")]);
+    let save = |package| {
+        let replayer = replayer(
+            FakeLauncher {
+                package,
+                ..FakeLauncher::default()
+            },
+            false,
+        );
+        confirm_and_save(&recording, &test, &file, &replayer)
+    };
+    assert!(matches!(
+        save(str::to_uppercase),
+        Err(confirm::NotSaved::ReplayDisagrees(_))
+    ));
+    assert!(!file.exists());
+    save(str::to_owned).unwrap();
+    assert_eq!(load(&file, &test, folder.path()), Ok(recording));
 }
 
 #[test]
@@ -97,9 +171,11 @@ fn a_failed_check_that_was_taken_again_is_left_out() {
 fn paths_and_masked_text_do_not_reach_a_recording() {
     let masks = |root| {
         Masks::new(
-            [("child", Path::new(root))],
+            Path::new("/"),
+            [],
             vec![Regex::new("[a-f0-9]{3,}|ask").unwrap()],
         )
+        .with_child(Path::new(root))
     };
     let (here, there) = (masks("/tmp/one"), masks("/var/two"));
     let transcript = here.transcript(&screen("/tmp/one/x 1f2e"));
@@ -269,7 +345,10 @@ proptest! {
     #![proptest_config(seeded(150))]
 
     #[test]
-    fn what_is_written_reads_back_equal(recording in recordings(), heading in "[a\n\r#]{0,9}|a\nverdict: passed") {
+    fn what_is_written_reads_back_equal(
+        recording in recordings(),
+        heading in "[a\n\r#]{0,9}|a\nverdict: passed",
+    ) {
         prop_assert_eq!(Recording::read(&recording.write(&heading)), Ok(recording));
     }
 
@@ -280,13 +359,16 @@ proptest! {
     }
 
     #[test]
-    fn no_damage_makes_the_reader_panic(recording in recordings(), edits in prop::collection::vec(any::<(usize, u8)>(), 1..6)) {
+    fn damage_is_refused_or_leaves_a_sound_recording(
+        recording in recordings(),
+        edits in prop::collection::vec(any::<(usize, u8)>(), 1..6),
+    ) {
         let mut bytes = recording.write("").into_bytes();
         let length = bytes.len();
         edits.into_iter().for_each(|(at, byte)| bytes[at % length] = byte);
         if let Ok(damaged) = Recording::read(&String::from_utf8_lossy(&bytes)) {
             prop_assert!(damaged.rests_on_a_check());
-            replayed(&damaged, str::to_owned, false);
+            prop_assert_eq!(Recording::read(&damaged.write("")), Ok(damaged));
         }
     }
 }

@@ -1,8 +1,10 @@
 //! A result as plain text, for a terminal, a CI log or `*ert*`.
 
+use crate::recording::Mismatch;
+use crate::run::TestResult;
 use crate::screen::Change;
 use crate::step::Usage;
-use crate::step::{Log, Mismatch, Outcome, Status, TestResult};
+use crate::step::{Log, Outcome, Status};
 use crate::text::{cut, indent, printable};
 use std::path::Path;
 
@@ -32,7 +34,7 @@ pub fn account(result: &TestResult, base: &Path) -> String {
         Outcome::Failed(_) => "failed",
         Outcome::Error(_) | Outcome::Skipped(_) => "reached no verdict",
     };
-    let mut parts = vec![result.outcome.reason().to_owned()];
+    let mut parts = vec![result.outcome.reason()];
     parts.extend(
         result
             .log

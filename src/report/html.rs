@@ -1,8 +1,10 @@
 //! `index.html`, the trace viewer: one page with the run as data, and a script that shows one test at a time.
 
 use super::{console, json};
+use crate::recording::Mismatch;
+use crate::run::TestResult;
 use crate::screen::{Change, Line, Picture, Screen, Span, Style};
-use crate::step::{Mismatch, Status, TestResult};
+use crate::step::Status;
 use serde_json::{Value, json};
 use std::collections::HashMap;
 use std::hash::Hash;

@@ -1,7 +1,7 @@
 //! `results.json`, for programs.
 
+use crate::run::{Source, TestResult};
 use crate::step::Usage;
-use crate::step::{Source, TestResult};
 use serde::Serialize;
 use std::path::Path;
 
@@ -11,7 +11,7 @@ pub struct Entry<'a> {
     name: &'a str,
     outcome: &'static str,
     expected: bool,
-    reason: &'a str,
+    reason: String,
     file: String,
     source: Option<&'static str>,
     drifted: bool,
@@ -43,7 +43,7 @@ impl<'a> Entry<'a> {
             }),
             drifted: !result.drift.is_empty(),
             steps: result.log.as_ref().map_or(0, |log| log.steps.len()),
-            seconds: (result.seconds * 1000.0).round() / 1000.0,
+            seconds: (result.seconds() * 1000.0).round() / 1000.0,
             tokens: result.usage,
             suggestions: &result.suggestions,
         }

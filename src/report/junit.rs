@@ -1,7 +1,8 @@
 //! `junit.xml`, for CI services. As in ERT, an expected failure is green and an unexpected pass is not.
 
 use super::console;
-use crate::step::{Outcome, TestResult};
+use crate::run::TestResult;
+use crate::step::Outcome;
 use crate::text::printable;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
@@ -34,7 +35,7 @@ pub fn render(results: &[TestResult], base: &Path) -> String {
             "time",
             format!(
                 "{:.3}",
-                results.iter().map(|result| result.seconds).sum::<f64>()
+                results.iter().map(|result| result.seconds()).sum::<f64>()
             ),
         ),
     ];
@@ -65,7 +66,7 @@ pub fn render(results: &[TestResult], base: &Path) -> String {
 fn case(writer: &mut Writer<Vec<u8>>, result: &TestResult, base: &Path) -> io::Result<()> {
     let (group, time) = (
         printable(result.test.group.name.trim()),
-        format!("{:.3}", result.seconds),
+        format!("{:.3}", result.seconds()),
     );
     let attributes = [
         ("name", result.test.name.as_str()),

@@ -6,8 +6,8 @@ mod json;
 mod junit;
 
 use crate::atomic;
+use crate::run::{Source, TestResult};
 use crate::step::Usage;
-use crate::step::{Source, TestResult};
 use crate::text::printable;
 use serde::Serialize;
 use std::path::PathBuf;
@@ -26,7 +26,7 @@ pub struct Summary {
 
 /// The results of a run so far.
 #[derive(Default)]
-pub struct Ledger {
+pub struct Reporter {
     /// Messages name files from here.
     base: PathBuf,
     report_folder: Option<PathBuf>,
@@ -39,7 +39,7 @@ pub struct Ledger {
     usage: Usage,
 }
 
-impl Ledger {
+impl Reporter {
     pub fn new(base: PathBuf, report_folder: Option<PathBuf>) -> Self {
         Self {
             base,
@@ -48,12 +48,8 @@ impl Ledger {
         }
     }
 
-    pub fn keeps_results(&self) -> bool {
+    pub fn writes_files(&self) -> bool {
         self.report_folder.is_some()
-    }
-
-    pub fn usage(&self) -> Usage {
-        self.usage
     }
 
     pub fn add(&mut self, result: TestResult) -> Summary {
@@ -68,7 +64,7 @@ impl Ledger {
             account: (!result.is_expected()).then(|| console::account(&result, &self.base)),
             remarks: console::remarks(&result),
         };
-        if self.keeps_results() {
+        if self.writes_files() {
             self.results.push(result);
         }
         summary

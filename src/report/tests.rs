@@ -1,7 +1,9 @@
 use super::*;
+use crate::driver::tests::after;
 use crate::spec::tests::one_test;
-use crate::step::Outcome;
-use crate::step::tests::{played, typed};
+use crate::step::Stop;
+use crate::step::tests::typed;
+use crate::step::{Log, Outcome};
 use serde_json::Value;
 
 const HOSTILE: &str = "</script><b a=\"&\">\x1b[31m\nRan 1 tests";
@@ -14,7 +16,10 @@ fn result(keys: &str, outcome: Outcome) -> TestResult {
     };
     let result = TestResult::new(one_test(&format!("description: Look.\n{keys}")), outcome);
     TestResult {
-        log: Some(played([typed("<i>")])),
+        log: Some(Log {
+            duration: Default::default(),
+            ..after([typed("<i>")]).close()
+        }),
         source: Some(Source::Live),
         usage,
         ..result
@@ -23,22 +28,22 @@ fn result(keys: &str, outcome: Outcome) -> TestResult {
 
 fn written(name: &str) -> String {
     let folder = tempfile::tempdir().unwrap();
-    let mut ledger = Ledger::new("/project".into(), Some(folder.path().join("out")));
-    ledger.add(result("", Outcome::Passed("Fine.".into())));
-    ledger.add(result("name: b", Outcome::Failed(HOSTILE.into())));
-    ledger.add(result(
+    let mut reporter = Reporter::new("/project".into(), Some(folder.path().join("out")));
+    reporter.add(result("", Outcome::Passed("Fine.".into())));
+    reporter.add(result("name: b", Outcome::Failed(HOSTILE.into())));
+    reporter.add(result(
         "name: c\nexpected-failure: true",
-        Outcome::Error("Dead.".into()),
+        Outcome::Error(Stop::DeadChild("Dead.".into())),
     ));
-    ledger.add(result(
+    reporter.add(result(
         "name: d\nexpected-failure: true",
         Outcome::Failed("Known.".into()),
     ));
-    ledger.add(TestResult::new(
+    reporter.add(TestResult::new(
         one_test("name: e\ndescription: Later."),
         Outcome::Skipped("Later.".into()),
     ));
-    let summary = ledger.close();
+    let summary = reporter.close();
     assert!(summary.starts_with(
         "llm-test: 0 replayed, 4 live, 0 drifted, 428 tokens (400 in, of them 160 cached; 28 out)"
     ));
@@ -48,7 +53,7 @@ fn written(name: &str) -> String {
 
 #[test]
 fn only_the_place_of_a_failure_starts_a_line_and_no_escape_reaches_the_terminal() {
-    let account = Ledger::new("/project".into(), None)
+    let account = Reporter::new("/project".into(), None)
         .add(result("", Outcome::Failed(HOSTILE.into())))
         .account
         .unwrap();
@@ -114,13 +119,14 @@ fn the_page_holds_no_markup_from_a_test_and_puts_failures_first() {
         ),
         (2, 0)
     );
-    assert!(html.find("llm-test/sample/b") < html.find("llm-test/sample/1"));
+    let place = |name| html.find(name).unwrap();
+    assert!(place("llm-test/sample/b") < place("llm-test/sample/1"));
 }
 
 #[test]
 fn a_report_that_cannot_be_written_is_named() {
     assert!(
-        Ledger::new("/".into(), Some("/dev/null/out".into()))
+        Reporter::new("/".into(), Some("/dev/null/out".into()))
             .close()
             .contains("/dev/null/out/results.json cannot be written")
     );

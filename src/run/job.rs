@@ -1,211 +1,260 @@
 //! One test, from its plan to its result.
 
-use super::executor::Executor;
-use super::observer::Observer;
-use super::{Plan, Settings};
-use crate::agent::{Agent, Host};
-use crate::child::Child;
+use super::controller::Controller;
+use super::monitor::{DebugLog, Monitor};
+use super::plan::Plan;
+use super::queue::{Sharing, Turn};
+use super::settings::Settings;
+use super::{Source, TestResult};
+use crate::agent::{self, Agent, Host};
+use crate::child::{Child, EmacsLauncher, Launcher, LiveView, SetUpPart};
 use crate::deadline::Deadline;
+use crate::driver::{Driver, OpenError};
 use crate::provider::{Brief, Connections, Conversation, Provider};
-use crate::recording::{self, Masks, Recording};
+use crate::recording::{self, Masks, Recording, Replayed, Replayer, confirm_and_save};
+use crate::secrets::Secrets;
 use crate::spec::Test;
-use crate::step::Stop;
-use crate::step::Usage;
-use crate::step::{Outcome, Source, TestResult};
+use crate::step::{Outcome, Stop, Usage};
+use crate::text::relative;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::mpsc::Receiver;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-pub struct Job {
-    pub test: Test,
-    pub settings: Settings,
-    pub observer: Arc<Observer>,
-    pub connections: Arc<Connections>,
-    pub cancelled: Arc<AtomicBool>,
-    /// Closes when it is this test's turn. Until then only its child starts.
-    pub turn: Receiver<()>,
+/// What the jobs of one run share.
+pub struct Context {
+    pub controller: Controller,
+    pub connections: Connections,
+    pub monitor: Monitor,
 }
 
-impl Job {
-    pub fn run(&mut self) -> TestResult {
-        let mut result = TestResult::new(self.test.clone(), Outcome::Error(String::new()));
-        let stdio = matches!(self.settings.provider, Some(Provider::Stdio));
-        self.settings.agent.review &= !stdio;
-        result.outcome = self.decide(&mut result).unwrap_or_else(Outcome::from);
-        self.observer
-            .debug(&|| format!("{}: {}", result.outcome.name(), result.outcome.reason()));
-        result.notes.extend(self.observer.note.clone());
+/// Runs `test` to its end, with the settings that the controller has now.
+pub fn run(test: &Test, context: &Context, turn: &Arc<Turn>) -> TestResult {
+    let (job, plan) = match Job::prepare(test, context, turn) {
+        Ok(prepared) => prepared,
+        Err(stop) => return TestResult::new(test.clone(), Outcome::Error(stop)),
+    };
+    let mut result = job.follow(plan);
+    job.debug(&|| format!("{}: {}", result.outcome.name(), result.outcome.reason()));
+    result.notes.extend(job.debug_log.note());
+    result
+}
+
+struct Job<'a> {
+    test: &'a Test,
+    context: &'a Context,
+    turn: &'a Arc<Turn>,
+    settings: Settings,
+    /// Present if the plan needs a model.
+    provider: Option<Provider>,
+    secrets: Secrets,
+    debug_log: DebugLog,
+}
+
+impl<'a> Job<'a> {
+    fn prepare(
+        test: &'a Test,
+        context: &'a Context,
+        turn: &'a Arc<Turn>,
+    ) -> Result<(Self, Plan), Stop> {
+        let controller = &context.controller;
+        let until_cancelled = turn.deadline(Duration::MAX);
+        let settings = controller.settings(&test.name, &until_cancelled)?;
+        let plan = Plan::new(test, settings.mode, settings.size());
+        let provider = match plan {
+            Plan::Live(_) => Some(controller.provider(&test.name, &until_cancelled)?),
+            _ => None,
+        };
+        let own_key = match &provider {
+            Some(Provider::Remote(endpoint)) => endpoint.key.clone(),
+            _ => None,
+        };
+        let secrets = Secrets::new(settings.secrets.iter().cloned().chain(own_key));
+        let debug_log = DebugLog::open(&test.name, &settings, controller);
+        let job = Self {
+            test,
+            context,
+            turn,
+            settings,
+            provider,
+            secrets,
+            debug_log,
+        };
+        turn.declare(if job.uses_stdio() {
+            Sharing::Alone
+        } else {
+            Sharing::SideBySide
+        });
+        Ok((job, plan))
+    }
+
+    fn uses_stdio(&self) -> bool {
+        matches!(self.provider, Some(Provider::Stdio))
+    }
+
+    fn follow(&self, plan: Plan) -> TestResult {
+        match plan {
+            Plan::Skip(reason) => self.result(Outcome::Skipped(reason)),
+            Plan::Missing(file) => self.without_recording(format!(
+                "There is no recording {}; the test is new, or was changed.",
+                relative(&file, &self.settings.directory)
+            )),
+            Plan::Replay(file) => match recording::load(&file, self.test, &self.settings.directory)
+            {
+                Ok(recording) => self.replay(&recording),
+                Err(stop) => self.without_recording(stop.to_string()),
+            },
+            Plan::Live(file) => self.live(file.as_deref()),
+        }
+    }
+
+    fn result(&self, outcome: Outcome) -> TestResult {
+        TestResult::new(self.test.clone(), outcome)
+    }
+
+    fn without_recording(&self, problem: String) -> TestResult {
+        let reason = format!("{problem}\n{}", self.settings.record_hint);
+        self.result(Outcome::Error(Stop::Recording(reason)))
+    }
+
+    /// How this test's children are opened, and its recordings replayed.
+    fn replayer(&self) -> Replayer {
+        let (test, settings) = (self.test, &self.settings);
+        let view = LiveView::default();
+        self.context.monitor.begin(
+            self.turn.ticket(),
+            &test.name,
+            view.clone(),
+            self.secrets.clone(),
+        );
+        let launcher = WarmLauncher {
+            launcher: settings.launcher(&self.context.controller, self.secrets.clone(), view),
+            turn: self.turn.clone(),
+        };
+        let mut config =
+            settings.driver_config(Arc::new(launcher), self.turn.deadline(test.timeout()));
+        config.set_up.files = test.files();
+        for feature in test.requires() {
+            config.set_up.parts.push(SetUpPart::Require {
+                feature: feature.clone(),
+            });
+        }
+        for code in test.init() {
+            config.set_up.parts.push(SetUpPart::Evaluate {
+                origin: "init",
+                code: code.to_owned(),
+            });
+        }
+        let project = test.folder().parent().unwrap_or(test.folder());
+        let load_path = settings
+            .load_path_front
+            .iter()
+            .chain(&settings.load_path_back);
+        let masks = Masks::new(project, load_path.map(Path::new), test.masks());
+        Replayer {
+            config,
+            masks,
+            strict: test.strict_screens(),
+        }
+    }
+
+    fn replay(&self, recording: &Recording) -> TestResult {
+        let Replayed {
+            outcome,
+            log,
+            drift,
+            mismatch,
+        } = self.replayer().replay(recording);
+        let source = Some(Source::Replayed);
+        let mut result = TestResult {
+            source,
+            log,
+            drift,
+            mismatch,
+            ..self.result(outcome)
+        };
+        if !result.is_expected() && result.mismatch.is_some() {
+            result.notes.push(self.settings.record_hint.clone());
+        }
         result
     }
 
-    fn decide(&self, result: &mut TestResult) -> Result<Outcome, Stop> {
-        let hint = &self.settings.record_hint;
-        match Plan::new(&self.test, self.settings.mode, self.settings.size()) {
-            Plan::Skip(reason) => Ok(Outcome::Skipped(reason)),
-            Plan::Missing(file) => {
-                let name = file
-                    .strip_prefix(&self.settings.directory)
-                    .unwrap_or(&file)
-                    .display();
-                Err(Stop::Recording(format!(
-                    "There is no recording {name}; the test is new, or was changed.\n{hint}"
-                )))
+    /// Has the model run the test, and records it to `file` if there is one.
+    fn live(&self, file: Option<&Path>) -> TestResult {
+        let source = Some(Source::Live);
+        let replayer = self.replayer();
+        let mut driver = match Driver::open(&replayer.config) {
+            Ok(driver) => driver,
+            Err(OpenError { stop, log }) => {
+                return TestResult {
+                    source,
+                    log,
+                    ..self.result(Outcome::Error(stop))
+                };
             }
-            Plan::Replay(file) => {
-                let recording = recording::load(&file, &self.test, &self.settings.directory);
-                let outcome = self.replay(
-                    &recording.map_err(|problem| Stop::Recording(format!("{problem}\n{hint}")))?,
-                    result,
-                )?;
-                result.source = Some(Source::Replayed);
-                if !outcome.is_expected(self.test.expected_failure) && result.mismatch.is_some() {
-                    result.notes.push(hint.clone());
-                }
-                Ok(outcome)
-            }
-            Plan::Live(file) => self.live(file.as_deref(), result),
-        }
-    }
-
-    /// Runs `play` in a fresh child that has been set up, and keeps the log in `result` however that ends.
-    fn in_child<T>(
-        &self,
-        result: &mut TestResult,
-        play: impl FnOnce(&mut Executor, &Masks, &Deadline, &mut TestResult) -> Result<T, Stop>,
-    ) -> Result<T, Stop> {
-        let (settings, secrets) = (&self.settings, &self.observer.secrets);
-        let patience = Duration::from_secs_f64(settings.timeout);
-        let child = Child::spawn(
-            &settings.launch,
-            settings.size(),
-            patience,
-            secrets.clone(),
-            self.observer.courier(),
-        )?;
-        let deadline = Deadline::new(self.test.timeout(), self.cancelled.clone());
-        child.greet(&deadline)?;
-        Deadline::new(Duration::MAX, self.cancelled.clone()).receive(&self.turn, Duration::MAX)?;
-        let (start, deadline) = (Instant::now(), deadline.renewed());
-        self.observer.show(child.terminal());
-        let masks = self.masks(child.root());
-        let mut executor = Executor::new(child, settings, secrets, &deadline);
-        let played = executor
-            .set_up(&self.test)
-            .and_then(|()| play(&mut executor, &masks, &deadline, result));
-        result.log = Some(executor.log).filter(|log| !log.start.picture.rows.is_empty());
-        result.seconds = start.elapsed().as_secs_f64();
-        played
-    }
-
-    fn masks(&self, child: &Path) -> Masks {
-        let folder = self.test.folder();
-        let places = [
-            ("child", child),
-            ("project", folder.parent().unwrap_or(folder)),
-        ];
-        // The other folders of the load path are named by their last part, which is the same on other machines.
-        let libraries = self
-            .settings
-            .load_path_front
-            .iter()
-            .chain(&self.settings.load_path_back)
-            .map(Path::new);
-        let libraries: Vec<&Path> = libraries
-            .filter(|library| !library.starts_with(places[1].1))
-            .collect();
-        let names: Vec<String> = libraries
-            .iter()
-            .map(|library| {
-                library
-                    .file_name()
-                    .unwrap_or_default()
-                    .to_string_lossy()
-                    .into()
-            })
-            .collect();
-        Masks::new(
-            places
-                .into_iter()
-                .chain(names.iter().map(String::as_str).zip(libraries)),
-            self.test.masks(),
-        )
-    }
-
-    fn replay(&self, recording: &Recording, result: &mut TestResult) -> Result<Outcome, Stop> {
-        self.in_child(result, |executor, masks, _, result| {
-            let replayed =
-                recording::replay(recording, executor, masks, self.test.strict_screens());
-            (result.drift, result.mismatch) = (replayed.drift, replayed.mismatch);
-            Ok(replayed.outcome)
-        })
-    }
-
-    fn live(&self, file: Option<&Path>, result: &mut TestResult) -> Result<Outcome, Stop> {
-        result.source = Some(Source::Live);
-        let (outcome, recording) = self.in_child(result, |executor, masks, deadline, result| {
-            self.progress("reading the task", Usage::default());
-            let mut agent = Agent::new(&self.test, &self.settings.agent, self, deadline);
-            let outcome = agent.run(executor);
-            (result.usage, result.suggestions) = (agent.usage, agent.suggestions);
-            let passed = matches!(outcome, Ok(Outcome::Passed(_)));
-            Ok((
-                outcome?,
-                file.map(|_| Recording::new(&executor.log, passed, masks)),
-            ))
-        })?;
-        if let Some((file, recording)) = file.zip(recording) {
-            self.progress("replaying before the recording is saved", result.usage);
-            result
-                .notes
-                .push(match self.save(file, &recording, &outcome) {
-                    Ok(()) => format!(
-                        "Recorded {}",
-                        file.strip_prefix(&self.settings.directory)
-                            .unwrap_or(file)
-                            .display()
-                    ),
+        };
+        let masks = replayer.masks.with_child(driver.root());
+        let settings = agent::Settings {
+            review: self.settings.agent.review && !self.uses_stdio(),
+            ..self.settings.agent.clone()
+        };
+        let mut agent = Agent::new(self.test, &settings, self);
+        agent.model.report_progress("reading the task");
+        let outcome = agent.run(&mut driver).unwrap_or_else(Outcome::Error);
+        let log = driver.close();
+        let mut notes = Vec::new();
+        if let (Some(file), Outcome::Passed(_) | Outcome::Failed(_)) = (file, &outcome) {
+            agent
+                .model
+                .report_progress("replaying before the recording is saved");
+            let recording = Recording::new(&log, matches!(outcome, Outcome::Passed(_)), &masks);
+            notes.push(
+                match confirm_and_save(&recording, self.test, file, &replayer) {
+                    Ok(()) => format!("Recorded {}", relative(file, &self.settings.directory)),
                     Err(cause) => format!("The recording was not saved: {cause}"),
-                });
+                },
+            );
         }
-        Ok(outcome)
-    }
-
-    fn save(&self, file: &Path, recording: &Recording, outcome: &Outcome) -> Result<(), String> {
-        if !outcome.is_expected(self.test.expected_failure) {
-            return Err("the verdict is not the expected one.".into());
-        } else if !recording.rests_on_a_check() {
-            return Err("an expected failure needs a check that fails.".into());
+        TestResult {
+            source,
+            log: Some(log),
+            usage: agent.model.usage,
+            suggestions: agent.suggestions,
+            notes,
+            ..self.result(outcome)
         }
-        let mut trial = TestResult::new(self.test.clone(), outcome.clone());
-        let again = self
-            .replay(recording, &mut trial)
-            .unwrap_or_else(Outcome::from);
-        if again.name() != outcome.name() {
-            return Err(format!(
-                "a replay in a fresh Emacs did not agree. {}",
-                again.reason()
-            ));
-        }
-        recording::save(file, &self.test, recording).map_err(|error| error.to_string())
     }
 }
 
-impl Host for Job {
+impl Host for Job<'_> {
     fn converse(&self, brief: Brief) -> Result<Box<dyn Conversation>, Stop> {
-        let provider = self.settings.provider.as_ref().ok_or(Stop::Recording(
-            "The recording vanished as the test started.".into(),
-        ))?;
-        provider.converse(brief, &self.connections, &self.observer.secrets)
+        let provider = self.provider.as_ref().expect("a live plan has a provider");
+        provider.converse(brief, &self.context.connections, &self.secrets)
     }
 
     fn progress(&self, doing: &str, usage: Usage) {
-        let mut progress = self.observer.progress();
-        (progress.doing, progress.usage) = (Some(doing.to_owned()), usage);
+        // Lines of progress would get between the model and its results.
+        if !self.uses_stdio() {
+            self.context
+                .monitor
+                .update(self.turn.ticket(), doing, usage);
+        }
     }
 
     fn debug(&self, text: &dyn Fn() -> String) {
-        self.observer.debug(text);
+        self.debug_log.write(&self.secrets, text);
+    }
+}
+
+/// Starts a child at once, and hands it over when the job's turn has come.
+struct WarmLauncher {
+    launcher: EmacsLauncher,
+    turn: Arc<Turn>,
+}
+
+impl Launcher for WarmLauncher {
+    fn launch(&self, deadline: &Deadline) -> Result<Box<dyn Child>, Stop> {
+        let child = self.launcher.launch(deadline)?;
+        self.turn.wait()?;
+        Ok(child)
     }
 }

@@ -32,7 +32,8 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn new(mut grid: Grid, layout: &Layout, errors: Vec<String>, secrets: &Secrets) -> Self {
+    /// Cuts `grid` into the windows of `layout`, with stars in place of any key.
+    pub fn new(mut grid: Grid, layout: &Layout, secrets: &Secrets) -> Self {
         let areas = || layout.windows.iter().chain([&layout.minibuffer]);
         for area in areas() {
             grid.hide(
@@ -46,7 +47,7 @@ impl Screen {
             .map(|area| Pane::read(&grid, area, layout.background()))
             .collect();
         Self {
-            snapshot: Snapshot::new(&grid, layout, &panes, errors),
+            snapshot: Snapshot::new(&grid, layout, &panes),
             picture: grid.picture(),
             panes,
             tab_bar_row: layout.tab_bar,

@@ -61,7 +61,7 @@ pub struct Minibuffer {
 }
 
 impl Snapshot {
-    pub(super) fn new(grid: &Grid, layout: &Layout, panes: &[Pane], errors: Vec<String>) -> Self {
+    pub(super) fn new(grid: &Grid, layout: &Layout, panes: &[Pane]) -> Self {
         let (windows, mini) = (&panes[..layout.windows.len()], &panes[layout.windows.len()]);
         let active = layout.prompt.is_some();
         let buffer = panes
@@ -96,7 +96,7 @@ impl Snapshot {
                 mini.joined()
             },
             pending_keys: layout.pending_keys.clone(),
-            errors,
+            errors: Vec::new(),
         }
     }
 }

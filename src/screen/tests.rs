@@ -50,13 +50,10 @@ pub fn screen_with(body: &str, errors: &[&str]) -> Screen {
         "File Options\x1b[7;1H-UUU:**--F2  work --\x1b[2;1H{}",
         body.replace('\n', "\r\n")
     );
-    let errors = errors.iter().map(|error| error.to_string()).collect();
-    Screen::new(
-        grid(output.as_bytes()),
-        &layout(),
-        errors,
-        &Secrets::new(["sk-0123456789".into()]),
-    )
+    let secrets = Secrets::new(["sk-0123456789".into()]);
+    let mut screen = Screen::new(grid(output.as_bytes()), &layout(), &secrets);
+    screen.snapshot.errors = errors.iter().map(|error| error.to_string()).collect();
+    screen
 }
 
 pub fn screen(body: &str) -> Screen {
@@ -87,7 +84,7 @@ fn syntax_colours_and_a_themes_background_are_no_highlights() {
         ..layout()
     };
     let output = b"\x1b[2;1H\x1b[48;2;36;36;36m\x1b[31mred \x1b[7mchosen";
-    let screen = Screen::new(grid(output), &layout, Vec::new(), &Secrets::default());
+    let screen = Screen::new(grid(output), &layout, &Secrets::default());
     assert_eq!(screen.highlighted(None), ["chosen"]);
 }
 
@@ -119,13 +116,7 @@ fn a_key_is_hidden_even_where_it_wraps() {
 fn a_transcript_is_the_same_for_the_mode_lines_of_emacs_28_and_30() {
     let transcript = |mode_line: &str| {
         let output = format!("\x1b[7;1H{mode_line}");
-        Screen::new(
-            grid(output.as_bytes()),
-            &layout(),
-            Vec::new(),
-            &Secrets::default(),
-        )
-        .transcript()
+        Screen::new(grid(output.as_bytes()), &layout(), &Secrets::default()).transcript()
     };
     assert_eq!(
         transcript("-UUU:**--F2  a L1"),
@@ -227,7 +218,7 @@ proptest! {
         let [left, right, text_left, text_right, top, bottom] = edges;
         let area = Area { left, right, text_left, text_right, top, bottom, header_line: true, tab_line: true, ..area(0, 0) };
         let layout = Layout { windows: vec![area.clone()], minibuffer: area, selected, tab_bar: Some(top), ..layout() };
-        let screen = Screen::new(grid(&pieces.concat()), &layout, Vec::new(), &Secrets::new(["aaaaaaaa".into()]));
+        let screen = Screen::new(grid(&pieces.concat()), &layout, &Secrets::new(["aaaaaaaa".into()]));
         let _ = (screen.transcript(), screen.nearest("a語"), screen.highlighted(None), screen.cursor_line());
         let _ = (screen.locate("a", None), screen.place(1, 1, None));
         prop_assert_eq!(screen.picture.rows.len(), 8);

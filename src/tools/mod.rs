@@ -4,7 +4,7 @@ mod call;
 mod schema;
 mod table;
 
-pub use call::{BadCall, Call, parse_call};
+pub use call::{Call, parse_call};
 pub use schema::Tool;
 pub use table::{agent_tools, review_tools};
 

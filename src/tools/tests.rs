@@ -1,3 +1,4 @@
+use super::call::BadCall;
 use super::*;
 use crate::step::Action;
 use crate::step::tests::typed;

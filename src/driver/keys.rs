@@ -4,27 +4,29 @@ use crate::child::Key;
 use once_cell::sync::Lazy;
 use regex_lite::Regex;
 
-/// A word that names a key. A slip such as `C-foo` counts too, so that it gets an error and is not typed.
-static KEY: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(
-        r"^(?:\d+\*)?(?:[CM]-\S+|(?:[ACHMSs]-)*(?:.|<[^<> ]+>|NUL|RET|LFD|TAB|ESC|SPC|DEL))$",
-    )
-    .expect("the pattern is valid")
+/// A word that names a key. A slip such as `C-foo` counts too, so that it is not typed as text.
+static KEY_NAME: Lazy<Regex> = Lazy::new(|| {
+    let names = "<[^<> ]+>|NUL|RET|LFD|TAB|ESC|SPC|DEL";
+    let pattern = format!(r"^(?:\d+\*)?(?:[CM]-\S+|(?:[ACHMSs]-)*(?:.|{names}))$");
+    Regex::new(&pattern).expect("the pattern is valid")
 });
 
 /// `kbd` notation, but with the space kept between two words that name no key.
-pub fn parse_keys(notation: &str) -> Vec<Key> {
+pub fn parse(notation: &str) -> Vec<Key> {
     let mut keys = Vec::new();
-    let mut after_word = false;
+    let mut follows_text = false;
     for word in notation.split_ascii_whitespace() {
-        let single = word.chars().count() == 1;
-        let named = !single && KEY.is_match(word);
-        keys.push(match (named, single) {
-            (true, _) => Key::Name(as_emacs_names_it(word)),
-            (false, false) if after_word => Key::Text(format!(" {word}")),
-            (false, _) => Key::Text(word.to_owned()),
+        let is_character = word.chars().count() == 1;
+        let is_name = !is_character && KEY_NAME.is_match(word);
+        let is_text = !is_character && !is_name;
+        keys.push(if is_name {
+            Key::Name(as_emacs_names_it(word))
+        } else if is_text && follows_text {
+            Key::Text(format!(" {word}"))
+        } else {
+            Key::Text(word.to_owned())
         });
-        after_word = !named && !single;
+        follows_text = is_text;
     }
     keys
 }
@@ -45,6 +47,6 @@ fn as_emacs_names_it(word: &str) -> String {
 }
 
 /// Each character as it is, but a line end as `RET`.
-pub fn typed_keys(text: &str) -> Vec<Key> {
+pub fn typed(text: &str) -> Vec<Key> {
     vec![Key::Text(text.replace("\r\n", "\r").replace('\n', "\r"))]
 }

@@ -1,6 +1,5 @@
 //! The private folder that holds a child's home, temporary files and sockets.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
@@ -11,11 +10,12 @@ use tempfile::TempDir;
 /// Fixtures date from 2020-01-15, 12:00 UTC, so that listings of them read the same in every run.
 const FIXTURE_TIME: Duration = Duration::from_secs(1_579_089_600);
 
+/// A folder that is removed when it is dropped.
 pub struct Folder(TempDir);
 
 impl Folder {
-    /// `TMPDIR` is only the second choice: a socket's path must be short, and a path of another length would wrap
-    /// differently on the screen.
+    /// `TMPDIR` is only the second choice: a socket's path must be short, and a path of another
+    /// length would wrap differently on the screen.
     pub fn create() -> io::Result<Self> {
         let create_in = |parent: &Path| {
             let mut builder = tempfile::Builder::new();
@@ -43,14 +43,8 @@ impl Folder {
         self.join("home")
     }
 
-    pub fn write_fixtures(&self, files: &BTreeMap<String, String>) -> Result<(), String> {
-        files.iter().try_for_each(|(name, text)| {
-            self.write_fixture(name, text)
-                .map_err(|error| format!("Cannot write {name:?} of `files`: {error}."))
-        })
-    }
-
-    fn write_fixture(&self, name: &str, text: &str) -> io::Result<()> {
+    /// Writes the file `name` in the home folder, and dates it and its folders.
+    pub fn write_fixture(&self, name: &str, text: &str) -> io::Result<()> {
         let path = self.home().join(name);
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         fs::write(&path, text)?;

@@ -1,29 +1,17 @@
 //! Everything that is known about a test when it has ended. Every report is a view of this.
 
-use super::{Log, Outcome, Usage};
-use crate::screen::{Change, Transcript};
+use crate::recording::{Drift, Mismatch};
 use crate::spec::Test;
+use crate::step::{Log, Outcome, Usage};
 
+/// Who chose a test's actions.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Source {
     Live,
     Replayed,
 }
 
-/// How a replayed screen differs from the recorded one, beyond what earlier steps showed.
-#[derive(Debug)]
-pub struct Drift {
-    pub place: String,
-    pub changes: Vec<Change>,
-}
-
-/// The screens at the step where a replay failed.
-#[derive(Debug)]
-pub struct Mismatch {
-    pub recorded: Transcript,
-    pub today: Transcript,
-}
-
+/// A test that has ended.
 #[derive(Debug)]
 pub struct TestResult {
     pub test: Test,
@@ -37,10 +25,10 @@ pub struct TestResult {
     pub notes: Vec<String>,
     pub drift: Vec<Drift>,
     pub mismatch: Option<Mismatch>,
-    pub seconds: f64,
 }
 
 impl TestResult {
+    /// The result of a test in which nothing was done.
     pub fn new(test: Test, outcome: Outcome) -> Self {
         Self {
             test,
@@ -52,11 +40,18 @@ impl TestResult {
             notes: Vec::new(),
             drift: Vec::new(),
             mismatch: None,
-            seconds: 0.0,
         }
     }
 
+    /// Whether the test is green.
     pub fn is_expected(&self) -> bool {
         self.outcome.is_expected(self.test.expected_failure)
+    }
+
+    /// The time from the start of set-up to the verdict.
+    pub fn seconds(&self) -> f64 {
+        self.log
+            .as_ref()
+            .map_or(0.0, |log| log.duration.as_secs_f64())
     }
 }

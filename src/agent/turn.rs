@@ -1,0 +1,112 @@
+//! Carries out the calls of one reply, and answers each or comes to a verdict.
+
+use crate::driver::{Driver, Objection};
+use crate::provider::{Answer, ToolCall};
+use crate::screen::Narrator;
+use crate::step::{Outcome, Status, Stop};
+use crate::tools::{Call, Tool, parse_call};
+
+/// What the calls of one reply led to.
+pub enum TurnEnd {
+    Verdict(Outcome),
+    Answers(Vec<Answer>),
+}
+
+/// Takes the turns of one conversation.
+pub struct Turns {
+    tools: Vec<Tool>,
+    narrator: Narrator,
+    pub suggestions: Vec<String>,
+}
+
+/// A call of `pass-test`, which is judged when its turn has ended.
+struct RequestedPass {
+    reason: String,
+    /// A check that follows in the same turn can stand in a pass's way, but cannot support it.
+    objection_at_call: Option<Objection>,
+}
+
+impl Turns {
+    pub fn new(tools: Vec<Tool>, full_snapshots: bool) -> Self {
+        Self {
+            tools,
+            narrator: Narrator::new(full_snapshots),
+            suggestions: Vec::new(),
+        }
+    }
+
+    /// The snapshot that goes with the task.
+    pub fn first_frame(&mut self, driver: &Driver) -> String {
+        self.narrator.tell(&driver.log().start.snapshot)
+    }
+
+    /// Carries `calls` out in order. `progress` hears of each action before it starts.
+    pub fn take(
+        &mut self,
+        calls: Vec<ToolCall>,
+        driver: &mut Driver,
+        progress: &dyn Fn(&str),
+    ) -> Result<TurnEnd, Stop> {
+        let mut answers = Vec::new();
+        let mut failure = None;
+        let mut pass = None;
+        let mut pass_indexes = Vec::new();
+        for call in calls {
+            let step = match parse_call(&self.tools, &call.name, &call.arguments) {
+                Ok(Call::Act(action)) => {
+                    progress(&action.title());
+                    driver.perform(&action)?
+                }
+                Err(bad) => {
+                    progress(&bad.tool);
+                    driver.note_bad_call(&bad.tool, &bad.to_string())?
+                }
+                Ok(Call::Suggest(suggestion)) => {
+                    self.suggestions.push(suggestion);
+                    answers.push(Answer {
+                        call,
+                        text: "Noted.".into(),
+                        is_error: false,
+                    });
+                    continue;
+                }
+                Ok(Call::Fail(reason)) => {
+                    failure = Some(reason);
+                    continue;
+                }
+                Ok(Call::Pass(reason)) => {
+                    pass = Some(RequestedPass {
+                        reason,
+                        objection_at_call: driver.objection_to_pass(),
+                    });
+                    pass_indexes.push(answers.len());
+                    answers.push(Answer {
+                        call,
+                        text: "ERROR: pass-test is refused: ".into(),
+                        is_error: true,
+                    });
+                    continue;
+                }
+            };
+            let frame = self.narrator.tell(&step.screen.snapshot);
+            let text = format!("{}\n\n{frame}", step.result());
+            answers.push(Answer {
+                call,
+                text,
+                is_error: step.status == Status::Error,
+            });
+        }
+        if let Some(reason) = failure {
+            return Ok(TurnEnd::Verdict(Outcome::Failed(reason)));
+        }
+        if let Some(pass) = pass {
+            let Some(objection) = driver.objection_to_pass().or(pass.objection_at_call) else {
+                return Ok(TurnEnd::Verdict(Outcome::Passed(pass.reason)));
+            };
+            for index in pass_indexes {
+                answers[index].text += &objection.to_string();
+            }
+        }
+        Ok(TurnEnd::Answers(answers))
+    }
+}

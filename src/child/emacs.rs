@@ -1,0 +1,222 @@
+//! A real Emacs as a [`Child`]: how it starts, is asked, is interrupted and is found dead.
+
+use super::folder::Folder;
+use super::process::{Process, Program};
+use super::protocol::{Report, Request};
+use super::terminal::{LiveView, Output, Terminal};
+use super::{Child, Launcher, Observation};
+use crate::deadline::Deadline;
+use crate::screen::{Screen, Size};
+use crate::secrets::Secrets;
+use crate::step::Stop;
+use crate::text::cut;
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+/// How long an interrupted child gets to answer.
+const RECOVERY_TIME: Duration = Duration::from_millis(1500);
+/// The first interruption quits, and the second throws to top level.
+const INTERRUPTIONS: usize = 2;
+/// The probe waits for this byte, the first that makes the terminal's keyboard current.
+const GREETING: u8 = 30;
+const STDERR_BYTES: i64 = 8192;
+const STDERR_LINES: usize = 10;
+
+/// Takes requests to the sockets of probes.
+pub trait Courier: Send + Sync {
+    /// Returns when `request` is on its way.
+    fn deliver(&self, socket: PathBuf, request: Request, deadline: &Deadline) -> Result<(), Stop>;
+}
+
+/// Starts real children.
+#[derive(Clone)]
+pub struct EmacsLauncher {
+    pub program: Program,
+    pub size: Size,
+    /// `llm-test-timeout`: for the start, and for each request.
+    pub timeout: Duration,
+    pub secrets: Secrets,
+    pub courier: Arc<dyn Courier>,
+    /// Shows the child that was started last.
+    pub view: LiveView,
+}
+
+impl Launcher for EmacsLauncher {
+    fn launch(&self, deadline: &Deadline) -> Result<Box<dyn Child>, Stop> {
+        let child = EmacsChild::spawn(self.clone()).map_err(|error| {
+            Stop::DeadChild(format!("Cannot start {}: {error}.", self.program.emacs))
+        })?;
+        child.greet(deadline)?;
+        self.view.show(&child.terminal);
+        Ok(Box::new(child))
+    }
+}
+
+struct EmacsChild {
+    // Fields are dropped in order, and the process must go before its folder does.
+    process: Process,
+    folder: Folder,
+    terminal: Arc<Terminal>,
+    output: Receiver<Output>,
+    launcher: EmacsLauncher,
+}
+
+impl EmacsChild {
+    fn spawn(launcher: EmacsLauncher) -> io::Result<Self> {
+        let folder = Folder::create()?;
+        let (sender, output) = channel();
+        let (terminal, slave) = Terminal::open(launcher.size, sender.clone())?;
+        let terminal = Arc::new(terminal);
+        let process = Process::spawn(&launcher.program, &folder, terminal.clone(), slave, sender)?;
+        Ok(Self {
+            process,
+            folder,
+            terminal,
+            output,
+            launcher,
+        })
+    }
+
+    /// Waits for the probe to start, and then for it to have read from the terminal.
+    fn greet(&self, deadline: &Deadline) -> Result<(), Stop> {
+        let await_report = || match self.receive(self.launcher.timeout, deadline)? {
+            Some(_) => Ok(()),
+            None => Err(Stop::DeadChild(format!(
+                "The child Emacs did not start within {} s (llm-test-timeout).{}",
+                self.launcher.timeout.as_secs_f64(),
+                self.end_of_stderr()
+            ))),
+        };
+        await_report()?;
+        self.terminal
+            .write(&[GREETING])
+            .map_err(|error| Stop::DeadChild(format!("Cannot write to the terminal: {error}.")))?;
+        await_report()
+    }
+
+    /// Sends `request`. There is no observation if the child is still busy after the timeout.
+    fn exchange(&self, request: Request, deadline: &Deadline) -> Result<Option<Observation>, Stop> {
+        self.launcher
+            .courier
+            .deliver(self.folder.join("probe"), request, deadline)?;
+        self.receive(self.launcher.timeout, deadline)
+    }
+
+    fn interrupt(&self, deadline: &Deadline) -> Result<Observation, Stop> {
+        // The file tells the probe that the signal is ours. Without it the child counts as dead.
+        let flag = self.folder.join("interrupt");
+        let _ = fs::write(&flag, "");
+        for _ in 0..INTERRUPTIONS {
+            self.process.interrupt();
+            let Some(mut observation) = self.receive(RECOVERY_TIME, deadline)? else {
+                continue;
+            };
+            if observation.backtrace.is_none() {
+                // The request ended as the signal was sent, and the next one would be blamed.
+                observation.backtrace = Some("  (no backtrace)".into());
+                self.exchange(Request::LOOK, deadline)?
+                    .ok_or_else(|| self.unresponsive())?;
+            }
+            let _ = fs::remove_file(&flag);
+            return Ok(observation);
+        }
+        Err(self.unresponsive())
+    }
+
+    fn receive(&self, limit: Duration, deadline: &Deadline) -> Result<Option<Observation>, Stop> {
+        let (payload, grid) = match deadline.receive(&self.output, limit)? {
+            None => return Ok(None),
+            Some(Output::Exited(status)) => return Err(self.exited(status)),
+            Some(Output::Report(payload, grid)) => (payload, grid),
+        };
+        let secrets = &self.launcher.secrets;
+        let report = Report::decode(&payload, secrets).map_err(|error| {
+            Stop::DeadChild(format!("The child's report cannot be read: {error}."))
+        })?;
+        Ok(Some(Observation {
+            reply: report.reply,
+            screen: Screen::new(grid, &report.layout, secrets),
+            errors: report.errors,
+            backtrace: report.backtrace,
+            has_subprocesses: report.has_subprocesses,
+        }))
+    }
+
+    fn unresponsive(&self) -> Stop {
+        Stop::DeadChild(format!(
+            "The child Emacs did not answer within {} s (llm-test-timeout), and could not be \
+             interrupted. It may be stopped, or stuck outside Lisp.",
+            self.launcher.timeout.as_secs_f64()
+        ))
+    }
+
+    /// `status` is as a shell gives it.
+    fn exited(&self, status: Option<i32>) -> Stop {
+        let how = match status {
+            Some(status @ 129..193) => format!("was killed by signal {}", status - 128),
+            Some(status) => format!("exited with status {status}"),
+            None => "was killed".to_owned(),
+        };
+        Stop::DeadChild(format!("The child Emacs {how}.{}", self.end_of_stderr()))
+    }
+
+    /// The last lines that the child wrote to standard error, each after a newline.
+    fn end_of_stderr(&self) -> String {
+        let mut bytes = Vec::new();
+        if let Ok(mut file) = fs::File::open(self.folder.join("stderr")) {
+            // This fails for a shorter file, which is then read whole.
+            let _ = file.seek(SeekFrom::End(-STDERR_BYTES));
+            let _ = file.read_to_end(&mut bytes);
+        }
+        let text = self.launcher.secrets.hide(&String::from_utf8_lossy(&bytes));
+        let is_news = |line: &&str| !line.is_empty() && !line.contains("Emacs daemon");
+        let lines: Vec<&str> = text.lines().filter(is_news).collect();
+        let last_lines = &lines[lines.len().saturating_sub(STDERR_LINES)..];
+        last_lines
+            .iter()
+            .map(|line| format!("\n{}", cut(line, 300)))
+            .collect()
+    }
+}
+
+impl Child for EmacsChild {
+    fn ask(&mut self, request: Request, deadline: &Deadline) -> Result<Observation, Stop> {
+        match self.exchange(request, deadline)? {
+            Some(observation) => Ok(observation),
+            None => self.interrupt(deadline),
+        }
+    }
+
+    fn has_drawn(&self) -> bool {
+        self.terminal.changed()
+    }
+
+    fn check_alive(&self) -> Result<(), Stop> {
+        match self.output.try_recv() {
+            Ok(Output::Exited(status)) => Err(self.exited(status)),
+            _ => Ok(()),
+        }
+    }
+
+    fn resize(&mut self, size: Size) -> io::Result<()> {
+        self.terminal.resize(size)
+    }
+
+    fn write_files(&self, files: &BTreeMap<String, String>) -> Result<(), Stop> {
+        for (name, text) in files {
+            self.folder.write_fixture(name, text).map_err(|error| {
+                Stop::SetUp(format!("Cannot write {name:?} of `files`: {error}."))
+            })?;
+        }
+        Ok(())
+    }
+
+    fn root(&self) -> &Path {
+        self.folder.root()
+    }
+}

@@ -1,0 +1,272 @@
+//! Holds one child, carries actions out in it and logs them, whoever chose them.
+
+mod check;
+mod keys;
+mod set_up;
+mod verdict;
+
+pub use set_up::{OpenError, SetUp};
+pub use verdict::Objection;
+
+use crate::child::{Child, Launcher, Reply, Request};
+use crate::deadline::Deadline;
+use crate::screen::{Screen, Size};
+use crate::step::{Action, Attempt, Log, Status, Step, Stop};
+use crate::text::cut;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// How often a wait looks whether the child has drawn.
+const POLL: Duration = Duration::from_millis(10);
+/// Printed beyond the limit of a result, so that a key which straddles the cut is still found.
+const EXTRA_CHARACTERS: usize = 256;
+const MOST_ERRORS: usize = 20;
+const LONGEST_ERROR: usize = 1000;
+
+/// All that it takes to open a driver. Every driver that is opened on it starts out alike.
+#[derive(Clone)]
+pub struct DriverConfig {
+    pub launcher: Arc<dyn Launcher>,
+    pub set_up: SetUp,
+    /// Each driver gets the whole allowance, from when its child is ready.
+    pub deadline: Deadline,
+    /// `llm-test-timeout`, for messages.
+    pub action_timeout: Duration,
+    /// `llm-test-max-tool-result-length`.
+    pub longest_result: usize,
+}
+
+/// A child that has been set up, and the log of what was done in it. Dropping it ends the child.
+pub struct Driver {
+    config: DriverConfig,
+    child: Box<dyn Child>,
+    deadline: Deadline,
+    log: Log,
+    /// The screen as it was last observed.
+    screen: Arc<Screen>,
+    /// Lisp errors that no step has shown yet.
+    errors: Vec<String>,
+    /// Where the child was interrupted, until a step has said so.
+    backtrace: Option<String>,
+    has_subprocesses: bool,
+}
+
+/// How an attempt ended: the status and the detail of its [`Step`].
+struct Ending {
+    status: Status,
+    detail: String,
+}
+
+impl Ending {
+    fn new(status: Status, detail: impl ToString) -> Self {
+        Self {
+            status,
+            detail: detail.to_string(),
+        }
+    }
+}
+
+impl Driver {
+    /// Ends the child, and returns what happened in it.
+    pub fn close(mut self) -> Log {
+        self.log.duration = self.deadline.elapsed();
+        self.log
+    }
+
+    pub fn log(&self) -> &Log {
+        &self.log
+    }
+
+    pub fn deadline(&self) -> &Deadline {
+        &self.deadline
+    }
+
+    /// The folder that holds the child's home and temporary files.
+    pub fn root(&self) -> &Path {
+        self.child.root()
+    }
+
+    /// Whether the child had subprocesses when it was last observed.
+    pub fn has_subprocesses(&self) -> bool {
+        self.has_subprocesses
+    }
+
+    /// Fails if the child is gone.
+    pub fn check_alive(&self) -> Result<(), Stop> {
+        self.child.check_alive()
+    }
+
+    /// Carries `action` out. The step is logged even if the test stops in it.
+    pub fn perform(&mut self, action: &Action) -> Result<&Step, Stop> {
+        self.take_step(Attempt::Action(action.clone()), |driver| {
+            driver.carry_out(action)
+        })
+    }
+
+    /// Logs a model's call that made no action, so that a failure's account has it.
+    pub fn note_bad_call(&mut self, tool: &str, problem: &str) -> Result<&Step, Stop> {
+        let attempt = Attempt::BadCall {
+            tool: tool.to_owned(),
+        };
+        self.take_step(attempt, |_| Ok(Ending::new(Status::Error, problem)))
+    }
+
+    /// Waits up to `limit` for a screen that satisfies `wanted`, and returns the last one seen.
+    pub fn wait_for(
+        &mut self,
+        limit: Duration,
+        wanted: impl Fn(&Screen) -> bool,
+    ) -> Result<Arc<Screen>, Stop> {
+        let end = Instant::now() + limit;
+        let mut satisfied = wanted(&self.screen);
+        while !satisfied && Instant::now() < end {
+            self.deadline.sleep(POLL)?;
+            satisfied = self.catch_up()? && wanted(&self.screen);
+        }
+        Ok(self.screen.clone())
+    }
+
+    fn take_step(
+        &mut self,
+        attempt: Attempt,
+        act: impl FnOnce(&mut Self) -> Result<Ending, Stop>,
+    ) -> Result<&Step, Stop> {
+        let looked_again = self.catch_up()?;
+        let shows_old_errors = self.screen.snapshot.errors != self.errors;
+        if !looked_again && shows_old_errors {
+            self.ask(Request::LOOK)?;
+        }
+        let changed_by_itself = !Arc::ptr_eq(&self.screen, self.log.last_screen());
+        let before = changed_by_itself.then(|| self.screen.clone());
+        // After an interruption, the action would meet a child in a state that nobody has seen.
+        let acted = match self.backtrace {
+            None => act(self),
+            Some(_) => Ok(Ending::new(Status::Error, "")),
+        };
+        let (status, detail) = match (self.take_interruption(), &acted) {
+            (Some(interruption), _) => (Status::Error, interruption),
+            (None, Ok(ending)) => (
+                ending.status,
+                cut(&ending.detail, self.config.longest_result),
+            ),
+            (None, Err(_)) => (Status::Error, "The test ended here.".to_owned()),
+        };
+        self.errors.clear();
+        let screen = self.screen.clone();
+        let index = self.log.steps.len();
+        self.log.steps.push(Step {
+            attempt,
+            status,
+            detail,
+            before,
+            screen,
+        });
+        acted?;
+        Ok(&self.log.steps[index])
+    }
+
+    fn carry_out(&mut self, action: &Action) -> Result<Ending, Stop> {
+        let request = match action {
+            Action::Check(check) => return self.check(check),
+            Action::SendKeys { keys } => Request::Keys {
+                keys: keys::parse(keys),
+            },
+            Action::TypeText { text } => Request::Keys {
+                keys: keys::typed(text),
+            },
+            Action::RunCommand { command } => Request::Command {
+                command: command.trim().to_owned(),
+            },
+            Action::EvalElisp { code } => Request::Eval {
+                code: code.clone(),
+                limit: self.config.longest_result.saturating_add(EXTRA_CHARACTERS),
+            },
+            Action::Click {
+                text,
+                row,
+                column,
+                window,
+            } => {
+                let place = match text {
+                    Some(text) => self.screen.locate(text, *window),
+                    None => self
+                        .screen
+                        .place(row.unwrap_or(0), column.unwrap_or(0), *window),
+                };
+                match place {
+                    Ok((row, column)) => Request::Click { row, column },
+                    Err(problem) => return Ok(Ending::new(Status::Error, problem)),
+                }
+            }
+            Action::Resize { width, height } => return self.resize(*width, *height),
+            Action::Sleep { seconds } => {
+                self.deadline.sleep(Duration::from_secs_f64(*seconds))?;
+                Request::LOOK
+            }
+        };
+        self.request(request)
+    }
+
+    fn resize(&mut self, width: u64, height: u64) -> Result<Ending, Stop> {
+        let size = match Size::checked(width, height) {
+            Ok(size) => size,
+            Err(problem) => return Ok(Ending::new(Status::Error, problem)),
+        };
+        match self.child.resize(size) {
+            Ok(()) => self.request(Request::LOOK),
+            Err(problem) => Ok(Ending::new(Status::Error, problem)),
+        }
+    }
+
+    /// Asks the child, and takes its reply as the end of the step.
+    fn request(&mut self, request: Request) -> Result<Ending, Stop> {
+        Ok(match self.ask(request)? {
+            Reply::Done | Reply::True => Ending::new(Status::Done, ""),
+            Reply::Value { text } => Ending::new(Status::Done, text),
+            Reply::Waiting => Ending::new(Status::Done, "The code is waiting for input."),
+            Reply::Error { text } | Reply::Refusal { text } => Ending::new(Status::Error, text),
+        })
+    }
+
+    /// Asks the child, and keeps what it showed.
+    fn ask(&mut self, request: Request) -> Result<Reply, Stop> {
+        let mut observation = self.child.ask(request, &self.deadline)?;
+        for error in &observation.errors {
+            let error = cut(error, LONGEST_ERROR);
+            if self.errors.len() < MOST_ERRORS && !self.errors.contains(&error) {
+                self.errors.push(error);
+            }
+        }
+        observation.screen.snapshot.errors = self.errors.clone();
+        self.screen = Arc::new(observation.screen);
+        if observation.backtrace.is_some() {
+            self.backtrace = observation.backtrace;
+        }
+        self.has_subprocesses = observation.has_subprocesses;
+        Ok(observation.reply)
+    }
+
+    /// Looks again if the child has drawn anything by itself, and returns whether it had.
+    fn catch_up(&mut self) -> Result<bool, Stop> {
+        self.child.check_alive()?;
+        let has_drawn = self.child.has_drawn();
+        if has_drawn {
+            self.ask(Request::LOOK)?;
+        }
+        Ok(has_drawn)
+    }
+
+    /// The account of an interruption that no step has told of yet.
+    fn take_interruption(&mut self) -> Option<String> {
+        let backtrace = self.backtrace.take()?;
+        Some(format!(
+            "Emacs was still busy after {} s (llm-test-timeout), and was interrupted in:\n\
+             {backtrace}",
+            self.config.action_timeout.as_secs_f64()
+        ))
+    }
+}
+
+#[cfg(test)]
+pub mod tests;

@@ -1,0 +1,74 @@
+//! The functions that read specs. Lisp gets each test as a handle.
+
+use super::data::{from_lisp, refuse, to_lisp};
+use crate::recording;
+use crate::screen::Size;
+use crate::spec::{self, Test};
+use emacs::{Env, IntoLisp, Result, Value, defun};
+use serde_json::json;
+use std::cell::RefCell;
+use std::path::PathBuf;
+
+/// Read the spec folder PATH, or that file if SINGLE is non-nil. Messages name files from BASE.
+/// Return (ERRORS WARNINGS GROUPS). A group is (NAME SETUP TEST...), and a test (HANDLE . PLIST).
+#[defun]
+fn load<'e>(
+    env: &'e Env,
+    path: Value<'e>,
+    base: Value<'e>,
+    single: Value<'e>,
+) -> Result<Value<'e>> {
+    let path: PathBuf = from_lisp(path)?;
+    let base: PathBuf = from_lisp(base)?;
+    let loaded = if single.is_not_nil() {
+        spec::load_file(&path, &base)
+    } else {
+        spec::load_folder(&path, &base)
+    };
+    let mut groups = Vec::new();
+    for (group, tests) in loaded.groups {
+        let mut parts = vec![
+            (&group.name).into_lisp(env)?,
+            (&group.setup).into_lisp(env)?,
+        ];
+        for test in tests {
+            parts.push(test_to_lisp(env, test)?);
+        }
+        groups.push(env.list(&parts[..])?);
+    }
+    let errors = to_lisp(env, &loaded.errors)?;
+    let warnings = to_lisp(env, &loaded.warnings)?;
+    env.list((errors, warnings, env.list(&groups[..])?))
+}
+
+fn test_to_lisp(env: &Env, test: Test) -> Result<Value<'_>> {
+    let facts = json!({
+        "name": test.name,
+        "description": test.description,
+        "expected-failure": test.expected_failure,
+        "tags": test.tags(),
+        "file": test.file().to_string_lossy(),
+    });
+    env.cons(RefCell::new(test), to_lisp(env, &facts)?)
+}
+
+/// Return the line of TEST in its spec file.
+#[defun]
+fn line(test: &Test) -> Result<usize> {
+    Ok(test.position().line)
+}
+
+/// Return the recordings that none of the specs in FOLDER uses at WIDTH by HEIGHT.
+#[defun]
+fn unused<'e>(env: &'e Env, folder: Value<'e>, width: u16, height: u16) -> Result<Value<'e>> {
+    let folder: PathBuf = from_lisp(folder)?;
+    let loaded = spec::load_folder(&folder, &PathBuf::new());
+    if !loaded.errors.is_empty() {
+        return refuse(env, &loaded.errors.join("\n"));
+    }
+    let tests: Vec<&Test> = loaded.groups.iter().flat_map(|(_, tests)| tests).collect();
+    to_lisp(
+        env,
+        &recording::unused(&folder, &tests, Size { width, height }),
+    )
+}

@@ -1,0 +1,102 @@
+//! The settings of one test, as Lisp hands them over, and the driver that they describe.
+
+use super::controller::Controller;
+use crate::agent;
+use crate::child::{EmacsLauncher, Launcher, LiveView, Program, SetUpPart};
+use crate::deadline::Deadline;
+use crate::driver::{DriverConfig, SetUp};
+use crate::screen::Size;
+use crate::secrets::Secrets;
+use serde::Deserialize;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// `llm-test-mode`.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    Auto,
+    Replay,
+    Record,
+    Live,
+}
+
+/// Where `llm-test-debug` sends the conversation.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DebugTarget {
+    File,
+    Messages,
+}
+
+/// The settings as they were when a test started. Lisp has checked each of them.
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Settings {
+    pub mode: Mode,
+    pub width: u16,
+    pub height: u16,
+    pub timeout: f64,
+    pub max_tool_result_length: usize,
+    pub debug: Option<DebugTarget>,
+    /// The controller's current folder.
+    pub directory: PathBuf,
+    pub program: Program,
+    /// The child's load path, before and after the built-in part.
+    pub load_path_front: Vec<String>,
+    pub load_path_back: Vec<String>,
+    pub init_forms: Option<String>,
+    pub agent: agent::Settings,
+    /// Keys from the controller's environment.
+    pub secrets: Vec<String>,
+    /// How to record this test again.
+    pub record_hint: String,
+}
+
+impl Settings {
+    pub fn size(&self) -> Size {
+        Size {
+            width: self.width,
+            height: self.height,
+        }
+    }
+
+    /// Starts real children, whose requests `controller` carries.
+    pub fn launcher(
+        &self,
+        controller: &Controller,
+        secrets: Secrets,
+        view: LiveView,
+    ) -> EmacsLauncher {
+        EmacsLauncher {
+            program: self.program.clone(),
+            size: self.size(),
+            timeout: Duration::from_secs_f64(self.timeout),
+            secrets,
+            courier: Arc::new(controller.clone()),
+            view,
+        }
+    }
+
+    /// A driver whose set-up is the load path and `:init-forms`. A spec may add to it.
+    pub fn driver_config(&self, launcher: Arc<dyn Launcher>, deadline: Deadline) -> DriverConfig {
+        let init_forms = self.init_forms.clone().map(|code| SetUpPart::Evaluate {
+            origin: ":init-forms",
+            code,
+        });
+        let set_up = SetUp {
+            load_path_front: self.load_path_front.clone(),
+            load_path_back: self.load_path_back.clone(),
+            parts: Vec::from_iter(init_forms),
+            ..SetUp::default()
+        };
+        DriverConfig {
+            launcher,
+            set_up,
+            deadline,
+            action_timeout: Duration::from_secs_f64(self.timeout),
+            longest_result: self.max_tool_result_length,
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! What was done in a child, and what came of it.
+
+use super::{Action, Check};
+use crate::screen::Screen;
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// How a step ended.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Status {
+    Done,
+    /// The call could not be carried out.
+    Error,
+    Holds,
+    Fails,
+}
+
+/// What a step tried to do.
+#[derive(Debug, Clone)]
+pub enum Attempt {
+    Action(Action),
+    /// A model's call that made no action. The child was not touched.
+    BadCall {
+        tool: String,
+    },
+}
+
+/// One attempt, its result, and the screen after it.
+#[derive(Debug, Clone)]
+pub struct Step {
+    pub attempt: Attempt,
+    pub status: Status,
+    /// The tool's own result, without the word for its status.
+    pub detail: String,
+    /// The screen that the action met, if that had changed since the step before.
+    pub before: Option<Arc<Screen>>,
+    pub screen: Arc<Screen>,
+}
+
+impl Step {
+    /// The action, unless this was a bad call.
+    pub fn action(&self) -> Option<&Action> {
+        match &self.attempt {
+            Attempt::Action(action) => Some(action),
+            Attempt::BadCall { .. } => None,
+        }
+    }
+
+    /// The check, if this step took one that held or failed.
+    pub fn check(&self) -> Option<&Check> {
+        match (self.action()?, self.status) {
+            (Action::Check(check), Status::Holds | Status::Fails) => Some(check),
+            _ => None,
+        }
+    }
+
+    /// The attempt on one line.
+    pub fn title(&self) -> String {
+        match &self.attempt {
+            Attempt::Action(action) => action.title(),
+            Attempt::BadCall { tool } => tool.clone(),
+        }
+    }
+
+    /// The tool's own result, as a model gets it.
+    pub fn result(&self) -> String {
+        match self.status {
+            Status::Done if self.detail.is_empty() => "Done.".to_owned(),
+            Status::Done => self.detail.clone(),
+            Status::Error => format!("ERROR: {}", self.detail),
+            Status::Holds => "HOLDS".to_owned(),
+            Status::Fails => format!("FAILS: {}", self.detail),
+        }
+    }
+}
+
+/// Everything that happened in one child. Recordings, the review and reports are views of it.
+#[derive(Debug, Default, Clone)]
+pub struct Log {
+    /// The screen after set-up.
+    pub start: Arc<Screen>,
+    pub steps: Vec<Step>,
+    /// From the start of set-up until the driver was closed.
+    pub duration: Duration,
+}
+
+impl Log {
+    /// The screen after the last step, or else after set-up.
+    pub fn last_screen(&self) -> &Arc<Screen> {
+        self.steps.last().map_or(&self.start, |step| &step.screen)
+    }
+
+    /// The indexes of the steps that are the latest check of their expectation, in order.
+    pub fn latest_checks(&self) -> Vec<usize> {
+        let mut expectations = HashSet::new();
+        let mut latest = Vec::new();
+        for (index, step) in self.steps.iter().enumerate().rev() {
+            if step
+                .check()
+                .is_some_and(|check| expectations.insert(check.identity()))
+            {
+                latest.push(index);
+            }
+        }
+        latest.reverse();
+        latest
+    }
+}
