@@ -1,8 +1,10 @@
 //! Anthropic's Messages API.
 
-use super::{Answer, Brief, Dialect, Ending, REPLY_TOKENS, Reply, ToolCall, Usage, count, string};
+use super::dialect::{Dialect, Header, MAX_REPLY_TOKENS, Turn, count, string, tool_call};
+use super::{Answer, Brief, Ending, Reply, Usage};
 use serde_json::{Value, json};
 
+/// The dialect of the Messages API.
 pub struct Anthropic;
 
 impl Dialect for Anthropic {
@@ -10,21 +12,25 @@ impl Dialect for Anthropic {
         "/v1/messages".into()
     }
 
-    fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
-        let key = key.map(|key| ("x-api-key", key.to_owned()));
-        key.into_iter()
-            .chain([("anthropic-version", "2026-10-21".to_owned())])
-            .collect()
+    fn key_header(&self, key: &str) -> Header {
+        ("x-api-key", key.to_owned())
+    }
+
+    fn version_header(&self) -> Option<Header> {
+        Some(("anthropic-version", "2026-10-21".to_owned()))
     }
 
     fn body(&self, model: &str, brief: &Brief, history: &[Value]) -> Value {
-        let tools = brief
-            .tools
-            .iter()
-            .map(|tool| json!({"name": tool.name, "description": tool.description, "input_schema": tool.parameters}));
+        let tools = brief.tools.iter().map(|tool| {
+            json!({
+                "name": tool.name,
+                "description": tool.description,
+                "input_schema": tool.parameters,
+            })
+        });
         json!({
             "model": model,
-            "max_tokens": REPLY_TOKENS,
+            "max_tokens": MAX_REPLY_TOKENS,
             "cache_control": {"type": "ephemeral"},
             "system": brief.system,
             "tools": Value::from_iter(tools),
@@ -32,47 +38,54 @@ impl Dialect for Anthropic {
         })
     }
 
-    fn answers(&self, answers: Vec<Answer>) -> Vec<Value> {
+    fn tool_results(&self, answers: Vec<Answer>) -> Vec<Value> {
         let blocks = answers.into_iter().map(|answer| {
-            json!({"type": "tool_result", "tool_use_id": answer.call.id, "content": answer.text, "is_error": answer.is_error})
+            json!({
+                "type": "tool_result",
+                "tool_use_id": answer.call.id,
+                "content": answer.text,
+                "is_error": answer.is_error,
+            })
         });
         vec![json!({"role": "user", "content": Value::from_iter(blocks)})]
     }
 
-    fn read(&self, body: &Value) -> Option<(Reply, Vec<Value>)> {
-        let content = body["content"].as_array()?;
-        let of_type =
-            |kind: &'static str| content.iter().filter(move |block| block["type"] == kind);
-        let usage = &body["usage"];
-        let cached = count(&usage["cache_read_input_tokens"]);
-        let fresh = count(&usage["input_tokens"])
-            .saturating_add(count(&usage["cache_creation_input_tokens"]));
+    fn read(&self, body: &Value) -> Option<Turn> {
+        let blocks = body["content"].as_array()?;
+        let of_type = |kind: &'static str| blocks.iter().filter(move |block| block["type"] == kind);
         let mut reply = Reply {
-            usage: Usage {
-                input: fresh.saturating_add(cached),
-                cached,
-                output: count(&usage["output_tokens"]),
-            },
+            usage: usage(&body["usage"]),
             ..Reply::default()
         };
-        match body["stop_reason"].as_str().unwrap_or_default() {
-            reason @ ("max_tokens" | "model_context_window_exceeded") => {
-                reply.ending = Ending::Cut(reason.into())
+        match body["stop_reason"].as_str() {
+            Some(reason @ ("max_tokens" | "model_context_window_exceeded")) => {
+                reply.ending = Ending::Cut(reason.into());
             }
-            reason @ "refusal" => reply.ending = Ending::Refused(reason.into()),
-            "schema_enforcement_failed" => {}
+            Some(reason @ "refusal") => reply.ending = Ending::Refused(reason.into()),
+            // The reply stays empty, so the model is asked again.
+            Some("schema_enforcement_failed") => {}
             _ => {
                 reply.text = of_type("text")
                     .map(|block| string(&block["text"]))
                     .collect();
                 reply.calls = of_type("tool_use")
-                    .map(|call| ToolCall::new(&call["id"], &call["name"], &call["input"]))
+                    .map(|call| tool_call(&call["id"], &call["name"], &call["input"]))
                     .collect();
             }
         }
-        Some((
-            reply,
-            vec![json!({"role": "assistant", "content": content})],
-        ))
+        let history = vec![json!({"role": "assistant", "content": blocks})];
+        Some(Turn { reply, history })
+    }
+}
+
+/// This API leaves what it reads from its cache, and what it writes there, out of `input_tokens`.
+fn usage(counts: &Value) -> Usage {
+    let uncached = count(&counts["input_tokens"]);
+    let written = count(&counts["cache_creation_input_tokens"]);
+    let cached = count(&counts["cache_read_input_tokens"]);
+    Usage {
+        input: uncached.saturating_add(written).saturating_add(cached),
+        cached,
+        output: count(&counts["output_tokens"]),
     }
 }

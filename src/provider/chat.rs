@@ -1,103 +1,129 @@
 //! OpenAI's Chat Completions, which most other servers speak too.
 
-use super::{Answer, Brief, Dialect, Ending, Reply, ToolCall, Usage, count, items, string};
+use super::dialect::{Dialect, Header, Turn, bearer, count, items, string, tool_call};
+use super::{Answer, Brief, Ending, Reply, ToolCall, Usage};
 use serde_json::{Value, json};
 
+const AZURE_VERSION: &str = "2024-08-01-preview";
+
+/// The dialects of Chat Completions.
 pub enum Chat {
     Plain,
     /// Passes Anthropic's models on, and they cache only on request.
     OpenRouter,
+    /// Has the model in its path, and a header of its own for the key.
     Azure,
-}
-
-pub fn messages(brief: &Brief, history: &[Value]) -> Vec<Value> {
-    [json!({"role": "system", "content": brief.system})]
-        .into_iter()
-        .chain(history.iter().cloned())
-        .collect()
-}
-
-pub fn tools(brief: &Brief) -> Vec<Value> {
-    let functions = brief
-        .tools
-        .iter()
-        .map(|tool| json!({"name": tool.name, "description": tool.description, "parameters": tool.parameters}));
-    functions
-        .map(|function| json!({"type": "function", "function": function}))
-        .collect()
-}
-
-pub fn calls(message: &Value) -> Vec<ToolCall> {
-    let call = |call: &Value| {
-        ToolCall::new(
-            &call["id"],
-            &call["function"]["name"],
-            &call["function"]["arguments"],
-        )
-    };
-    items(&message["tool_calls"]).iter().map(call).collect()
 }
 
 impl Dialect for Chat {
     fn path(&self, model: &str) -> String {
         match self {
-            Self::Azure => format!(
-                "/openai/deployments/{model}/chat/completions?api-version=2024-08-01-preview"
-            ),
-            _ => "/chat/completions".into(),
+            Self::Azure => {
+                format!("/openai/deployments/{model}/chat/completions?api-version={AZURE_VERSION}")
+            }
+            Self::Plain | Self::OpenRouter => "/chat/completions".into(),
         }
     }
 
-    fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
-        let header = |key: &str| match self {
+    fn key_header(&self, key: &str) -> Header {
+        match self {
             Self::Azure => ("api-key", key.to_owned()),
-            _ => ("authorization", format!("Bearer {key}")),
-        };
-        key.map(header).into_iter().collect()
+            Self::Plain | Self::OpenRouter => bearer(key),
+        }
     }
 
-    // No limit on the reply is sent: servers disagree on its name, and some refuse one above their own.
+    // No limit on the reply is sent: servers disagree on its name, and some refuse one above
+    // their own.
     fn body(&self, model: &str, brief: &Brief, history: &[Value]) -> Value {
-        let mut body =
-            json!({"model": model, "messages": messages(brief, history), "tools": tools(brief)});
+        let mut body = json!({
+            "model": model,
+            "messages": messages(brief, history),
+            "tools": tools(brief),
+        });
         if matches!(self, Self::OpenRouter) && model.starts_with("anthropic/") {
             body["cache_control"] = json!({"type": "ephemeral"});
         }
         body
     }
 
-    fn answers(&self, answers: Vec<Answer>) -> Vec<Value> {
-        let message = |answer: Answer| json!({"role": "tool", "tool_call_id": answer.call.id.unwrap_or_default(), "content": answer.text});
+    fn tool_results(&self, answers: Vec<Answer>) -> Vec<Value> {
+        let message = |answer: Answer| {
+            json!({
+                "role": "tool",
+                "tool_call_id": answer.call.id.unwrap_or_default(),
+                "content": answer.text,
+            })
+        };
         answers.into_iter().map(message).collect()
     }
 
-    fn read(&self, body: &Value) -> Option<(Reply, Vec<Value>)> {
+    fn read(&self, body: &Value) -> Option<Turn> {
         let choice = &body["choices"][0];
-        let message = Some(&choice["message"]).filter(|message| message.is_object())?;
-        let ending = match (
-            choice["finish_reason"].as_str(),
-            message["refusal"].as_str(),
-        ) {
-            (_, Some(refusal)) if !refusal.is_empty() => Ending::Refused(refusal.into()),
-            (Some(reason @ "content_filter"), _) => Ending::Refused(reason.into()),
-            (Some(reason @ "length"), _) => Ending::Cut(reason.into()),
-            _ => Ending::Whole,
+        let message = &choice["message"];
+        if !message.is_object() {
+            return None;
+        }
+        let reply = Reply {
+            text: string(&message["content"]),
+            calls: calls(message),
+            usage: usage(&body["usage"]),
+            ending: ending(choice),
         };
-        let usage = &body["usage"];
-        let usage = Usage {
-            input: count(&usage["prompt_tokens"]),
-            cached: count(&usage["prompt_tokens_details"]["cached_tokens"])
-                .max(count(&usage["prompt_cache_hit_tokens"])),
-            output: count(&usage["completion_tokens"]),
-        };
-        Some((
-            Reply {
-                text: string(&message["content"]),
-                calls: calls(message),
-                usage,
-                ending,
+        let history = vec![message.clone()];
+        Some(Turn { reply, history })
+    }
+}
+
+/// The system prompt, and then the history.
+pub fn messages(brief: &Brief, history: &[Value]) -> Vec<Value> {
+    let mut messages = vec![json!({"role": "system", "content": brief.system})];
+    messages.extend_from_slice(history);
+    messages
+}
+
+/// The tools of `brief`, as a request declares them.
+pub fn tools(brief: &Brief) -> Vec<Value> {
+    let declarations = brief.tools.iter().map(|tool| {
+        json!({
+            "type": "function",
+            "function": {
+                "name": tool.name,
+                "description": tool.description,
+                "parameters": tool.parameters,
             },
-            vec![message.clone()],
-        ))
+        })
+    });
+    declarations.collect()
+}
+
+/// The calls in a message from the model.
+pub fn calls(message: &Value) -> Vec<ToolCall> {
+    let read = |call: &Value| {
+        let function = &call["function"];
+        tool_call(&call["id"], &function["name"], &function["arguments"])
+    };
+    items(&message["tool_calls"]).iter().map(read).collect()
+}
+
+fn ending(choice: &Value) -> Ending {
+    if let Some(refusal) = choice["message"]["refusal"].as_str()
+        && !refusal.is_empty()
+    {
+        return Ending::Refused(refusal.into());
+    }
+    match choice["finish_reason"].as_str() {
+        Some(reason @ "content_filter") => Ending::Refused(reason.into()),
+        Some(reason @ "length") => Ending::Cut(reason.into()),
+        _ => Ending::Whole,
+    }
+}
+
+fn usage(counts: &Value) -> Usage {
+    let cached_at_openai = count(&counts["prompt_tokens_details"]["cached_tokens"]);
+    let cached_at_deepseek = count(&counts["prompt_cache_hit_tokens"]);
+    Usage {
+        input: count(&counts["prompt_tokens"]),
+        cached: cached_at_openai.max(cached_at_deepseek),
+        output: count(&counts["completion_tokens"]),
     }
 }

@@ -1,28 +1,30 @@
 //! Google's generateContent API.
 
-use super::{Answer, Brief, Dialect, Ending, Reply, ToolCall, Usage, count, items, string};
+use super::dialect::{Dialect, Header, Turn, count, items, string, tool_call};
+use super::{Answer, Brief, Ending, Reply, Usage};
 use serde_json::{Value, json};
 
+/// The dialect of the generateContent API.
 pub struct Gemini;
 
 impl Dialect for Gemini {
     fn path(&self, model: &str) -> String {
-        format!(
-            "/v1beta/models/{}:generateContent",
-            model.trim_start_matches("models/")
-        )
+        let model = model.trim_start_matches("models/");
+        format!("/v1beta/models/{model}:generateContent")
     }
 
-    fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
-        key.map(|key| ("x-goog-api-key", key.to_owned()))
-            .into_iter()
-            .collect()
+    fn key_header(&self, key: &str) -> Header {
+        ("x-goog-api-key", key.to_owned())
     }
 
     fn body(&self, _model: &str, brief: &Brief, history: &[Value]) -> Value {
-        let functions = brief.tools.iter().map(
-            |tool| json!({"name": tool.name, "description": tool.description, "parametersJsonSchema": tool.parameters}),
-        );
+        let functions = brief.tools.iter().map(|tool| {
+            json!({
+                "name": tool.name,
+                "description": tool.description,
+                "parametersJsonSchema": tool.parameters,
+            })
+        });
         json!({
             "systemInstruction": {"parts": [{"text": brief.system}]},
             "tools": [{"functionDeclarations": Value::from_iter(functions)}],
@@ -30,11 +32,11 @@ impl Dialect for Gemini {
         })
     }
 
-    fn text(&self, text: String) -> Value {
+    fn user_message(&self, text: String) -> Value {
         json!({"role": "user", "parts": [{"text": text}]})
     }
 
-    fn answers(&self, answers: Vec<Answer>) -> Vec<Value> {
+    fn tool_results(&self, answers: Vec<Answer>) -> Vec<Value> {
         let parts = answers.into_iter().map(|answer| {
             let field = if answer.is_error { "error" } else { "output" };
             let mut response = json!({"name": answer.call.name, "response": {field: answer.text}});
@@ -46,46 +48,42 @@ impl Dialect for Gemini {
         vec![json!({"role": "user", "parts": Value::from_iter(parts)})]
     }
 
-    fn read(&self, body: &Value) -> Option<(Reply, Vec<Value>)> {
-        let usage = &body["usageMetadata"];
-        let sum =
-            |first: &str, second: &str| count(&usage[first]).saturating_add(count(&usage[second]));
-        let usage = Usage {
-            input: sum("promptTokenCount", "toolUsePromptTokenCount"),
-            cached: count(&usage["cachedContentTokenCount"]),
-            output: sum("candidatesTokenCount", "thoughtsTokenCount"),
-        };
+    fn read(&self, body: &Value) -> Option<Turn> {
         let mut reply = Reply {
-            usage,
+            usage: usage(&body["usageMetadata"]),
             ..Reply::default()
         };
         if let Some(reason) = body["promptFeedback"]["blockReason"].as_str() {
-            return Some((
-                Reply {
-                    ending: Ending::Refused(reason.into()),
-                    ..reply
-                },
-                Vec::new(),
-            ));
+            reply.ending = Ending::Refused(reason.into());
+            let history = Vec::new();
+            return Some(Turn { reply, history });
         }
         let candidate = body["candidates"].get(0)?;
         let parts = items(&candidate["content"]["parts"]);
         match candidate["finishReason"].as_str().unwrap_or("STOP") {
             reason @ ("MAX_TOKENS" | "CONTINUATION") => reply.ending = Ending::Cut(reason.into()),
+            // The reply stays empty, so the model is asked again.
             "MALFORMED_FUNCTION_CALL" | "MALFORMED_RESPONSE" | "UNEXPECTED_TOOL_CALL" => {}
             "STOP" => {
                 let calls = parts.iter().filter_map(|part| part.get("functionCall"));
                 reply.calls = calls
-                    .map(|call| ToolCall::new(&call["id"], &call["name"], &call["args"]))
+                    .map(|call| tool_call(&call["id"], &call["name"], &call["args"]))
                     .collect();
-                reply.text = parts
-                    .iter()
-                    .filter(|part| part["thought"] != true)
-                    .map(|part| string(&part["text"]))
-                    .collect();
+                let visible = parts.iter().filter(|part| part["thought"] != true);
+                reply.text = visible.map(|part| string(&part["text"])).collect();
             }
             reason => reply.ending = Ending::Refused(reason.into()),
         }
-        Some((reply, vec![json!({"role": "model", "parts": parts})]))
+        let history = vec![json!({"role": "model", "parts": parts})];
+        Some(Turn { reply, history })
+    }
+}
+
+fn usage(counts: &Value) -> Usage {
+    let sum = |one: &str, other: &str| count(&counts[one]).saturating_add(count(&counts[other]));
+    Usage {
+        input: sum("promptTokenCount", "toolUsePromptTokenCount"),
+        cached: count(&counts["cachedContentTokenCount"]),
+        output: sum("candidatesTokenCount", "thoughtsTokenCount"),
     }
 }

@@ -1,272 +1,246 @@
 //! Posts JSON, with the retries and the limits that all APIs share.
 
 use super::Endpoint;
-use super::failure::{self, Cause, Failure};
+use super::connections::Pool;
+use super::failure::{Cause, Failure};
 use crate::deadline::Deadline;
 use crate::secrets::Secrets;
 use crate::step::Stop;
 use crate::text::cut;
 use serde_json::Value;
-use std::collections::HashMap;
+use std::io::ErrorKind;
 use std::sync::mpsc::channel;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
-use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, Proxy};
+use ureq::RequestBuilder;
+use ureq::http::Response;
+use ureq::typestate::WithBody;
 
-const LARGEST_REPLY: u64 = 16 << 20;
+const MAX_REPLY_BYTES: u64 = 16 << 20;
 const FIRST_DELAY: Duration = Duration::from_millis(500);
-const LONGEST_DELAY: Duration = Duration::from_secs(8);
-const ATTEMPTS: u32 = 6;
+const MAX_DELAY: Duration = Duration::from_secs(8);
+const MAX_ATTEMPTS: u32 = 6;
 /// When the server says how long to wait, it is likely to answer in the end.
-const INVITED_ATTEMPTS: u32 = 20;
+const MAX_ATTEMPTS_WITH_RETRY_AFTER: u32 = 20;
 
-/// What the tests of one run know about each provider.
+/// What one test's failure means for every test at the same endpoint.
 #[derive(Default)]
-pub struct Connections {
-    shared: Mutex<HashMap<Endpoint, Arc<Shared>>>,
-    /// The controller's proxy variables, by their names in lower case.
-    proxies: HashMap<String, String>,
-}
-
-struct Shared {
-    agent: Agent,
-    gate: Mutex<Gate>,
-}
-
-#[derive(Default)]
-pub(super) struct Gate {
-    pub closed_until: Option<Instant>,
+pub(super) struct Throttle {
+    /// When the latest rate limit ends.
+    pub paused_until: Option<Instant>,
     /// Why no request can succeed.
-    refusal: Option<Stop>,
+    permanent_failure: Option<Stop>,
 }
 
+/// One conversation's access to an endpoint.
 pub struct Client {
     endpoint: Endpoint,
-    shared: Arc<Shared>,
+    pool: Arc<Pool>,
     secrets: Secrets,
 }
 
-impl Connections {
-    pub fn new(proxies: HashMap<String, String>) -> Self {
-        Self {
-            proxies,
-            ..Self::default()
-        }
-    }
-
-    pub(super) fn client(&self, endpoint: &Endpoint, secrets: &Secrets) -> Result<Client, Stop> {
-        let proxy = self.proxy(endpoint)?;
-        let mut all = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
-        let shared = all.entry(endpoint.clone()).or_insert_with(|| {
-            Arc::new(Shared {
-                agent: agent(proxy),
-                gate: Mutex::default(),
-            })
-        });
-        Ok(Client {
-            endpoint: endpoint.clone(),
-            shared: shared.clone(),
-            secrets: secrets.clone(),
-        })
-    }
-
-    pub(super) fn proxy(&self, endpoint: &Endpoint) -> Result<Option<Proxy>, Stop> {
-        let host = format!(".{}", endpoint.host().to_lowercase());
-        let exempt = self.proxies.get("no_proxy").is_some_and(|list| {
-            let mut entries = list.split([',', ' ']).filter(|entry| !entry.is_empty());
-            entries.any(|entry| {
-                entry == "*"
-                    || host.ends_with(&format!(
-                        ".{}",
-                        entry.trim_start_matches(['*', '.']).to_lowercase()
-                    ))
-            })
-        });
-        let own = if endpoint.is_secure() {
-            "https_proxy"
-        } else {
-            "http_proxy"
-        };
-        let chosen = [own, "all_proxy"]
-            .into_iter()
-            .find_map(|name| self.proxies.get_key_value(name));
-        let parse = |(name, url): (&String, &String)| {
-            Proxy::new(url).map_err(|_| {
-                Stop::Provider(format!("{} is not a proxy's URL.", name.to_uppercase()))
-            })
-        };
-        chosen
-            .filter(|_| !exempt && !endpoint.is_loopback())
-            .map(parse)
-            .transpose()
-    }
+/// Why one attempt brought no reply.
+enum AttemptError {
+    /// The test cannot go on.
+    Stopped(Stop),
+    /// The request failed, and another may not.
+    Failed(Failure),
 }
 
-fn agent(proxy: Option<Proxy>) -> Agent {
-    #[allow(
-        deprecated,
-        reason = "the default, aws-lc, would make the compile on first use much longer"
-    )]
-    let crypto = Arc::new(rustls::crypto::ring::default_provider());
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(crypto);
-    Agent::config_builder()
-        .http_status_as_error(false)
-        // A redirect would take `x-api-key` along to another host.
-        .max_redirects(0)
-        .timeout_connect(Some(Duration::from_secs(20)))
-        .max_idle_connections(64)
-        .max_idle_connections_per_host(64)
-        .user_agent(concat!("llm-test/", env!("CARGO_PKG_VERSION")))
-        .proxy(proxy)
-        .tls_config(tls.build())
-        .build()
-        .into()
+impl From<Stop> for AttemptError {
+    fn from(stop: Stop) -> Self {
+        Self::Stopped(stop)
+    }
 }
 
 impl Client {
-    pub(super) fn gate(&self) -> MutexGuard<'_, Gate> {
-        self.shared
-            .gate
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn new(endpoint: Endpoint, pool: Arc<Pool>, secrets: Secrets) -> Self {
+        Self {
+            endpoint,
+            pool,
+            secrets,
+        }
     }
 
+    /// Sends `body` until it is answered or it is no use to go on, and returns the response's body.
     pub fn post(&self, mut body: Value, deadline: &Deadline) -> Result<Value, Stop> {
         self.secrets.hide_in_json(&mut body);
         let body: Arc<str> = body.to_string().into();
         let mut attempts = 0;
         loop {
-            self.wait_at_gate(deadline)?;
-            let failure = match self.attempt(body.clone(), deadline)? {
+            self.wait_for_throttle(deadline)?;
+            let failure = match self.attempt(body.clone(), deadline) {
                 Ok(reply) => return Ok(reply),
-                Err(failure) => failure,
+                Err(AttemptError::Stopped(stop)) => return Err(stop),
+                Err(AttemptError::Failed(failure)) => failure,
             };
             attempts += 1;
-            let stop = Stop::Provider(failure.message(&self.endpoint.address()));
-            let backoff = (FIRST_DELAY * (1 << (attempts - 1)))
-                .min(LONGEST_DELAY)
-                .mul_f64(1.0 - fastrand::f64() / 4.0);
-            let delay = failure.delay.map_or(backoff, |asked| {
-                asked.saturating_add(FIRST_DELAY.mul_f64(fastrand::f64() / 2.0))
-            });
-            match failure.cause {
-                Cause::BadKey | Cause::NoCredit => {
-                    return Err(self.gate().refusal.insert(stop).clone());
-                }
-                Cause::Overflow | Cause::Redirect | Cause::Other => return Err(stop),
-                _ if attempts
-                    >= if failure.delay.is_some() {
-                        INVITED_ATTEMPTS
-                    } else {
-                        ATTEMPTS
-                    } =>
-                {
-                    return Err(Stop::Provider(format!(
-                        "{}\nIt was tried {attempts} times.",
-                        stop
-                    )));
-                }
-                _ if delay >= deadline.left() => {
-                    return Err(Stop::Provider(format!(
-                        "{}\nThe next try would come after the test's `timeout`.",
-                        stop
-                    )));
-                }
-                Cause::RateLimit => {
-                    let mut gate = self.gate();
-                    gate.closed_until = gate.closed_until.max(Some(Instant::now() + delay));
-                }
-                Cause::Passing => deadline.sleep(delay)?,
+            let delay = self.delay_or_give_up(&failure, attempts, deadline)?;
+            if failure.cause == Cause::RateLimit {
+                self.pause_endpoint(delay);
+            } else {
+                deadline.sleep(delay)?;
             }
         }
     }
 
-    fn wait_at_gate(&self, deadline: &Deadline) -> Result<(), Stop> {
-        loop {
-            let gate = self.gate();
-            gate.refusal.clone().map_or(Ok(()), Err)?;
-            let Some(left) = gate
-                .closed_until
-                .and_then(|until| until.checked_duration_since(Instant::now()))
-            else {
-                return Ok(());
-            };
-            drop(gate);
-            // The jitter keeps the tests that waited from asking all at once.
-            deadline.sleep(left + FIRST_DELAY.mul_f64(fastrand::f64() / 4.0))?;
+    /// The stop for a successful response whose `body` the dialect cannot read.
+    pub fn unrecognized_reply(&self, body: &Value) -> Stop {
+        let address = self.endpoint.address();
+        let excerpt = cut(&body.to_string(), 300);
+        Stop::Provider(format!(
+            "{address} sent no reply of this API: {excerpt}\n\
+             Check LLM_TEST_MODEL and LLM_TEST_BASE_URL."
+        ))
+    }
+
+    /// How long to wait after `failure`, the last of `attempts`. Fails if no attempt should follow.
+    fn delay_or_give_up(
+        &self,
+        failure: &Failure,
+        attempts: u32,
+        deadline: &Deadline,
+    ) -> Result<Duration, Stop> {
+        let message = failure.message(&self.endpoint.address());
+        match failure.cause {
+            Cause::Transient | Cause::RateLimit => {}
+            Cause::BadKey | Cause::NoCredit => {
+                let stop = Stop::Provider(message);
+                self.throttle().permanent_failure = Some(stop.clone());
+                return Err(stop);
+            }
+            Cause::ContextOverflow | Cause::Redirect | Cause::Other => {
+                return Err(Stop::Provider(message));
+            }
+        }
+        let (max_attempts, delay) = match failure.retry_after {
+            Some(asked) => {
+                let delay = asked.saturating_add(jitter(FIRST_DELAY / 2));
+                (MAX_ATTEMPTS_WITH_RETRY_AFTER, delay)
+            }
+            None => (MAX_ATTEMPTS, backoff(attempts)),
+        };
+        let give_up = |reason: &str| Err(Stop::Provider(format!("{message}\n{reason}")));
+        if attempts >= max_attempts {
+            give_up(&format!("It was tried {attempts} times."))
+        } else if delay >= deadline.left() {
+            give_up("The next try would come after the test's `timeout`.")
+        } else {
+            Ok(delay)
+        }
+    }
+
+    pub(super) fn throttle(&self) -> MutexGuard<'_, Throttle> {
+        let locked = self.pool.throttle.lock();
+        locked.unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Holds back every test's requests to this endpoint for at least `delay`.
+    fn pause_endpoint(&self, delay: Duration) {
+        let end = Instant::now() + delay;
+        let mut throttle = self.throttle();
+        throttle.paused_until = throttle.paused_until.max(Some(end));
+    }
+
+    /// Waits out any rate limit. Fails once any test has met a permanent failure.
+    fn wait_for_throttle(&self, deadline: &Deadline) -> Result<(), Stop> {
+        while let Some(pause) = self.pause_left()? {
+            deadline.sleep(pause + jitter(FIRST_DELAY / 4))?;
+        }
+        Ok(())
+    }
+
+    fn pause_left(&self) -> Result<Option<Duration>, Stop> {
+        let throttle = self.throttle();
+        match (&throttle.permanent_failure, throttle.paused_until) {
+            (Some(stop), _) => Err(stop.clone()),
+            (None, Some(end)) => Ok(end.checked_duration_since(Instant::now())),
+            (None, None) => Ok(None),
+        }
+    }
+
+    /// Sends `body` once, and returns the body of a response that reports no failure.
+    fn attempt(&self, body: Arc<str>, deadline: &Deadline) -> Result<Value, AttemptError> {
+        let response = self.send_on_thread(body, deadline)?;
+        let bytes = response.body();
+        let mut reply: Value = match serde_json::from_slice(bytes) {
+            Ok(json) => json,
+            Err(_) => String::from_utf8_lossy(bytes).into(),
+        };
+        self.secrets.hide_in_json(&mut reply);
+        match Failure::in_response(response.status().as_u16(), response.headers(), &reply) {
+            Some(failure) => Err(AttemptError::Failed(failure)),
+            None => Ok(reply),
         }
     }
 
     /// The request runs on a thread of its own, since it cannot be cancelled and the test can.
-    fn attempt(&self, body: Arc<str>, deadline: &Deadline) -> Result<Result<Value, Failure>, Stop> {
-        let limit = deadline.left() + Duration::from_millis(200);
-        let mut request = self
-            .shared
-            .agent
-            .post(self.endpoint.url())
-            .config()
-            .timeout_global(Some(limit))
-            .build();
-        for (name, value) in self
-            .endpoint
-            .dialect()
-            .headers(self.endpoint.key.as_deref())
-        {
-            request = request.header(name, value);
-        }
+    fn send_on_thread(
+        &self,
+        body: Arc<str>,
+        deadline: &Deadline,
+    ) -> Result<Response<Vec<u8>>, AttemptError> {
+        let request = self.request(deadline);
         let (sender, receiver) = channel();
-        let exchange = move || {
-            let (head, mut body) = request
-                .content_type("application/json")
-                .send(body.as_bytes())?
-                .into_parts();
-            Ok((head, body.with_config().limit(LARGEST_REPLY).read_to_vec()?))
-        };
-        let thread = std::thread::Builder::new()
+        std::thread::Builder::new()
             .name("llm-test-http".into())
-            .spawn(move || drop(sender.send(exchange())));
-        thread.map_err(Stop::no_thread)?;
-        let answer = deadline
-            .receive(&receiver, Duration::MAX)?
-            .ok_or_else(|| Stop::Provider("The request broke off.".into()))?;
-        let (head, bytes) = match answer {
-            Ok(answer) => answer,
-            Err(error) => return Ok(Err(self.transport_failure(&error))),
+            .spawn(move || {
+                // Nobody listens if the test has stopped in the meantime.
+                let _ = sender.send(send(request, &body));
+            })
+            .map_err(Stop::no_thread)?;
+        let Some(sent) = deadline.receive(&receiver, Duration::MAX)? else {
+            return Err(Stop::Provider("The request broke off.".into()).into());
         };
-        let mut body = serde_json::from_slice(&bytes)
-            .unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
-        self.secrets.hide_in_json(&mut body);
-        Ok(failure::find(head.status.as_u16(), &head.headers, &body).map_or(Ok(body), Err))
+        sent.map_err(|error| AttemptError::Failed(self.transport_failure(&error)))
     }
 
+    fn request(&self, deadline: &Deadline) -> RequestBuilder<WithBody> {
+        // The margin lets the test's own timeout be the one that is reported.
+        let timeout = deadline.left() + Duration::from_millis(200);
+        let request = self.pool.agent.post(self.endpoint.url());
+        let mut request = request.config().timeout_global(Some(timeout)).build();
+        for (name, value) in self.endpoint.headers() {
+            request = request.header(name, value);
+        }
+        request.content_type("application/json")
+    }
+
+    /// The failure of a request that got no whole response.
     fn transport_failure(&self, error: &ureq::Error) -> Failure {
         use ureq::Error;
-        let words = self.secrets.hide(&error.to_string());
-        match error {
+        let cause = match error {
             Error::BodyExceedsLimit(_) => {
-                Failure::new(Cause::Other, "the reply is larger than 16 MiB".into())
+                return Failure::new(Cause::Other, "the reply is larger than 16 MiB".into());
             }
             // A certificate that is not trusted arrives as invalid data.
-            Error::Io(error) if error.kind() == std::io::ErrorKind::InvalidData => {
-                Failure::new(Cause::Other, words)
-            }
+            Error::Io(error) if error.kind() == ErrorKind::InvalidData => Cause::Other,
             Error::Io(_)
             | Error::Timeout(_)
             | Error::HostNotFound
             | Error::ConnectionFailed
-            | Error::Protocol(_) => Failure::new(Cause::Passing, words),
-            _ => Failure::new(Cause::Other, words),
-        }
+            | Error::Protocol(_) => Cause::Transient,
+            _ => Cause::Other,
+        };
+        Failure::new(cause, self.secrets.hide(&error.to_string()))
     }
+}
 
-    pub fn strange_reply(&self, body: &str) -> Stop {
-        let address = self.endpoint.address();
-        Stop::Provider(format!(
-            "{address} sent no reply of this API: {}\nCheck LLM_TEST_MODEL and LLM_TEST_BASE_URL.",
-            cut(body, 300)
-        ))
-    }
+/// Sends `request`, and reads its whole response.
+fn send(request: RequestBuilder<WithBody>, body: &str) -> Result<Response<Vec<u8>>, ureq::Error> {
+    let (head, mut content) = request.send(body.as_bytes())?.into_parts();
+    let bytes = content.with_config().limit(MAX_REPLY_BYTES).read_to_vec()?;
+    Ok(Response::from_parts(head, bytes))
+}
+
+/// A delay that doubles with each failed attempt, up to a limit.
+fn backoff(attempts: u32) -> Duration {
+    let doubled = FIRST_DELAY * 2_u32.pow(attempts - 1);
+    let delay = doubled.min(MAX_DELAY);
+    delay - jitter(delay / 4)
+}
+
+/// A random time up to `limit`, which keeps tests that waited together from asking all at once.
+fn jitter(limit: Duration) -> Duration {
+    limit.mul_f64(fastrand::f64())
 }

@@ -2,6 +2,8 @@
 
 mod anthropic;
 mod chat;
+mod connections;
+mod dialect;
 mod endpoint;
 mod failure;
 mod gemini;
@@ -10,27 +12,29 @@ mod ollama;
 mod responses;
 mod stdio;
 
+pub use connections::Connections;
 pub use endpoint::{Choice, Endpoint, Provider};
-pub use http::Connections;
 
 use crate::deadline::Deadline;
 use crate::secrets::Secrets;
 use crate::step::Stop;
 use crate::step::Usage;
+use dialect::Dialect;
 use serde_json::Value;
 
-/// The most that one reply may take, reasoning included, where an API needs to be told.
-const REPLY_TOKENS: u64 = 16_000;
-
+/// A tool as it is described to the model.
 #[derive(Debug, Clone)]
 pub struct ToolSchema {
     pub name: &'static str,
     pub description: &'static str,
+    /// The JSON Schema of its arguments.
     pub parameters: Value,
 }
 
+/// The model's request to use a tool.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ToolCall {
+    /// What ties the answer to this call, in the APIs that have such a thing.
     pub id: Option<String>,
     pub name: String,
     /// Anything but an object means that the model's JSON was broken.
@@ -51,15 +55,19 @@ pub enum Message {
     Answers(Vec<Answer>),
 }
 
+/// How a reply ended.
 #[derive(Debug, Default, PartialEq)]
 pub enum Ending {
+    /// The model finished.
     #[default]
     Whole,
-    /// With the API's own word for it.
+    /// It reached a limit on tokens. Holds the API's own reason.
     Cut(String),
+    /// The model or a filter declined. Holds the API's own reason.
     Refused(String),
 }
 
+/// One turn of the model.
 #[derive(Debug, Default)]
 pub struct Reply {
     pub text: String,
@@ -68,122 +76,70 @@ pub struct Reply {
     pub ending: Ending,
 }
 
+/// An exchange with a model that remembers its earlier turns.
 pub trait Conversation {
+    /// Sends `message`, and waits for the reply.
     fn say(&mut self, message: Message, deadline: &Deadline) -> Result<Reply, Stop>;
 }
 
 /// What stays the same through a conversation.
 pub struct Brief {
+    /// The system prompt.
     pub system: String,
     pub tools: Vec<ToolSchema>,
 }
 
-/// How one HTTP API writes a conversation.
-trait Dialect: Sync {
-    /// What follows the base URL.
-    fn path(&self, model: &str) -> String;
-
-    fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
-        key.map(|key| ("authorization", format!("Bearer {key}")))
-            .into_iter()
-            .collect()
-    }
-
-    fn body(&self, model: &str, brief: &Brief, history: &[Value]) -> Value;
-
-    fn text(&self, text: String) -> Value {
-        serde_json::json!({"role": "user", "content": text})
-    }
-
-    fn answers(&self, answers: Vec<Answer>) -> Vec<Value>;
-
-    /// The reply, and its items as they came, to go back in the history. `None` if `body` is no reply of this API.
-    fn read(&self, body: &Value) -> Option<(Reply, Vec<Value>)>;
-}
-
-struct Remote {
-    client: http::Client,
-    dialect: &'static dyn Dialect,
-    model: String,
-    brief: Brief,
-    history: Vec<Value>,
-    /// Whether the last reply had nothing in it, which APIs refuse to get back.
-    unanswered: bool,
-}
-
-impl Conversation for Remote {
-    fn say(&mut self, message: Message, deadline: &Deadline) -> Result<Reply, Stop> {
-        match message {
-            Message::Text(_) if self.unanswered => {}
-            Message::Text(text) => self.history.push(self.dialect.text(text)),
-            Message::Answers(answers) => self.history.extend(self.dialect.answers(answers)),
-        }
-        let body = self.client.post(
-            self.dialect.body(&self.model, &self.brief, &self.history),
-            deadline,
-        )?;
-        let (reply, items) = self
-            .dialect
-            .read(&body)
-            .ok_or_else(|| self.client.strange_reply(&body.to_string()))?;
-        self.unanswered = reply.calls.is_empty() && reply.text.trim().is_empty();
-        if !self.unanswered {
-            self.history.extend(items);
-        }
-        Ok(reply)
-    }
-}
-
 impl Provider {
+    /// Opens a conversation. Nothing is sent before its first message.
     pub fn converse(
         &self,
         brief: Brief,
         connections: &Connections,
         secrets: &Secrets,
     ) -> Result<Box<dyn Conversation>, Stop> {
-        let Self::Remote(endpoint) = self else {
-            return Ok(Box::new(stdio::Stdio::new(brief, secrets.clone())));
-        };
-        let client = connections.client(endpoint, secrets)?;
-        let (dialect, model) = (endpoint.dialect(), endpoint.model.clone());
-        Ok(Box::new(Remote {
-            client,
-            dialect,
-            model,
-            brief,
-            history: Vec::new(),
-            unanswered: false,
-        }))
+        match self {
+            Self::Stdio => Ok(Box::new(stdio::Stdio::new(brief, secrets.clone()))),
+            Self::Remote(endpoint) => Ok(Box::new(HttpConversation {
+                client: connections.client(endpoint, secrets)?,
+                dialect: endpoint.dialect(),
+                model: endpoint.model.clone(),
+                brief,
+                history: Vec::new(),
+                last_reply_was_empty: false,
+            })),
+        }
     }
 }
 
-fn count(value: &Value) -> u64 {
-    value.as_u64().unwrap_or(0)
+/// A conversation with a server, which gets the whole history in each request.
+struct HttpConversation {
+    client: http::Client,
+    dialect: &'static dyn Dialect,
+    model: String,
+    brief: Brief,
+    history: Vec<Value>,
+    /// APIs refuse to get an empty reply back, so after one the same request is sent again.
+    last_reply_was_empty: bool,
 }
 
-fn string(value: &Value) -> String {
-    value.as_str().unwrap_or_default().to_owned()
-}
-
-fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-impl ToolCall {
-    /// `arguments` may be an object, a string of JSON or missing, whatever the API's documentation says.
-    fn new(id: &Value, name: &Value, arguments: &Value) -> Self {
-        let arguments = match arguments {
-            Value::String(text) if !text.trim().is_empty() => {
-                serde_json::from_str(text).unwrap_or(Value::Null)
-            }
-            Value::String(_) | Value::Null => Value::Object(Default::default()),
-            other => other.clone(),
-        };
-        Self {
-            id: id.as_str().map(str::to_owned),
-            name: string(name),
-            arguments,
+impl Conversation for HttpConversation {
+    fn say(&mut self, message: Message, deadline: &Deadline) -> Result<Reply, Stop> {
+        match message {
+            Message::Text(_) if self.last_reply_was_empty => {}
+            Message::Text(text) => self.history.push(self.dialect.user_message(text)),
+            Message::Answers(answers) => self.history.extend(self.dialect.tool_results(answers)),
         }
+        let request = self.dialect.body(&self.model, &self.brief, &self.history);
+        let response = self.client.post(request, deadline)?;
+        let Some(turn) = self.dialect.read(&response) else {
+            return Err(self.client.unrecognized_reply(&response));
+        };
+        let reply = turn.reply;
+        self.last_reply_was_empty = reply.calls.is_empty() && reply.text.trim().is_empty();
+        if !self.last_reply_was_empty {
+            self.history.extend(turn.history);
+        }
+        Ok(reply)
     }
 }
 

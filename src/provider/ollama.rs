@@ -1,10 +1,12 @@
 //! Ollama's own chat API.
 
-use super::{Answer, Brief, Dialect, Ending, REPLY_TOKENS, Reply, Usage, chat, count, string};
+use super::dialect::{Dialect, MAX_REPLY_TOKENS, Turn, count, string};
+use super::{Answer, Brief, Ending, Reply, Usage, chat};
 use serde_json::{Value, json};
 
 const CONTEXT_TOKENS: u64 = 64_000;
 
+/// The dialect of Ollama, whose messages and tools are those of Chat Completions.
 pub struct Ollama;
 
 impl Dialect for Ollama {
@@ -21,14 +23,17 @@ impl Dialect for Ollama {
             "stream": false,
             "truncate": false,
             "shift": false,
-            "options": {"num_ctx": CONTEXT_TOKENS, "num_predict": REPLY_TOKENS},
+            "options": {"num_ctx": CONTEXT_TOKENS, "num_predict": MAX_REPLY_TOKENS},
         })
     }
 
-    fn answers(&self, answers: Vec<Answer>) -> Vec<Value> {
+    fn tool_results(&self, answers: Vec<Answer>) -> Vec<Value> {
         let message = |answer: Answer| {
-            let mut message =
-                json!({"role": "tool", "tool_name": answer.call.name, "content": answer.text});
+            let mut message = json!({
+                "role": "tool",
+                "tool_name": answer.call.name,
+                "content": answer.text,
+            });
             if let Some(id) = answer.call.id {
                 message["tool_call_id"] = id.into();
             }
@@ -37,22 +42,27 @@ impl Dialect for Ollama {
         answers.into_iter().map(message).collect()
     }
 
-    fn read(&self, body: &Value) -> Option<(Reply, Vec<Value>)> {
-        let message = Some(&body["message"]).filter(|message| message.is_object())?;
+    fn read(&self, body: &Value) -> Option<Turn> {
+        let message = &body["message"];
+        if !message.is_object() {
+            return None;
+        }
+        let usage = Usage {
+            input: count(&body["prompt_eval_count"]),
+            cached: 0,
+            output: count(&body["eval_count"]),
+        };
+        let ending = match body["done_reason"].as_str() {
+            Some(reason @ "length") => Ending::Cut(reason.into()),
+            _ => Ending::Whole,
+        };
         let reply = Reply {
             text: string(&message["content"]),
             calls: chat::calls(message),
-            usage: Usage {
-                input: count(&body["prompt_eval_count"]),
-                cached: 0,
-                output: count(&body["eval_count"]),
-            },
-            ending: if body["done_reason"] == "length" {
-                Ending::Cut("length".into())
-            } else {
-                Ending::Whole
-            },
+            usage,
+            ending,
         };
-        Some((reply, vec![message.clone()]))
+        let history = vec![message.clone()];
+        Some(Turn { reply, history })
     }
 }

@@ -1,8 +1,10 @@
 //! OpenAI's Responses API.
 
-use super::{Answer, Brief, Dialect, Ending, Reply, ToolCall, Usage, count, items, string};
+use super::dialect::{Dialect, Turn, count, items, string, tool_call};
+use super::{Answer, Brief, Ending, Reply, Usage};
 use serde_json::{Value, json};
 
+/// The dialect of the Responses API.
 pub struct Responses;
 
 impl Dialect for Responses {
@@ -11,42 +13,72 @@ impl Dialect for Responses {
     }
 
     fn body(&self, model: &str, brief: &Brief, history: &[Value]) -> Value {
-        // Without `strict: false`, optional arguments may turn mandatory.
         let tools = brief.tools.iter().map(|tool| {
-            json!({"type": "function", "name": tool.name, "description": tool.description, "parameters": tool.parameters, "strict": false})
+            json!({
+                "type": "function",
+                "name": tool.name,
+                "description": tool.description,
+                "parameters": tool.parameters,
+                // Without this, optional arguments may turn mandatory.
+                "strict": false,
+            })
         });
-        json!({"model": model, "instructions": brief.system, "input": history, "tools": Value::from_iter(tools), "store": false})
+        json!({
+            "model": model,
+            "instructions": brief.system,
+            "input": history,
+            "tools": Value::from_iter(tools),
+            "store": false,
+        })
     }
 
-    fn answers(&self, answers: Vec<Answer>) -> Vec<Value> {
-        let item = |answer: Answer| json!({"type": "function_call_output", "call_id": answer.call.id, "output": answer.text});
+    fn tool_results(&self, answers: Vec<Answer>) -> Vec<Value> {
+        let item = |answer: Answer| {
+            json!({
+                "type": "function_call_output",
+                "call_id": answer.call.id,
+                "output": answer.text,
+            })
+        };
         answers.into_iter().map(item).collect()
     }
 
-    fn read(&self, body: &Value) -> Option<(Reply, Vec<Value>)> {
+    fn read(&self, body: &Value) -> Option<Turn> {
         let output = body["output"].as_array()?;
         let of_type = |kind: &'static str| output.iter().filter(move |item| item["type"] == kind);
-        let parts = || of_type("message").flat_map(|message| items(&message["content"]));
-        let reason = string(&body["incomplete_details"]["reason"]);
-        let ending = match parts().find(|part| part["type"] == "refusal") {
-            Some(part) => Ending::Refused(string(&part["refusal"])),
-            None if reason == "content_filter" => Ending::Refused(reason),
-            None if body["status"] == "incomplete" => Ending::Cut(reason),
-            None => Ending::Whole,
-        };
-        let usage = &body["usage"];
+        let parts: Vec<&Value> = of_type("message")
+            .flat_map(|message| items(&message["content"]))
+            .collect();
+        let calls = of_type("function_call")
+            .map(|call| tool_call(&call["call_id"], &call["name"], &call["arguments"]))
+            .collect();
         let reply = Reply {
-            text: parts().map(|part| string(&part["text"])).collect(),
-            calls: of_type("function_call")
-                .map(|call| ToolCall::new(&call["call_id"], &call["name"], &call["arguments"]))
-                .collect(),
-            usage: Usage {
-                input: count(&usage["input_tokens"]),
-                cached: count(&usage["input_tokens_details"]["cached_tokens"]),
-                output: count(&usage["output_tokens"]),
-            },
-            ending,
+            text: parts.iter().map(|part| string(&part["text"])).collect(),
+            calls,
+            usage: usage(&body["usage"]),
+            ending: ending(body, &parts),
         };
-        Some((reply, output.clone()))
+        let history = output.clone();
+        Some(Turn { reply, history })
+    }
+}
+
+/// `parts` are those of all the messages in `body`.
+fn ending(body: &Value, parts: &[&Value]) -> Ending {
+    let refusal = parts.iter().find(|part| part["type"] == "refusal");
+    let reason = string(&body["incomplete_details"]["reason"]);
+    match refusal {
+        Some(part) => Ending::Refused(string(&part["refusal"])),
+        None if reason == "content_filter" => Ending::Refused(reason),
+        None if body["status"] == "incomplete" => Ending::Cut(reason),
+        None => Ending::Whole,
+    }
+}
+
+fn usage(counts: &Value) -> Usage {
+    Usage {
+        input: count(&counts["input_tokens"]),
+        cached: count(&counts["input_tokens_details"]["cached_tokens"]),
+        output: count(&counts["output_tokens"]),
     }
 }

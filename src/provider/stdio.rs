@@ -1,20 +1,34 @@
-//! Lets whoever runs the command be the model: messages go to standard output, calls come from standard input.
+//! Lets whoever runs the command be the model: messages go to standard output, and calls come
+//! from standard input.
 
-use super::{Brief, Conversation, Message, Reply, ToolCall, ToolSchema, items, string};
+use super::dialect::{items, string};
+use super::{Brief, Conversation, Message, Reply, ToolCall, ToolSchema};
 use crate::deadline::{Deadline, SLICE};
 use crate::secrets::Secrets;
 use crate::step::Stop;
 use crate::text::printable;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
 use serde_json::Value;
-use std::io::Write;
+use std::io::{Stdin, Write};
+use thiserror::Error;
 
-const LONGEST_LINE: usize = 1 << 20;
+const MAX_LINE_BYTES: usize = 1 << 20;
 
+/// A conversation over standard input and output.
 pub struct Stdio {
     /// Until it has been printed.
     brief: Option<Brief>,
     secrets: Secrets,
+}
+
+/// Why a line of input is no call.
+#[derive(Debug, Error)]
+enum LineError {
+    #[error("That line is not JSON: {0}.")]
+    NotJson(#[from] serde_json::Error),
+    #[error("A call is a JSON object with a \"tool\".")]
+    NoTool,
 }
 
 impl Stdio {
@@ -25,108 +39,127 @@ impl Stdio {
         }
     }
 
+    /// Prints `text` without its secrets, and then an empty line.
     fn print(&self, text: &str) -> Result<(), Stop> {
+        let text = printable(&self.secrets.hide(text));
         let mut output = std::io::stdout().lock();
-        let written = writeln!(output, "{}\n", printable(&self.secrets.hide(text)))
-            .and_then(|()| output.flush());
-        written
+        writeln!(output, "{text}\n")
+            .and_then(|()| output.flush())
             .map_err(|error| Stop::Provider(format!("Cannot write to standard output: {error}.")))
     }
-}
 
-impl Conversation for Stdio {
-    fn say(&mut self, message: Message, deadline: &Deadline) -> Result<Reply, Stop> {
-        if let Some(brief) = self.brief.take() {
-            let tools: Vec<String> = brief.tools.iter().map(describe).collect();
-            self.print(&format!(
-                "=== Instructions\n{}\n\n=== Tools\nSend one call per line, as JSON: {{\"tool\": \"send-keys\", \"keys\": \"C-x 2\"}}\n{}\n\n=== Task",
-                brief.system,
-                tools.join("\n")
-            ))?;
-        }
-        match message {
-            Message::Text(text) => self.print(&text)?,
-            Message::Answers(answers) => answers
-                .iter()
-                .try_for_each(|answer| self.print(&answer.text))?,
-        }
+    /// Reads lines until one is a call, and says what is wrong with the others.
+    fn read_call(&self, deadline: &Deadline) -> Result<ToolCall, Stop> {
         loop {
             let line = self.secrets.hide(&read_line(deadline)?);
             let line = line.trim_start_matches('\u{feff}').trim();
             if line.is_empty() {
                 continue;
             }
-            match serde_json::from_str(line) {
-                Ok(Value::Object(mut arguments))
-                    if arguments.get("tool").is_some_and(Value::is_string) =>
-                {
-                    let name = string(&arguments.shift_remove("tool").unwrap_or_default());
-                    let call = ToolCall {
-                        id: None,
-                        name,
-                        arguments: arguments.into(),
-                    };
-                    return Ok(Reply {
-                        calls: vec![call],
-                        ..Reply::default()
-                    });
-                }
-                Ok(_) => self.print("ERROR: A call is a JSON object with a \"tool\".")?,
-                Err(error) => self.print(&format!("ERROR: That line is not JSON: {error}."))?,
+            match parse_call(line) {
+                Ok(call) => return Ok(call),
+                Err(error) => self.print(&format!("ERROR: {error}"))?,
             }
         }
     }
 }
 
-fn describe(tool: &ToolSchema) -> String {
-    let mut text = format!("{}: {}", tool.name, tool.description);
-    for (name, schema) in tool.parameters["properties"]
-        .as_object()
-        .into_iter()
-        .flatten()
-    {
-        let optional = if items(&tool.parameters["required"])
-            .iter()
-            .any(|required| required == name)
-        {
-            ""
-        } else {
-            ", optional"
-        };
-        text += format!(
-            "\n    {name} ({}{optional}) {}",
-            string(&schema["type"]),
-            string(&schema["description"])
-        )
-        .trim_end();
+impl Conversation for Stdio {
+    fn say(&mut self, message: Message, deadline: &Deadline) -> Result<Reply, Stop> {
+        if let Some(brief) = self.brief.take() {
+            self.print(&introduction(&brief))?;
+        }
+        match message {
+            Message::Text(text) => self.print(&text)?,
+            Message::Answers(answers) => {
+                for answer in answers {
+                    self.print(&answer.text)?;
+                }
+            }
+        }
+        Ok(Reply {
+            calls: vec![self.read_call(deadline)?],
+            ..Reply::default()
+        })
     }
-    text
+}
+
+/// What is printed before the first message.
+fn introduction(brief: &Brief) -> String {
+    let system = &brief.system;
+    let example = r#"{"tool": "send-keys", "keys": "C-x 2"}"#;
+    let tools: Vec<String> = brief.tools.iter().map(describe).collect();
+    let tools = tools.join("\n");
+    format!(
+        "=== Instructions\n{system}\n\n\
+         === Tools\nSend one call per line, as JSON: {example}\n{tools}\n\n\
+         === Task"
+    )
+}
+
+/// A line on `tool`, and one on each of its arguments.
+fn describe(tool: &ToolSchema) -> String {
+    let arguments = tool.parameters["properties"].as_object();
+    let required = items(&tool.parameters["required"]);
+    let mut lines = vec![format!("{}: {}", tool.name, tool.description)];
+    for (name, schema) in arguments.into_iter().flatten() {
+        let mut kind = string(&schema["type"]);
+        if !required.iter().any(|required| required == name) {
+            kind += ", optional";
+        }
+        let line = format!("    {name} ({kind}) {}", string(&schema["description"]));
+        lines.push(line.trim_end().to_owned());
+    }
+    lines.join("\n")
+}
+
+fn parse_call(line: &str) -> Result<ToolCall, LineError> {
+    let Value::Object(mut arguments) = serde_json::from_str(line)? else {
+        return Err(LineError::NoTool);
+    };
+    let Some(Value::String(name)) = arguments.shift_remove("tool") else {
+        return Err(LineError::NoTool);
+    };
+    Ok(ToolCall {
+        id: None,
+        name,
+        arguments: arguments.into(),
+    })
 }
 
 /// Reads no further than the line's end, which leaves the rest for the next test.
 fn read_line(deadline: &Deadline) -> Result<String, Stop> {
     let input = std::io::stdin();
-    let patience = Timespec::try_from(SLICE).unwrap_or_default();
-    let (mut line, mut byte) = (Vec::new(), [0]);
-    while line.len() < LONGEST_LINE {
-        deadline.check()?;
-        if !poll(&mut [PollFd::new(&input, PollFlags::IN)], Some(&patience))
-            .is_ok_and(|ready| ready > 0)
-        {
-            continue;
-        }
-        match rustix::io::read(&input, &mut byte) {
-            Ok(1) if byte != *b"\n" => line.push(byte[0]),
-            Err(rustix::io::Errno::INTR | rustix::io::Errno::AGAIN) => {}
-            Ok(0) | Err(_) if line.is_empty() => {
-                return Err(Stop::Provider(
-                    "Standard input ended before a verdict.".into(),
-                ));
+    let mut line = Vec::new();
+    while line.len() < MAX_LINE_BYTES {
+        match read_byte(&input, deadline)? {
+            None if line.is_empty() => {
+                let message = "Standard input ended before a verdict.";
+                return Err(Stop::Provider(message.into()));
             }
-            _ => return Ok(String::from_utf8_lossy(&line).into_owned()),
+            None | Some(b'\n') => return Ok(String::from_utf8_lossy(&line).into_owned()),
+            Some(byte) => line.push(byte),
         }
     }
-    Err(Stop::Provider(
-        "A line of standard input is longer than 1 MiB.".into(),
-    ))
+    let message = "A line of standard input is longer than 1 MiB.";
+    Err(Stop::Provider(message.into()))
+}
+
+/// Waits for the next byte. There is none once the input has ended or cannot be read.
+fn read_byte(input: &Stdin, deadline: &Deadline) -> Result<Option<u8>, Stop> {
+    let poll_timeout = Timespec::try_from(SLICE).unwrap_or_default();
+    loop {
+        deadline.check()?;
+        let mut watched = [PollFd::new(input, PollFlags::IN)];
+        let is_ready = poll(&mut watched, Some(&poll_timeout)).is_ok_and(|ready| ready > 0);
+        if !is_ready {
+            continue;
+        }
+        let mut buffer = [0];
+        match rustix::io::read(input, &mut buffer) {
+            Err(Errno::INTR | Errno::AGAIN) => {}
+            Ok(0) | Err(_) => return Ok(None),
+            Ok(_) => return Ok(Some(buffer[0])),
+        }
+    }
 }
