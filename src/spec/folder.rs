@@ -1,27 +1,28 @@
 //! Finds a folder's spec files and reads them all.
 
-use super::reader::{MOST_PROBLEMS, Reader};
+use super::reader::{MAX_PROBLEMS, Reader};
 use super::source::{self, Position, Problem, Source};
 use super::yaml::{self, Kind};
-use super::{Loaded, Test};
+use super::{Group, Loaded, Test};
 use crate::text::printable;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// Messages name files from `base`.
+/// Reads every spec file in `folder`. Messages name files from `base`.
 pub fn load_folder(folder: &Path, base: &Path) -> Loaded {
-    let refusal = |cause: String| Loaded {
+    let cause = match spec_files(folder) {
+        Ok(files) if !files.is_empty() => return load(&files, base),
+        Ok(_) => "this folder holds no .yaml or .yml file".to_owned(),
+        Err(error) => format!("the folder of specs cannot be read: {error}"),
+    };
+    Loaded {
         errors: vec![format!("{}: {cause}", folder.display())],
         ..Loaded::default()
-    };
-    match spec_files(folder) {
-        Err(error) => refusal(format!("the folder of specs cannot be read: {error}")),
-        Ok(files) if files.is_empty() => refusal("this folder holds no .yaml or .yml file".into()),
-        Ok(files) => load(&files, base),
     }
 }
 
+/// Reads one spec file. Messages name it from `base`.
 pub fn load_file(file: &Path, base: &Path) -> Loaded {
     load(&[file.to_owned()], base)
 }
@@ -29,14 +30,12 @@ pub fn load_file(file: &Path, base: &Path) -> Loaded {
 fn spec_files(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in folder.read_dir()? {
-        let path = entry?.path();
-        let name = path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase();
-        let litter = name.starts_with(['.', '#']) || name.starts_with("~$");
-        if (name.ends_with(".yaml") || name.ends_with(".yml")) && !litter && !path.is_dir() {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().to_lowercase();
+        let is_yaml = name.ends_with(".yaml") || name.ends_with(".yml");
+        let is_hidden_or_temporary = name.starts_with(['.', '#']) || name.starts_with("~$");
+        let path = entry.path();
+        if is_yaml && !is_hidden_or_temporary && !path.is_dir() {
             files.push(path);
         }
     }
@@ -47,83 +46,99 @@ fn spec_files(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
 fn load(files: &[PathBuf], base: &Path) -> Loaded {
     let mut loaded = Loaded::default();
     for path in files {
-        loaded.add(path, base, source::read(path));
+        let contents = match source::read(path) {
+            Ok(bytes) => Contents::parse(path, &bytes),
+            Err(problem) => Contents::unreadable(problem),
+        };
+        loaded.add(contents, path, base);
     }
-    loaded.refuse_twins(base);
+    loaded.report_duplicate_names(base);
     if !loaded.errors.is_empty() {
         loaded.groups.clear();
     }
     loaded
 }
 
-impl Loaded {
-    pub(super) fn add(&mut self, path: &Path, base: &Path, bytes: Result<Vec<u8>, Problem>) {
-        let mut warnings = Vec::new();
-        let mut errors = bytes
-            .and_then(|bytes| self.read(path, &bytes, &mut warnings))
-            .unwrap_or_else(|problem| vec![problem]);
-        errors.sort();
-        errors.dedup();
-        let tell = |kind: &str, problem: &Problem| {
-            printable(&format!(
-                "{}: {kind}{}",
-                source::location(path, base, problem.position),
-                problem.message
-            ))
-        };
-        self.errors
-            .extend(errors.iter().map(|problem| tell("", problem)));
-        self.warnings
-            .extend(warnings.iter().map(|problem| tell("warning: ", problem)));
+/// The groups and the problems of one file.
+#[derive(Default)]
+pub(super) struct Contents {
+    groups: Vec<(Arc<Group>, Vec<Test>)>,
+    errors: Vec<Problem>,
+    warnings: Vec<Problem>,
+}
+
+impl Contents {
+    /// What the file at `path` holds, given its `bytes`.
+    pub(super) fn parse(path: &Path, bytes: &[u8]) -> Self {
+        let mut contents = Self::default();
+        if let Err(problem) = contents.read_documents(path, bytes) {
+            contents.errors.push(problem);
+        }
+        contents.errors.sort();
+        contents.errors.dedup();
+        contents
     }
 
-    /// Fails if the file is not YAML, and otherwise returns what is wrong with its groups.
-    fn read(
-        &mut self,
-        path: &Path,
-        bytes: &[u8],
-        warnings: &mut Vec<Problem>,
-    ) -> Result<Vec<Problem>, Problem> {
-        let (text, warning) = source::decode(bytes)?;
-        warnings.extend(warning);
+    fn unreadable(problem: Problem) -> Self {
+        Self {
+            errors: vec![problem],
+            ..Self::default()
+        }
+    }
+
+    /// Adds the groups in `bytes` and their problems. Fails if there is no YAML document to read.
+    fn read_documents(&mut self, path: &Path, bytes: &[u8]) -> Result<(), Problem> {
+        let (text, encoding_warning) = source::decode(bytes)?;
+        self.warnings.extend(encoding_warning);
         let mut documents = yaml::parse(&text)?;
         documents.retain(|document| !matches!(document.kind, Kind::Null(_)));
         if documents.is_empty() {
-            return Err(Problem::new(
-                Position::START,
-                "the file is empty; a spec needs `group` and `tests`",
-            ));
+            let message = "the file is empty; a spec needs `group` and `tests`";
+            return Err(Problem::new(Position::START, message));
         }
-        let source = Arc::new(Source {
-            path: path.to_owned(),
-            text,
-        });
+        let path = path.to_owned();
+        let source = Arc::new(Source { path, text });
         let mut reader = Reader::new(&source);
-        self.groups.extend(
-            documents
-                .iter()
-                .filter_map(|document| reader.group(document)),
-        );
-        warnings.append(&mut reader.warnings);
-        Ok(reader.errors)
+        for document in &documents {
+            self.groups.extend(reader.group(document));
+        }
+        self.errors.extend(reader.errors);
+        self.warnings.extend(reader.warnings);
+        Ok(())
+    }
+}
+
+impl Loaded {
+    /// Adds the `contents` of the file at `path`, which messages name from `base`.
+    pub(super) fn add(&mut self, contents: Contents, path: &Path, base: &Path) {
+        let location = |position| source::location(path, base, position);
+        for Problem { position, message } in contents.errors {
+            let line = format!("{}: {message}", location(position));
+            self.errors.push(printable(&line));
+        }
+        for Problem { position, message } in contents.warnings {
+            let line = format!("{}: warning: {message}", location(position));
+            self.warnings.push(printable(&line));
+        }
+        self.groups.extend(contents.groups);
     }
 
-    fn refuse_twins(&mut self, base: &Path) {
-        let mut named: HashMap<&str, &Test> = HashMap::new();
-        let tests = self
-            .groups
-            .iter()
-            .filter(|(group, _)| !group.name.is_empty())
-            .flat_map(|(_, tests)| tests);
-        let twins = tests.filter_map(|test| Some((named.insert(&test.name, test)?, test)));
-        self.errors
-            .extend(twins.take(MOST_PROBLEMS).map(|(first, second)| {
-                format!(
-                    "{}: {} is also the name of the test at {}; rename one of the groups or tests",
-                    second.location(base),
-                    second.name,
-                    first.location(base)
-                )
-            }));
+    /// ERT would silently keep only the last test of each name.
+    fn report_duplicate_names(&mut self, base: &Path) {
+        let mut by_name: HashMap<&str, &Test> = HashMap::new();
+        let mut duplicates = Vec::new();
+        for test in self.groups.iter().flat_map(|(_, tests)| tests) {
+            if let Some(earlier) = by_name.insert(&test.name, test) {
+                duplicates.push((earlier, test));
+            }
+        }
+        for (earlier, later) in duplicates.into_iter().take(MAX_PROBLEMS) {
+            self.errors.push(format!(
+                "{}: {} is also the name of the test at {}; rename one of the groups or tests",
+                later.location(base),
+                later.name,
+                earlier.location(base)
+            ));
+        }
     }
 }

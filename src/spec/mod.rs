@@ -1,11 +1,14 @@
 //! Spec files: YAML in, groups of tests out, or every problem with its place.
 
+mod comments;
 mod folder;
 mod lisp_syntax;
 mod reader;
 mod schema;
 mod source;
+mod structure;
 mod yaml;
+mod yaml_errors;
 
 pub use folder::{load_file, load_folder};
 pub use source::Position;
@@ -25,13 +28,16 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 #[derive(Default)]
 pub struct Loaded {
     pub groups: Vec<(Arc<Group>, Vec<Test>)>,
+    /// These and the warnings read `file:line:column: message`.
     pub errors: Vec<String>,
     pub warnings: Vec<String>,
 }
 
+/// What the tests of one YAML document share.
 #[derive(Debug)]
 pub struct Group {
     pub name: String,
+    /// What the model is told before each test's description.
     pub setup: String,
     options: Options,
     source: Arc<Source>,
@@ -45,14 +51,22 @@ struct Options {
     init: Option<String>,
     tags: Vec<String>,
     masks: Vec<Regex>,
-    /// `Some(None)` is `skip: false`.
-    skip: Option<Option<String>>,
+    skip: Option<Skip>,
     timeout: Option<Duration>,
     allow_eval: Option<bool>,
     record: Option<bool>,
     strict_screens: Option<bool>,
 }
 
+/// The value of `skip`.
+#[derive(Debug, Clone)]
+enum Skip {
+    /// Lets a test run although its group is skipped.
+    No,
+    Because(String),
+}
+
+/// One entry of a group's `tests`.
 #[derive(Debug, Clone)]
 pub struct Test {
     /// The name of the ERT test.
@@ -70,22 +84,26 @@ impl Test {
         [&self.group.options, &self.options].into_iter()
     }
 
+    /// The test's own value of an option, or else the group's.
     fn setting<T>(&self, get: impl Fn(&Options) -> Option<T>) -> Option<T> {
         self.layers().rev().find_map(get)
     }
 
+    /// The features that the child loads.
     pub fn requires(&self) -> Vec<&String> {
         self.layers()
             .flat_map(|options| &options.requires)
             .collect()
     }
 
+    /// The text of each file to create, by its path from the child's home folder.
     pub fn files(&self) -> BTreeMap<String, String> {
         self.layers()
             .flat_map(|options| options.files.clone())
             .collect()
     }
 
+    /// The Lisp that sets the child up, the group's first.
     pub fn init(&self) -> Vec<&str> {
         self.layers()
             .filter_map(|options| options.init.as_deref())
@@ -93,10 +111,12 @@ impl Test {
             .collect()
     }
 
+    /// The ERT tags.
     pub fn tags(&self) -> Vec<&String> {
         self.layers().flat_map(|options| &options.tags).collect()
     }
 
+    /// The patterns of text that may differ from run to run.
     pub fn masks(&self) -> Vec<Regex> {
         self.layers()
             .flat_map(|options| options.masks.clone())
@@ -105,31 +125,40 @@ impl Test {
 
     /// The reason to skip this test.
     pub fn skip(&self) -> Option<String> {
-        self.setting(|options| options.skip.clone()).flatten()
+        match self.setting(|options| options.skip.clone())? {
+            Skip::No => None,
+            Skip::Because(reason) => Some(reason),
+        }
     }
 
+    /// The time that the whole test is allowed.
     pub fn timeout(&self) -> Duration {
         self.setting(|options| options.timeout)
             .unwrap_or(DEFAULT_TIMEOUT)
     }
 
+    /// Whether the model may evaluate Lisp.
     pub fn allow_eval(&self) -> bool {
         self.setting(|options| options.allow_eval).unwrap_or(true)
     }
 
+    /// Whether a live run may be saved and replayed.
     pub fn record(&self) -> bool {
         self.setting(|options| options.record).unwrap_or(true)
     }
 
+    /// Whether a replay fails when a screen differs from the recorded one.
     pub fn strict_screens(&self) -> bool {
         self.setting(|options| options.strict_screens)
             .unwrap_or(false)
     }
 
+    /// The spec file.
     pub fn file(&self) -> &Path {
         &self.group.source.path
     }
 
+    /// The folder of the spec file.
     pub fn folder(&self) -> &Path {
         self.file().parent().unwrap_or(Path::new("."))
     }
@@ -149,7 +178,8 @@ impl Test {
 pub fn slug(text: &str) -> String {
     let mut slug = String::new();
     for c in text.trim().to_lowercase().nfc() {
-        if c.is_alphanumeric() || is_combining_mark(c) && slug.ends_with(char::is_alphabetic) {
+        let continues_letter = is_combining_mark(c) && slug.ends_with(char::is_alphabetic);
+        if c.is_alphanumeric() || continues_letter {
             slug.push(c);
         } else if !slug.ends_with('-') {
             slug.push('-');

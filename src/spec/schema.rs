@@ -1,18 +1,16 @@
-//! Reads groups and tests from a YAML tree: which keys there are, and what each may hold.
+//! The options that groups and tests share: their keys, and what each may hold.
 
-use super::reader::Reader;
+use super::reader::{Entries, Reader};
 use super::yaml::{Kind, Node, Place};
-use super::{Group, Options, Test, lisp_syntax, slug};
-use crate::text::{cut, nearest, quoted};
+use super::{Options, Skip, lisp_syntax};
+use crate::text::{cut, quoted};
 use regex_lite::Regex;
-use std::collections::{HashMap, HashSet};
-use std::path::{Component, Path};
-use std::sync::Arc;
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-const GROUP_KEYS: [&str; 3] = ["group", "setup", "tests"];
-const TEST_KEYS: [&str; 3] = ["description", "name", "expected-failure"];
-const SHARED_KEYS: [&str; 10] = [
+/// The keys that [`Reader::options`] reads.
+pub const OPTION_KEYS: &[&str] = &[
     "requires",
     "files",
     "init",
@@ -26,240 +24,94 @@ const SHARED_KEYS: [&str; 10] = [
 ];
 
 /// Each test repeats its group's name and tags, so these bound what a file can grow to.
-const LONGEST_NAME: usize = 200;
-const MOST_WORDS: usize = 100;
+pub const MAX_NAME_CHARS: usize = 200;
+const MAX_NAMES: usize = 100;
 
-/// The values of a mapping, by their keys in the usual spelling.
-type Entries<'n> = HashMap<String, &'n Node>;
+const MAX_TIMEOUT_SECONDS: f64 = 86_400.0;
 
 impl Reader<'_> {
-    pub fn group(&mut self, node: &Node) -> Option<(Arc<Group>, Vec<Test>)> {
-        if !matches!(node.kind, Kind::Map(_)) {
-            return self.error(
-                node.place,
-                "a spec is a mapping with the keys `group` and `tests`",
-            );
-        }
-        let before = self.errors.len();
-        let entries = self.entries(node, &GROUP_KEYS);
-        let misspelt = self.errors.len() > before;
-        let name = self
-            .required("group", node, &entries, misspelt)
-            .and_then(|name| self.name("group", name));
-        let setup = entries
-            .get("setup")
-            .and_then(|setup| self.text("setup", setup));
-        let group = Arc::new(Group {
-            name: name.unwrap_or_default(),
-            setup: setup.unwrap_or_default(),
-            options: self.options(&entries),
-            source: self.source.clone(),
-        });
-        let tests = self.required("tests", node, &entries, misspelt)?;
-        match &tests.kind {
-            Kind::List(items) if !items.is_empty() => {
-                let tests = items
-                    .iter()
-                    .enumerate()
-                    .filter_map(|(index, item)| self.test(item, index, &group))
-                    .collect();
-                Some((group, tests))
+    /// The options among the `entries` of a group or a test.
+    pub fn options(&mut self, entries: &Entries) -> Options {
+        let mut options = Options::default();
+        // The fixed order decides which problems are told when there are too many.
+        for &key in OPTION_KEYS {
+            let Some(node) = entries.get(key) else {
+                continue;
+            };
+            match key {
+                "requires" => options.requires = self.names(key, node),
+                "files" => options.files = self.files(node),
+                "init" => options.init = self.init(node),
+                "tags" => options.tags = self.names(key, node),
+                "mask" => options.masks = self.masks(node),
+                "skip" => options.skip = self.skip(node),
+                "timeout" => options.timeout = self.timeout(node),
+                "allow-eval" => options.allow_eval = self.boolean(key, node),
+                "record" => options.record = self.boolean(key, node),
+                "strict-screens" => options.strict_screens = self.boolean(key, node),
+                _ => unreachable!("the option `{key}` has no reader"),
             }
-            _ => self.error(
-                tests.place,
-                "`tests` needs a list of one or more tests, each starting with `- `",
-            ),
         }
+        options
     }
 
-    fn test(&mut self, node: &Node, index: usize, group: &Arc<Group>) -> Option<Test> {
-        let before = self.errors.len();
-        let entries = match node.kind {
-            Kind::Map(_) => self.entries(node, &TEST_KEYS),
-            _ => Entries::from([("description".to_owned(), node)]),
-        };
-        let description = self.required("description", node, &entries, self.errors.len() > before);
-        let description =
-            description.and_then(|description| self.filled("description", description));
-        let name = entries.get("name").and_then(|name| self.name("name", name));
-        let name = name.map_or_else(|| (index + 1).to_string(), |name| slug(&name));
-        let expected_failure = self.flag("expected-failure", &entries).unwrap_or(false);
-        let options = self.options(&entries);
-        let name = format!("llm-test/{}/{name}", slug(&group.name));
-        Some(Test {
-            name,
-            description: description?,
-            expected_failure,
-            group: group.clone(),
-            options,
-            place: node.place,
+    /// True or false, in any of their usual spellings.
+    pub fn boolean(&mut self, key: &str, node: &Node) -> Option<bool> {
+        let text = self.text(key, node)?;
+        parse_boolean(&text).or_else(|| {
+            let message = format!("`{key}` needs true or false, not {}", excerpt(&text));
+            self.error(node.place, message)
         })
     }
 
-    fn options(&mut self, entries: &Entries) -> Options {
-        Options {
-            requires: self.words("requires", entries),
-            files: entries
-                .get("files")
-                .map(|files| self.files(files))
-                .unwrap_or_default()
-                .into_iter()
-                .collect(),
-            init: entries.get("init").and_then(|init| self.init(init)),
-            tags: self.words("tags", entries),
-            masks: self
-                .items("mask", entries.get("mask").copied())
-                .into_iter()
-                .filter_map(|item| self.mask(item))
-                .collect(),
-            skip: entries
-                .get("skip")
-                .and_then(|skip| self.text("skip", skip))
-                .map(|text| match boolean(&text) {
-                    Some(skip) => skip.then(|| "the spec says to skip it".to_owned()),
-                    None => Some(text.trim().to_owned()).filter(|reason| !reason.is_empty()),
-                }),
-            timeout: entries
-                .get("timeout")
-                .and_then(|timeout| self.timeout(timeout)),
-            allow_eval: self.flag("allow-eval", entries),
-            record: self.flag("record", entries),
-            strict_screens: self.flag("strict-screens", entries),
-        }
-    }
-
-    fn entries<'n>(&mut self, node: &'n Node, own: &[&str]) -> Entries<'n> {
-        let (mut entries, mut merged) = (Entries::new(), Vec::new());
-        let Kind::Map(pairs) = &node.kind else {
-            return self
-                .error(node.place, "`<<` needs a mapping")
-                .unwrap_or_default();
-        };
-        for (key, value) in pairs {
-            let typed = self.literal("a key", key).unwrap_or_default();
-            let name = typed.trim().to_lowercase().replace(['_', ' '], "-");
-            if name == "<<" {
-                merged.extend(if let Kind::List(items) = &value.kind {
-                    &items[..]
-                } else {
-                    std::slice::from_ref(value)
-                });
-            } else if name.starts_with("x-") {
-                continue;
-            } else if !own.contains(&name.as_str()) && !SHARED_KEYS.contains(&name.as_str()) {
-                self.error::<()>(key.place, unknown_key(&typed, &name, own));
-            } else if entries.insert(name.clone(), value).is_some() {
-                self.error::<()>(
-                    key.place,
-                    format!("`{name}` is given twice; a new test starts with `- `, a new group after `---`"),
-                );
-            }
-        }
-        for (name, value) in merged
-            .into_iter()
-            .flat_map(|other| self.entries(other, own))
-        {
-            entries.entry(name).or_insert(value);
-        }
-        entries
-    }
-
-    /// A key that is missing is not reported after a misspelt one, which is likely the same slip.
-    fn required<'n>(
-        &mut self,
-        key: &str,
-        node: &Node,
-        entries: &Entries<'n>,
-        misspelt: bool,
-    ) -> Option<&'n Node> {
-        match entries.get(key) {
-            None if !misspelt => self.error(node.place, format!("`{key}` is missing")),
-            found => found.copied(),
-        }
-    }
-
-    fn filled(&mut self, key: &str, node: &Node) -> Option<String> {
-        let text = self.literal(key, node)?;
-        let absent = matches!(node.kind, Kind::Null(_)) && key == "description";
-        if absent || text.trim().is_empty() {
-            self.error(node.place, format!("`{key}` is empty"))
-        } else {
-            Some(text)
-        }
-    }
-
-    fn name(&mut self, key: &str, node: &Node) -> Option<String> {
-        let name = self.filled(key, node)?;
-        if name.chars().count() > LONGEST_NAME {
-            return self.error(
-                node.place,
-                format!("`{key}` is longer than {LONGEST_NAME} characters"),
-            );
-        }
-        Some(name)
-    }
-
-    fn flag(&mut self, key: &str, entries: &Entries) -> Option<bool> {
-        let node = entries.get(key)?;
-        let text = self.text(key, node)?;
-        boolean(&text).or_else(|| {
-            self.error(
-                node.place,
-                format!(
-                    "`{key}` needs true or false, not {}",
-                    quoted(&cut(&text, 40))
-                ),
-            )
+    /// A boolean, or the reason to skip.
+    fn skip(&mut self, node: &Node) -> Option<Skip> {
+        let text = self.text("skip", node)?;
+        let reason = text.trim();
+        Some(match parse_boolean(reason) {
+            Some(true) => Skip::Because("the spec says to skip it".to_owned()),
+            Some(false) => Skip::No,
+            None if reason.is_empty() => Skip::No,
+            None => Skip::Because(reason.to_owned()),
         })
     }
 
     fn timeout(&mut self, node: &Node) -> Option<Duration> {
         let text = self.text("timeout", node)?;
-        match text.trim().parse::<f64>() {
-            Ok(seconds) if seconds > 0.0 && seconds <= 86_400.0 => {
-                Some(Duration::from_secs_f64(seconds))
-            }
-            _ => self.error(
-                node.place,
-                format!(
-                    "`timeout` needs seconds, above 0 and at most 86400, not {}",
-                    quoted(&cut(&text, 40))
-                ),
-            ),
+        if let Ok(seconds) = text.trim().parse::<f64>()
+            && seconds > 0.0
+            && seconds <= MAX_TIMEOUT_SECONDS
+        {
+            return Some(Duration::from_secs_f64(seconds));
         }
+        let message = format!(
+            "`timeout` needs seconds, above 0 and at most {MAX_TIMEOUT_SECONDS}, not {}",
+            excerpt(&text)
+        );
+        self.error(node.place, message)
     }
 
-    fn words(&mut self, key: &str, entries: &Entries) -> Vec<String> {
-        let node = entries.get(key).copied();
-        let listed = matches!(
-            node,
-            Some(Node {
-                kind: Kind::List(_),
-                ..
-            })
-        );
-        let items = self.items(key, node);
-        let words = items
+    /// A list of names, or one text with commas or spaces between them.
+    fn names(&mut self, key: &str, node: &Node) -> Vec<String> {
+        let is_list = matches!(node.kind, Kind::List(_));
+        let is_separator = |c: char| !is_list && (c == ',' || c.is_whitespace());
+        let items = self.items(key, Some(node));
+        let names: Vec<String> = items
             .iter()
-            .flat_map(|(_, text)| text.split(|c: char| !listed && (c == ',' || c.is_whitespace())));
-        let words: Vec<String> = words
+            .flat_map(|(_, text)| text.split(is_separator))
             .map(str::trim)
-            .filter(|word| !word.is_empty())
+            .filter(|name| !name.is_empty())
             .map(str::to_owned)
             .collect();
-        let excessive = words.len() > MOST_WORDS
-            || words.iter().any(|word| word.chars().count() > LONGEST_NAME);
-        match node.filter(|_| excessive) {
-            Some(node) => self
-                .error(
-                    node.place,
-                    format!(
-                        "`{key}` can hold {MOST_WORDS} names of {LONGEST_NAME} characters at most"
-                    ),
-                )
-                .unwrap_or_default(),
-            None => words,
+        let is_too_long = |name: &String| name.chars().count() > MAX_NAME_CHARS;
+        if names.len() > MAX_NAMES || names.iter().any(is_too_long) {
+            let message = format!(
+                "`{key}` can hold {MAX_NAMES} names of {MAX_NAME_CHARS} characters at most"
+            );
+            self.report(node.place, message);
+            return Vec::new();
         }
+        names
     }
 
     fn init(&mut self, node: &Node) -> Option<String> {
@@ -284,56 +136,68 @@ impl Reader<'_> {
         }
     }
 
-    fn files(&mut self, node: &Node) -> Vec<(String, String)> {
+    fn masks(&mut self, node: &Node) -> Vec<Regex> {
+        let items = self.items("mask", Some(node)).into_iter();
+        items.filter_map(|item| self.mask(item)).collect()
+    }
+
+    /// The text of each file, by its path from the child's home folder.
+    fn files(&mut self, node: &Node) -> BTreeMap<String, String> {
+        let mut files = BTreeMap::new();
         let pairs = match &node.kind {
-            Kind::Map(pairs) => &pairs[..],
-            Kind::Null(_) => &[],
-            _ => self
-                .error(
-                    node.place,
-                    "`files` needs a mapping from each file's name to its text",
-                )
-                .unwrap_or_default(),
+            Kind::Map(pairs) => pairs,
+            Kind::Null(_) => return files,
+            _ => {
+                let message = "`files` needs a mapping from each file's name to its text";
+                self.report(node.place, message);
+                return files;
+            }
         };
         let mut seen = HashSet::new();
-        let mut file = |(key, value): &(Node, Node)| {
-            let typed = self.literal("files", key)?;
-            let name = typed.strip_prefix("~/").unwrap_or(&typed);
-            let parts: Vec<Component> = Path::new(name)
-                .components()
-                .filter(|part| *part != Component::CurDir)
-                .collect();
-            if parts.is_empty()
-                || name.ends_with('/')
-                || name.contains('\0')
-                || !parts
-                    .iter()
-                    .all(|part| matches!(part, Component::Normal(_)))
+        for (key, value) in pairs {
+            if let Some(path) = self.file_path(key, &mut seen)
+                && let Some(text) = self.literal("files", value)
             {
-                return self.error(
-                    key.place,
-                    format!(
-                        "{} must name a file inside the child's home folder",
-                        quoted(&typed)
-                    ),
-                );
+                files.insert(path, text);
             }
-            let name = std::path::PathBuf::from_iter(parts)
-                .to_string_lossy()
-                .into_owned();
-            if !seen.insert(name.clone()) {
-                return self.error(
-                    key.place,
-                    format!("the file {} is given twice", quoted(&typed)),
-                );
-            }
-            Some((name, self.literal("files", value)?))
+        }
+        files
+    }
+
+    /// The path that a key of `files` names. It must not be in `seen`, and is added there.
+    fn file_path(&mut self, key: &Node, seen: &mut HashSet<String>) -> Option<String> {
+        let typed = self.literal("files", key)?;
+        let shown = quoted(&typed);
+        let Some(path) = path_inside_home(&typed) else {
+            let message = format!("{shown} must name a file inside the child's home folder");
+            return self.error(key.place, message);
         };
-        pairs.iter().filter_map(&mut file).collect()
+        if !seen.insert(path.clone()) {
+            return self.error(key.place, format!("the file {shown} is given twice"));
+        }
+        Some(path)
     }
 }
 
-fn boolean(text: &str) -> Option<bool> {
+/// `typed` as a plain path from the home folder, if it names a file in there.
+fn path_inside_home(typed: &str) -> Option<String> {
+    let relative = typed.strip_prefix("~/").unwrap_or(typed);
+    if relative.ends_with('/') || relative.contains('\0') {
+        return None;
+    }
+    let mut path = PathBuf::new();
+    for component in Path::new(relative).components() {
+        match component {
+            Component::Normal(name) => path.push(name),
+            Component::CurDir => {}
+            Component::ParentDir | Component::RootDir | Component::Prefix(_) => return None,
+        }
+    }
+    let has_name = path.file_name().is_some();
+    has_name.then(|| path.to_string_lossy().into_owned())
+}
+
+fn parse_boolean(text: &str) -> Option<bool> {
     match text.trim().to_lowercase().as_str() {
         "true" | "yes" | "on" | "y" | "t" | "1" => Some(true),
         "false" | "no" | "off" | "n" | "nil" | "0" => Some(false),
@@ -341,25 +205,7 @@ fn boolean(text: &str) -> Option<bool> {
     }
 }
 
-fn unknown_key(typed: &str, name: &str, own: &[&str]) -> String {
-    let known = || own.iter().chain(&SHARED_KEYS).copied();
-    let advice = if typed.starts_with(char::is_whitespace) {
-        "indent with ordinary spaces, not no-break ones".to_owned()
-    } else if GROUP_KEYS.contains(&name) {
-        "it belongs to the group, so check its indentation".to_owned()
-    } else if TEST_KEYS.contains(&name) {
-        "it belongs to a test, so check its indentation".to_owned()
-    } else if let Some(near) = nearest(name, known()).filter(|near| name.len() < 2 * near.len() + 2)
-    {
-        format!("did you mean \"{near}\"?")
-    } else if typed.contains(' ') {
-        "if this is text with a colon in it, put it in quotes, or on its own lines after `|`"
-            .to_owned()
-    } else {
-        format!(
-            "the keys here are {}",
-            known().collect::<Vec<_>>().join(", ")
-        )
-    };
-    format!("unknown key {}; {advice}", quoted(&cut(typed, 60)))
+/// The start of a wrong value, in quotes.
+fn excerpt(text: &str) -> String {
+    quoted(&cut(text, 40))
 }

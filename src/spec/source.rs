@@ -4,15 +4,16 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-const LARGEST: u64 = 1 << 20;
+const MAX_FILE_BYTES: u64 = 1 << 20;
 
+/// A spec file and its decoded text.
 #[derive(Debug)]
 pub struct Source {
     pub path: PathBuf,
     pub text: String,
 }
 
-/// Both count from 1.
+/// A line and a column, which both count from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
     pub line: usize,
@@ -32,6 +33,7 @@ impl Position {
     }
 }
 
+/// An error or a warning about a place in a file.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Problem {
     pub position: Position,
@@ -47,30 +49,27 @@ impl Problem {
     }
 }
 
+/// `file:line:column`, with the file named from `base` if it is inside.
 pub fn location(path: &Path, base: &Path, position: Position) -> String {
-    format!(
-        "{}:{}:{}",
-        path.strip_prefix(base).unwrap_or(path).display(),
-        position.line,
-        position.column
-    )
+    let file = path.strip_prefix(base).unwrap_or(path).display();
+    format!("{file}:{}:{}", position.line, position.column)
 }
 
+/// The bytes of the file at `path`, if it is an ordinary one and not too large.
 pub fn read(path: &Path) -> Result<Vec<u8>, Problem> {
-    let whole = |message: String| Problem::new(Position::START, message);
-    let unreadable = |error: std::io::Error| whole(format!("the file cannot be read: {error}"));
+    let at_start = |message: &str| Problem::new(Position::START, message);
+    let unreadable = |error| at_start(&format!("the file cannot be read: {error}"));
     // Opening a pipe would wait for ever.
     if !path.metadata().map_err(unreadable)?.is_file() {
-        return Err(whole("this is not an ordinary file".into()));
+        return Err(at_start("this is not an ordinary file"));
     }
+    let file = std::fs::File::open(path).map_err(unreadable)?;
     let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(LARGEST + 1).read_to_end(&mut bytes))
-        .map_err(unreadable)?;
-    if bytes.len() as u64 > LARGEST {
-        return Err(whole(
-            "the file is larger than 1 MiB; split it, or load large fixtures from `init`".into(),
-        ));
+    let mut limited = file.take(MAX_FILE_BYTES + 1);
+    limited.read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        let message = "the file is larger than 1 MiB; split it, or load large fixtures from `init`";
+        return Err(at_start(message));
     }
     Ok(bytes)
 }
@@ -118,6 +117,11 @@ pub fn decode(bytes: &[u8]) -> Result<(String, Option<Problem>), Problem> {
             WINDOWS_1252.decode_without_bom_handling(bytes).0
         }
     };
+    Ok((normalize(&text), warning))
+}
+
+/// `text` with `\n` line ends, and without the marks that editors and `cat` leave in a file.
+fn normalize(text: &str) -> String {
     let text = text
         .replace("\r\r\n", "\n")
         .replace("\r\n", "\n")
@@ -131,5 +135,5 @@ pub fn decode(bytes: &[u8]) -> Result<(String, Option<Problem>), Problem> {
     if !text.ends_with('\n') {
         text.push('\n');
     }
-    Ok((text, warning))
+    text
 }

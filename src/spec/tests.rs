@@ -1,112 +1,146 @@
+//! Spec files as a maintainer writes them, with their mistakes.
+
+use super::folder::Contents;
 use super::*;
 use crate::screen::tests::seeded;
 use crate::text::indent;
 use proptest::prelude::*;
+use tempfile::TempDir;
 
 fn load(bytes: impl AsRef<[u8]>) -> Loaded {
+    let path = Path::new("/project/specs/a.yaml");
+    let contents = Contents::parse(path, bytes.as_ref());
     let mut loaded = Loaded::default();
-    loaded.add(
-        Path::new("/project/specs/a.yaml"),
-        Path::new("/project"),
-        Ok(bytes.as_ref().to_vec()),
-    );
+    loaded.add(contents, path, Path::new("/project"));
     loaded
 }
 
 fn tests(bytes: impl AsRef<[u8]>) -> Vec<Test> {
     let loaded = load(bytes);
     assert_eq!(loaded.errors, [""; 0]);
-    loaded
-        .groups
-        .into_iter()
-        .flat_map(|(_, tests)| tests)
-        .collect()
+    let groups = loaded.groups.into_iter();
+    groups.flat_map(|(_, tests)| tests).collect()
 }
 
 /// The test with the YAML `keys`, in a group of its own.
 pub fn one_test(keys: &str) -> Test {
-    tests(format!(
-        "group: sample\ntests:\n  -\n{}",
-        indent(keys, "    ")
-    ))
-    .remove(0)
+    let spec = format!("group: sample\ntests:\n  -\n{}", indent(keys, "    "));
+    tests(spec).remove(0)
 }
 
+/// A spec whose one test is `entry`, which starts at 3:5.
+fn with_entry(entry: &str) -> String {
+    format!("group: g\ntests:\n  - {entry}\n")
+}
+
+/// A spec whose one test has a description and `keys`, which start at 4:5.
+fn with_keys(keys: &str) -> String {
+    with_entry(&format!("description: Look.\n    {keys}"))
+}
+
+/// Asserts that `spec` has an error that holds `phrase`, at a place that starts with `place`.
 #[track_caller]
-fn refused(text: &str, place: &str, words: &str) {
-    let errors = load(text).errors;
-    let expected = |error: &String| {
-        error.starts_with(&format!("specs/a.yaml:{place}")) && error.contains(words)
-    };
-    assert!(errors.iter().any(expected), "{errors:#?}");
+fn refused(spec: &str, place: &str, phrase: &str) {
+    let errors = load(spec).errors;
+    let start = format!("specs/a.yaml:{place}");
+    let is_expected = |error: &String| error.starts_with(&start) && error.contains(phrase);
+    assert!(errors.iter().any(is_expected), "{errors:#?}");
+}
+
+const CLEAN: &str = "group: sample\ntests:\n  - description: |\n      Type café.\n      Look.\n";
+
+#[track_caller]
+fn reads_as_clean(bytes: impl AsRef<[u8]>) {
+    let test = tests(bytes).remove(0);
+    assert_eq!(test.name, "llm-test/sample/1");
+    assert_eq!(test.description, "Type café.\nLook.\n");
+}
+
+fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(to_bytes).collect()
 }
 
 #[test]
-fn a_file_reads_the_same_however_it_was_saved() {
-    let clean = "group: sample\ntests:\n  - description: |\n      Type café.\n      Look.\n";
-    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
-        text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>()
-    };
-    let variants = [
-        clean.replace('\n', "\r\n").into_bytes(),
-        clean.replace('\n', "\r").into_bytes(),
-        format!("\u{feff}{clean}").into_bytes(),
-        format!("# A comment\n---\n{clean}...\n---\n").into_bytes(),
-        clean.trim_end().into(),
-        clean
-            .replace("group", "GROUP")
-            .replace("description", "Description")
-            .into_bytes(),
-        utf16(&format!("\u{feff}{clean}"), u16::to_le_bytes),
-        utf16(&format!("\u{feff}{clean}"), u16::to_be_bytes),
-        utf16(clean, u16::to_le_bytes),
-        clean.chars().map(|c| c as u8).collect(),
-    ];
-    for variant in variants {
-        let test = tests(&variant).remove(0);
-        assert_eq!(
-            (test.name.as_str(), test.description.as_str()),
-            ("llm-test/sample/1", "Type café.\nLook.\n")
-        );
-    }
+fn line_ends_make_no_difference() {
+    reads_as_clean(CLEAN.replace('\n', "\r\n"));
+    reads_as_clean(CLEAN.replace('\n', "\r"));
+    reads_as_clean(CLEAN.trim_end());
+}
+
+#[test]
+fn document_markers_make_no_difference() {
+    reads_as_clean(format!("# A comment\n---\n{CLEAN}...\n---\n"));
+}
+
+#[test]
+fn the_case_of_keys_makes_no_difference() {
+    reads_as_clean(CLEAN.replace("group", "GROUP").replace("desc", "Desc"));
+}
+
+#[test]
+fn the_encoding_makes_no_difference() {
+    let marked = format!("\u{feff}{CLEAN}");
+    reads_as_clean(&marked);
+    reads_as_clean(utf16(&marked, u16::to_le_bytes));
+    reads_as_clean(utf16(&marked, u16::to_be_bytes));
+    reads_as_clean(utf16(CLEAN, u16::to_le_bytes));
+    reads_as_clean(encoding_rs::WINDOWS_1252.encode(CLEAN).0);
 }
 
 #[test]
 fn text_that_looks_like_a_number_or_a_boolean_is_read_as_typed() {
-    let test = tests("group: 1.10\nfiles: {007: 0x10, b: null, c: }\ntests:\n  - name: 1e3\n    description: True\n")
-        .remove(0);
-    assert_eq!(
-        (test.name.as_str(), test.description.as_str()),
-        ("llm-test/1-10/1e3", "True")
-    );
-    assert_eq!(
-        test.files(),
-        [("007", "0x10"), ("b", "null"), ("c", "")]
-            .map(|(a, b)| (a.into(), b.into()))
-            .into()
-    );
+    let test = tests("group: 1.10\ntests:\n  - name: 1e3\n    description: True\n").remove(0);
+    assert_eq!(test.name, "llm-test/1-10/1e3");
+    assert_eq!(test.description, "True");
 }
 
 #[test]
-fn a_test_adds_to_its_group_and_overrides_its_switches() {
-    let [first, second] = &tests(
-        "x-more: &more {tags: [b], Allow_Eval: on}\ngroup: g\nrequires: one, two\ninit: (a)\ntags: a\nskip: later\n\
-         allow-eval: no\ntimeout: 5\ntests:\n  - First.\n  - {description: Second., <<: *more, init: (b), skip: false}\n",
-    )[..] else {
-        panic!("two tests");
-    };
-    assert_eq!(
-        (first.skip(), first.allow_eval(), first.timeout().as_secs()),
-        (Some("later".into()), false, 5)
-    );
-    assert_eq!(
-        (second.skip(), second.allow_eval(), second.init()),
-        (None, true, vec!["(a)", "(b)"])
-    );
-    assert_eq!(
-        (second.tags(), second.requires().len()),
-        (vec![&"a".to_owned(), &"b".to_owned()], 2)
-    );
+fn the_names_and_texts_of_files_are_read_as_typed() {
+    let test = one_test("description: Look.\nfiles: {007: 0x10, b: null, c: }");
+    let files = [("007", "0x10"), ("b", "null"), ("c", "")];
+    let files = files.map(|(name, text)| (name.into(), text.into()));
+    assert_eq!(test.files(), files.into());
+}
+
+/// A test with no options of its own, and one with some, in a group that has many.
+fn plain_and_customized() -> [Test; 2] {
+    let spec = "
+x-more: &more {tags: [b], Allow_Eval: on}
+group: g
+requires: one, two
+init: (a)
+tags: a
+skip: later
+allow-eval: no
+timeout: 5
+tests:
+  - First.
+  - {description: Second., <<: *more, init: (b), skip: false}
+";
+    tests(spec).try_into().unwrap()
+}
+
+#[test]
+fn a_test_inherits_its_groups_options() {
+    let [plain, _] = plain_and_customized();
+    assert_eq!(plain.skip().as_deref(), Some("later"));
+    assert!(!plain.allow_eval());
+    assert_eq!(plain.timeout(), Duration::from_secs(5));
+}
+
+#[test]
+fn a_test_overrides_its_groups_switches() {
+    let [_, customized] = plain_and_customized();
+    assert_eq!(customized.skip(), None);
+    assert!(customized.allow_eval());
+}
+
+#[test]
+fn a_test_adds_to_its_groups_lists() {
+    let [_, customized] = plain_and_customized();
+    assert_eq!(customized.init(), vec!["(a)", "(b)"]);
+    assert_eq!(customized.tags(), ["a", "b"]);
+    assert_eq!(customized.requires(), ["one", "two"]);
 }
 
 #[test]
@@ -119,121 +153,116 @@ fn names_keep_the_letters_of_any_script() {
 
 #[test]
 fn a_test_knows_where_it_starts() {
-    let tests = tests(
-        "group: a\ntests:\n  - One.\n---\ngroup: 2\ntests:\n\n  - name: b\n    description: Two.\n  - |\n    Three.\n",
-    );
-    let places: Vec<String> = tests
-        .iter()
-        .map(|test| test.location(Path::new("/project")))
-        .collect();
-    assert_eq!(
-        places,
-        ["specs/a.yaml:3:5", "specs/a.yaml:8:5", "specs/a.yaml:10:5"]
-    );
+    let spec = "\
+group: a
+tests:
+  - One.
+---
+group: 2
+tests:
+
+  - name: b
+    description: Two.
+  - |
+    Three.
+";
+    let location = |test: &Test| test.location(Path::new("/project/specs"));
+    let locations: Vec<String> = tests(spec).iter().map(location).collect();
+    assert_eq!(locations, ["a.yaml:3:5", "a.yaml:8:5", "a.yaml:10:5"]);
 }
 
 #[test]
-fn each_slip_gets_its_place_and_its_remedy() {
-    let test = |keys: &str| format!("group: g\ntests:\n  - description: Look.\n    {keys}\n");
-    refused(
-        "group: g\ntests:\n  - descripton: Type.\n",
-        "3:5",
-        "did you mean \"description\"?",
-    );
+fn a_misspelt_key_gets_a_suggestion() {
+    let spec = with_entry("descripton: Type.");
+    refused(&spec, "3:5", "did you mean \"description\"?");
+}
+
+#[test]
+fn a_key_cannot_be_given_twice() {
+    refused(&with_keys("description: Again."), "4:5", "given twice");
+}
+
+#[test]
+fn text_that_yaml_takes_for_syntax_gets_advice_on_quotes() {
+    for (entry, place, phrase) in [
+        ("description: See this: a prompt", "3:26", "text in quotes"),
+        ("See this one: a prompt", "3:5", "put it in quotes"),
+        ("description: \"Type.", "3:18", "never closed"),
+        ("description: !important one", "3:18", "YAML tag"),
+        ("*scratch* is shown", "3:", "put the text in quotes"),
+    ] {
+        refused(&with_entry(entry), place, phrase);
+    }
+}
+
+#[test]
+fn stray_characters_are_named() {
     refused("group: g\ntests:\n\t- Type.\n", "3:1", "YAML needs spaces");
-    refused(
-        "group: g\ntests:\n  - description: See this: a prompt\n",
-        "3:26",
-        "put the text in quotes",
-    );
-    refused(
-        "group: g\ntests:\n  - See this one: a prompt\n",
-        "3:5",
-        "put it in quotes",
-    );
-    refused(
-        "group: g\ntests:\n  - description: \"Type.\n",
-        "3:18",
-        "never closed",
-    );
-    refused(
-        "group: g\ntests:\n  - description: !important one\n",
-        "3:18",
-        "YAML tag",
-    );
-    refused(
-        "group: g\ntests:\n  - *scratch* is shown\n",
-        "3:",
-        "put the text in quotes",
-    );
-    refused(
-        "group: g\ntests:\n  - Type \x1b.\n",
-        "3:10",
-        "control characters",
-    );
-    refused(
-        "group: g\ntests:\n  - description:\n",
-        "3:",
-        "`description` is empty",
-    );
-    refused("group: g\ntests: []\n", "2:8", "one or more tests");
-    refused("tests: [One.]\n", "1:1", "`group` is missing");
     refused("```yaml\ngroup: g\n```\n", "1:1", "code fence");
     refused("group:\u{a0}g\ntests: [One.]\n", "1:7", "no-break space");
-    refused("# nothing\n", "1:1", "empty");
-    refused(&test("description: Again."), "4:5", "given twice");
-    refused(
-        &test("init: (setq a (list 1)"),
-        "4:11",
-        "never closed; add a `)`",
-    );
-    refused(&test("init: (a))"), "4:11", "remove it");
-    refused(
-        &test(&format!("name: {}", "a".repeat(201))),
-        "4:11",
-        "200 characters",
-    );
-    refused(
-        &test(&format!("tags: {}", "a ".repeat(101))),
-        "4:11",
-        "100 names",
-    );
-    refused(&test("timeout: soon"), "4:14", "needs seconds");
-    refused(&test("record: maybe"), "4:13", "true or false");
-    refused(&test("mask: '('"), "4:11", "regular expression");
-    refused(
-        &test("files: {/etc/a: x}"),
-        "4:13",
-        "inside the child's home",
-    );
-    refused(
-        &test("files: {a/../../b: x}"),
-        "4:13",
-        "inside the child's home",
-    );
+    refused(&with_entry("Type \x1b."), "3:10", "control characters");
 }
 
 #[test]
-fn text_that_a_hash_would_cut_gets_a_message() {
-    refused(
-        "group: g\ntests:\n  - See issue #12 in the list.\n",
-        "3:14",
-        "\"#12 in the list.\"",
-    );
-    refused(
-        "group: g\ntests:\n  - Open the list and\n    type # to comment.\n",
-        "4:9",
-        "as a comment",
-    );
-    refused(
-        "group: g\ninit: (add-hook 'a #'b)\ntests: [One.]\n",
-        "2:19",
-        "as a comment",
-    );
-    let commented = load(
-        "group: g # mine\ntests:\n  - Type.  # slow\n  - \"Type #1\" # quoted\n  - |\n    Type #2\n",
-    );
-    assert_eq!((commented.errors.len(), commented.warnings.len()), (0, 1));
+fn what_is_missing_is_named() {
+    refused(&with_entry("description:"), "3:", "`description` is empty");
+    refused("group: g\ntests: []\n", "2:8", "one or more tests");
+    refused("tests: [One.]\n", "1:1", "`group` is missing");
+    refused("# nothing\n", "1:1", "empty");
+}
+
+#[test]
+fn unbalanced_lisp_is_refused() {
+    let unclosed = with_keys("init: (setq a (list 1)");
+    refused(&unclosed, "4:11", "never closed; add a `)`");
+    refused(&with_keys("init: (a))"), "4:11", "remove it");
+}
+
+#[test]
+fn names_are_limited_in_length_and_number() {
+    let long_name = format!("name: {}", "a".repeat(201));
+    refused(&with_keys(&long_name), "4:11", "200 characters");
+    let many_tags = format!("tags: {}", "a ".repeat(101));
+    refused(&with_keys(&many_tags), "4:11", "100 names");
+}
+
+#[test]
+fn a_wrong_value_is_told_what_its_key_needs() {
+    refused(&with_keys("timeout: soon"), "4:14", "needs seconds");
+    refused(&with_keys("record: maybe"), "4:13", "true or false");
+    refused(&with_keys("mask: '('"), "4:11", "regular expression");
+}
+
+#[test]
+fn files_stay_inside_the_childs_home() {
+    for keys in ["files: {/etc/a: x}", "files: {a/../../b: x}"] {
+        refused(&with_keys(keys), "4:13", "inside the child's home");
+    }
+}
+
+#[test]
+fn text_that_a_hash_would_cut_is_refused() {
+    let one_line = with_entry("See issue #12 in the list.");
+    refused(&one_line, "3:14", "\"#12 in the list.\"");
+    let folded = with_entry("Open the list and\n    type # to comment.");
+    refused(&folded, "4:9", "as a comment");
+    let lisp = "group: g\ninit: (add-hook 'a #'b)\ntests: [One.]\n";
+    refused(lisp, "2:19", "as a comment");
+}
+
+#[test]
+fn a_comment_that_looks_meant_gets_a_warning_at_most() {
+    let spec = r#"
+group: g # mine
+tests:
+  - Type.  # slow
+  - "Type #1" # quoted
+  - |
+    Type #2
+"#;
+    let loaded = load(spec);
+    assert_eq!(loaded.errors, [""; 0]);
+    assert_eq!(loaded.warnings.len(), 1);
 }
 
 #[test]
@@ -245,60 +274,94 @@ fn balanced_lisp_may_hold_parentheses_in_strings_characters_and_comments() {
 }
 
 #[test]
-fn a_file_that_would_grow_without_bound_is_refused() {
-    let levels =
-        (1..12).map(|n| format!("x-{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9)));
+fn aliases_cannot_expand_to_countless_values() {
+    let mut spec = "x-0: &a0 [x]\n".to_owned();
+    for level in 1..12 {
+        let aliases = format!("*a{}, ", level - 1).repeat(9);
+        spec += &format!("x-{level}: &a{level} [{aliases}]\n");
+    }
+    refused(&spec, "", "aliases");
+}
+
+#[test]
+fn aliases_cannot_expand_to_huge_text() {
+    let text = "a".repeat(100_000);
+    let aliases = "*a, ".repeat(1000);
     refused(
-        &format!("x-0: &a0 [x]\n{}", levels.collect::<String>()),
-        "",
-        "aliases",
-    );
-    refused(
-        &format!(
-            "x-a: &a {}\nx-b: [{}]",
-            "a".repeat(100_000),
-            "*a, ".repeat(1000)
-        ),
+        &format!("x-a: &a {text}\nx-b: [{aliases}]"),
         "1:",
         "aliases",
     );
+}
+
+#[test]
+fn an_alias_cannot_hold_itself() {
     refused("x-a: &a [*a]\n", "1:", "nested");
+}
+
+#[test]
+fn deep_nesting_is_refused_quickly() {
     for level in ["[", "[\"]\", ", "- ", "? "] {
         refused(&level.repeat(1_000_000 / level.len()), "1:", "nested");
     }
 }
 
+/// Loads a folder that has `files`, each a name and a text.
+fn load_files(files: &[(&str, &str)]) -> Loaded {
+    let folder = TempDir::new().unwrap();
+    for (name, text) in files {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    load_folder(folder.path(), folder.path())
+}
+
 #[test]
-fn a_folder_reports_all_its_files_at_once_and_ignores_litter() {
-    let folder = tempfile::tempdir().unwrap();
-    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
-    [".#a.yaml", "a.yaml~", "#a.yaml#"]
-        .iter()
-        .for_each(|name| write(name, ":"));
-    assert!(load_folder(folder.path(), folder.path()).errors[0].contains("no .yaml"));
-    write("a.yaml", "group: Same\ntests: [One.]");
-    write("b.YML", "group: same\ntests: [Two.]");
-    write("c.yaml", &"#".repeat((1 << 20) + 1));
-    let loaded = load_folder(folder.path(), folder.path());
-    assert!(
-        loaded.groups.is_empty()
-            && loaded.errors[0].starts_with("c.yaml:1:1: the file is larger than 1 MiB")
+fn an_editors_temporary_files_are_no_specs() {
+    let names = [".#a.yaml", "a.yaml~", "#a.yaml#"];
+    let errors = load_files(&names.map(|name| (name, ":"))).errors;
+    assert!(errors[0].contains("no .yaml"), "{errors:#?}");
+}
+
+#[test]
+fn a_folder_reports_all_its_files_at_once_and_gives_no_groups() {
+    let loaded = load_files(&[("a.yaml", ""), ("b.yaml", CLEAN), ("c.yaml", "")]);
+    assert_eq!(loaded.errors.len(), 2);
+    assert!(loaded.groups.is_empty());
+}
+
+#[test]
+fn a_huge_file_is_refused() {
+    let errors = load_files(&[("a.yaml", &"#".repeat((1 << 20) + 1))]).errors;
+    let expected = "a.yaml:1:1: the file is larger than 1 MiB";
+    assert!(errors[0].starts_with(expected), "{errors:#?}");
+}
+
+#[test]
+fn two_tests_cannot_have_one_name() {
+    let first = ("a.yaml", "group: Same\ntests: [One.]");
+    let second = ("b.YML", "group: same\ntests: [Two.]");
+    let errors = load_files(&[first, second]).errors;
+    let expected = "b.YML:2:9: llm-test/same/1 is also the name of the test at a.yaml:2:9";
+    assert!(errors[0].starts_with(expected), "{errors:#?}");
+}
+
+/// Mostly pieces of a spec and YAML's punctuation, and now and then any bytes.
+fn piece_of_file() -> impl Strategy<Value = Vec<u8>> {
+    let yaml = concat!(
+        "group: g\n|tests:\n|  - |(description|init|files|mask|<<): |---\n| #|",
+        "[-:#&*!|>'\"(?\\\\,\\[\\]{} \n\ta1é~]",
     );
-    assert!(
-        loaded.errors[1]
-            .starts_with("b.YML:2:9: llm-test/same/1 is also the name of the test at a.yaml:2:9")
-    );
+    prop_oneof![
+        1 => prop::collection::vec(any::<u8>(), 0..3),
+        12 => yaml.prop_map(String::into_bytes),
+    ]
 }
 
 proptest! {
     #![proptest_config(seeded(1000))]
 
     #[test]
-    fn no_bytes_make_the_reader_panic(pieces in prop::collection::vec(prop_oneof![
-        1 => prop::collection::vec(any::<u8>(), 0..3),
-        12 => "group: g\n|tests:\n|  - |(description|init|files|mask|<<): |[-:#&*!|>'\"(?\\\\,\\[\\]{} \n\ta1é~]|---\n| #"
-            .prop_map(String::into_bytes),
-    ], 0..25)) {
+    fn no_bytes_make_the_reader_panic(pieces in prop::collection::vec(piece_of_file(), 0..25)) {
         let loaded = load(pieces.concat());
         prop_assert!(!loaded.groups.is_empty() || !loaded.errors.is_empty());
         prop_assert!(loaded.errors.iter().all(|error| error.starts_with("specs/a.yaml:")));

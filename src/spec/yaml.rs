@@ -1,29 +1,30 @@
-//! YAML as a tree whose scalars are the text that was typed. The only user of `serde_yaml`.
+//! YAML as a tree whose scalars are the text that was typed.
 //!
-//! `serde_yaml` gives a position only with an error, so [`locate`] parses again and fails on purpose.
+//! `serde_yaml` gives a position only with an error, so [`locate`] parses again and fails on
+//! purpose.
 
 use super::source::{Position, Problem};
+use super::yaml_errors::{HAS_TAG, TOO_DEEP, TOO_LARGE, explain, position};
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, Visitor};
 use std::cell::Cell;
 use std::fmt;
 
-const DEEPEST: usize = 32;
-const MOST_NODES: usize = 200_000;
-const MOST_TEXT: usize = 8 << 20;
-const TOO_DEEP: &str = "lists and mappings are nested more than 32 deep";
-const TOO_LARGE: &str =
-    "the file holds more than 200,000 values or 8 MiB of text once its aliases are expanded";
+const MAX_DEPTH: usize = 32;
+const MAX_NODES: usize = 200_000;
+const MAX_TEXT_BYTES: usize = 8 << 20;
 
 /// A node's number, in the order of reading.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Place(usize);
 
+/// A scalar, a list or a mapping, with its place.
 #[derive(Debug)]
 pub struct Node {
     pub place: Place,
     pub kind: Kind,
 }
 
+/// What a node holds.
 #[derive(Debug)]
 pub enum Kind {
     /// Nothing, or a word for it.
@@ -37,240 +38,163 @@ pub enum Kind {
     Map(Vec<(Node, Node)>),
 }
 
+impl Node {
+    /// The items of a list, or else this node alone.
+    pub fn one_or_many(&self) -> &[Node] {
+        match &self.kind {
+            Kind::List(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+}
+
 /// The documents of `source`.
 pub fn parse(source: &str) -> Result<Vec<Node>, Problem> {
     refuse_deep_nesting(source)?;
-    let first = Walk::new(source, None);
-    let shapes = first
-        .documents(&[])
-        .map_err(|error| explain(source, &error))?;
-    if !first.converted.get() {
-        return Ok(shapes);
+    let to_problem = |error| explain(source, &error);
+    let first_pass = Pass::new(source, None);
+    let documents = first_pass.documents(&[]).map_err(to_problem)?;
+    if !first_pass.lost_spelling.get() {
+        return Ok(documents);
     }
-    // Only a reader that expects text gets `1.10` as typed, and only the first pass can tell where to expect it.
-    Walk::new(source, None)
-        .documents(&shapes)
-        .map_err(|error| explain(source, &error))
+    // Only a reader that expects text gets `1.10` as typed, and only the first pass can tell where
+    // to expect it.
+    let second_pass = Pass::new(source, None);
+    second_pass.documents(&documents).map_err(to_problem)
 }
 
+/// Where the node at `place` starts in `source`.
 pub fn locate(source: &str, place: Place) -> Position {
-    Walk::new(source, Some(place))
-        .documents(&[])
-        .err()
-        .map_or(Position::START, |error| position(source, &error))
+    match Pass::new(source, Some(place)).documents(&[]) {
+        Err(error) => position(source, &error),
+        Ok(_) => Position::START,
+    }
 }
 
-/// The scanner takes quadratic time on open brackets, and much memory on `- - -`, before any limit of ours applies.
-/// So wherever the text looks deeply nested, the part up to there is tried first.
+/// The scanner takes quadratic time on open brackets, and much memory on `- - -`, before any limit
+/// of ours applies. So wherever the text looks deeply nested, the part up to there is tried first.
 fn refuse_deep_nesting(source: &str) -> Result<(), Problem> {
-    let (mut brackets, mut indicators, mut suspicious) = (0_usize, 0, 128);
-    // The quote or the `#` after which a bracket may be text. Such a bracket may open, but never closes.
-    let mut quoted = None;
+    let mut open_brackets = 0_usize;
+    let mut indicators_on_line = 0;
+    let mut depth_to_try = 128;
+    // The quote or the `#` after which a bracket may be text. Such a bracket may open, but never
+    // closes.
+    let mut quote = None;
     for (index, byte) in source.bytes().enumerate() {
         match byte {
-            b'[' | b'{' => brackets += 1,
-            b']' | b'}' if quoted.is_none() => brackets = brackets.saturating_sub(1),
-            b'-' | b'?' | b':' => indicators += 1,
-            b'\n' => (indicators, quoted) = (0, None),
-            b'"' | b'\'' if quoted == Some(byte) => quoted = None,
-            b'"' | b'\'' | b'#' => quoted = quoted.or(Some(byte)),
+            b'[' | b'{' => open_brackets += 1,
+            b']' | b'}' if quote.is_none() => open_brackets = open_brackets.saturating_sub(1),
+            b'-' | b'?' | b':' => indicators_on_line += 1,
+            b'\n' => (indicators_on_line, quote) = (0, None),
+            b'"' | b'\'' if quote == Some(byte) => quote = None,
+            b'"' | b'\'' | b'#' => quote = quote.or(Some(byte)),
             _ => {}
         }
-        if brackets + indicators >= suspicious {
-            suspicious *= 2;
+        if open_brackets + indicators_on_line >= depth_to_try {
+            depth_to_try *= 2;
             // The scanner holds tokens back for 1024 characters, in case they start a key.
-            let start = format!("{}{}x", &source[..=index], " ".repeat(1100));
-            match Walk::new(&start, None).documents(&[]) {
-                Err(error) if error.to_string().contains(TOO_DEEP) => {
-                    return Err(explain(source, &error));
-                }
-                _ => {}
+            let padded = format!("{}{}x", &source[..=index], " ".repeat(1100));
+            if let Err(error) = Pass::new(&padded, None).documents(&[])
+                && error.to_string().contains(TOO_DEEP)
+            {
+                return Err(explain(source, &error));
             }
         }
     }
     Ok(())
 }
 
-fn position(source: &str, error: &serde_yaml::Error) -> Position {
-    match error.location() {
-        // A character that YAML forbids comes with an offset only.
-        Some(at)
-            if (at.line(), at.column()) == (1, 1)
-                && error.to_string().contains(" at position ") =>
-        {
-            let offset = error
-                .to_string()
-                .rsplit(' ')
-                .next()
-                .and_then(|offset| offset.parse().ok());
-            Position::after(
-                offset
-                    .and_then(|offset| source.get(..offset))
-                    .unwrap_or_default(),
-            )
-        }
-        Some(at) => Position {
-            line: at.line(),
-            column: at.column(),
-        },
-        None => Position::START,
-    }
-}
-
-fn explain(source: &str, error: &serde_yaml::Error) -> Problem {
-    const QUOTE: &str = "put the text in quotes, or on its own lines after `|`";
-    let mut position = position(source, error);
-    let full = error.to_string();
-    let cause = full
-        .split(" at line ")
-        .next()
-        .and_then(|cause| cause.split(" at position ").next())
-        .unwrap_or(&full);
-    let line = source.lines().nth(position.line - 1).unwrap_or_default();
-    let indentation: String = line.chars().take_while(|c| c.is_whitespace()).collect();
-    let message = if cause.contains(TOO_DEEP) || cause.contains("recursion limit") {
-        TOO_DEEP.to_owned()
-    } else if cause.contains(TOO_LARGE) || cause.contains("repetition limit") {
-        TOO_LARGE.to_owned()
-    } else if indentation.contains('\t') || cause.contains("tab character") {
-        "a tab is used to indent; YAML needs spaces".to_owned()
-    } else if indentation.contains(|c| c != ' ') {
-        "a no-break space is used to indent; YAML needs ordinary spaces".to_owned()
-    } else if ["<<<<<<<", "=======", ">>>>>>>"]
-        .iter()
-        .any(|marker| source.contains(&format!("\n{marker}")))
-    {
-        "the file holds merge-conflict markers; resolve the conflict".to_owned()
-    } else if line.starts_with("```") {
-        "this is a Markdown code fence; remove the lines with backquotes".to_owned()
-    } else if let Some(offset) = source
-        .find(":\u{a0}")
-        .filter(|&at| Position::after(&source[..at]).line <= position.line)
-    {
-        position = Position::after(&source[..=offset]);
-        "a no-break space follows the colon; YAML needs an ordinary space".to_owned()
-    } else if cause.contains("mapping values are not allowed") {
-        format!(
-            "a colon and a space start a new key here; {QUOTE}. If this is a key, check its indentation"
-        )
-    } else if cause.contains("unknown anchor") || cause.contains("alphabetic or numeric") {
-        format!(
-            "text that starts with `*` or `&` is read as an alias or an anchor ({cause}); {QUOTE}"
-        )
-    } else if cause.contains("YAML tag") {
-        format!("text that starts with `!` is read as a YAML tag; {QUOTE}")
-    } else if cause.contains("unknown escape") {
-        "a backslash in double quotes starts an escape; double it, or use single quotes".to_owned()
-    } else if cause.contains("did not find expected") || cause.contains("could not find expected") {
-        format!(
-            "{cause}; check the indentation, and if text starts with a quote or a bracket, {QUOTE}"
-        )
-    } else if cause.contains("cannot start any token") {
-        format!("{cause}; {QUOTE}")
-    } else if let Some(opened) = opening(&full).filter(|_| cause.contains("end of stream")) {
-        position = opened;
-        "this quote is never closed".to_owned()
-    } else {
-        cause.to_owned()
-    };
-    Problem::new(position, message)
-}
-
-/// The position in the `while scanning … at line L column C` that ends some errors.
-fn opening(message: &str) -> Option<Position> {
-    let (line, column) = message.rsplit_once(" at line ")?.1.split_once(" column ")?;
-    Some(Position {
-        line: line.parse().ok()?,
-        column: column.parse().ok()?,
-    })
-}
-
-struct Walk<'s> {
+/// One reading of the source, and what it has counted so far.
+struct Pass<'s> {
     source: &'s str,
+    /// The node at which to fail, so that the error has its position.
     stop_at: Option<Place>,
     nodes: Cell<usize>,
-    bytes: Cell<usize>,
+    text_bytes: Cell<usize>,
     /// Whether a scalar was turned into a number, a boolean or null.
-    converted: Cell<bool>,
+    lost_spelling: Cell<bool>,
 }
 
-impl<'s> Walk<'s> {
+impl<'s> Pass<'s> {
     fn new(source: &'s str, stop_at: Option<Place>) -> Self {
         Self {
             source,
             stop_at,
             nodes: Cell::new(0),
-            bytes: Cell::new(0),
-            converted: Cell::new(false),
+            text_bytes: Cell::new(0),
+            lost_spelling: Cell::new(false),
         }
     }
 
-    fn documents(&self, shapes: &[Node]) -> Result<Vec<Node>, serde_yaml::Error> {
-        let documents = serde_yaml::Deserializer::from_str(self.source).enumerate();
-        documents
-            .map(|(index, document)| {
-                Seed {
-                    walk: self,
-                    shape: shapes.get(index),
-                    depth: 0,
-                }
-                .deserialize(document)
-            })
-            .collect()
+    /// Reads every document. `earlier` holds those of the first pass, if this is the second.
+    fn documents(&self, earlier: &[Node]) -> Result<Vec<Node>, serde_yaml::Error> {
+        let mut documents = Vec::new();
+        for document in serde_yaml::Deserializer::from_str(self.source) {
+            let seed = Seed {
+                pass: self,
+                earlier: earlier.get(documents.len()),
+                depth: 0,
+            };
+            documents.push(seed.deserialize(document)?);
+        }
+        Ok(documents)
     }
 }
 
+/// The reader of one node.
 #[derive(Clone, Copy)]
-struct Seed<'w> {
-    walk: &'w Walk<'w>,
+struct Seed<'p> {
+    pass: &'p Pass<'p>,
     /// The same node from the first pass.
-    shape: Option<&'w Node>,
+    earlier: Option<&'p Node>,
     depth: usize,
 }
 
-impl<'w> Seed<'w> {
-    fn enter<E: de::Error>(self, bytes: usize) -> Result<Place, E> {
-        let place = Place(self.walk.nodes.replace(self.walk.nodes.get() + 1));
-        self.walk.bytes.set(self.walk.bytes.get() + bytes);
-        if self.depth > DEEPEST {
+impl<'p> Seed<'p> {
+    /// Numbers this node, which has `text_bytes` of its own, and checks the limits.
+    fn count_node<E: de::Error>(self, text_bytes: usize) -> Result<Place, E> {
+        let number = self.pass.nodes.get();
+        let total_bytes = self.pass.text_bytes.get() + text_bytes;
+        self.pass.nodes.set(number + 1);
+        self.pass.text_bytes.set(total_bytes);
+        if self.depth > MAX_DEPTH {
             Err(E::custom(TOO_DEEP))
-        } else if place.0 > MOST_NODES || self.walk.bytes.get() > MOST_TEXT {
+        } else if number > MAX_NODES || total_bytes > MAX_TEXT_BYTES {
             Err(E::custom(TOO_LARGE))
-        } else if self.walk.stop_at == Some(place) {
+        } else if self.pass.stop_at == Some(Place(number)) {
             Err(E::custom("found"))
         } else {
-            Ok(place)
+            Ok(Place(number))
         }
     }
 
-    fn inner(self, shape: Option<&'w Node>) -> Self {
+    /// The reader of a node inside this one.
+    fn child(self, earlier: Option<&'p Node>) -> Self {
         Self {
-            shape,
+            earlier,
             depth: self.depth + 1,
             ..self
         }
     }
 
-    fn text<E: de::Error>(self, text: &str, end: Option<usize>) -> Result<Node, E> {
-        let kind = match self.shape {
-            Some(Node {
-                kind: Kind::Null(_),
-                ..
-            }) => Kind::Null(text.to_owned()),
-            _ => Kind::Text {
-                text: text.to_owned(),
-                end,
-            },
-        };
-        Ok(Node {
-            place: self.enter(text.len())?,
-            kind,
-        })
+    fn earlier_kind(self) -> Option<&'p Kind> {
+        self.earlier.map(|node| &node.kind)
     }
 
-    fn converted<E: de::Error>(self) -> Result<Node, E> {
-        self.walk.converted.set(true);
-        self.text("", None)
+    fn scalar<E: de::Error>(self, text: &str, end: Option<usize>) -> Result<Node, E> {
+        let place = self.count_node(text.len())?;
+        let text = text.to_owned();
+        let kind = match self.earlier_kind() {
+            Some(Kind::Null(_)) => Kind::Null(text),
+            _ => Kind::Text { text, end },
+        };
+        Ok(Node { place, kind })
+    }
+
+    /// Stands for a scalar whose spelling only the second pass can get.
+    fn placeholder<E: de::Error>(self) -> Result<Node, E> {
+        self.pass.lost_spelling.set(true);
+        self.scalar("", None)
     }
 }
 
@@ -278,7 +202,7 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
     type Value = Node;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
-        match self.shape.map(|node| &node.kind) {
+        match self.earlier_kind() {
             Some(Kind::Text { .. }) => deserializer.deserialize_str(self),
             // An empty document has no scalar to read.
             Some(Kind::Null(_)) if self.depth > 0 => deserializer.deserialize_str(self),
@@ -287,9 +211,9 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
     }
 }
 
-macro_rules! visit_converted {
+macro_rules! visit_with_placeholder {
     ($($method:ident $type:ty),*) => {
-        $(fn $method<E: de::Error>(self, _: $type) -> Result<Node, E> { self.converted() })*
+        $(fn $method<E: de::Error>(self, _: $type) -> Result<Node, E> { self.placeholder() })*
     };
 }
 
@@ -300,13 +224,13 @@ impl<'de> Visitor<'de> for Seed<'_> {
         formatter.write_str("text, a list or a mapping")
     }
 
-    visit_converted!(visit_bool bool, visit_i64 i64, visit_u64 u64, visit_i128 i128, visit_u128 u128, visit_f64 f64);
+    visit_with_placeholder!(visit_bool bool, visit_f64 f64);
+    visit_with_placeholder!(visit_i64 i64, visit_u64 u64, visit_i128 i128, visit_u128 u128);
 
     fn visit_unit<E: de::Error>(self) -> Result<Node, E> {
-        Ok(Node {
-            kind: Kind::Null(String::new()),
-            ..self.converted()?
-        })
+        let place = self.placeholder()?.place;
+        let kind = Kind::Null(String::new());
+        Ok(Node { place, kind })
     }
 
     fn visit_none<E: de::Error>(self) -> Result<Node, E> {
@@ -314,64 +238,55 @@ impl<'de> Visitor<'de> for Seed<'_> {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Node, E> {
-        self.text(text, None)
+        self.scalar(text, None)
     }
 
+    // Borrowed text is a slice of the source, so its address tells where it stands.
     fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Node, E> {
-        let start = text
-            .as_ptr()
-            .addr()
-            .checked_sub(self.walk.source.as_ptr().addr());
-        self.text(text, start.map(|start| start + text.len()))
+        let source_address = self.pass.source.as_ptr().addr();
+        let start = text.as_ptr().addr().checked_sub(source_address);
+        self.scalar(text, start.map(|start| start + text.len()))
     }
 
     fn visit_enum<A: EnumAccess<'de>>(self, _: A) -> Result<Node, A::Error> {
-        Err(de::Error::custom("YAML tag"))
+        Err(de::Error::custom(HAS_TAG))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
-        let place = self.enter(0)?;
-        let shapes = if let Some(Node {
-            kind: Kind::List(items),
-            ..
-        }) = self.shape
-        {
-            &items[..]
-        } else {
-            &[]
+        let place = self.count_node(0)?;
+        let earlier_items = match self.earlier_kind() {
+            Some(Kind::List(items)) => items.as_slice(),
+            _ => &[],
         };
         let mut items = Vec::new();
-        while let Some(item) = access.next_element_seed(self.inner(shapes.get(items.len())))? {
+        loop {
+            let seed = self.child(earlier_items.get(items.len()));
+            let Some(item) = access.next_element_seed(seed)? else {
+                break;
+            };
             items.push(item);
         }
-        Ok(Node {
-            place,
-            kind: Kind::List(items),
-        })
+        let kind = Kind::List(items);
+        Ok(Node { place, kind })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
-        let place = self.enter(0)?;
-        let shapes = if let Some(Node {
-            kind: Kind::Map(entries),
-            ..
-        }) = self.shape
-        {
-            &entries[..]
-        } else {
-            &[]
+        let place = self.count_node(0)?;
+        let earlier_pairs = match self.earlier_kind() {
+            Some(Kind::Map(pairs)) => pairs.as_slice(),
+            _ => &[],
         };
-        let mut entries = Vec::new();
-        while let Some(key) =
-            access.next_key_seed(self.inner(shapes.get(entries.len()).map(|entry| &entry.0)))?
-        {
-            let value = access
-                .next_value_seed(self.inner(shapes.get(entries.len()).map(|entry| &entry.1)))?;
-            entries.push((key, value));
+        let mut pairs = Vec::new();
+        loop {
+            let earlier = earlier_pairs.get(pairs.len());
+            let key_seed = self.child(earlier.map(|(key, _)| key));
+            let value_seed = self.child(earlier.map(|(_, value)| value));
+            let Some(pair) = access.next_entry_seed(key_seed, value_seed)? else {
+                break;
+            };
+            pairs.push(pair);
         }
-        Ok(Node {
-            place,
-            kind: Kind::Map(entries),
-        })
+        let kind = Kind::Map(pairs);
+        Ok(Node { place, kind })
     }
 }

@@ -1,0 +1,95 @@
+//! Finds text that YAML ends at ` #`, which silently drops the rest of a sentence or of a form.
+
+use super::source::{Position, Problem};
+use crate::text::{cut, quoted};
+use std::collections::HashMap;
+
+/// How many of a text's last words may make up its last line.
+const MAX_WORDS_ON_LINE: usize = 100;
+
+/// The comments that end lines of a source.
+pub struct Comments<'s> {
+    source: &'s str,
+    /// The lines that hold ` #`, up to there, and the byte at which that part ends.
+    line_ends: HashMap<&'s str, usize>,
+}
+
+/// A comment right after a value.
+pub struct Comment<'s> {
+    /// The source up to the end of the value.
+    before: &'s str,
+    /// The rest of that line: spaces, `#` and the comment's text.
+    rest: &'s str,
+}
+
+/// How likely it is that a comment was meant as part of the value.
+pub enum Severity {
+    Warning,
+    Error,
+}
+
+impl<'s> Comments<'s> {
+    pub fn new(source: &'s str) -> Self {
+        let mut line_ends = HashMap::new();
+        let mut line_start = 0;
+        for line in source.split_inclusive('\n') {
+            if let Some((before, _)) = line.split_once(" #")
+                && !before.trim().is_empty()
+            {
+                line_ends.insert(before.trim(), line_start + before.trim_end().len());
+            }
+            line_start += line.len();
+        }
+        Self { source, line_ends }
+    }
+
+    /// The comment after the value `text`. `end` is the byte at which that ends, if it is known.
+    pub fn after(&self, text: &str, end: Option<usize>) -> Option<Comment<'s>> {
+        if self.line_ends.is_empty() {
+            return None;
+        }
+        let end = end.or_else(|| self.end_of_folded(text))?;
+        let (before, after) = self.source.split_at_checked(end)?;
+        let rest = after.lines().next()?;
+        let is_comment = rest.starts_with(' ') && rest.trim_start().starts_with('#');
+        is_comment.then_some(Comment { before, rest })
+    }
+
+    /// Text that was folded from several lines is not in the source, but its last line is.
+    fn end_of_folded(&self, text: &str) -> Option<usize> {
+        let spaces = text.rmatch_indices(' ').take(MAX_WORDS_ON_LINE);
+        let mut tails = spaces.map(|(space, _)| &text[space + 1..]);
+        tails.find_map(|tail| self.line_ends.get(tail).copied())
+    }
+}
+
+impl Comment<'_> {
+    /// What to make of this comment after `value`, the text of `key`. `None` if it is harmless.
+    pub fn severity(&self, key: &str, value: &str) -> Option<Severity> {
+        let comment = self.rest.trim_start();
+        let has_space_after_hash =
+            comment == "#" || comment.starts_with("# ") || comment.starts_with("##");
+        let value_looks_complete =
+            self.rest.starts_with("  ") || value.ends_with(['.', '!', '?', '。']);
+        let looks_meant = has_space_after_hash && value_looks_complete;
+        let looks_accidental = !has_space_after_hash && !value_looks_complete;
+        match key {
+            "description" | "setup" | "files" if looks_meant => Some(Severity::Warning),
+            "description" | "setup" | "files" => Some(Severity::Error),
+            "group" | "name" | "init" | "skip" | "mask" if looks_accidental => {
+                Some(Severity::Error)
+            }
+            _ => None,
+        }
+    }
+
+    /// The problem that this comment is dropped from the value of `key`.
+    pub fn problem(&self, key: &str) -> Problem {
+        let dropped = quoted(&cut(self.rest.trim(), 40));
+        let message = format!(
+            "YAML drops {dropped} from `{key}` as a comment; \
+             put the text in quotes, or the comment on its own line"
+        );
+        Problem::new(Position::after(self.before), message)
+    }
+}
