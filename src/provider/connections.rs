@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, Proxy};
+use ureq::{Agent, Proxy, ProxyProtocol};
 
 /// The connections of one run, to however many endpoints.
 #[derive(Default)]
@@ -71,12 +71,19 @@ impl Connections {
         let Some(list) = self.proxy_variables.get("no_proxy") else {
             return false;
         };
-        let host = format!(".{}", endpoint.host().to_lowercase());
-        let mut entries = list.split([',', ' ']).filter(|entry| !entry.is_empty());
-        entries.any(|entry| {
-            let domain = entry.trim_start_matches(['*', '.']).to_lowercase();
-            entry == "*" || host.ends_with(&format!(".{domain}"))
-        })
+        // Only a proxy from the builder takes exemptions, and the builder takes no URL. So this one
+        // is there only to be asked.
+        let mut matcher = Proxy::builder(ProxyProtocol::Http);
+        for entry in list.split([',', ' ']).filter(|entry| !entry.is_empty()) {
+            // To ureq, `a.example` is only that host, and `.a.example` only its subdomains.
+            let domain = entry.trim_start_matches(['*', '.']);
+            matcher = match entry {
+                "*" => matcher.no_proxy(entry),
+                _ => matcher.no_proxy(domain).no_proxy(&format!(".{domain}")),
+            };
+        }
+        let matcher = matcher.build();
+        matcher.is_ok_and(|matcher| matcher.is_no_proxy(&endpoint.base))
     }
 }
 

@@ -52,7 +52,7 @@ pub enum Provider {
 pub struct Endpoint {
     api: Api,
     pub model: String,
-    base: Uri,
+    pub(super) base: Uri,
     pub key: Option<String>,
 }
 

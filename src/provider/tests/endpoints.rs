@@ -65,3 +65,29 @@ fn no_proxy_covers_a_host_and_its_subdomains() {
         assert!(!is_exempt("ba.example", entry), "{entry}");
     }
 }
+
+#[test]
+fn no_proxy_is_split_at_commas_and_spaces() {
+    let list = " a.example, b.example c.example,,";
+    for host in ["a.example", "b.example", "c.example"] {
+        assert!(is_exempt(host, list), "{host}");
+    }
+    assert!(!is_exempt("d.example", list));
+}
+
+#[test]
+fn no_proxy_ignores_case() {
+    assert!(is_exempt("a.example", "A.Example"));
+    assert!(is_exempt("X.A.Example", "a.example"));
+}
+
+#[test]
+fn a_star_in_no_proxy_covers_every_host() {
+    assert!(is_exempt("a.example", "b.example, *"));
+}
+
+#[test]
+fn an_exempt_host_needs_no_valid_proxy() {
+    let variables = [("https_proxy", "not a URL"), ("no_proxy", "a.example")];
+    assert!(!is_proxied("https://a.example", &variables));
+}
