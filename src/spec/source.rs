@@ -1,10 +1,15 @@
 //! The text of a spec file, however it was saved, and places in it.
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
+
+/// The top-level domain that tells the detector to lean towards Windows-1252. A spec has few
+/// letters outside ASCII to go by, and without this `naïve` is read as `naīve`, and `£` as `Ł`.
+const WESTERN_HINT: &[u8] = b"us";
 
 /// A spec file and its decoded text.
 #[derive(Debug)]
@@ -76,48 +81,41 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Problem> {
 
 /// The text with `\n` line ends, and a warning if its encoding was a guess.
 pub fn decode(bytes: &[u8]) -> Result<(String, Option<Problem>), Problem> {
-    let unreadable = |good: &str, name: &str| {
-        Problem::new(
-            Position::after(good),
-            format!("this is not valid {name}; save the file as UTF-8"),
-        )
-    };
-    if bytes.starts_with(b"\xff\xfe\0\0") || bytes.starts_with(b"\0\0\xfe\xff") {
-        return Err(Problem::new(
-            Position::START,
-            "the file is in UTF-32; save it as UTF-8",
-        ));
+    // A byte-order mark overrides the encoding that `decode` is called on.
+    let (text, encoding, is_malformed) = detect_encoding(bytes).decode(bytes);
+    let name = encoding.name();
+    if is_malformed {
+        let position = first_position(&text, |c| c == char::REPLACEMENT_CHARACTER);
+        let message = format!("this is not valid {name}; save the file as UTF-8");
+        return Err(Problem::new(position, message));
     }
-    let declared = match bytes {
-        [1..=127, 0, ..] => Some(UTF_16LE),
-        [0, 1..=127, ..] => Some(UTF_16BE),
-        _ => Encoding::for_bom(bytes).map(|(encoding, _)| encoding),
-    };
-    let mut warning = None;
-    let text = match (declared, std::str::from_utf8(bytes)) {
-        (Some(encoding), _) => match encoding.decode_with_bom_removal(bytes) {
-            (text, false) => text,
-            (text, true) => {
-                return Err(unreadable(
-                    text.split('\u{fffd}').next().unwrap_or_default(),
-                    encoding.name(),
-                ));
-            }
-        },
-        (None, Ok(text)) => text.into(),
-        (None, Err(error)) => {
-            let good = String::from_utf8_lossy(&bytes[..error.valid_up_to()]);
-            // Text that is UTF-8 in part is damaged, not in another encoding.
-            if bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii()) {
-                return Err(unreadable(&good, "UTF-8"));
-            }
-            let message =
-                "this is not UTF-8, so the file was read as Windows-1252; save it as UTF-8";
-            warning = Some(Problem::new(Position::after(&good), message));
-            WINDOWS_1252.decode_without_bom_handling(bytes).0
-        }
-    };
+    let is_unicode = [UTF_8, UTF_16LE, UTF_16BE].contains(&encoding);
+    let warning = (!is_unicode).then(|| {
+        let position = first_position(&text, |c| !c.is_ascii());
+        let message =
+            format!("this is not UTF-8, so the file was read as {name}; save it as UTF-8");
+        Problem::new(position, message)
+    });
     Ok((normalize(&text), warning))
+}
+
+fn detect_encoding(bytes: &[u8]) -> &'static Encoding {
+    match bytes {
+        // YAML's own rule for UTF-16 without a byte-order mark, which the detector never guesses.
+        [1..=127, 0, ..] => UTF_16LE,
+        [0, 1..=127, ..] => UTF_16BE,
+        _ => {
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(bytes, true);
+            detector.guess(Some(WESTERN_HINT), Utf8Detection::Allow)
+        }
+    }
+}
+
+/// The position of the first character of `text` that `is_wanted`.
+fn first_position(text: &str, is_wanted: fn(char) -> bool) -> Position {
+    let offset = text.find(is_wanted).unwrap_or(0);
+    Position::after(&text[..offset])
 }
 
 /// `text` with `\n` line ends, and without the marks that editors and `cat` leave in a file.

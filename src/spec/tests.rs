@@ -4,6 +4,7 @@ use super::folder::Contents;
 use super::*;
 use crate::screen::tests::seeded;
 use crate::text::indent;
+use encoding_rs::{Encoding, KOI8_R, WINDOWS_1251, WINDOWS_1252};
 use proptest::prelude::*;
 use tempfile::TempDir;
 
@@ -78,13 +79,71 @@ fn the_case_of_keys_makes_no_difference() {
 }
 
 #[test]
-fn the_encoding_makes_no_difference() {
+fn utf8_and_utf16_are_read_without_a_warning() {
+    for text in [CLEAN, &format!("\u{feff}{CLEAN}")] {
+        let little_endian = utf16(text, u16::to_le_bytes);
+        let big_endian = utf16(text, u16::to_be_bytes);
+        for bytes in [text.as_bytes(), &little_endian, &big_endian] {
+            reads_as_clean(bytes);
+            assert_eq!(load(bytes).warnings, [""; 0]);
+        }
+    }
+}
+
+/// A spec with one `description`, saved in `encoding`.
+fn saved_in(encoding: &'static Encoding, description: &str) -> Vec<u8> {
+    encoding.encode(&with_entry(description)).0.into_owned()
+}
+
+#[test]
+fn short_western_text_is_read_as_windows_1252() {
+    for text in [
+        "Type café.",
+        "Type naïve.",
+        "Type Größe.",
+        "Type ¿año?",
+        "Type «fête».",
+        "See “Done” – it’s there — now.",
+        "It costs £5.",
+        "It costs €5.",
+        "Wait 5 µs.",
+    ] {
+        assert_eq!(tests(saved_in(WINDOWS_1252, text))[0].description, text);
+    }
+}
+
+#[test]
+fn cyrillic_is_not_read_as_latin() {
+    for encoding in [WINDOWS_1251, KOI8_R] {
+        for text in ["Нажмите клавишу и введите текст.", "Type привет."]
+        {
+            assert_eq!(tests(saved_in(encoding, text))[0].description, text);
+        }
+    }
+}
+
+#[test]
+fn a_guessed_encoding_is_named_in_a_warning() {
+    let warnings = load(saved_in(WINDOWS_1251, "Type привет.")).warnings;
+    let expected = "specs/a.yaml:3:10: warning: \
+                    this is not UTF-8, so the file was read as windows-1251; save it as UTF-8";
+    assert_eq!(warnings, [expected]);
+}
+
+#[test]
+fn bytes_that_belie_the_byte_order_mark_are_refused() {
+    let errors = load(b"\xef\xbb\xbfgroup: caf\xe9\n").errors;
+    let expected = "specs/a.yaml:1:11: this is not valid UTF-8; save the file as UTF-8";
+    assert_eq!(errors, [expected]);
+}
+
+#[test]
+fn utf32_is_refused() {
     let marked = format!("\u{feff}{CLEAN}");
-    reads_as_clean(&marked);
-    reads_as_clean(utf16(&marked, u16::to_le_bytes));
-    reads_as_clean(utf16(&marked, u16::to_be_bytes));
-    reads_as_clean(utf16(CLEAN, u16::to_le_bytes));
-    reads_as_clean(encoding_rs::WINDOWS_1252.encode(CLEAN).0);
+    for to_bytes in [u32::to_le_bytes, u32::to_be_bytes] {
+        let bytes: Vec<u8> = marked.chars().map(u32::from).flat_map(to_bytes).collect();
+        assert_ne!(load(bytes).errors, [""; 0]);
+    }
 }
 
 #[test]
