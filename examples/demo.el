@@ -32,7 +32,8 @@
       sound broken)
   (unwind-protect
       (progn
-        (message "== 1. The examples, %s\n" (if (eq llm-test-mode 'live) "live" "replayed with no model"))
+        (message "== 1. The examples, %s\n"
+                 (if (eq llm-test-mode 'live) "live" "replayed with no model"))
         (setq sound (demo-run "\\`llm-test/\\(steep\\|auto-fill\\|completion\\|dired-refresh\\)/"))
         (message "== 2. The same package, with a planted bug: the list is sorted backwards\n")
         (setq broken (demo-with-bug folder)))
@@ -40,7 +41,8 @@
   (let ((good (and (equal sound '(0 0)) (equal broken '(1 1)))))
     (message (if good
                  "== The examples passed, and the planted bug was caught."
-               "== The demo went wrong: the examples should pass, and the planted bug should fail."))
+               (concat "== The demo went wrong: "
+                       "the examples should pass, and the planted bug should fail.")))
     (kill-emacs (if good 0 1))))
 
 (provide 'demo)

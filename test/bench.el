@@ -31,7 +31,8 @@
 
 (defun bench-run (&rest options)
   "Return the median seconds of three green runs with OPTIONS."
-  (bench-median 3 (lambda () (bench-seconds (lambda () (support-expect (apply #'support-run options) 0))))))
+  (let ((run (lambda () (support-expect (apply #'support-run options) 0))))
+    (bench-median 3 (lambda () (bench-seconds run)))))
 
 (defun bench-actions (count)
   "Return a script of COUNT actions and a pass."
@@ -49,13 +50,15 @@
 
 (defun bench-action ()
   "Return the seconds for one more live action."
-  (let ((run (lambda (count) (bench-run :script (bench-actions count) :env '("LLM_TEST_SNAPSHOTS=diff")))))
+  (let ((run (lambda (count)
+               (bench-run :script (bench-actions count) :env '("LLM_TEST_SNAPSHOTS=diff")))))
     (/ (- (funcall run 75) (funcall run 5)) 70)))
 
 (defun bench-typing ()
   "Return the seconds for a thousand typed characters."
   (let ((run (lambda (words)
-               (bench-run :script `((type-text :text ,(apply #'concat (make-list words "word "))) ,support-proven)
+               (bench-run :script `((type-text :text ,(apply #'concat (make-list words "word ")))
+                                    ,support-proven)
                           :init '((switch-to-buffer "work") (text-mode) (auto-fill-mode))))))
     (/ (- (funcall run 2001) (funcall run 1)) 10)))
 
@@ -67,43 +70,46 @@
 
 (defun bench-value (form &rest options)
   "Return the value of FORM in a controller with OPTIONS."
-  (let ((output (support-expect (apply #'support-run :arguments
-                                       (list "--eval" (prin1-to-string `(message "VALUE %S" ,form)))
-                                       options)
-                                0 "VALUE ")))
+  (let* ((arguments (list "--eval" (prin1-to-string `(message "VALUE %S" ,form))))
+         (output (support-expect (apply #'support-run :arguments arguments options) 0 "VALUE ")))
     (read (cadr (split-string output "VALUE ")))))
 
 (defun bench-registering ()
   "Return the seconds for registering 200 files."
-  (dotimes (n 200)
-    (support-write (format "many/%d.yaml" n)
-                   (format "group: g%d\nsetup: Set up.\ntests:\n%s" n
-                           (mapconcat (lambda (_) (format "  - description: |\n      %s\n" (make-string 160 ?x)))
-                                      '(1 2 3) ""))))
-  (bench-median 5 (lambda () (bench-value '(car (benchmark-run (llm-test-register-tests "many")))))))
+  (let ((test (format "  - description: |\n      %s\n" (make-string 160 ?x))))
+    (dotimes (n 200)
+      (support-write (format "many/%d.yaml" n)
+                     (format "group: g%d\nsetup: Set up.\ntests:\n%s" n (concat test test test)))))
+  (bench-median 5 (lambda ()
+                    (bench-value '(car (benchmark-run (llm-test-register-tests "many")))))))
 
 (defun bench-bytes ()
   "Return the bytes sent in 40 actions on a full screen, over upstream's."
-  (support-expect (support-run :script (bench-actions 40) :init bench-page :env '("LLM_TEST_SNAPSHOTS=diff")) 0)
+  (support-expect (support-run :script (bench-actions 40) :init bench-page
+                               :env '("LLM_TEST_SNAPSHOTS=diff"))
+                  0)
   (/ (cl-loop for (_ . body) in support-requests sum (length body)) (float bench-upstream-bytes)))
+
+(defun bench-floor ()
+  "Return the median seconds that a bare batch Emacs takes."
+  (let ((run (lambda () (call-process support-emacs nil nil nil "-Q" "--batch" "--eval" "nil"))))
+    (bench-median 15 (lambda () (bench-seconds run)))))
 
 (defun bench-ratios ()
   "Print each ratio and its target."
-  (let ((gc-cons-threshold 200000000)
-        (floor (lambda ()
-                 (bench-median 15 (lambda ()
-                                    (bench-seconds (lambda () (call-process support-emacs nil nil nil
-                                                                            "-Q" "--batch" "--eval" "nil"))))))))
-    (princ (format "Emacs %s, floor %.0f ms\n" emacs-version (* 1000 (funcall floor))))
+  (let ((gc-cons-threshold 200000000))
+    (princ (format "Emacs %s, floor %.0f ms\n" emacs-version (* 1000 (bench-floor))))
     (pcase-dolist (`(,measure ,in-floors ,target ,unit)
                    '((bench-replay t 2 "floors for a replayed test of 10 actions")
                      (bench-action t 0.15 "floors for one more live action")
                      (bench-typing t 5 "floors for 1,000 typed characters")
-                     (bench-parallel nil 1.75 "times one test's wait, for 16 tests and a model that takes 0.5 s")
+                     (bench-parallel
+                      nil 1.75 "times one test's wait, for 16 tests and a model that takes 0.5 s")
                      (bench-registering t 1 "floors to register 200 files")
                      (bench-bytes nil 0.4 "of upstream's bytes in 40 actions on a full screen")))
-      (let ((ratio (/ (support-project (funcall measure)) (if in-floors (funcall floor) 1))))
-        (princ (format "%5.2f %s (target %s%s)\n" ratio unit target (if (> ratio target) ", MISSED" "")))))))
+      (let ((ratio (/ (support-project (funcall measure)) (if in-floors (bench-floor) 1))))
+        (princ (format "%5.2f %s (target %s%s)\n"
+                       ratio unit target (if (> ratio target) ", MISSED" "")))))))
 
 (defconst bench-observed-run
   '(let* ((status (lambda (field)
@@ -111,12 +117,12 @@
                       (insert-file-contents "/proc/self/status")
                       (re-search-forward (concat field ":\\s-*\\([0-9]+\\)"))
                       (string-to-number (match-string 1)))))
+          (child-p (lambda (pid) (eq (alist-get 'ppid (process-attributes pid)) (emacs-pid))))
           (look (lambda ()
                   (garbage-collect)
                   (list :threads (funcall status "Threads")
                         :descriptors (length (directory-files "/proc/self/fd"))
-                        :processes (seq-count (lambda (pid) (eq (alist-get 'ppid (process-attributes pid)) (emacs-pid)))
-                                              (list-system-processes))
+                        :processes (seq-count child-p (list-system-processes))
                         :folders (length (file-expand-wildcards "/tmp/llm-test-??????"))
                         :megabytes (/ (funcall status "VmRSS") 1024))))
           (before (progn (llm-test-register-tests "llm-tests") (funcall look)))
@@ -125,7 +131,8 @@
           (stats (let ((inhibit-message t)) (ert-run-tests t #'ignore))))
      (list :passed (ert-stats-completed-expected stats)
            :ms-per-test (round (* 1000 (- (float-time) start)) (ert-stats-total stats))
-           :cpu-percent (round (* 100 (- (float-time (get-internal-run-time)) cpu)) (- (float-time) start))
+           :cpu-percent (round (* 100 (- (float-time (get-internal-run-time)) cpu))
+                               (- (float-time) start))
            :peak-megabytes (/ (funcall status "VmHWM") 1024)
            :before before :after (funcall look)))
   "A form that runs the tests, and says what the controller held before and after.")

@@ -20,7 +20,8 @@ press('ArrowLeft'); press('ArrowLeft');
 seen.start = text('#screen');
 document.querySelectorAll('#steps button')[1].click();
 seen.clicked = text('#steps [aria-current]');
-seen.colours = [...document.querySelectorAll('#screen span')].map((span) => getComputedStyle(span).backgroundColor).join();
+seen.colours = [...document.querySelectorAll('#screen span')]
+  .map((span) => getComputedStyle(span).backgroundColor).join();
 press('ArrowDown');
 seen.second = text('#about h2');
 document.body.textContent = 'SEEN' + encodeURIComponent(JSON.stringify(seen)) + 'SEEN';
@@ -33,8 +34,9 @@ document.body.textContent = 'SEEN' + encodeURIComponent(JSON.stringify(seen)) + 
   (let ((page (with-output-to-string
                 (apply #'call-process "chromium" nil (list standard-output nil) nil
                        `(,@(and (zerop (user-uid)) '("--no-sandbox"))
-                         "--headless" "--disable-gpu" "--disable-quic" "--no-first-run" "--disable-sync"
-                         "--disable-background-networking" "--disable-component-update"
+                         "--headless" "--disable-gpu" "--disable-quic" "--no-first-run"
+                         "--disable-sync" "--disable-background-networking"
+                         "--disable-component-update"
                          ,(concat "--user-data-dir=" (expand-file-name "profile"))
                          "--dump-dom" ,(concat "file://" (expand-file-name "read.html")))))))
     (should (string-match "SEEN\\(%7B.*\\)SEEN" page))
@@ -46,11 +48,17 @@ document.body.textContent = 'SEEN' + encodeURIComponent(JSON.stringify(seen)) + 
                              `((,support-proven)
                                ((type-text :text ,markup)
                                 ((check :expectation "word" :shows "GOOD") ,@support-pass)))))
-         (init (lambda (word) `((insert (propertize ,word 'font-lock-face '(:background "#ff8800")))))))
-    (support-expect (support-run :scripts scripts :init (funcall init "GOOD") :env '("LLM_TEST_MODE=record")) 0)
-    (support-expect (support-run :init (funcall init "WRONG") :env '("LLM_TEST_MODE=replay" "LLM_TEST_REPORT_DIR=out")) 1)
+         (init (lambda (word)
+                 `((insert (propertize ,word 'font-lock-face '(:background "#ff8800")))))))
+    (support-expect (support-run :scripts scripts :init (funcall init "GOOD")
+                                 :env '("LLM_TEST_MODE=record"))
+                    0)
+    (support-expect (support-run :init (funcall init "WRONG")
+                                 :env '("LLM_TEST_MODE=replay" "LLM_TEST_REPORT_DIR=out"))
+                    1)
     (let-alist (browser-read "out/index.html")
-      (should (equal (list .first .second .markup) '("llm-test/a/2 failed" "llm-test/a/1 passed with drift" 0)))
+      (should (equal (list .first .second .markup)
+                     '("llm-test/a/2 failed" "llm-test/a/1 passed with drift" 0)))
       (should (string-search (concat "WRONG" markup) .last))
       (should (string-search "WRONG" .today))
       (should-not (string-search markup .start))

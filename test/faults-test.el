@@ -1,4 +1,4 @@
-;;; faults-test.el --- Broken packages, dead children and killed controllers  -*- lexical-binding: t; -*-
+;;; faults-test.el --- Broken packages and dead processes  -*- lexical-binding: t; -*-
 
 ;; SPDX-License-Identifier: GPL-3.0-or-later
 
@@ -12,8 +12,10 @@
 
 (support-deftest faults-endless-loops-are-interrupted-and-the-test-goes-on
   (let ((results (support-play
-                  '((eval-elisp :code "(setq debugger #'ignore)") (run-command :command "spin")
-                    (eval-elisp :code "(while t (condition-case nil (while t) (quit nil)))") (type-text :text "alive"))
+                  '((eval-elisp :code "(setq debugger #'ignore)")
+                    (run-command :command "spin")
+                    (eval-elisp :code "(while t (condition-case nil (while t) (quit nil)))")
+                    (type-text :text "alive"))
                   :init '((defun spin () (interactive) (let ((inhibit-quit t)) (while t))))
                   :lisp '((setq llm-test-timeout 3)))))
     (should (equal (support-statuses (cdr results)) '("ERROR" "ERROR" "Done")))
@@ -21,10 +23,14 @@
 
 (support-deftest faults-dead-child-is-an-error-of-its-test-alone
   (support-expect
-   (support-run :scripts (cl-mapcar (lambda (word code) `(,word (eval-elisp :code ,code) ,support-proven))
+   (support-run :scripts (cl-mapcar (lambda (word code)
+                                      `(,word (eval-elisp :code ,code) ,support-proven))
                                     (support-numbered 5)
-                                    '("(kill-emacs 3)" "(signal-process (emacs-pid) 9)" "(delete-frame nil t)"
-                                      "(signal-process (emacs-pid) 'STOP)" "1"))
+                                    '("(kill-emacs 3)"
+                                      "(signal-process (emacs-pid) 9)"
+                                      "(delete-frame nil t)"
+                                      "(signal-process (emacs-pid) 'STOP)"
+                                      "1"))
                 :lisp '((setq llm-test-timeout 3)))
    1 "exited with status 3" "killed by signal 9" "frame was deleted" "could not be interrupted"
    "1 results as expected, 4 unexpected"))
@@ -32,9 +38,11 @@
 (support-deftest faults-bad-set-up-asks-no-model
   (dolist (case '(((require (intern "absent")) . "error in :init-forms: Cannot open load file")
                   ((y-or-n-p "Really? ") . "Set-up waits for input: Really?")))
-    (support-expect (support-run :script (list support-proven) :init (list (car case))) 1 (cdr case))
+    (support-expect (support-run :script (list support-proven) :init (list (car case)))
+                    1 (cdr case))
     (should-not support-requests))
-  (support-expect (support-run :script (list support-proven) :lisp '((setq llm-test-emacs-executable "false")))
+  (support-expect (support-run :script (list support-proven)
+                               :lisp '((setq llm-test-emacs-executable "false")))
                   1 "exited with status 1"))
 
 (support-deftest faults-timeout-ends-a-test-that-waits-for-its-model
@@ -42,21 +50,25 @@
   (support-expect (support-run :script `((:after 600 ,@support-proven))) 1 "ran out of time"))
 
 (support-deftest faults-package-may-reset-what-the-probe-uses
-  (let ((results (support-play
-                  '((eval-elisp :code "(server-start) (server-mode -1) (mapc #'delete-process (process-list))
-                                       (mapc #'cancel-timer timer-list)
-                                       (setq pre-command-hook nil emulation-mode-map-alists nil print-level 0)
-                                       (use-global-map (make-sparse-keymap))")
-                    (run-command :command "newline") (eval-elisp :code "(list (list (point)))")))))
+  (let* ((reset "(server-start) (server-mode -1) (mapc #'delete-process (process-list))
+                 (mapc #'cancel-timer timer-list)
+                 (setq pre-command-hook nil emulation-mode-map-alists nil print-level 0)
+                 (use-global-map (make-sparse-keymap))")
+         (results (support-play `((eval-elisp :code ,reset)
+                                  (run-command :command "newline")
+                                  (eval-elisp :code "(list (list (point)))")))))
     (should (equal (support-statuses (cdr results)) '("Done" "((2))")))))
 
 (support-deftest faults-odd-values-and-floods-are-survived
-  (should-not (member "ERROR" (support-statuses
-                               (support-play '((eval-elisp :code "(let ((l (list 1))) (setcdr l l) l)")
-                                               (eval-elisp :code "(let (l) (dotimes (_ 60 l) (setq l (list l l))))")
-                                               (eval-elisp :code "(rename-buffer (unibyte-string 200 1)) (insert (unibyte-string 0 27 255)) (string #x3fff80 #x200000)")
-                                               (eval-elisp :code "(start-process \"flood\" (current-buffer) \"yes\")")
-                                               (send-keys :keys "C-x 2")))))))
+  (let ((results (support-play
+                  '((eval-elisp :code "(let ((l (list 1))) (setcdr l l) l)")
+                    (eval-elisp :code "(let (l) (dotimes (_ 60 l) (setq l (list l l))))")
+                    (eval-elisp :code "(rename-buffer (unibyte-string 200 1))
+                                       (insert (unibyte-string 0 27 255))
+                                       (string #x3fff80 #x200000)")
+                    (eval-elisp :code "(start-process \"flood\" (current-buffer) \"yes\")")
+                    (send-keys :keys "C-x 2")))))
+    (should-not (member "ERROR" (support-statuses results)))))
 
 (support-deftest faults-odd-paths-and-locale-make-no-difference
   (let ((default-directory (expand-file-name "my spécs/"))
@@ -64,15 +76,16 @@
     (make-directory temporary)
     (support-write "greet.el" "(provide 'greet)")
     (support-spec "requires: greet")
-    (should (equal (support-field (car (support-play '((type-text :text "日本")) :keywords '(:load-path ".")
-                                                     :env (list "LANG=C" (concat "TMPDIR=" temporary))))
-                                  'windows 0 'lines)
-                   '("日本")))))
+    (let ((results (support-play '((type-text :text "日本"))
+                                 :keywords '(:load-path ".")
+                                 :env (list "LANG=C" (concat "TMPDIR=" temporary)))))
+      (should (equal (support-field (car results) 'windows 0 'lines) '("日本"))))))
 
 (defconst faults-test-traces
   '(eval-elisp :code "(list (getenv \"HOME\") (emacs-pid)
-                            (string-to-number (shell-command-to-string
-                                               \"nohup sleep 600 >/dev/null 2>&1 </dev/null & echo $!\")))")
+                            (string-to-number
+                             (shell-command-to-string
+                              \"nohup sleep 600 >/dev/null 2>&1 </dev/null & echo $!\")))")
   "A call whose value is the child's home, its process and an orphan of it.")
 
 (defun faults-test-gone-p ()
@@ -93,17 +106,16 @@
 
 (support-deftest faults-controller-keeps-no-thread-or-descriptor
   (skip-unless (file-directory-p "/proc/self/fd"))
-  (support-expect
-   (support-run :scripts (mapcar (lambda (word) (list word support-proven)) (support-numbered 8))
-                :arguments
-                (list "--eval" (prin1-to-string
-                                '(let* ((count (lambda () (mapcar (lambda (folder) (length (directory-files folder)))
-                                                                  '("/proc/self/fd" "/proc/self/task"))))
-                                        (before (funcall count)))
-                                   (ert-run-tests-batch)
-                                   (with-timeout (20 (error "From %s to %s" before (funcall count)))
-                                     (while (not (equal (funcall count) before)) (sleep-for 0.01)))))))
-   0 "8 results as expected"))
+  (let ((scripts (mapcar (lambda (word) (list word support-proven)) (support-numbered 8)))
+        (form '(let* ((count (lambda ()
+                               (mapcar (lambda (folder) (length (directory-files folder)))
+                                       '("/proc/self/fd" "/proc/self/task"))))
+                      (before (funcall count)))
+                 (ert-run-tests-batch)
+                 (with-timeout (20 (error "From %s to %s" before (funcall count)))
+                   (while (not (equal (funcall count) before)) (sleep-for 0.01))))))
+    (support-expect (support-run :scripts scripts :arguments (list "--eval" (prin1-to-string form)))
+                    0 "8 results as expected")))
 
 (provide 'faults-test)
 ;;; faults-test.el ends here

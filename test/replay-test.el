@@ -29,7 +29,8 @@
 
 (defun replay-test-record ()
   "Record the test, and return its file."
-  (support-expect (replay-test-run 2 :script replay-test-script :env '("LLM_TEST_MODE=record")) 0 "Recorded")
+  (support-expect (replay-test-run 2 :script replay-test-script :env '("LLM_TEST_MODE=record"))
+                  0 "Recorded")
   (car (replay-test-files)))
 
 (support-deftest replay-needs-no-model-and-records-the-same-bytes
@@ -41,11 +42,13 @@
 (support-deftest replay-failure-is-not-healed-and-says-how-to-record
   (replay-test-record)
   (let ((output (support-expect (replay-test-run 4 :script replay-test-script)
-                                1 "differs at step 2" "- | ⟨child⟩/home Total: 2" "+ | ⟨child⟩/home Total: 4")))
+                                1 "differs at step 2"
+                                "- | ⟨child⟩/home Total: 2" "+ | ⟨child⟩/home Total: 4")))
     (should-not support-requests)
     (should (string-match "^ *\\(LLM_TEST_MODE=record .*\\)" output))
-    (let ((process-environment (support-environment '("LLM_TEST_MODEL=stdio"))))
-      (should (string-search "=== Task" (shell-command-to-string (concat (match-string 1 output) " </dev/null")))))))
+    (let ((command (concat (match-string 1 output) " </dev/null"))
+          (process-environment (support-environment '("LLM_TEST_MODEL=stdio"))))
+      (should (string-search "=== Task" (shell-command-to-string command))))))
 
 (support-deftest replay-drift-fails-only-under-strict-screens
   (replay-test-record)
@@ -62,26 +65,32 @@
     (should-not (equal (support-read (replay-test-record)) cut))))
 
 (support-deftest replay-waits-for-what-came-while-the-model-thought
-  (support-spec "init: (local-set-key [f6] (lambda () (interactive) (insert (if (bobp) \"MISS\" \"HIT\"))))")
-  (support-expect (replay-test-run 2 :script `((eval-elisp :code "(run-with-idle-timer 0.3 nil #'insert \"READY\")")
-                                               (:after 2 send-keys :keys "<f6>")
-                                               ((check :expectation "hit" :shows "HIT") ,@support-pass)))
-                  0 "Recorded")
+  (support-spec
+   "init: (local-set-key [f6] (lambda () (interactive) (insert (if (bobp) \"MISS\" \"HIT\"))))")
+  (let ((script `((eval-elisp :code "(run-with-idle-timer 0.3 nil #'insert \"READY\")")
+                  (:after 2 send-keys :keys "<f6>")
+                  ((check :expectation "hit" :shows "HIT") ,@support-pass))))
+    (support-expect (replay-test-run 2 :script script) 0 "Recorded"))
   (support-expect (replay-test-run 2) 0 "1 replayed"))
 
 (support-deftest replay-run-that-cannot-repeat-or-be-written-is-not-saved
-  (let ((once (expand-file-name "once")))
-    (support-expect (replay-test-run 2 :script `((check :expectation "first" :elisp ,(format "(not (file-exists-p %S))" once) :timeout 0)
-                                                 (eval-elisp :code ,(format "(make-empty-file %S)" once)) ,support-pass))
+  (let* ((once (expand-file-name "once"))
+         (script `((check :expectation "first" :elisp ,(format "(not (file-exists-p %S))" once)
+                          :timeout 0)
+                   (eval-elisp :code ,(format "(make-empty-file %S)" once))
+                   ,support-pass)))
+    (support-expect (replay-test-run 2 :script script)
                     0 "not saved: a replay in a fresh Emacs did not agree"))
   (should-not (replay-test-files))
   (support-write "llm-tests/recordings" "A file where the folder should be.")
   (support-expect (replay-test-run 2 :script replay-test-script) 0 "not saved" "cannot be written"))
 
 (support-deftest replay-mode-never-asks-a-model
-  (support-expect (replay-test-run 2 :script replay-test-script :env '("LLM_TEST_MODE=replay")) 1 "no recording")
+  (support-expect (replay-test-run 2 :script replay-test-script :env '("LLM_TEST_MODE=replay"))
+                  1 "no recording")
   (support-spec "record: false")
-  (support-expect (replay-test-run 2 :script replay-test-script :env '("LLM_TEST_MODE=replay")) 0 "1 skipped")
+  (support-expect (replay-test-run 2 :script replay-test-script :env '("LLM_TEST_MODE=replay"))
+                  0 "1 skipped")
   (should-not support-requests)
   (support-expect (replay-test-run 2 :script replay-test-script) 0 "1 live")
   (should-not (replay-test-files)))
@@ -93,7 +102,8 @@
     (replay-test-record)
     (support-write "llm-tests/recordings/README.txt" "Mine.")
     (support-expect (support-run :arguments prune) 0 (concat "Deleted " old))
-    (support-expect (support-run :arguments `("--eval" "(setq llm-test-frame-width 100)" ,@prune)) 0 "in use")
+    (support-expect (support-run :arguments `("--eval" "(setq llm-test-frame-width 100)" ,@prune))
+                    0 "in use")
     (should (= (length (replay-test-files)) 2))))
 
 (support-deftest replay-samples-of-format-1-still-replay

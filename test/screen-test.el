@@ -20,9 +20,11 @@
                                (send-keys :keys "C-u C-x") (send-keys :keys "C-g")
                                (send-keys :keys "M-x forw")))))
     (should (equal (support-field typed 'selected-window) '((number . 0) (buffer . "work"))))
-    (should (equal (mapcar (lambda (field) (support-field typed 'windows 0 field)) '(mode point lines cursor))
+    (should (equal (mapcar (lambda (field) (support-field typed 'windows 0 field))
+                           '(mode point lines cursor))
                    '("text-mode" 6 ("ab" "cd") ((row . 1) (column . 2)))))
-    (should (string-match-p "\\*\\*.* work .*(Text)\\'" (support-field typed 'windows 0 'mode-line)))
+    (should (string-match-p "\\*\\*.* work .*(Text)\\'"
+                            (support-field typed 'windows 0 'mode-line)))
     (should (equal (support-field marked 'windows 0 'highlights 0 'text) "cd"))
     (should (equal (support-field prefix 'pending-keys) "C-u C-x"))
     (should (equal (support-field prompt 'minibuffer)
@@ -31,7 +33,8 @@
 (support-deftest screen-bars-and-side-by-side-windows-are-told-apart
   (let ((result (car (support-play '((send-keys :keys "C-x 3"))
                                    :init '((tab-bar-mode) (insert "左 x")
-                                           (setq tab-line-format "TABS" header-line-format "HEAD"))))))
+                                           (setq tab-line-format "TABS"
+                                                 header-line-format "HEAD"))))))
     (should (string-search "work" (support-field result 'tab-bar)))
     (dolist (window '(0 1))
       (should (equal (mapcar (lambda (field) (support-field result 'windows window field))
@@ -45,22 +48,27 @@
                  '("a[popup]b \ufffd"))))
 
 (support-deftest screen-keeps-a-password-hidden
-  (let ((result (cadr (support-play '((eval-elisp :code "(read-passwd \"Pw: \")") (type-text :text "abc")
+  (let ((result (cadr (support-play '((eval-elisp :code "(read-passwd \"Pw: \")")
+                                      (type-text :text "abc")
                                       (send-keys :keys "RET"))))))
     (should (equal (support-field result 'minibuffer 'input) "***"))))
 
 (support-deftest screen-keys-go-through-the-command-loop
-  (should (equal (screen-test-lines '((send-keys :keys "a C-f b <f3> x y <f4> <f4> RET do taxes")
-                                      (send-keys :keys "C-r x y RET C-RET C-u 3")
-                                      (run-command :command "forward-char") (send-keys :keys "S-TAB"))
-                                    '(local-set-key [C-return] (lambda () (interactive) (sleep-for 0.2) (insert "!")))
-                                    '(local-set-key [backtab] (lambda () (interactive) (insert "?"))))
+  (should (equal (screen-test-lines
+                  '((send-keys :keys "a C-f b <f3> x y <f4> <f4> RET do taxes")
+                    (send-keys :keys "C-r x y RET C-RET C-u 3")
+                    (run-command :command "forward-char")
+                    (send-keys :keys "S-TAB"))
+                  '(local-set-key [C-return] (lambda () (interactive) (sleep-for 0.2) (insert "!")))
+                  '(local-set-key [backtab] (lambda () (interactive) (insert "?"))))
                  '("abxy!xy" "?do taxes"))))
 
 (support-deftest screen-quit-key-quits-a-single-key-prompt
-  (let ((results (support-play '((run-command :command "pick") (send-keys :keys "C-g"))
-                               :init '((defun pick () (interactive) (insert (read-char "Pick: ")))))))
-    (should (equal (mapcar (lambda (result) (support-field result 'message)) results) '("Pick:" "Quit")))
+  (let ((results (support-play
+                  '((run-command :command "pick") (send-keys :keys "C-g"))
+                  :init '((defun pick () (interactive) (insert (read-char "Pick: ")))))))
+    (should (equal (mapcar (lambda (result) (support-field result 'message)) results)
+                   '("Pick:" "Quit")))
     (should-not (support-field (cadr results) 'errors))))
 
 (support-deftest screen-typed-text-arrives-as-typed
@@ -69,13 +77,11 @@
          (texts (cl-loop repeat 12 collect
                          (concat (cl-loop repeat (1+ (random 300))
                                           collect (aref alphabet (random (length alphabet)))))))
-         (results (support-play
-                   (seq-mapcat (lambda (text)
-                                 `((type-text :text ,text)
-                                   (eval-elisp :code "(prog1 (substring-no-properties (buffer-string)) (erase-buffer))")))
-                               texts)
-                   :init '((electric-indent-mode -1)))))
-    (should (equal (mapcar #'read (cl-loop for (_ value) on results by #'cddr collect value)) texts))))
+         (take "(prog1 (substring-no-properties (buffer-string)) (erase-buffer))")
+         (steps (seq-mapcat (lambda (text) `((type-text :text ,text) (eval-elisp :code ,take)))
+                            texts))
+         (results (support-play steps :init '((electric-indent-mode -1)))))
+    (should (equal (cl-loop for (_ value) on results by #'cddr collect (read value)) texts))))
 
 (support-deftest screen-errors-of-commands-timers-and-hooks-are-listed
   (let ((results (support-play
@@ -83,15 +89,19 @@
                     (eval-elisp :code "(run-at-time 0 nil #'error \"Late\")")
                     (eval-elisp :code "(add-hook 'post-command-hook (lambda () (car 1)))")
                     (send-keys :keys "b c") (send-keys :keys "d")))))
-    (should (equal (mapcar (lambda (result) (length (support-field result 'errors))) results) '(1 1 1 0 1 0)))
+    (should (equal (mapcar (lambda (result) (length (support-field result 'errors))) results)
+                   '(1 1 1 0 1 0)))
     (should (string-search "Late" (support-field (nth 2 results) 'errors 0)))))
 
 (support-deftest screen-eval-prints-cuts-and-returns-at-a-prompt
   (let ((results (support-play
-                  '((eval-elisp :code "(setq print-length 1) (list (buffer-name) 2)") (eval-elisp :code "(car 1)")
-                    (eval-elisp :code "(+ 1") (eval-elisp :code "(make-string 500000 ?語)")
+                  '((eval-elisp :code "(setq print-length 1) (list (buffer-name) 2)")
+                    (eval-elisp :code "(car 1)")
+                    (eval-elisp :code "(+ 1")
+                    (eval-elisp :code "(make-string 500000 ?語)")
                     (eval-elisp :code "(sit-for 0.4) 42")
-                    (eval-elisp :code "(insert (read-string \"Name: \"))") (send-keys :keys "Ada RET")))))
+                    (eval-elisp :code "(insert (read-string \"Name: \"))")
+                    (send-keys :keys "Ada RET")))))
     (should (equal (support-statuses (cl-subseq results 1 3)) '("ERROR" "ERROR")))
     (should (string-prefix-p "(\"work\" 2)\n" (car results)))
     (should (= (string-search "… (cut)" (nth 3 results)) 2000))
@@ -99,7 +109,8 @@
     (should (equal (support-field (nth 6 results) 'windows 0 'lines) '("Ada")))))
 
 (support-deftest screen-eval-that-prompts-returns-even-during-a-pause
-  (let ((results (support-play '((run-command :command "linger") (eval-elisp :code "(read-string \"Name: \")"))
+  (let ((results (support-play '((run-command :command "linger")
+                                 (eval-elisp :code "(read-string \"Name: \")"))
                                :init '((defun linger () (interactive) (sit-for 50))))))
     (should (equal (support-field (cadr results) 'minibuffer 'prompt) "Name: "))))
 
@@ -107,7 +118,8 @@
   (let ((results (support-play
                   '((click :text "Press") (click :row 0 :column 1) (click :text "Absent"))
                   :init '((setq header-line-format "Head") (insert "日本 ")
-                          (insert-text-button "Press" 'follow-link t 'action (lambda (_) (message "Pressed")))))))
+                          (insert-text-button "Press" 'follow-link t
+                                              'action (lambda (_) (message "Pressed")))))))
     (should (equal (support-field (car results) 'message) "Pressed"))
     (should (equal (support-field (cadr results) 'windows 0 'point) 1))
     (should (string-prefix-p "ERROR" (nth 2 results)))))
@@ -122,26 +134,32 @@
                  (list (concat (make-string 19 ?a) "\\") "aaaaaa"))))
 
 (support-deftest screen-check-waits-while-idle-timers-run
-  (should (equal (support-statuses
-                  (support-play '((eval-elisp :code "(defvar ready nil) (run-with-idle-timer 0.4 nil #'set 'ready t) 'set")
-                                  (check :expectation "ready" :elisp "ready" :timeout 60))))
-                 '("set" "HOLDS"))))
+  (let ((results (support-play
+                  '((eval-elisp :code "(defvar ready nil)
+                                       (run-with-idle-timer 0.4 nil #'set 'ready t)
+                                       'set")
+                    (check :expectation "ready" :elisp "ready" :timeout 60)))))
+    (should (equal (support-statuses results) '("set" "HOLDS")))))
 
 (support-deftest screen-failed-check-says-that-text-is-out-of-view
-  (let ((results (support-play '((check :expectation "end" :shows "end" :timeout 0) (send-keys :keys "M->")
+  (let ((results (support-play '((check :expectation "end" :shows "end" :timeout 0)
+                                 (send-keys :keys "M->")
                                  (check :expectation "end" :shows "end"))
                                :init '((save-excursion (insert (make-string 60 ?\n) "end"))))))
     (should (string-search "Part of \"work\" is out of view" (car results)))))
 
 (support-deftest screen-constant-lisp-is-no-evidence
-  (let ((constant '("t" "(progn (point) t)" "(= 1 1)" "(or (bobp) t)" "(let ((x 1)) (> x 0))" "(cond (t 1))"
-                    "(with-current-buffer \"work\" 'yes)" "(if (bobp) 1 2)" "(list (bobp))" "(eq (point) (point))"))
-        (real '("(and (bobp) t)" "(let ((x (point))) (> x 0))" "(let (ok) (when (bobp) (setq ok t)) ok)"
-                "(equal (list (point)) '(1))")))
-    (should (equal (support-statuses
-                    (support-play (mapcar (lambda (code) `(check :expectation "x" :elisp ,code :timeout 0))
-                                          `(,@constant "(not (car (point)))" ,@real))))
-                   `(,@(make-list (length constant) "ERROR") "FAILS" ,@(make-list (length real) "HOLDS"))))))
+  (let* ((constant '("t" "(progn (point) t)" "(= 1 1)" "(or (bobp) t)" "(let ((x 1)) (> x 0))"
+                     "(cond (t 1))" "(with-current-buffer \"work\" 'yes)" "(if (bobp) 1 2)"
+                     "(list (bobp))" "(eq (point) (point))"))
+         (real '("(and (bobp) t)" "(let ((x (point))) (> x 0))"
+                 "(let (ok) (when (bobp) (setq ok t)) ok)" "(equal (list (point)) '(1))"))
+         (checks (mapcar (lambda (code) `(check :expectation "x" :elisp ,code :timeout 0))
+                         `(,@constant "(not (car (point)))" ,@real))))
+    (should (equal (support-statuses (support-play checks))
+                   (append (make-list (length constant) "ERROR")
+                           '("FAILS")
+                           (make-list (length real) "HOLDS"))))))
 
 (provide 'screen-test)
 ;;; screen-test.el ends here

@@ -21,22 +21,26 @@
                                                          :expected-failure t)))))))
 
 (ert-deftest settings-snapshots-can-be-diffed-from-lisp ()
-  (should (equal (llm-test-snapshot-diff "{\"message\": \"a\", \"x\": 1}" "{\"message\": \"é\", \"x\": 1}")
+  (should (equal (llm-test-snapshot-diff "{\"message\": \"a\", \"x\": 1}"
+                                         "{\"message\": \"é\", \"x\": 1}")
                  "{\"message\":\"é\"}"))
   (should-error (llm-test-snapshot-diff "{}" "[") :type 'user-error))
 
 (support-deftest settings-registering-again-replaces-the-tests
   (support-numbered 2)
-  (support-expect
-   (support-run :lisp '((llm-test-register-tests "llm-tests")
-                        (write-region "group: a\ntags: slow\ntests: [{description: A., name: B c, skip: Later}]" nil "llm-tests/a.yaml"))
-                :arguments '("-l" "./register.el" "--eval" "(ert-run-tests-batch-and-exit '(tag llm-test))"))
-   0 "Ran 1 tests" "llm-test/a/b-c" "Skipped: Later"))
+  (let ((spec "group: a\ntags: slow\ntests: [{description: A., name: B c, skip: Later}]"))
+    (support-expect
+     (support-run :lisp `((llm-test-register-tests "llm-tests")
+                          (write-region ,spec nil "llm-tests/a.yaml"))
+                  :arguments '("-l" "./register.el"
+                               "--eval" "(ert-run-tests-batch-and-exit '(tag llm-test))"))
+     0 "Ran 1 tests" "llm-test/a/b-c" "Skipped: Later")))
 
 (support-deftest settings-bad-spec-stops-the-run-and-shows-no-key
   (support-spec "nmae: x")
-  (let ((output (support-expect (support-run :keywords '(:provider (:api openai :model "m" :key "sk-in-lisp-123")))
-                                255 "llm-tests/a.yaml:4:5: unknown key \"nmae\"; did you mean \"name\"?")))
+  (let ((output (support-expect
+                 (support-run :keywords '(:provider (:api openai :model "m" :key "sk-in-lisp-123")))
+                 255 "llm-tests/a.yaml:4:5: unknown key \"nmae\"; did you mean \"name\"?")))
     (should-not (string-search "sk-in-lisp" output))))
 
 (support-deftest settings-plain-command-line-finds-specs-and-package
@@ -47,34 +51,43 @@
     (support-expect (support-run :arguments plain :env '("LLM_TEST_SPECS=absent")) 2 "absent")))
 
 (support-deftest settings-variable-beats-the-environment-even-at-its-default
-  (support-expect (support-run :script (list support-proven) :env '("LLM_TEST_MODE=replay" "LLM_TEST_JOBS=x")
+  (support-expect (support-run :script (list support-proven)
+                               :env '("LLM_TEST_MODE=replay" "LLM_TEST_JOBS=x")
                                :lisp '((setq llm-test-mode 'auto llm-test-jobs 4)))
                   0 "Recorded")
-  (support-expect (support-run :env '("LLM_TEST_MODE=record") :lisp '((let ((llm-test-mode 'auto)) llm-test-mode)))
+  (support-expect (support-run :env '("LLM_TEST_MODE=record")
+                               :lisp '((let ((llm-test-mode 'auto)) llm-test-mode)))
                   1 "LLM_TEST_MODEL"))
 
 (support-deftest settings-bad-value-is-named
-  (dolist (entry '("LLM_TEST_MODE=fast" "LLM_TEST_JOBS=0" "LLM_TEST_SHARD=3/2" "LLM_TEST_MODEL=opnai/x"
-                   "LLM_TEST_BASE_URL=localhost" "LLM_TEST_PROVIDER_ELISP=(car" "LLM_TEST_ONLY=b"))
-    (support-expect (support-run :script (list support-proven) :env (list entry)) 1 (car (split-string entry "=")))
+  (dolist (entry '("LLM_TEST_MODE=fast" "LLM_TEST_JOBS=0" "LLM_TEST_SHARD=3/2"
+                   "LLM_TEST_MODEL=opnai/x" "LLM_TEST_BASE_URL=localhost"
+                   "LLM_TEST_PROVIDER_ELISP=(car" "LLM_TEST_ONLY=b"))
+    (support-expect (support-run :script (list support-proven) :env (list entry))
+                    1 (car (split-string entry "=")))
     (should-not support-requests))
-  (support-expect (support-run :lisp '((setq llm-test-frame-width 100000))) 1 "llm-test-frame-width is 100000"))
+  (support-expect (support-run :lisp '((setq llm-test-frame-width 100000)))
+                  1 "llm-test-frame-width is 100000"))
 
 (support-deftest settings-child-gets-its-own-home-and-only-named-variables
   (support-spec "files: {notes/a.txt: fixture}" "init: (find-file \"~/notes/a.txt\")")
-  (should (equal (read (car (support-play
-                             '((eval-elisp :code "(cons (buffer-substring-no-properties 1 8) (mapcar #'getenv '(\"A\" \"B\" \"C\" \"D\" \"LLM_TEST_API_KEY\")))"))
-                             :keywords '(:env ("A" "B=given")) :env '("A=1" "C=3" "D=4" "LLM_TEST_ENV=C"))))
-                 '("fixture" "1" "given" "3" nil nil))))
+  (let* ((code "(cons (buffer-substring-no-properties 1 8)
+                      (mapcar #'getenv '(\"A\" \"B\" \"C\" \"D\" \"LLM_TEST_API_KEY\")))")
+         (results (support-play `((eval-elisp :code ,code))
+                                :keywords '(:env ("A" "B=given"))
+                                :env '("A=1" "C=3" "D=4" "LLM_TEST_ENV=C"))))
+    (should (equal (read (car results)) '("fixture" "1" "given" "3" nil nil)))))
 
 (support-deftest settings-key-is-shown-nowhere
-  (let ((output (support-expect
-                 (support-run :script `((eval-elisp :code "(let ((key (getenv \"LLM_TEST_API_KEY\"))) (insert (make-string 70 ?x) key) key)")
-                                        (401 . ,(format "{\"error\": \"Bad %s\"}" support-key)))
-                              :keywords '(:env ("LLM_TEST_API_KEY")) :env '("LLM_TEST_DEBUG=file" "LLM_TEST_REPORT_DIR=out"))
-                 1 "HTTP 401")))
-    (dolist (text `(,output ,(cdar support-requests)
-                            ,@(mapcar #'support-read (directory-files-recursively "." "\\.\\(log\\|html\\|xml\\|json\\)\\'"))))
+  (let* ((code "(let ((key (getenv \"LLM_TEST_API_KEY\"))) (insert (make-string 70 ?x) key) key)")
+         (rejection (format "{\"error\": \"Bad %s\"}" support-key))
+         (output (support-expect
+                  (support-run :script `((eval-elisp :code ,code) (401 . ,rejection))
+                               :keywords '(:env ("LLM_TEST_API_KEY"))
+                               :env '("LLM_TEST_DEBUG=file" "LLM_TEST_REPORT_DIR=out"))
+                  1 "HTTP 401"))
+         (files (directory-files-recursively "." "\\.\\(log\\|html\\|xml\\|json\\)\\'")))
+    (dolist (text `(,output ,(cdar support-requests) ,@(mapcar #'support-read files)))
       (should-not (string-search (substring support-key -12) text)))))
 
 (cl-defstruct llm-openai key chat-model)
@@ -87,9 +100,11 @@
   (let ((process-environment nil) (auth-sources nil))
     (should (equal (llm-test--provider (make-llm-openai :key (lambda () "k") :chat-model "m"))
                    '(:api "openai" :model "m" :url nil :key "k")))
-    (should (equal (llm-test--provider (make-llm-openai-compatible :url "http://127.0.0.1:1/v1/" :chat-model "m"))
+    (should (equal (llm-test--provider
+                    (make-llm-openai-compatible :url "http://127.0.0.1:1/v1/" :chat-model "m"))
                    '(:api "openai-chat" :model "m" :url "http://127.0.0.1:1/v1/" :key nil)))
-    (should (equal (plist-get (llm-test--provider (make-llm-ollama :chat-model "m")) :url) "http://localhost:11434"))
+    (should (equal (plist-get (llm-test--provider (make-llm-ollama :chat-model "m")) :url)
+                   "http://localhost:11434"))
     (dolist (case `((,(make-llm-vertex :key "k") . "type llm-vertex .*llm-claude")
                     (,(make-llm-openai :key "k" :chat-model "unset") . "no model")
                     ("anthropic/m" . "ANTHROPIC_API_KEY")))
@@ -97,7 +112,9 @@
 
 (support-deftest settings-key-may-come-from-auth-source
   (support-write "home/.authinfo" "machine 127.0.0.1 login apikey password from-authinfo\n")
-  (support-expect (support-run :script (list support-proven) :env '("LLM_TEST_API_KEY=" "OPENAI_API_KEY=not-for-this-host")) 0)
+  (support-expect (support-run :script (list support-proven)
+                               :env '("LLM_TEST_API_KEY=" "OPENAI_API_KEY=not-for-this-host"))
+                  0)
   (should (string-search "Bearer from-authinfo" (caar support-requests))))
 
 (provide 'settings-test)

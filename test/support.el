@@ -1,4 +1,4 @@
-;;; support.el --- A maintainer's project and a scripted model, for tests  -*- lexical-binding: t; -*-
+;;; support.el --- A project and a scripted model, for tests  -*- lexical-binding: t; -*-
 
 ;; SPDX-License-Identifier: GPL-3.0-or-later
 
@@ -94,37 +94,39 @@
 
 ;;;; The model
 
+(defun support--tool-call (call)
+  "Return CALL, which is (TOOL . PLIST), as Chat Completions writes it."
+  `((id . "call")
+    (function (name . ,(car call))
+              (arguments . ,(json-encode (cdr call))))))
+
 (defun support--reply (turn)
   "Return the status and the body of the reply for TURN.
 A turn is a call (TOOL . PLIST), a list of calls, or (STATUS . BODY)."
   (if (integerp (car turn))
       turn
-    (cons 200 (json-encode
-               `((choices
-                  . [((message
-                       (role . "assistant")
-                       (tool_calls
-                        . ,(vconcat (mapcar (lambda (call)
-                                              `((id . "call")
-                                                (function (name . ,(car call))
-                                                          (arguments . ,(json-encode (cdr call))))))
-                                            (if (symbolp (car turn)) (list turn) turn))))))])
-                 (usage (prompt_tokens . 1000) (completion_tokens . 10)))))))
+    (let* ((calls (if (symbolp (car turn)) (list turn) turn))
+           (message `((role . "assistant")
+                      (tool_calls . ,(vconcat (mapcar #'support--tool-call calls))))))
+      (cons 200 (json-encode `((choices . [((message . ,message))])
+                               (usage (prompt_tokens . 1000) (completion_tokens . 10))))))))
 
 (defun support--answer (connection scripts review head body)
   "Answer HEAD and BODY on CONNECTION, from SCRIPTS or with REVIEW."
   (push (cons head body) support-requests)
   (let* ((script (and (string-search "\"send-keys\"" body)
                       (cl-find-if (lambda (script) (string-search (car script) body)) scripts)))
-         (turn (if script (or (pop (cdr script)) '(fail-test :reason "The script ran out.")) review))
+         (turn (if script
+                   (or (pop (cdr script)) '(fail-test :reason "The script ran out."))
+                 review))
          (pause (if (eq (car turn) :after) (cadr turn) support-latency))
          (reply (support--reply (if (eq (car turn) :after) (cddr turn) turn)))
          (bytes (encode-coding-string (cdr reply) 'utf-8))
+         (response (format "HTTP/1.1 %d X\r\ncontent-length: %d\r\n\r\n%s"
+                           (car reply) (length bytes) bytes))
          (send (lambda ()
                  (when (process-live-p connection)
-                   (process-send-string
-                    connection
-                    (format "HTTP/1.1 %d X\r\ncontent-length: %d\r\n\r\n%s" (car reply) (length bytes) bytes))))))
+                   (process-send-string connection response)))))
     (if (zerop pause) (funcall send) (run-with-timer pause nil send))))
 
 (defun support--serve (scripts review)
@@ -136,7 +138,8 @@ A turn is a call (TOOL . PLIST), a list of calls, or (STATUS . BODY)."
              (let* ((text (concat (process-get connection 'text) chunk))
                     (end (string-search "\r\n\r\n" text))
                     (whole (and end (string-match "content-length: \\([0-9]+\\)" text)
-                                (>= (- (length text) end 4) (string-to-number (match-string 1 text))))))
+                                (>= (- (length text) end 4)
+                                    (string-to-number (match-string 1 text))))))
                (process-put connection 'text (unless whole text))
                (when whole
                  (support--answer connection scripts review
@@ -144,18 +147,22 @@ A turn is a call (TOOL . PLIST), a list of calls, or (STATUS . BODY)."
 
 (defun support-results (&optional word)
   "Return what the tools answered in the latest run, in the test with WORD."
-  (let ((body (cl-find-if (lambda (body)
-                            (and (string-search "\"send-keys\"" body) (string-search (or word "") body)))
-                          (mapcar #'cdr support-requests))))
-    (cl-loop for message across (alist-get 'messages (json-read-from-string (decode-coding-string body 'utf-8)))
-             when (equal (alist-get 'role message) "tool") collect (alist-get 'content message))))
+  (let* ((body (cl-find-if (lambda (body)
+                             (and (string-search "\"send-keys\"" body)
+                                  (string-search (or word "") body)))
+                           (mapcar #'cdr support-requests)))
+         (request (json-read-from-string (decode-coding-string body 'utf-8))))
+    (cl-loop for message across (alist-get 'messages request)
+             when (equal (alist-get 'role message) "tool")
+             collect (alist-get 'content message))))
 
 (defun support-field (result &rest path)
   "Return what the keys and indexes of PATH lead to in RESULT's snapshot."
-  (cl-reduce (lambda (value step) (if (integerp step) (nth step value) (alist-get step value)))
-             path
-             :initial-value (let ((json-array-type 'list) (json-false nil))
-                              (json-read-from-string (cadr (split-string result "Frame state:\n"))))))
+  (let* ((json-array-type 'list)
+         (json-false nil)
+         (snapshot (json-read-from-string (cadr (split-string result "Frame state:\n")))))
+    (cl-reduce (lambda (value step) (if (integerp step) (nth step value) (alist-get step value)))
+               path :initial-value snapshot)))
 
 ;;;; The controller
 
@@ -190,9 +197,10 @@ DURING is called with the process."
              (process (make-process
                        :name "controller" :buffer (current-buffer) :connection-type 'pipe
                        :coding 'utf-8 :sentinel #'ignore :noquery t
-                       :command `(,support-emacs "-Q" "--batch" "-L" ,support-lisp "-l" "llm-test"
-                                                 ,@(or arguments '("-l" "./register.el" "-f"
-                                                                   "ert-run-tests-batch-and-exit"))))))
+                       :command `(,support-emacs
+                                  "-Q" "--batch" "-L" ,support-lisp "-l" "llm-test"
+                                  ,@(or arguments '("-l" "./register.el"
+                                                    "-f" "ert-run-tests-batch-and-exit"))))))
         (unwind-protect
             (progn (when input (process-send-string process input))
                    (process-send-eof process)

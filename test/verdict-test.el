@@ -11,8 +11,10 @@
 (require 'support)
 
 (support-deftest verdict-failure-has-its-place-steps-and-screen
-  (support-expect (support-run :script '((eval-elisp :code "(insert (upcase \"shown\"))") (fail-test :reason "No wrap")))
-                  1 "\nllm-tests/a.yaml:3:5: llm-test/a/1 failed\n  No wrap" "1. eval-elisp" "| SHOWN"))
+  (support-expect (support-run :script '((eval-elisp :code "(insert (upcase \"shown\"))")
+                                         (fail-test :reason "No wrap")))
+                  1 "\nllm-tests/a.yaml:3:5: llm-test/a/1 failed\n  No wrap"
+                  "1. eval-elisp" "| SHOWN"))
 
 (support-deftest verdict-only-a-failure-is-an-expected-failure
   (support-spec "expected-failure: true")
@@ -28,54 +30,70 @@
 
 (support-deftest verdict-stdio-takes-tests-in-turn
   (support-numbered 2)
-  (let* ((lines "nonsense\n{\"tool\": \"check\", \"expectation\": \"x\", \"shows\": \"scratch\"}\n{\"tool\": \"pass-test\", \"reason\": \"y\"}\n")
-         (output (support-expect (support-run :env '("LLM_TEST_MODEL=stdio") :input (concat lines lines))
-                                 0 "=== Instructions" "not JSON" "2 results as expected")))
-    (should (< (string-search "CASE0001" output) (string-search "passed  1/2" output) (string-search "CASE0002" output))))
+  (let* ((lines (concat "nonsense\n"
+                        "{\"tool\": \"check\", \"expectation\": \"x\", \"shows\": \"scratch\"}\n"
+                        "{\"tool\": \"pass-test\", \"reason\": \"y\"}\n"))
+         (output (support-expect
+                  (support-run :env '("LLM_TEST_MODEL=stdio") :input (concat lines lines))
+                  0 "=== Instructions" "not JSON" "2 results as expected")))
+    (should (< (string-search "CASE0001" output)
+               (string-search "passed  1/2" output)
+               (string-search "CASE0002" output))))
   (support-expect (support-run :env '("LLM_TEST_MODEL=stdio")) 1 "Standard input ended"))
 
 (support-deftest verdict-tests-run-side-by-side-and-report-in-order
   (let* ((file (expand-file-name "second-ran"))
-         (output (support-expect
-                  (support-run
-                   :scripts (cl-mapcar #'list (support-numbered 2)
-                                       `(((check :expectation "x" :elisp ,(format "(file-exists-p %S)" file) :timeout 60)
-                                          ,@support-pass)
-                                         ((eval-elisp :code ,(format "(make-empty-file %S)" file)) ,@support-proven))))
-                  0 "2 live")))
-    (should (< (string-search "1/2  llm-test/a/1" output) (string-search "2/2  llm-test/a/2" output)))))
+         (waits `((check :expectation "x" :elisp ,(format "(file-exists-p %S)" file) :timeout 60)
+                  ,@support-pass))
+         (writes `((eval-elisp :code ,(format "(make-empty-file %S)" file)) ,@support-proven))
+         (scripts (cl-mapcar #'list (support-numbered 2) (list waits writes)))
+         (output (support-expect (support-run :scripts scripts) 0 "2 live")))
+    (should (< (string-search "1/2  llm-test/a/1" output)
+               (string-search "2/2  llm-test/a/2" output)))))
 
 (defun verdict-test-asked (words &rest options)
   "Return those of WORDS whose test asks the model in a run with OPTIONS."
-  (support-expect (apply #'support-run :scripts (mapcar (lambda (word) (list word support-proven)) words) options) 0)
-  (cl-remove-if-not (lambda (word) (cl-some (lambda (request) (string-search word (cdr request))) support-requests))
+  (let ((scripts (mapcar (lambda (word) (list word support-proven)) words)))
+    (support-expect (apply #'support-run :scripts scripts options) 0))
+  (cl-remove-if-not (lambda (word)
+                      (cl-some (lambda (request) (string-search word (cdr request)))
+                               support-requests))
                     words))
 
 (support-deftest verdict-only-selected-tests-run-and-shards-cover-each-once
   (let ((words (support-numbered 5)))
-    (should (equal (verdict-test-asked words :arguments '("--eval" "(ert-run-tests-batch-and-exit \"/[24]$\")"))
+    (should (equal (verdict-test-asked
+                    words :arguments '("--eval" "(ert-run-tests-batch-and-exit \"/[24]$\")"))
                    '("CASE0002" "CASE0004")))
-    (should (equal (verdict-test-asked words :env '("LLM_TEST_SHARD=1/2")) '("CASE0001" "CASE0003" "CASE0005")))
-    (should (equal (verdict-test-asked words :env '("LLM_TEST_SHARD=2/2")) '("CASE0002" "CASE0004")))))
+    (should (equal (verdict-test-asked words :env '("LLM_TEST_SHARD=1/2"))
+                   '("CASE0001" "CASE0003" "CASE0005")))
+    (should (equal (verdict-test-asked words :env '("LLM_TEST_SHARD=2/2"))
+                   '("CASE0002" "CASE0004")))))
 
 (support-deftest verdict-other-ert-tests-may-come-in-between
   (let ((words (support-numbered 3)))
-    (should (equal (verdict-test-asked words :lisp '((ert-deftest llm-test/a/1x () (should-not (process-list)))
-                                                     (ert-deftest zebra () (should t))))
+    (should (equal (verdict-test-asked
+                    words :lisp '((ert-deftest llm-test/a/1x () (should-not (process-list)))
+                                  (ert-deftest zebra () (should t))))
                    words))))
 
 (support-deftest verdict-slow-model-gets-a-line-of-progress
-  (support-expect (support-run :script `((send-keys :keys "C-a") (:after 60 ,@support-proven))
-                               :during (lambda (process)
-                                         (support-wait (lambda () (string-search "tokens; llm-test/a/1: send-keys" (buffer-string))))
-                                         (signal-process process 'KILL)))
-                  9 "llm-test: 0/1 done, 1010 tokens"))
+  (support-expect
+   (support-run :script `((send-keys :keys "C-a") (:after 60 ,@support-proven))
+                :during (lambda (process)
+                          (support-wait
+                           (lambda ()
+                             (string-search "tokens; llm-test/a/1: send-keys" (buffer-string))))
+                          (signal-process process 'KILL)))
+   9 "llm-test: 0/1 done, 1010 tokens"))
 
 (support-deftest verdict-reports-list-the-run-in-order
-  (support-expect (support-run :scripts (cl-mapcar #'list (support-numbered 2) `(,support-proven (fail-test :reason "No")))
+  (support-expect (support-run :scripts (cl-mapcar #'list (support-numbered 2)
+                                                   `(,support-proven (fail-test :reason "No")))
                                :env '("LLM_TEST_REPORT_DIR=out"))
                   1 "out/index.html")
-  (should (equal (mapcar (lambda (test) (alist-get 'outcome test)) (alist-get 'tests (json-read-file "out/results.json")))
+  (should (equal (mapcar (lambda (test) (alist-get 'outcome test))
+                         (alist-get 'tests (json-read-file "out/results.json")))
                  '("passed" "failed")))
   (should (string-search "<failure message=\"No\">" (support-read "out/junit.xml"))))
 

@@ -1,4 +1,4 @@
-;;; regressions.el --- Count the planted regressions that the recordings catch  -*- lexical-binding: t; -*-
+;;; regressions.el --- Count the planted regressions that are caught  -*- lexical-binding: t; -*-
 
 ;; SPDX-License-Identifier: GPL-3.0-or-later
 
@@ -32,6 +32,10 @@
     (ert-run-tests selector #'ignore)
     (ert-select-tests `(and ,selector (not :passed)) t)))
 
+(defun regressions-short-name (test)
+  "Return the name of TEST without its group."
+  (file-name-nondirectory (symbol-name (ert-test-name test))))
+
 (let* ((plants (regressions-plants))
        (count (lambda (kind entries) (cl-count kind entries :key #'car)))
        wrong)
@@ -45,9 +49,11 @@
       (unless right
         (push plant wrong))
       (princ (format "%-11s %s: %s%s\n"
-                     (if (eq kind 'regression) (if right "caught" "MISSED") (if right "harmless" "FALSE ALARM"))
+                     (if (eq kind 'regression)
+                         (if right "caught" "MISSED")
+                       (if right "harmless" "FALSE ALARM"))
                      group title
-                     (if red (format " %s" (mapcar (lambda (test) (file-name-nondirectory (symbol-name (ert-test-name test)))) red)) "")))))
+                     (if red (format " %s" (mapcar #'regressions-short-name red)) "")))))
   (princ (format "%d of %d regressions caught\n%d of %d harmless changes failed\n"
                  (- (funcall count 'regression plants) (funcall count 'regression wrong))
                  (funcall count 'regression plants)

@@ -33,7 +33,9 @@
     (setq tabulated-list-entries
           (mapcar (lambda (tea)
                     (list (car tea)
-                          (vector (car tea) (format-seconds "%m:%.2s" (steep--seconds tea)) (cadr tea))))
+                          (vector (car tea)
+                                  (format-seconds "%m:%.2s" (steep--seconds tea))
+                                  (cadr tea))))
                   (sort (copy-sequence steep--pot) #'steep--quicker-p)))
     (tabulated-list-print t)
     (hl-line-highlight)))
