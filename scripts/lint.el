@@ -5,7 +5,8 @@
 ;;; Commentary:
 
 ;; What `make lint' runs: the compiler and checkdoc on every file, and
-;; package-lint on the package.  Any complaint makes the exit status 1.
+;; package-lint on the package.  No line of that Lisp or of the Rust may be
+;; over 100 columns.  Any complaint makes the exit status 1.
 
 ;;; Code:
 
@@ -14,6 +15,9 @@
 
 (defvar package-lint-main-file)
 (declare-function package-lint-buffer "ext:package-lint")
+
+(defconst lint-max-columns 100
+  "The width of the longest line that is allowed.")
 
 (defvar lint-failed nil
   "Non-nil once there has been a complaint.")
@@ -33,8 +37,23 @@
                     `(let ((output (make-temp-file "lint")))
                        (setq byte-compile-error-on-warn t
                              byte-compile-dest-file-function (lambda (_) output))
-                       (kill-emacs (prog1 (if (byte-compile-file ,file) 0 1) (delete-file output)))))))
+                       (kill-emacs (prog1 (if (byte-compile-file ,file) 0 1)
+                                     (delete-file output)))))))
       (lint-complain file 1 (buffer-string)))))
+
+(defun lint-width (file)
+  "Complain about each line of FILE that is too wide.
+In Rust, rustfmt leaves long strings, comments and macro bodies as they are."
+  (with-temp-buffer
+    (let ((coding-system-for-read 'utf-8))
+      (insert-file-contents file))
+    (while (not (eobp))
+      (end-of-line)
+      (when (> (current-column) lint-max-columns)
+        (lint-complain file (line-number-at-pos)
+                       (format "This line has %d columns; wrap it to %d"
+                               (current-column) lint-max-columns)))
+      (forward-line))))
 
 (defun lint-docstrings (file)
   "Run checkdoc on FILE, which this buffer visits."
@@ -55,12 +74,20 @@
       (unless (string-match-p "Homepage or URL\\|uninstallable in all released" text)
         (lint-complain file line text)))))
 
+(defun lint-files (extension &rest folders)
+  "Return the files with EXTENSION in FOLDERS, at any depth."
+  (let ((name (format "\\`[^.].*\\.%s\\'" extension)))
+    (mapcan (lambda (folder) (directory-files-recursively (expand-file-name folder) name))
+            folders)))
+
 (dolist (folder (file-expand-wildcards "/usr/share/emacs/site-lisp/elpa-src/package-lint-[0-9]*"))
   (add-to-list 'load-path folder t))
 (load "package-lint" nil t)
 
-(dolist (file (mapcan (lambda (folder) (directory-files-recursively (expand-file-name folder) "\\`[^.].*\\.el\\'"))
-                      '("lisp" "test" "examples" "scripts")))
+(mapc #'lint-width (lint-files "rs" "src"))
+
+(dolist (file (lint-files "el" "lisp" "test" "examples" "scripts"))
+  (lint-width file)
   (lint-compile file)
   (with-current-buffer (find-file-noselect file)
     (lint-docstrings file)
