@@ -39,11 +39,25 @@ fn with_keys(keys: &str) -> String {
     with_entry(&format!("description: Look.\n    {keys}"))
 }
 
-/// Asserts that `spec` has an error that holds `phrase`, at a place that starts with `place`.
+/// The errors of `spec`. Without its limits, the reader would take far too long on some.
+#[track_caller]
+fn errors_in_time(spec: &str) -> Vec<String> {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    let spec = spec.to_owned();
+    std::thread::spawn(move || sender.send(load(spec).errors));
+    let errors = receiver.recv_timeout(Duration::from_secs(20));
+    errors.expect("the spec was not read in time")
+}
+
+/// Asserts that `spec` has an error that holds `phrase`.
+/// `place` is its `line:column`, its line alone, or `*` for anywhere.
 #[track_caller]
 fn refused(spec: &str, place: &str, phrase: &str) {
-    let errors = load(spec).errors;
-    let start = format!("specs/a.yaml:{place}");
+    let errors = errors_in_time(spec);
+    let start = match place {
+        "*" => "specs/a.yaml:".to_owned(),
+        _ => format!("specs/a.yaml:{place}:"),
+    };
     let is_expected = |error: &String| error.starts_with(&start) && error.contains(phrase);
     assert!(errors.iter().any(is_expected), "{errors:#?}");
 }
@@ -248,7 +262,7 @@ fn text_that_yaml_takes_for_syntax_gets_advice_on_quotes() {
         ("See this one: a prompt", "3:5", "put it in quotes"),
         ("description: \"Type.", "3:18", "never closed"),
         ("description: !important one", "3:18", "YAML tag"),
-        ("*scratch* is shown", "3:", "put the text in quotes"),
+        ("*scratch* is shown", "3", "put the text in quotes"),
     ] {
         refused(&with_entry(entry), place, phrase);
     }
@@ -264,7 +278,7 @@ fn stray_characters_are_named() {
 
 #[test]
 fn what_is_missing_is_named() {
-    refused(&with_entry("description:"), "3:", "`description` is empty");
+    refused(&with_entry("description:"), "3", "`description` is empty");
     refused("group: g\ntests: []\n", "2:8", "one or more tests");
     refused("tests: [One.]\n", "1:1", "`group` is missing");
     refused("# nothing\n", "1:1", "empty");
@@ -339,29 +353,25 @@ fn aliases_cannot_expand_to_countless_values() {
         let aliases = format!("*a{}, ", level - 1).repeat(9);
         spec += &format!("x-{level}: &a{level} [{aliases}]\n");
     }
-    refused(&spec, "", "aliases");
+    refused(&spec, "*", "aliases");
 }
 
 #[test]
 fn aliases_cannot_expand_to_huge_text() {
     let text = "a".repeat(100_000);
     let aliases = "*a, ".repeat(1000);
-    refused(
-        &format!("x-a: &a {text}\nx-b: [{aliases}]"),
-        "1:",
-        "aliases",
-    );
+    refused(&format!("x-a: &a {text}\nx-b: [{aliases}]"), "1", "aliases");
 }
 
 #[test]
 fn an_alias_cannot_hold_itself() {
-    refused("x-a: &a [*a]\n", "1:", "nested");
+    refused("x-a: &a [*a]\n", "1", "nested");
 }
 
 #[test]
 fn deep_nesting_is_refused_quickly() {
     for level in ["[", "[\"]\", ", "- ", "? "] {
-        refused(&level.repeat(1_000_000 / level.len()), "1:", "nested");
+        refused(&level.repeat(1_000_000 / level.len()), "1", "nested");
     }
 }
 
@@ -376,7 +386,7 @@ fn load_files(files: &[(&str, &str)]) -> Loaded {
 
 #[test]
 fn an_editors_temporary_files_are_no_specs() {
-    let names = [".#a.yaml", "a.yaml~", "#a.yaml#"];
+    let names = [".#a.yaml", "a.yaml~", "#a.yaml#", "#a.yaml", "~$a.yaml"];
     let errors = load_files(&names.map(|name| (name, ":"))).errors;
     assert!(errors[0].contains("no .yaml"), "{errors:#?}");
 }

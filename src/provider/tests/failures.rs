@@ -89,7 +89,8 @@ fn a_rate_limit_holds_back_the_other_tests_too() {
     let endpoint = endpoint("openai-chat", &server.url);
     let observer = connections.client(&endpoint, &Secrets::default()).unwrap();
     while observer.throttle().paused_until.is_none() {
-        std::thread::yield_now();
+        assert!(limited_at.elapsed() < TIME_LIMIT, "no pause was shared");
+        std::thread::sleep(Duration::from_millis(1));
     }
 
     ask(&server, &connections).unwrap();
@@ -131,9 +132,12 @@ fn a_rejected_key_is_not_tried_again_by_any_test() {
 #[test]
 fn a_redirect_is_not_followed() {
     let elsewhere = Server::start(&[("200 OK", HELLO)]);
-    let message = stop_message(&format!("307 Moved\r\nlocation: {}", elsewhere.url), "");
-    assert_contains(&message, "redirected");
-    assert!(elsewhere.requests.try_recv().is_err());
+    // With 307 this could not fail: ureq never sends a body a second time.
+    let redirect = format!("302 Found\r\nlocation: {}", elsewhere.url);
+    let server = Server::start(&[(&redirect, "")]);
+    let outcome = ask(&server, &Connections::default());
+    assert_eq!(elsewhere.requests.try_iter().count(), 0);
+    assert_contains(&outcome.unwrap_err().to_string(), "redirected");
 }
 
 #[test]

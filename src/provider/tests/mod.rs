@@ -13,6 +13,9 @@ use std::time::{Duration, Instant};
 
 const KEY: &str = "sk-test-0123456789";
 
+/// How long a test waits for anything before it fails.
+const TIME_LIMIT: Duration = Duration::from_secs(20);
+
 struct Request {
     head: String,
     body: String,
@@ -42,7 +45,8 @@ impl Server {
     }
 
     fn next_request(&self) -> Request {
-        self.requests.recv().unwrap()
+        let request = self.requests.recv_timeout(TIME_LIMIT);
+        request.expect("the server got no further request")
     }
 }
 
@@ -58,7 +62,7 @@ fn read_request(stream: &TcpStream) -> Request {
     let length = head
         .iter()
         .find_map(|line| line.strip_prefix("content-length: "));
-    let length = length.unwrap().parse().unwrap();
+    let length = length.map_or(0, |digits| digits.parse().unwrap());
     let mut body = String::new();
     reader.take(length).read_to_string(&mut body).unwrap();
     Request {
@@ -100,7 +104,7 @@ fn open(api: &str, url: &str, connections: &Connections) -> Box<dyn Conversation
 }
 
 fn deadline() -> Deadline {
-    Deadline::new(Duration::from_secs(60), Default::default())
+    Deadline::new(TIME_LIMIT, Default::default())
 }
 
 #[track_caller]
