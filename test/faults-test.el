@@ -47,7 +47,8 @@
 
 (support-deftest faults-timeout-ends-a-test-that-waits-for-its-model
   (support-spec "timeout: 1")
-  (support-expect (support-run :script `((:after 600 ,@support-proven))) 1 "ran out of time"))
+  (let ((support-wait-seconds 30))
+    (support-expect (support-run :script `((:after 600 ,@support-proven))) 1 "ran out of time")))
 
 (support-deftest faults-package-may-reset-what-the-probe-uses
   (let* ((reset "(server-start) (server-mode -1) (mapc #'delete-process (process-list))
@@ -91,6 +92,8 @@
 (defun faults-test-gone-p ()
   "Return non-nil if the traces from the latest run's first call are gone."
   (let ((traces (read (car (support-results)))))
+    ;; If the orphan never started, its number is 0, and that is always gone.
+    (should (cl-every #'cl-plusp (cdr traces)))
     (not (or (file-exists-p (car traces)) (cl-some #'support-alive-p (cdr traces))))))
 
 (support-deftest faults-nothing-outlives-a-test
@@ -98,11 +101,12 @@
   (should (faults-test-gone-p)))
 
 (support-deftest faults-nothing-outlives-a-killed-controller
-  (support-run :script `(,faults-test-traces (eval-elisp :code "(while t)"))
-               :during (lambda (process)
-                         (support-wait (lambda () (cdr support-requests)))
-                         (signal-process process 'KILL)))
-  (should (support-wait #'faults-test-gone-p)))
+  (let ((support-wait-seconds 30))
+    (support-run :script `(,faults-test-traces (eval-elisp :code "(while t)"))
+                 :during (lambda (process)
+                           (support-wait (lambda () (cdr support-requests)))
+                           (signal-process process 'KILL)))
+    (should (support-wait #'faults-test-gone-p))))
 
 (support-deftest faults-controller-keeps-no-thread-or-descriptor
   (skip-unless (file-directory-p "/proc/self/fd"))

@@ -88,6 +88,7 @@
 (support-deftest replay-mode-never-asks-a-model
   (support-expect (replay-test-run 2 :script replay-test-script :env '("LLM_TEST_MODE=replay"))
                   1 "no recording")
+  (should-not support-requests)
   (support-spec "record: false")
   (support-expect (replay-test-run 2 :script replay-test-script :env '("LLM_TEST_MODE=replay"))
                   0 "1 skipped")

@@ -87,6 +87,8 @@
                                :env '("LLM_TEST_DEBUG=file" "LLM_TEST_REPORT_DIR=out"))
                   1 "HTTP 401"))
          (files (directory-files-recursively "." "\\.\\(log\\|html\\|xml\\|json\\)\\'")))
+    (dolist (extension '("log" "html" "xml" "json"))
+      (should (member extension (mapcar #'file-name-extension files))))
     (dolist (text `(,output ,(cdar support-requests) ,@(mapcar #'support-read files)))
       (should-not (string-search (substring support-key -12) text)))))
 

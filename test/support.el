@@ -40,6 +40,10 @@
 (defvar support-latency 0
   "Seconds that the model takes for each reply.")
 
+(defvar support-wait-seconds 300
+  "Seconds after which `support-wait' gives up.
+A test whose failure is that something never happens binds it lower.")
+
 ;;;; The project
 
 (defun support-write (file text)
@@ -85,7 +89,7 @@
 
 (defun support-wait (condition)
   "Return the value of the function CONDITION once it is non-nil."
-  (with-timeout (300 (error "Waited in vain"))
+  (with-timeout (support-wait-seconds (error "Waited in vain"))
     (cl-loop thereis (funcall condition) do (accept-process-output nil 0.005))))
 
 (defun support-alive-p (pid)

@@ -78,14 +78,13 @@
                    words))))
 
 (support-deftest verdict-slow-model-gets-a-line-of-progress
-  (support-expect
-   (support-run :script `((send-keys :keys "C-a") (:after 60 ,@support-proven))
-                :during (lambda (process)
-                          (support-wait
-                           (lambda ()
-                             (string-search "tokens; llm-test/a/1: send-keys" (buffer-string))))
-                          (signal-process process 'KILL)))
-   9 "llm-test: 0/1 done, 1010 tokens"))
+  (let ((support-wait-seconds 60)
+        (progress-p (lambda () (string-search "tokens; llm-test/a/1: send-keys" (buffer-string)))))
+    (support-expect (support-run :script `((send-keys :keys "C-a") (:after 60 ,@support-proven))
+                                 :during (lambda (process)
+                                           (support-wait progress-p)
+                                           (signal-process process 'KILL)))
+                    9 "llm-test: 0/1 done, 1010 tokens")))
 
 (support-deftest verdict-reports-list-the-run-in-order
   (support-expect (support-run :scripts (cl-mapcar #'list (support-numbered 2)
