@@ -42,6 +42,35 @@ In batch it has no backtrace, which would print the provider and its key."
   "Return the folder that holds the specs unless another is named."
   (llm-test--folder (or (llm-test--getenv "LLM_TEST_SPECS") "llm-tests")))
 
+(defun llm-test--deeply-nested-p ()
+  "Return non-nil if this buffer's Lisp might overflow the stack of Emacs 28's reader."
+  (save-excursion
+    (or (re-search-forward "\\(?:['`,#@][ \t\n]*\\)\\{50\\}" nil t)
+        (> (how-many "[[(]") 5000))))
+
+(defun llm-test--imbalance (code)
+  "Say what is wrong with the parentheses or strings of the Lisp CODE, or return nil.
+The module calls this for each `init'.  Any other problem is left to the child."
+  (with-temp-buffer
+    (set-syntax-table emacs-lisp-mode-syntax-table)
+    (save-excursion (insert code))
+    (unless (llm-test--deeply-nested-p)
+      (let (start)
+        (condition-case problem
+            (while (progn (forward-comment (buffer-size)) (not (eobp)))
+              (setq start (point))
+              (read (current-buffer)))
+          (end-of-file
+           (goto-char start)
+           (format "a parenthesis or a string in `%s' is never closed"
+                   (truncate-string-to-width
+                    (buffer-substring start (line-end-position)) 40 nil nil "...")))
+          (invalid-read-syntax
+           (when (string-match-p "\\`[])]" (format "%s" (cadr problem)))
+             (format "a `%c' on its line %d closes no parenthesis or bracket; remove it"
+                     (char-before) (line-number-at-pos))))
+          (error nil))))))
+
 (defun llm-test--read (path &optional single)
   "Return the groups in the folder PATH, or in that file if SINGLE is non-nil.
 A group is (NAME SETUP TEST...), and a test is (HANDLE . PLIST)."

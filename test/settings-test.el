@@ -20,6 +20,20 @@
                         :tests (list (make-llm-test-spec :description "Do as the script says."
                                                          :expected-failure t)))))))
 
+(ert-deftest settings-unbalanced-lisp-is-found-by-the-reader ()
+  (should-not (llm-test--imbalance "(a ?( ?\\) ?\\C-[ ?\\\" \"(\\\"\" b? [c]) ; ("))
+  (should (string-search "(setq a (list 1)" (llm-test--imbalance "(a)\n(setq a (list 1)")))
+  (should (string-search "never closed" (llm-test--imbalance "(message \"a)")))
+  (should (string-search "line 2 closes no" (llm-test--imbalance "(a\n))")))
+  (should (string-search "line 1 closes no" (llm-test--imbalance "(a]")))
+  (dolist (opener '(?\( ?'))
+    (should-not (llm-test--imbalance (make-string 1000000 opener)))))
+
+(support-deftest settings-unbalanced-init-stops-registration
+  (support-spec "init: (a))")
+  (should (string-search "a.yaml:4:11: the Lisp in `init` is unbalanced"
+                         (cadr (should-error (llm-test-load-directory "llm-tests"))))))
+
 (ert-deftest settings-snapshots-can-be-diffed-from-lisp ()
   (should (equal (llm-test-snapshot-diff "{\"message\": \"a\", \"x\": 1}"
                                          "{\"message\": \"é\", \"x\": 1}")

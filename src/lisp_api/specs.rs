@@ -20,10 +20,14 @@ fn load<'e>(
 ) -> Result<Value<'e>> {
     let path: PathBuf = from_lisp(path)?;
     let base: PathBuf = from_lisp(base)?;
+    let check_lisp = |code: &str| {
+        let imbalance = env.call("llm-test--imbalance", (code,)).ok()?;
+        from_lisp(imbalance).ok()?
+    };
     let loaded = if single.is_not_nil() {
-        spec::load_file(&path, &base)
+        spec::load_file(&path, &base, &check_lisp)
     } else {
-        spec::load_folder(&path, &base)
+        spec::load_folder(&path, &base, &check_lisp)
     };
     let mut groups = Vec::new();
     for (group, tests) in loaded.groups {
@@ -62,7 +66,7 @@ fn line(test: &Test) -> Result<usize> {
 #[defun]
 fn unused<'e>(env: &'e Env, folder: Value<'e>, width: u16, height: u16) -> Result<Value<'e>> {
     let folder: PathBuf = from_lisp(folder)?;
-    let loaded = spec::load_folder(&folder, &PathBuf::new());
+    let loaded = spec::load_folder(&folder, &PathBuf::new(), &|_| None);
     if !loaded.errors.is_empty() {
         return refuse(env, &loaded.errors.join("\n"));
     }

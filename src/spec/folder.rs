@@ -3,16 +3,16 @@
 use super::reader::{MAX_PROBLEMS, Reader};
 use super::source::{self, Position, Problem, Source};
 use super::yaml::{self, Kind};
-use super::{Group, Loaded, Test};
+use super::{Group, LispCheck, Loaded, Test};
 use crate::text::printable;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// Reads every spec file in `folder`. Messages name files from `base`.
-pub fn load_folder(folder: &Path, base: &Path) -> Loaded {
+pub fn load_folder(folder: &Path, base: &Path, check_lisp: LispCheck) -> Loaded {
     let cause = match spec_files(folder) {
-        Ok(files) if !files.is_empty() => return load(&files, base),
+        Ok(files) if !files.is_empty() => return load(&files, base, check_lisp),
         Ok(_) => "this folder holds no .yaml or .yml file".to_owned(),
         Err(error) => format!("the folder of specs cannot be read: {error}"),
     };
@@ -23,8 +23,8 @@ pub fn load_folder(folder: &Path, base: &Path) -> Loaded {
 }
 
 /// Reads one spec file. Messages name it from `base`.
-pub fn load_file(file: &Path, base: &Path) -> Loaded {
-    load(&[file.to_owned()], base)
+pub fn load_file(file: &Path, base: &Path, check_lisp: LispCheck) -> Loaded {
+    load(&[file.to_owned()], base, check_lisp)
 }
 
 fn spec_files(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
@@ -43,11 +43,11 @@ fn spec_files(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn load(files: &[PathBuf], base: &Path) -> Loaded {
+fn load(files: &[PathBuf], base: &Path, check_lisp: LispCheck) -> Loaded {
     let mut loaded = Loaded::default();
     for path in files {
         let contents = match source::read(path) {
-            Ok(bytes) => Contents::parse(path, &bytes),
+            Ok(bytes) => Contents::parse(path, &bytes, check_lisp),
             Err(problem) => Contents::unreadable(problem),
         };
         loaded.add(contents, path, base);
@@ -69,9 +69,9 @@ pub(super) struct Contents {
 
 impl Contents {
     /// What the file at `path` holds, given its `bytes`.
-    pub(super) fn parse(path: &Path, bytes: &[u8]) -> Self {
+    pub(super) fn parse(path: &Path, bytes: &[u8], check_lisp: LispCheck) -> Self {
         let mut contents = Self::default();
-        if let Err(problem) = contents.read_documents(path, bytes) {
+        if let Err(problem) = contents.read_documents(path, bytes, check_lisp) {
             contents.errors.push(problem);
         }
         contents.errors.sort();
@@ -87,7 +87,12 @@ impl Contents {
     }
 
     /// Adds the groups in `bytes` and their problems. Fails if there is no YAML document to read.
-    fn read_documents(&mut self, path: &Path, bytes: &[u8]) -> Result<(), Problem> {
+    fn read_documents(
+        &mut self,
+        path: &Path,
+        bytes: &[u8],
+        check_lisp: LispCheck,
+    ) -> Result<(), Problem> {
         let (text, encoding_warning) = source::decode(bytes)?;
         self.warnings.extend(encoding_warning);
         let mut documents = yaml::parse(&text)?;
@@ -98,7 +103,7 @@ impl Contents {
         }
         let path = path.to_owned();
         let source = Arc::new(Source { path, text });
-        let mut reader = Reader::new(&source);
+        let mut reader = Reader::new(&source, check_lisp);
         for document in &documents {
             self.groups.extend(reader.group(document));
         }

@@ -2,7 +2,6 @@
 
 mod comments;
 mod folder;
-mod lisp_syntax;
 mod reader;
 mod schema;
 mod source;
@@ -23,6 +22,9 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
+
+/// Says what is wrong with the parentheses or strings of some Lisp, if anything is.
+pub type LispCheck<'c> = &'c dyn Fn(&str) -> Option<String>;
 
 /// What was read. Groups come only with no errors.
 #[derive(Default)]

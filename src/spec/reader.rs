@@ -1,5 +1,6 @@
 //! Takes text out of a YAML tree, and notes each problem with its place.
 
+use super::LispCheck;
 use super::comments::{Comments, Severity};
 use super::source::{Problem, Source};
 use super::yaml::{self, Kind, Node, Place};
@@ -16,15 +17,17 @@ pub type Entries<'n> = HashMap<String, &'n Node>;
 /// nothing, so that reading goes on and all problems are told at once.
 pub struct Reader<'s> {
     pub source: &'s Arc<Source>,
+    pub check_lisp: LispCheck<'s>,
     comments: Comments<'s>,
     pub errors: Vec<Problem>,
     pub warnings: Vec<Problem>,
 }
 
 impl<'s> Reader<'s> {
-    pub fn new(source: &'s Arc<Source>) -> Self {
+    pub fn new(source: &'s Arc<Source>, check_lisp: LispCheck<'s>) -> Self {
         Self {
             source,
+            check_lisp,
             comments: Comments::new(&source.text),
             errors: Vec::new(),
             warnings: Vec::new(),
@@ -74,9 +77,9 @@ impl<'s> Reader<'s> {
     }
 
     /// The texts of a list, or the one text that stands for it.
-    pub fn items(&mut self, key: &str, node: Option<&Node>) -> Vec<(Place, String)> {
+    pub fn items(&mut self, key: &str, node: &Node) -> Vec<(Place, String)> {
         let mut items = Vec::new();
-        for item in node.map(Node::one_or_many).unwrap_or_default() {
+        for item in node.one_or_many() {
             if let Some(text) = self.text(key, item) {
                 items.push((item.place, text));
             }

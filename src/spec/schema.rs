@@ -2,7 +2,7 @@
 
 use super::reader::{Entries, Reader};
 use super::yaml::{Kind, Node, Place};
-use super::{Options, Skip, lisp_syntax};
+use super::{Options, Skip};
 use crate::text::{cut, quoted};
 use regex_lite::Regex;
 use std::collections::{BTreeMap, HashSet};
@@ -95,7 +95,7 @@ impl Reader<'_> {
     fn names(&mut self, key: &str, node: &Node) -> Vec<String> {
         let is_list = matches!(node.kind, Kind::List(_));
         let is_separator = |c: char| !is_list && (c == ',' || c.is_whitespace());
-        let items = self.items(key, Some(node));
+        let items = self.items(key, node);
         let names: Vec<String> = items
             .iter()
             .flat_map(|(_, text)| text.split(is_separator))
@@ -116,9 +116,9 @@ impl Reader<'_> {
 
     fn init(&mut self, node: &Node) -> Option<String> {
         let mut pieces = Vec::new();
-        for (place, code) in self.items("init", Some(node)) {
-            if let Some(cause) = lisp_syntax::imbalance(&code) {
-                self.error::<()>(place, format!("the Lisp in `init` is unbalanced: {cause}"));
+        for (place, code) in self.items("init", node) {
+            if let Some(cause) = (self.check_lisp)(&code) {
+                self.report(place, format!("the Lisp in `init` is unbalanced: {cause}"));
             }
             pieces.push(code);
         }
@@ -137,7 +137,7 @@ impl Reader<'_> {
     }
 
     fn masks(&mut self, node: &Node) -> Vec<Regex> {
-        let items = self.items("mask", Some(node)).into_iter();
+        let items = self.items("mask", node).into_iter();
         items.filter_map(|item| self.mask(item)).collect()
     }
 

@@ -10,7 +10,9 @@ use tempfile::TempDir;
 
 fn load(bytes: impl AsRef<[u8]>) -> Loaded {
     let path = Path::new("/project/specs/a.yaml");
-    let contents = Contents::parse(path, bytes.as_ref());
+    let contents = Contents::parse(path, bytes.as_ref(), &|code| {
+        code.ends_with('(').then(|| "it is open".into())
+    });
     let mut loaded = Loaded::default();
     loaded.add(contents, path, Path::new("/project"));
     loaded
@@ -285,10 +287,12 @@ fn what_is_missing_is_named() {
 }
 
 #[test]
-fn unbalanced_lisp_is_refused() {
-    let unclosed = with_keys("init: (setq a (list 1)");
-    refused(&unclosed, "4:11", "never closed; add a `)`");
-    refused(&with_keys("init: (a))"), "4:11", "remove it");
+fn unbalanced_lisp_is_refused_at_its_place() {
+    refused(
+        &with_keys("init: (setq a ("),
+        "4:11",
+        "unbalanced: it is open",
+    );
 }
 
 #[test]
@@ -339,14 +343,6 @@ tests:
 }
 
 #[test]
-fn balanced_lisp_may_hold_parentheses_in_strings_characters_and_comments() {
-    assert_eq!(
-        lisp_syntax::imbalance(r#"(a ?( ?\) ?\C-[ ?" "(\"" b? [c]) ; ("#),
-        None
-    );
-}
-
-#[test]
 fn aliases_cannot_expand_to_countless_values() {
     let mut spec = "x-0: &a0 [x]\n".to_owned();
     for level in 1..12 {
@@ -381,7 +377,7 @@ fn load_files(files: &[(&str, &str)]) -> Loaded {
     for (name, text) in files {
         std::fs::write(folder.path().join(name), text).unwrap();
     }
-    load_folder(folder.path(), folder.path())
+    load_folder(folder.path(), folder.path(), &|_| None)
 }
 
 #[test]
