@@ -5,6 +5,7 @@ use serde_json::Value;
 /// Shorter keys are placeholders such as `none`, and hiding them would garble ordinary text.
 const SHORTEST: usize = 8;
 
+/// The keys to hide.
 #[derive(Clone, Default)]
 pub struct Secrets(Vec<String>);
 
@@ -18,12 +19,14 @@ impl Secrets {
         &self.0
     }
 
+    /// `text` with stars in place of each key.
     pub fn hide(&self, text: &str) -> String {
         self.0.iter().fold(text.to_owned(), |text, key| {
             text.replace(key, &"*".repeat(key.len()))
         })
     }
 
+    /// Hides the keys in every string of `value`, the names of members included.
     pub fn hide_in_json(&self, value: &mut Value) {
         match value {
             Value::String(text) => *text = self.hide(text),

@@ -17,8 +17,7 @@ pub use endpoint::{Choice, Endpoint, Provider};
 
 use crate::deadline::Deadline;
 use crate::secrets::Secrets;
-use crate::step::Stop;
-use crate::step::Usage;
+use crate::step::{Stop, Usage};
 use dialect::Dialect;
 use serde_json::Value;
 

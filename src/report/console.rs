@@ -3,119 +3,99 @@
 use crate::recording::Mismatch;
 use crate::run::TestResult;
 use crate::screen::Change;
-use crate::step::Usage;
-use crate::step::{Log, Outcome, Status};
+use crate::step::{Log, Outcome, Status, Usage};
 use crate::text::{cut, indent, printable};
 use std::path::Path;
 
 const MOST_DRIFT_LINES: usize = 40;
 
+/// The first line of the outcome's reason.
 pub fn headline(result: &TestResult) -> String {
-    printable(&cut(
-        result.outcome.reason().lines().next().unwrap_or_default(),
-        300,
-    ))
+    let reason = result.outcome.reason();
+    let first_line = reason.lines().next().unwrap_or_default();
+    printable(&cut(first_line, 300))
 }
 
+/// A count of tokens in words.
 pub fn tokens(usage: Usage) -> String {
+    let Usage {
+        input,
+        cached,
+        output,
+    } = usage;
     match usage.total() {
         0 => "0 tokens".to_owned(),
-        total => format!(
-            "{total} tokens ({} in, of them {} cached; {} out)",
-            usage.input, usage.cached, usage.output
-        ),
+        total => format!("{total} tokens ({input} in, of them {cached} cached; {output} out)"),
     }
 }
 
-/// Only the first line starts in the first column, so that no text from the test can pass for ERT's or the CI's.
+/// Why an outcome is unexpected, with the steps and the last screen.
+///
+/// Only the first line starts in the first column, so that no text from the test can pass for
+/// ERT's or the CI's.
 pub fn account(result: &TestResult, base: &Path) -> String {
     let what = match result.outcome {
         Outcome::Passed(_) => "passed, but has `expected-failure`",
         Outcome::Failed(_) => "failed",
         Outcome::Error(_) | Outcome::Skipped(_) => "reached no verdict",
     };
-    let mut parts = vec![result.outcome.reason()];
-    parts.extend(
-        result
-            .log
-            .as_ref()
-            .filter(|log| !log.steps.is_empty())
-            .map(steps),
-    );
-    parts.extend(result.mismatch.as_ref().map(comparison));
-    parts.extend(result.log.as_ref().map(|log| {
-        format!(
-            "Last screen:\n{}",
-            indent(&log.last_screen().picture.plain(), "  | ")
-        )
-    }));
-    printable(&format!(
-        "{}: {} {what}\n{}",
-        result.test.location(base),
-        result.test.name,
-        indent(&parts.join("\n\n"), "  ")
-    ))
+    let mut paragraphs = vec![result.outcome.reason()];
+    if let Some(log) = &result.log {
+        if !log.steps.is_empty() {
+            paragraphs.push(steps(log));
+        }
+        paragraphs.extend(result.mismatch.as_ref().map(comparison));
+        let screen = log.last_screen().picture.plain();
+        paragraphs.push(format!("Last screen:\n{}", indent(&screen, "  | ")));
+    }
+    let location = result.test.location(base);
+    let body = indent(&paragraphs.join("\n\n"), "  ");
+    printable(&format!("{location}: {} {what}\n{body}", result.test.name))
 }
 
 fn steps(log: &Log) -> String {
-    let mut text = "Steps:".to_owned();
+    let mut lines = vec!["Steps:".to_owned()];
+    let under_title = |text: &str| indent(text, "        ");
     for (number, step) in (1..).zip(&log.steps) {
-        text += &format!("\n{number:>4}. {}", cut(&step.title(), 300));
-        let mut lines: Vec<String> = Vec::new();
+        lines.push(format!("{number:>4}. {}", cut(&step.title(), 300)));
         if step.status != Status::Done || !step.detail.is_empty() {
-            lines.push(cut(&step.result(), 1000));
+            lines.push(under_title(&cut(&step.result(), 1000)));
         }
-        lines.extend(
-            step.screen
-                .snapshot
-                .errors
-                .iter()
-                .map(|error| format!("Lisp error: {error}")),
-        );
-        text.extend(
-            lines
-                .iter()
-                .map(|line| format!("\n{}", indent(line, "        "))),
-        );
+        for error in &step.screen.snapshot.errors {
+            lines.push(under_title(&format!("Lisp error: {error}")));
+        }
     }
-    text
+    lines.join("\n")
 }
 
 fn comparison(mismatch: &Mismatch) -> String {
-    let changes: Vec<String> = mismatch
-        .recorded
-        .changes_to(&mismatch.today)
-        .iter()
-        .map(Change::signed)
-        .collect();
+    let changes = mismatch.recorded.changes_to(&mismatch.today);
     if changes.is_empty() {
-        "The screen is as recorded.".to_owned()
-    } else {
-        format!(
-            "The recorded screen (-) against today's (+):\n{}",
-            indent(&changes.join("\n"), "  ")
-        )
+        return "The screen is as recorded.".to_owned();
     }
+    let lines: Vec<String> = changes.iter().map(Change::signed).collect();
+    let difference = indent(&lines.join("\n"), "  ");
+    format!("The recorded screen (-) against today's (+):\n{difference}")
 }
 
+/// A replay's drift, as the lines of a diff.
 pub fn drift(result: &TestResult) -> Vec<String> {
-    let lines = result.drift.iter().flat_map(|drift| {
-        [format!("Drift at {}", drift.place)].into_iter().chain(
-            drift
-                .changes
-                .iter()
-                .map(|change| format!("  {}", change.signed())),
-        )
-    });
-    lines.collect()
+    let mut lines = Vec::new();
+    for drift in &result.drift {
+        lines.push(format!("Drift at {}", drift.place));
+        for change in &drift.changes {
+            lines.push(format!("  {}", change.signed()));
+        }
+    }
+    lines
 }
 
+/// What there is to say besides the outcome: drift, suggestions, tokens and notes.
 pub fn remarks(result: &TestResult) -> Option<String> {
     // After a failure, the account has compared the screens.
-    let mut lines = if result.mismatch.is_none() {
-        drift(result)
-    } else {
-        Vec::new()
+    let mut lines = match result.mismatch {
+        None => drift(result),
+        Some(_) => Vec::new(),
     };
     if lines.len() > MOST_DRIFT_LINES {
         let more = lines.drain(MOST_DRIFT_LINES..).count();
@@ -124,19 +104,16 @@ pub fn remarks(result: &TestResult) -> Option<String> {
     if let Outcome::Skipped(reason) = &result.outcome {
         lines.push(format!("Skipped: {reason}"));
     }
-    lines.extend(
-        result
-            .suggestions
-            .iter()
-            .map(|suggestion| format!("Suggestion: {suggestion}")),
-    );
-    lines.extend((result.usage.total() > 0).then(|| format!("Used {}", tokens(result.usage))));
+    for suggestion in &result.suggestions {
+        lines.push(format!("Suggestion: {suggestion}"));
+    }
+    if result.usage.total() > 0 {
+        lines.push(format!("Used {}", tokens(result.usage)));
+    }
     lines.extend(result.notes.iter().cloned());
-    (!lines.is_empty()).then(|| {
-        printable(&format!(
-            "{}:\n{}",
-            result.test.name,
-            indent(&lines.join("\n"), "  ")
-        ))
-    })
+    if lines.is_empty() {
+        return None;
+    }
+    let body = indent(&lines.join("\n"), "  ");
+    Some(printable(&format!("{}:\n{body}", result.test.name)))
 }

@@ -1,4 +1,4 @@
-//! `index.html`, the trace viewer: one page with the run as data, and a script that shows one test at a time.
+//! `index.html`, the trace viewer: one page with the run as data, and a script that shows it.
 
 use super::{console, json};
 use crate::recording::Mismatch;
@@ -33,6 +33,7 @@ impl<'a, T: Eq + Hash> Pool<'a, T> {
     }
 }
 
+/// The text of the page, with the unexpected results first.
 pub fn render(results: &[TestResult], totals: &str, base: &Path) -> String {
     let mut ordered: Vec<&TestResult> = results.iter().collect();
     ordered.sort_by_key(|result| result.is_expected());
@@ -62,7 +63,8 @@ pub fn render(results: &[TestResult], totals: &str, base: &Path) -> String {
         )
 }
 
-/// `[text, style]`, and for a character beyond ASCII also its cells, which a browser's font would not respect.
+/// `[text, style]`, and for a character beyond ASCII also its cells, which a browser's font would
+/// not respect.
 fn pieces<'a>(span: &'a Span, styles: &mut Pool<'a, Style>) -> Vec<Value> {
     let style = styles.number(&span.style);
     let chars: Vec<char> = span.text.chars().collect();
@@ -82,7 +84,14 @@ fn test<'a>(result: &'a TestResult, base: &Path, rows: &mut Pool<'a, Vec<Span>>)
         } = &screen.picture;
         let numbers: Vec<usize> = lines.iter().map(|row| rows.number(row)).collect();
         let status = format!("{status:?}").to_lowercase();
-        json!({"title": title, "status": status, "answer": answer, "errors": screen.snapshot.errors, "rows": numbers, "cursor": cursor})
+        json!({
+            "title": title,
+            "status": status,
+            "answer": answer,
+            "errors": screen.snapshot.errors,
+            "rows": numbers,
+            "cursor": cursor,
+        })
     };
     let mut frames = Vec::new();
     if let Some(log) = &result.log {

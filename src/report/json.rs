@@ -2,9 +2,11 @@
 
 use crate::run::{Source, TestResult};
 use crate::step::Usage;
+use crate::text::relative;
 use serde::Serialize;
 use std::path::Path;
 
+/// One member of `tests`. What a release has written here stays.
 #[derive(Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Entry<'a> {
@@ -23,24 +25,17 @@ pub struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     pub fn new(result: &'a TestResult, base: &Path) -> Self {
-        let file = result.test.file();
+        let source_name = |source| match source {
+            Source::Live => "live",
+            Source::Replayed => "replayed",
+        };
         Self {
             name: &result.test.name,
             outcome: result.outcome.name(),
             expected: result.is_expected(),
             reason: result.outcome.reason(),
-            file: file
-                .strip_prefix(base)
-                .unwrap_or(file)
-                .display()
-                .to_string(),
-            source: result.source.map(|source| {
-                if source == Source::Live {
-                    "live"
-                } else {
-                    "replayed"
-                }
-            }),
+            file: relative(result.test.file(), base),
+            source: result.source.map(source_name),
             drifted: !result.drift.is_empty(),
             steps: result.log.as_ref().map_or(0, |log| log.steps.len()),
             seconds: (result.seconds() * 1000.0).round() / 1000.0,
@@ -50,6 +45,7 @@ impl<'a> Entry<'a> {
     }
 }
 
+/// The text of the file. `base` is the folder that files are named from.
 pub fn render(results: &[TestResult], base: &Path) -> String {
     let tests: Vec<Entry> = results
         .iter()

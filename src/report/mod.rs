@@ -5,12 +5,12 @@ mod html;
 mod json;
 mod junit;
 
-use crate::atomic;
+use crate::atomic::{self, WriteError};
 use crate::run::{Source, TestResult};
 use crate::step::Usage;
 use crate::text::printable;
 use serde::Serialize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// What ERT is told about one test.
 #[derive(Serialize)]
@@ -52,6 +52,7 @@ impl Reporter {
         self.report_folder.is_some()
     }
 
+    /// Counts `result`, keeps it for the report, and says what to print of it.
     pub fn add(&mut self, result: TestResult) -> Summary {
         self.replayed += usize::from(result.source == Some(Source::Replayed));
         self.live += usize::from(result.source == Some(Source::Live));
@@ -71,45 +72,38 @@ impl Reporter {
     }
 
     fn totals(&self) -> String {
-        let Self {
-            replayed,
-            live,
-            drifted,
-            suggestions,
-            ..
-        } = self;
-        let plural = if *suggestions == 1 { "" } else { "s" };
-        format!(
-            "{replayed} replayed, {live} live, {drifted} drifted, {}, {suggestions} suggestion{plural}",
-            console::tokens(self.usage)
-        )
+        let plural = if self.suggestions == 1 { "" } else { "s" };
+        let counts = [
+            format!("{} replayed", self.replayed),
+            format!("{} live", self.live),
+            format!("{} drifted", self.drifted),
+            console::tokens(self.usage),
+            format!("{} suggestion{plural}", self.suggestions),
+        ];
+        counts.join(", ")
     }
 
     /// Writes the reports, and returns the lines that end the run.
     pub fn close(&mut self) -> String {
-        let mut text = format!("llm-test: {}", self.totals());
-        let results = std::mem::take(&mut self.results);
+        let mut lines = vec![format!("llm-test: {}", self.totals())];
         if let Some(folder) = &self.report_folder {
-            let files = [
-                ("results.json", json::render(&results, &self.base)),
-                ("junit.xml", junit::render(&results, &self.base)),
-                (
-                    "index.html",
-                    html::render(&results, &self.totals(), &self.base),
-                ),
-            ];
-            text += &match files
-                .iter()
-                .try_for_each(|(name, content)| atomic::write(&folder.join(name), content))
-            {
-                Ok(()) => format!(
-                    "\nllm-test: the report is {}",
-                    folder.join("index.html").display()
-                ),
-                Err(problem) => format!("\nllm-test: there is no report, because {problem}"),
-            };
+            lines.push(match self.write_files(folder) {
+                Ok(page) => format!("llm-test: the report is {}", page.display()),
+                Err(problem) => format!("llm-test: there is no report, because {problem}"),
+            });
         }
-        printable(&text)
+        self.results.clear();
+        printable(&lines.join("\n"))
+    }
+
+    /// Returns the name of the page.
+    fn write_files(&self, folder: &Path) -> Result<PathBuf, WriteError> {
+        let (results, base) = (&self.results, &self.base);
+        let page = folder.join("index.html");
+        atomic::write(&folder.join("results.json"), &json::render(results, base))?;
+        atomic::write(&folder.join("junit.xml"), &junit::render(results, base))?;
+        atomic::write(&page, &html::render(results, &self.totals(), base))?;
+        Ok(page)
     }
 }
 

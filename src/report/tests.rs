@@ -1,9 +1,8 @@
 use super::*;
 use crate::driver::tests::after;
 use crate::spec::tests::one_test;
-use crate::step::Stop;
 use crate::step::tests::typed;
-use crate::step::{Log, Outcome};
+use crate::step::{Log, Outcome, Stop};
 use serde_json::Value;
 
 const HOSTILE: &str = "</script><b a=\"&\">\x1b[31m\nRan 1 tests";
