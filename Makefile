@@ -63,12 +63,12 @@ soak: emacs all
 dist:
 	rm -rf dist
 	mkdir -p dist/$(PACKAGE)
-	cp -R lisp/llm-test*.el src Cargo.toml Cargo.lock README.md LICENSE dist/$(PACKAGE)
-	rm -f dist/$(PACKAGE)/llm-test-autoloads.el
+	cp -R lisp/llm-test*.el lisp/probe src Cargo.toml Cargo.lock README.md LICENSE dist/$(PACKAGE)
+	rm -f dist/$(PACKAGE)/llm-test-autoloads.el dist/$(PACKAGE)/probe/*.elc
 	echo '(define-package "llm-test" "$(VERSION)" "Plain-language tests of what a user sees" (quote ((emacs "28.1"))))' \
 	  > dist/$(PACKAGE)/llm-test-pkg.el
 	tar -C dist --format=ustar -cf dist/$(PACKAGE).tar $(PACKAGE)
 	rm -r dist/$(PACKAGE)
 
 clean:
-	rm -rf dist lisp/*.elc lisp/*.$(SUFFIX) $(CARGO_TARGET_DIR)
+	rm -rf dist lisp/*.elc lisp/probe/*.elc lisp/*.$(SUFFIX) $(CARGO_TARGET_DIR)

@@ -74,7 +74,7 @@ Otherwise it spends as long on collecting garbage as on starting.")
     (list :program
           (list :emacs (llm-test--child-program)
                 :probe (vector "--eval" (llm-test--print llm-test--prelude)
-                               "-L" llm-test--directory "-l" "llm-test-probe"
+                               "-L" (llm-test--source-directory) "-l" "probe/llm-test-probe"
                                "-f" "llm-test-probe-start")
                 :env (vconcat (llm-test--child-environment (plist-get keywords :env))))
           :load-path-front (vconcat (plist-get keywords :extra-load-path) front)

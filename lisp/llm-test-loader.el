@@ -30,11 +30,14 @@
   "Return the suffix that Cargo gives a module on this system."
   (if (eq system-type 'darwin) ".dylib" ".so"))
 
+(defun llm-test--source-directory ()
+  "Return the folder that really holds llm-test.el, and `probe' beside it.
+A package manager may have linked the Lisp files into `llm-test--directory'."
+  (file-name-directory (file-truename (expand-file-name "llm-test.el" llm-test--directory))))
+
 (defun llm-test--crate ()
   "Return the folder of the module's source, or nil if there is none."
-  ;; A package manager may have linked the Lisp files into another folder.
-  (let ((real (file-name-directory
-               (file-truename (expand-file-name "llm-test.el" llm-test--directory)))))
+  (let ((real (llm-test--source-directory)))
     (seq-find (lambda (folder) (file-exists-p (expand-file-name "src/lisp_api" folder)))
               (list real (file-name-directory (directory-file-name real))))))
 

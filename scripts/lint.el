@@ -19,6 +19,9 @@
 (defconst lint-max-columns 100
   "The width of the longest line that is allowed.")
 
+(defconst lint-root default-directory
+  "The top folder of the checkout.")
+
 (defvar lint-failed nil
   "Non-nil once there has been a complaint.")
 
@@ -68,7 +71,7 @@ In Rust, rustfmt leaves long strings, comments and macro bodies as they are."
 
 (defun lint-package (file)
   "Run package-lint on FILE, which this buffer visits."
-  (let ((package-lint-main-file (expand-file-name "llm-test.el")))
+  (let ((package-lint-main-file (expand-file-name "lisp/llm-test.el" lint-root)))
     (pcase-dolist (`(,line ,_ ,_ ,text) (package-lint-buffer))
       ;; The project has no home page to name, and Debian's package-lint is older than Emacs 28.1.
       (unless (string-match-p "Homepage or URL\\|uninstallable in all released" text)
@@ -91,7 +94,7 @@ In Rust, rustfmt leaves long strings, comments and macro bodies as they are."
   (lint-compile file)
   (with-current-buffer (find-file-noselect file)
     (lint-docstrings file)
-    (when (string-suffix-p "/lisp/" default-directory)
+    (when (string-prefix-p "lisp/" (file-relative-name file lint-root))
       (lint-package file))))
 
 (kill-emacs (if lint-failed 1 0))

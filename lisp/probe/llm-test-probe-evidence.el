@@ -9,7 +9,7 @@
 
 ;;; Code:
 
-(require 'llm-test-probe-eval)
+(require 'llm-test-probe-eval "probe/llm-test-probe-eval")
 
 (defconst llm-test-probe--stateless
   '(not null eq eql equal equal-including-properties string= string-equal string<

@@ -9,7 +9,7 @@
 
 ;;; Code:
 
-(require 'llm-test-probe-eval)
+(require 'llm-test-probe-eval "probe/llm-test-probe-eval")
 
 (defvar llm-test-probe--errors nil
   "Messages of the errors since the last report, newest first.")

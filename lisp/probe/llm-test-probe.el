@@ -7,16 +7,17 @@
 ;; Opens the child's frame, carries out one request at a time, and reports
 ;; once Emacs has dealt with it, has drawn the result and waits for input.
 ;; The probe's files load no library, so that a package which forgets to
-;; require one fails here as it does for its users.
+;; require one fails here as it does for its users.  They name each other from
+;; the folder above, which alone is on the load path when a package is compiled.
 
 ;;; Code:
 
-(require 'llm-test-probe-eval)
-(require 'llm-test-probe-evidence)
-(require 'llm-test-probe-faults)
-(require 'llm-test-probe-input)
-(require 'llm-test-probe-layout)
-(require 'llm-test-probe-wire)
+(require 'llm-test-probe-eval "probe/llm-test-probe-eval")
+(require 'llm-test-probe-evidence "probe/llm-test-probe-evidence")
+(require 'llm-test-probe-faults "probe/llm-test-probe-faults")
+(require 'llm-test-probe-input "probe/llm-test-probe-input")
+(require 'llm-test-probe-layout "probe/llm-test-probe-layout")
+(require 'llm-test-probe-wire "probe/llm-test-probe-wire")
 
 (defvar xterm-extra-capabilities)
 
