@@ -55,7 +55,7 @@
                                                       (cancel-timer timer)
                                                       (signal-process (emacs-pid) 'INT))))))
                             (llm-test-register-tests "."))))
-         (stopped `(and (not llm-test--run)
+         (stopped `(and (not llm-test--selection)
                         (not (seq-some #'process-attributes
                                        (read (format "(%s)" (with-temp-buffer
                                                               (insert-file-contents ,pids)

@@ -70,11 +70,15 @@
     (should (equal (verdict-test-asked words :env '("LLM_TEST_SHARD=2/2"))
                    '("CASE0002" "CASE0004")))))
 
-(support-deftest verdict-other-ert-tests-may-come-in-between
-  (let ((words (support-numbered 3)))
-    (should (equal (verdict-test-asked
-                    words :lisp '((ert-deftest llm-test/a/1x () (should-not (process-list)))
-                                  (ert-deftest zebra () (should t))))
+(support-deftest verdict-no-child-waits-while-a-test-of-another-kind-runs
+  (let ((words (support-numbered 3))
+        ;; The module's children are not in `process-list'.
+        (between '(ert-deftest llm-test/a/1x ()
+                    (should-not (seq-filter (lambda (pid)
+                                              (eq (alist-get 'ppid (process-attributes pid))
+                                                  (emacs-pid)))
+                                            (list-system-processes))))))
+    (should (equal (verdict-test-asked words :lisp (list between '(ert-deftest zebra () t)))
                    words))))
 
 (support-deftest verdict-slow-model-gets-a-line-of-progress
