@@ -14,6 +14,7 @@
 (require 'cl-lib)
 (require 'ert)
 (require 'find-func)
+(require 'subr-x)
 
 ;;;; The run in progress
 

@@ -1,4 +1,4 @@
-;;; llm-test-provider.el --- Which model llm-test asks, and with which key  -*- lexical-binding: t; -*-
+;;; llm-test-provider.el --- Choose llm-test's model and its key  -*- lexical-binding: t; -*-
 
 ;; SPDX-License-Identifier: GPL-3.0-or-later
 
@@ -11,6 +11,7 @@
 ;;; Code:
 
 (require 'cl-lib)
+(require 'cl-macs)
 (require 'seq)
 (require 'subr-x)
 (require 'llm-test-settings)

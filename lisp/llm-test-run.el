@@ -1,4 +1,4 @@
-;;; llm-test-run.el --- Open llm-test's runs, and answer their questions  -*- lexical-binding: t; -*-
+;;; llm-test-run.el --- Open runs, and answer their questions  -*- lexical-binding: t; -*-
 
 ;; SPDX-License-Identifier: GPL-3.0-or-later
 

@@ -1,4 +1,4 @@
-;;; llm-test-settings.el --- Options of llm-test, and their values for a test  -*- lexical-binding: t; -*-
+;;; llm-test-settings.el --- Options, and their values for a test  -*- lexical-binding: t; -*-
 
 ;; SPDX-License-Identifier: GPL-3.0-or-later
 

@@ -1,4 +1,4 @@
-;;; llm-test-specs.el --- Read llm-test's specs, and find a test in them  -*- lexical-binding: t; -*-
+;;; llm-test-specs.el --- Read specs, and find a test in them  -*- lexical-binding: t; -*-
 
 ;; SPDX-License-Identifier: GPL-3.0-or-later
 
@@ -43,13 +43,13 @@ In batch it has no backtrace, which would print the provider and its key."
   (llm-test--folder (or (llm-test--getenv "LLM_TEST_SPECS") "llm-tests")))
 
 (defun llm-test--deeply-nested-p ()
-  "Return non-nil if this buffer's Lisp might overflow the stack of Emacs 28's reader."
+  "Return non-nil if this buffer might overflow the stack of Emacs 28's reader."
   (save-excursion
     (or (re-search-forward "\\(?:['`,#@][ \t\n]*\\)\\{50\\}" nil t)
         (> (how-many "[[(]") 5000))))
 
 (defun llm-test--imbalance (code)
-  "Say what is wrong with the parentheses or strings of the Lisp CODE, or return nil.
+  "Say what is wrong with the parentheses or strings of CODE, or return nil.
 The module calls this for each `init'.  Any other problem is left to the child."
   (with-temp-buffer
     (set-syntax-table emacs-lisp-mode-syntax-table)

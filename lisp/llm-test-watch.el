@@ -9,6 +9,7 @@
 
 ;;; Code:
 
+(require 'subr-x)
 (require 'llm-test-loader)
 
 (llm-test--declare-module llm-test--module-picture llm-test--module-progress)

@@ -1,4 +1,4 @@
-;;; llm-test-probe-faults.el --- Notice errors and break loops in the child  -*- lexical-binding: t; -*-
+;;; llm-test-probe-faults.el --- Errors and loops in the child  -*- lexical-binding: t; -*-
 
 ;; SPDX-License-Identifier: GPL-3.0-or-later
 

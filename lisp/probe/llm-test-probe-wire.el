@@ -1,4 +1,4 @@
-;;; llm-test-probe-wire.el --- Requests into the child, reports out of it  -*- lexical-binding: t; -*-
+;;; llm-test-probe-wire.el --- Requests in, and reports out  -*- lexical-binding: t; -*-
 
 ;; SPDX-License-Identifier: GPL-3.0-or-later
 

@@ -141,9 +141,9 @@ fn a_reply_that_was_cut_off_runs_none_of_its_calls() {
 #[test]
 fn running_out_of_turns_tokens_or_calls_is_an_error() {
     let error = |settings, turns: &[&str], words| {
-        assert!(
-            matches!(outcome(settings, turns), Outcome::Error(stop) if stop.to_string().contains(words))
-        )
+        let ended = outcome(settings, turns);
+        assert_eq!(ended.name(), "error");
+        assert!(ended.reason().contains(words), "{ended:?}");
     };
     error(plain(), &["type"; 6], "llm-test-max-iterations");
     error(

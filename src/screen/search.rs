@@ -164,7 +164,7 @@ impl Screen {
         self.panes.get(number).ok_or(NoSuchPlace::Window(number))
     }
 
-    /// The terminal row and column of `text` in `window`, or else in the selected window or any other.
+    /// The terminal row and column of `text` in `window`, or else anywhere, the selected one first.
     pub fn locate(&self, text: &str, window: Option<usize>) -> Result<(usize, usize), NoSuchPlace> {
         let wanted = text.trim();
         let elsewhere = || {

@@ -173,8 +173,11 @@ fn apply(old: &Map<String, Value>, changes: &Map<String, Value>) -> Value {
 fn snapshots() -> impl Strategy<Value = Map<String, Value>> {
     let lines = || prop::collection::vec("(a long enough line |)[ab]?", 0..6);
     let window = (lines(), prop::option::of("[hH]"), 0..3).prop_map(|(lines, header, row)| {
-        let mut window = json!({"buffer": "a buffer with a name", "lines": lines, "cursor": {"row": row, "column": 0}});
-        window.as_object_mut().unwrap().extend(header.map(|header| ("header-line".into(), header.into())));
+        let mut window = json!({"buffer": "a buffer with a name", "lines": lines});
+        window["cursor"] = json!({"row": row, "column": 0});
+        if let Some(header) = header {
+            window["header-line"] = header.into();
+        }
         window
     });
     (
@@ -202,7 +205,10 @@ proptest! {
     #![proptest_config(seeded(400))]
 
     #[test]
-    fn a_diff_applied_to_the_old_snapshot_gives_the_new_one(old in snapshots(), new in snapshots()) {
+    fn a_diff_applied_to_the_old_snapshot_gives_the_new_one(
+        old in snapshots(),
+        new in snapshots(),
+    ) {
         prop_assert_eq!(apply(&old, &diff(&old, &new)), Value::from(new));
     }
 
@@ -210,16 +216,21 @@ proptest! {
     fn no_output_and_no_layout_makes_the_reader_panic(
         pieces in prop::collection::vec(prop_oneof![
             prop::collection::vec(any::<u8>(), 0..8),
-            "\x1b\\[[0-9;]{0,6}[@A-MPSTXbdmr]|[語é\u{301}\\\\ a\r\n]{1,12}".prop_map(String::into_bytes),
+            "\x1b\\[[0-9;]{0,6}[@A-MPSTXbdmr]|[語é\u{301}\\\\ a\r\n]{1,12}"
+                .prop_map(String::into_bytes),
         ], 0..60),
         edges in prop::array::uniform6(0..30_usize),
         selected in 0..4_usize,
     ) {
         let [left, right, text_left, text_right, top, bottom] = edges;
-        let area = Area { left, right, text_left, text_right, top, bottom, header_line: true, tab_line: true, ..area(0, 0) };
-        let layout = Layout { windows: vec![area.clone()], minibuffer: area, selected, tab_bar: Some(top), ..layout() };
-        let screen = Screen::new(grid(&pieces.concat()), &layout, &Secrets::new(["aaaaaaaa".into()]));
-        let _ = (screen.transcript(), screen.nearest("a語"), screen.highlighted(None), screen.cursor_line());
+        let bars = Area { header_line: true, tab_line: true, ..area(top, bottom) };
+        let area = Area { left, right, text_left, text_right, ..bars };
+        let windows = vec![area.clone()];
+        let layout = Layout { windows, minibuffer: area, selected, tab_bar: Some(top), ..layout() };
+        let secrets = Secrets::new(["aaaaaaaa".into()]);
+        let screen = Screen::new(grid(&pieces.concat()), &layout, &secrets);
+        let _ = (screen.transcript(), screen.nearest("a語"));
+        let _ = (screen.highlighted(None), screen.cursor_line());
         let _ = (screen.locate("a", None), screen.place(1, 1, None));
         prop_assert_eq!(screen.picture.rows.len(), 8);
     }

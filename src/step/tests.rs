@@ -33,11 +33,10 @@ fn a_check_can_tell_order_selection_and_cursor() {
             .join(" ")
     };
     assert_eq!(
-        objections(
-            json!({"in_order": ["fig", "plum"], "highlighted": "fig", "style": "#0000ee", "cursor_line": "plum"})
-        ),
+        objections(json!({"highlighted": "fig", "style": "#0000ee", "cursor_line": "plum"})),
         ""
     );
+    assert_eq!(objections(json!({"in_order": ["fig", "plum"]})), "");
     assert!(objections(json!({"in_order": ["plum", "fig"]})).contains("in that order"));
     assert!(objections(json!({"highlighted": "plum"})).contains("[\"fig\", \"apple\"]"));
     assert!(objections(json!({"highlighted": "apple", "style": "#0000ee"})).contains("[\"fig\"]"));
