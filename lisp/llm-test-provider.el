@@ -11,12 +11,12 @@
 ;;; Code:
 
 (require 'cl-lib)
-(require 'cl-macs)
 (require 'seq)
 (require 'subr-x)
 (require 'llm-test-settings)
 
 (llm-test--declare-module llm-test--module-key-sources)
+(autoload 'cl-struct-slot-value "cl-macs")
 (declare-function auth-source-pick-first-password "auth-source" (&rest spec))
 
 (defconst llm-test--llm-types
