@@ -93,6 +93,13 @@ function.  If nil, LLM_TEST_PROVIDER_ELISP or else LLM_TEST_MODEL decides."
   "Seconds for the child's start, and for one action."
   :type 'number)
 
+(defcustom llm-test-check-timeout 2
+  "Seconds that a check waits when it gives none.  Also LLM_TEST_CHECK_TIMEOUT.
+Above 2, for a slow machine, it stretches the timeouts that checks give and
+the waits of a replay by the same factor."
+  :type 'number
+  :initialize #'llm-test--initialize-option)
+
 (defcustom llm-test-max-iterations 80
   "The most turns that a model gets in one test."
   :type 'integer)
@@ -140,7 +147,7 @@ Each choice is a value and then the words for it."
   "Return OPTION, or the environment VARIABLE, as a number from LOW to HIGH.
 It must be whole if LOW is."
   (pcase-let* ((`(,name . ,value) (llm-test--source option variable))
-               (number (if (and (stringp name) (string-match-p "\\`[0-9]+\\'" value))
+               (number (if (and (stringp name) (string-match-p "\\`[0-9]*\\.?[0-9]+\\'" value))
                            (string-to-number value)
                          value)))
     (unless (and (if (integerp low) (integerp number) (numberp number)) (<= low number high))
@@ -190,6 +197,7 @@ It must be whole if LOW is."
      :width (car size)
      :height (cadr size)
      :timeout (llm-test--number 'llm-test-timeout 0.1 86400)
+     :check-timeout (llm-test--number 'llm-test-check-timeout 0.0 3600 "LLM_TEST_CHECK_TIMEOUT")
      :max-tool-result-length (llm-test--number 'llm-test-max-tool-result-length 1 10000000)
      :debug (llm-test--choice 'llm-test-debug "LLM_TEST_DEBUG"
                               `((nil ,@off) (messages ,@on) (file "file")))

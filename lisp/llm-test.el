@@ -88,6 +88,21 @@ ANSWER is called with the kind, the test's name and the handle of a question."
       (message "%s" (plist-get result :remarks)))
     result))
 
+(defun llm-test--with-links (account)
+  "Return ACCOUNT with a link to each place in the source that it names."
+  (with-temp-buffer
+    (save-excursion (insert account))
+    (while (re-search-forward "  at \\(\\(.+\\):\\([0-9]+\\)\\)$" nil t)
+      (let ((file (expand-file-name (match-string 2)))
+            (line (string-to-number (match-string 3))))
+        (make-text-button (match-beginning 1) (match-end 1)
+                          'follow-link t 'font-lock-face 'button
+                          'action (lambda (_)
+                                    (find-file-other-window file)
+                                    (goto-char (point-min))
+                                    (forward-line (1- line))))))
+    (buffer-string)))
+
 (defun llm-test--body (name)
   "Run the test NAME as the body of its ERT test."
   (let ((test (ert-get-test name)))
@@ -100,7 +115,8 @@ ANSWER is called with the kind, the test's name and the handle of a question."
       (when (and (llm-test--entry-expected-failure (llm-test--entry-of test))
                  (not (equal outcome "error")))
         (setf (ert-test-expected-result-type test) :failed))
-      (llm-test--ert-explaining name (and details (not noninteractive) (string-join details "\n"))
+      (llm-test--ert-explaining name (and details (not noninteractive)
+                                          (llm-test--with-links (string-join details "\n")))
                                 (lambda ()
                                   (pcase outcome
                                     ("passed")

@@ -10,16 +10,25 @@
 
 (require 'support)
 
-(support-deftest faults-endless-loops-are-interrupted-and-the-test-goes-on
-  (let ((results (support-play
-                  '((eval-elisp :code "(setq debugger #'ignore)")
-                    (run-command :command "spin")
-                    (eval-elisp :code "(while t (condition-case nil (while t) (quit nil)))")
-                    (type-text :text "alive"))
-                  :init '((defun spin () (interactive) (let ((inhibit-quit t)) (while t))))
-                  :lisp '((setq llm-test-timeout 3)))))
-    (should (equal (support-statuses (cdr results)) '("ERROR" "ERROR" "Done")))
-    (should (string-search "\n  spin()" (cadr results)))))
+(support-deftest faults-endless-command-is-interrupted-and-allows-no-pass
+  (support-expect
+   (support-run :script `((eval-elisp :code "(setq debugger #'ignore)")
+                          (run-command :command "spin") (type-text :text "alive") ,support-proven)
+                :init '((defun spin () (interactive) (let ((inhibit-quit t)) (while t))))
+                :lisp '((setq llm-test-timeout 3)))
+   1)
+  (let ((results (cdr (support-results))))
+    (should (equal (support-statuses results) '("ERROR" "Done" "HOLDS" "ERROR")))
+    (should (string-search "\n  spin()" (car results)))
+    (should (string-search "refused: Emacs hung at run-command" (car (last results))))))
+
+(support-deftest faults-models-own-endless-loop-is-interrupted-and-the-test-goes-on
+  (should (equal (support-statuses
+                  (support-play
+                   '((eval-elisp :code "(while t (condition-case nil (while t) (quit nil)))")
+                     (type-text :text "alive"))
+                   :lisp '((setq llm-test-timeout 3))))
+                 '("ERROR" "Done"))))
 
 (support-deftest faults-dead-child-is-an-error-of-its-test-alone
   (support-expect
@@ -36,7 +45,7 @@
    "1 results as expected, 4 unexpected"))
 
 (support-deftest faults-bad-set-up-asks-no-model
-  (dolist (case '(((require (intern "absent")) . "error in :init-forms: Cannot open load file")
+  (dolist (case '(((require (intern "absent")) . ":init-forms, in the form (require")
                   ((y-or-n-p "Really? ") . "Set-up waits for input: Really?")))
     (support-expect (support-run :script (list support-proven) :init (list (car case)))
                     1 (cdr case))

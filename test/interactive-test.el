@@ -44,6 +44,18 @@
      (check :expectation "found" :cursor_line "description: Second."))
    '(setenv "LLM_TEST_ENV" "WORD") '(setenv "WORD" "WRONG")))
 
+(support-deftest interactive-backtrace-in-ert-links-to-the-source
+  (interactive-test-spec)
+  (support-write "pk.el" "\n(defun pk-boom () (car 1))\n(provide 'pk)")
+  (support-write "inner/b.yaml" "group: b\nrequires: pk\ninit: (pk-boom)\ntests: [One.]\n")
+  (interactive-test-play
+   '((send-keys :keys "M->")
+     (run-command :command "llm-test-run-at-point")
+     (check :expectation "traced" :shows "pk-boom()  at pk.el:2" :timeout 60)
+     (click :text "pk.el:2")
+     (check :expectation "opened" :cursor_line "(defun pk-boom"))
+   '(setq llm-test-provider '(:api openai-chat :model "m" :url "http://127.0.0.1:1"))))
+
 (support-deftest interactive-quit-leaves-no-child
   (let* ((pids (expand-file-name "pids"))
          (init (format "(write-region (format \"%%d \" (emacs-pid)) nil %S t) (while t)" pids))

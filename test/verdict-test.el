@@ -23,6 +23,19 @@
   (support-expect (support-run :script '((400 . "{\"error\": \"Odd\"}"))) 1 "HTTP 400: Odd")
   (support-expect (support-run) 1 "LLM_TEST_MODEL"))
 
+(support-deftest verdict-overturned-pass-and-giving-up-are-no-expected-failure
+  (support-spec "expected-failure: true")
+  (support-expect (support-run :script (list support-proven) :review '(fail-test :reason "Thin"))
+                  1 "reached no verdict" "Thin")
+  (support-expect (support-run :script '((give-up :reason "No printer"))) 1 "gave up: No printer"))
+
+(support-deftest verdict-check-timeout-is-a-setting
+  (let ((script `((eval-elisp :code "(run-at-time 2.5 nil #'insert \"LATE\")")
+                  ((check :expectation "late" :shows "LATE" :timeout 1) ,@support-pass))))
+    (support-expect (support-run :script script :env '("LLM_TEST_CHECK_TIMEOUT=60.5")) 0)
+    (support-expect (support-run :script script :env '("LLM_TEST_CHECK_TIMEOUT=soon"))
+                    1 "LLM_TEST_CHECK_TIMEOUT is \"soon\"")))
+
 (support-deftest verdict-review-can-be-turned-off
   (let ((options (list :script (list support-proven) :review '(fail-test :reason "Thin"))))
     (support-expect (apply #'support-run options) 1 "overturned the pass: Thin")

@@ -10,6 +10,8 @@
 
 ;;; Code:
 
+(require 'llm-test-probe-pending "probe/llm-test-probe-pending")
+
 (defvar llm-test-probe--queue nil
   "What has yet to be fed: events, and (:call . FUNCTION) for a special event.")
 
@@ -67,27 +69,6 @@ Functions that read one event would return it, where a terminal makes them quit.
                         (and (minibufferp) minibuffer-completion-table)))
                (not (llm-test-probe--next-timer)))
       (llm-test-probe--feed))))
-
-(defconst llm-test-probe--horizon 0.05
-  "A timer due within these seconds runs before a person's next key or glance.")
-
-(defun llm-test-probe--next-timer ()
-  "Return the seconds until a timer that is about to run, if there is one.
-Timers that repeat by the clock do not count, since they never end."
-  ;; The inline accessors of a timer would load `cl-macs' into the child.
-  (let ((idle (float-time (or (current-idle-time) 0)))
-        (soonest llm-test-probe--horizon)
-        (slot (lambda (accessor timer) (funcall accessor timer))))
-    (dolist (timer timer-list)
-      (unless (or (funcall slot 'timer--triggered timer)
-                  (funcall slot 'timer--repeat-delay timer)
-                  (memq (funcall slot 'timer--function timer)
-                        '(llm-test-probe--tick undo-auto--boundary-timer)))
-        (setq soonest (min soonest (- (float-time (timer--time timer)) (float-time))))))
-    (dolist (timer timer-idle-list)
-      (unless (funcall slot 'timer--triggered timer)
-        (setq soonest (min soonest (- (float-time (timer--time timer)) idle)))))
-    (and (< soonest llm-test-probe--horizon) (max soonest 0))))
 
 (defun llm-test-probe--key-events (keys)
   "Return the events of KEYS, a vector of plists with a :text or a :name."

@@ -12,11 +12,14 @@
 
 ;;; Code:
 
+(require 'llm-test-probe-errors "probe/llm-test-probe-errors")
 (require 'llm-test-probe-eval "probe/llm-test-probe-eval")
 (require 'llm-test-probe-evidence "probe/llm-test-probe-evidence")
-(require 'llm-test-probe-faults "probe/llm-test-probe-faults")
 (require 'llm-test-probe-input "probe/llm-test-probe-input")
+(require 'llm-test-probe-interrupt "probe/llm-test-probe-interrupt")
 (require 'llm-test-probe-layout "probe/llm-test-probe-layout")
+(require 'llm-test-probe-pending "probe/llm-test-probe-pending")
+(require 'llm-test-probe-set-up "probe/llm-test-probe-set-up")
 (require 'llm-test-probe-wire "probe/llm-test-probe-wire")
 
 (defvar xterm-extra-capabilities)
@@ -48,11 +51,13 @@
   "Start on REQUEST, a plist from the module."
   (setq llm-test-probe--request request
         llm-test-probe--waits 0
+        llm-test-probe--last-look-end nil
         llm-test-probe--reply nil)
   ;; Each time, since the package may have reset what these rely on.
   (llm-test-probe--take-input)
   (llm-test-probe--take-debugger)
-  (unless llm-test-probe--backtrace
+  (llm-test-probe--watch-errors)
+  (unless llm-test-probe--interruption
     (setq llm-test-probe--reply
           (llm-test-probe--answer
            (lambda ()
@@ -79,12 +84,8 @@
                                            (plist-get request :column)
                                            (plist-get request :row))))))
      ((eq kind 'set-up)
-      (llm-test-probe--evaluation
-       request (lambda ()
-                 (llm-test-probe--set-up request)
-                 (set-buffer (window-buffer))
-                 ;; As the command loop does when it starts.
-                 (run-hooks 'post-command-hook))))
+      (llm-test-probe--evaluation request (lambda () (llm-test-probe--set-up request))))
+     ((eq kind 'last-look) (llm-test-probe--begin-last-look) nil)
      ((eq kind 'eval)
       (llm-test-probe--evaluation
        request (lambda ()
@@ -109,7 +110,8 @@ a timer would hold up later requests."
                      (setq llm-test-probe--reply answer))
                     ((and (equal (plist-get answer :kind) "error")
                           (not (equal (plist-get answer :text) "Quit")))
-                     (push (plist-get answer :text) llm-test-probe--errors)))
+                     (llm-test-probe--count (or (car llm-test-probe--signals) (list :frames nil))
+                                            (plist-get answer :text))))
               (set-buffer (window-buffer))
               (llm-test-probe--schedule 0)))))))
 
@@ -157,27 +159,39 @@ found nothing to do; Emacs has redisplayed since then."
        ((not calm) (llm-test-probe--schedule 0 t))
        ;; From a timer, because an event would end idleness.
        ((and (plist-get llm-test-probe--request :evidence)
-             (not (or llm-test-probe--reply llm-test-probe--backtrace)))
+             (not (or llm-test-probe--reply llm-test-probe--interruption)))
         (setq llm-test-probe--reply
               (llm-test-probe--examine (plist-get llm-test-probe--request :evidence)))
         (llm-test-probe--schedule 0 t))
-       (t (llm-test-probe--report))))))
+       ((not (llm-test-probe--go-on-looking)) (llm-test-probe--report))))))
+
+(defun llm-test-probe--go-on-looking ()
+  "Return non-nil, and tick again, if the last look has more to see."
+  (let* ((pause llm-test-probe--pause)
+         (work (and llm-test-probe--last-look-end (not llm-test-probe--interruption)
+                    (llm-test-probe--pending-work (and pause (+ (car pause) (cdr pause)))))))
+    (when work
+      (llm-test-probe--schedule (if (timerp work) 0 0.01))
+      (when (timerp work)
+        (llm-test-probe--run-idle-timer work))
+      t)))
 
 (defun llm-test-probe--report ()
   "Tell the module how the request ended."
   (llm-test-probe--send
    (list :layout (llm-test-probe--layout (tty-top-frame llm-test-probe--terminal))
          :errors (llm-test-probe--take-errors)
-         :backtrace llm-test-probe--backtrace
+         :messages (llm-test-probe--log-end)
+         :interruption llm-test-probe--interruption
          :has-subprocesses (and (memq 'real (mapcar #'process-type (process-list))) t)
-         :reply (if (and llm-test-probe--command (not llm-test-probe--backtrace))
+         :reply (if (and llm-test-probe--command (not llm-test-probe--interruption))
                     '(:kind "error"
                             :text "The command did not run, because Emacs was waiting for a key")
                   llm-test-probe--reply))
    llm-test-probe--terminal)
   (setq llm-test-probe--request nil
         llm-test-probe--command nil
-        llm-test-probe--backtrace nil))
+        llm-test-probe--interruption nil))
 
 (defun llm-test-probe--note-pause (sit-for seconds &rest arguments)
   "Call SIT-FOR with SECONDS and ARGUMENTS, and let the tick know."
@@ -226,7 +240,6 @@ found nothing to do; Emacs has redisplayed since then."
   (set-terminal-coding-system 'utf-8-unix)
   ;; Keys arrive as events, so ESC must not start an escape sequence.
   (setq input-decode-map (make-sparse-keymap))
-  (llm-test-probe--collect-errors)
   (setq llm-test-probe--interrupt-file (expand-file-name "interrupt" root)
         llm-test-probe--on-interrupt (lambda ()
                                        (setq llm-test-probe--queue nil)

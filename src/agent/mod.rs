@@ -48,22 +48,29 @@ impl<'a> Agent<'a> {
     /// Has the model carry the test out in `driver`, and has a pass reviewed.
     pub fn run(&mut self, driver: &mut Driver) -> Result<Outcome, Stop> {
         let outcome = self.drive(driver)?;
-        driver.check_alive()?;
         if !matches!(outcome, Outcome::Passed(_)) {
             return Ok(outcome);
         }
+        match self.overturn(driver)? {
+            None => Ok(outcome),
+            // The known bug did not show, so this is not the failure that is expected.
+            Some(reason) if self.test.expected_failure => Err(Stop::NoVerdict(reason)),
+            Some(reason) => Ok(Outcome::Failed(reason)),
+        }
+    }
+
+    /// Why the model's pass does not stand, if it does not.
+    fn overturn(&mut self, driver: &Driver) -> Result<Option<String>, Stop> {
         if self.settings.warnings_as_errors && !self.suggestions.is_empty() {
-            return Ok(Outcome::Failed(format!(
+            return Ok(Some(format!(
                 "The model made a suggestion, and llm-test-warnings-as-errors is set: {}",
                 self.suggestions.join(" ")
             )));
         }
-        if self.settings.review
-            && let Some(objection) = self.review(driver.log(), driver.deadline())?
-        {
-            return Ok(Outcome::Failed(objection));
+        if !self.settings.review {
+            return Ok(None);
         }
-        Ok(outcome)
+        self.review(driver.log(), driver.deadline())
     }
 
     fn drive(&mut self, driver: &mut Driver) -> Result<Outcome, Stop> {

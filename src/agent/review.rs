@@ -5,7 +5,7 @@ use super::model::follow_up;
 use crate::deadline::Deadline;
 use crate::provider::{Answer, Message};
 use crate::screen::Narrator;
-use crate::step::{Log, Stop};
+use crate::step::{Attempt, Log, Stop};
 use crate::tools::{Call, parse_call, review_tools};
 
 const MOST_TURNS: usize = 3;
@@ -52,13 +52,22 @@ impl Agent<'_> {
 fn evidence(log: &Log) -> String {
     let mut narrator = Narrator::new(false);
     let mut text = format!("At the start\n{}\n\n", narrator.tell(&log.start.snapshot));
-    let actions = log.steps.iter().filter(|step| step.action().is_some());
+    let actions = log
+        .steps
+        .iter()
+        .filter(|step| !matches!(step.attempt, Attempt::BadCall { .. }));
     for (number, step) in (1..).zip(actions) {
         let frame = narrator.tell(&step.screen.snapshot);
         text += &format!(
             "Step {number}: {}\n{}\n{frame}\n\n",
             step.title(),
             step.result()
+        );
+    }
+    if let Some(screen) = &log.after_last_look {
+        text += &format!(
+            "At the last look, once pending work had ended\n{}\n\n",
+            narrator.tell(&screen.snapshot)
         );
     }
     text + "Was every expectation in the description shown to hold?"

@@ -52,6 +52,8 @@ fn reply(words: &str) -> Reply {
             ),
             "suggest" => ("suggest-improvement", json!({"suggestion": "ADVICE"})),
             "pass" => ("pass-test", json!({"reason": "REASON"})),
+            "give-up" => ("give-up", json!({"reason": "no printer"})),
+            "boom" => ("run-command", json!({"command": "Boom"})),
             "fail" => ("fail-test", json!({"reason": "no good"})),
             other => (other, Value::Null),
         };
@@ -116,6 +118,23 @@ fn a_pass_counts_only_after_its_evidence_and_with_none_against_it() {
         let (outcome, heard, _) = run(plain(), [reply(turn), reply("fail")]);
         assert_eq!(outcome, Outcome::Failed("no good".into()));
         assert!(heard[1].contains("ERROR: pass-test is refused"), "{turn}");
+    }
+}
+
+#[test]
+fn a_pass_is_refused_in_the_turn_of_an_error_and_not_after_it() {
+    let (outcome, heard, _) = run(plain(), [reply("boom type holds pass"), reply("pass")]);
+    assert!(heard[1].contains("errors that you had not seen:\nBoom"));
+    assert_eq!(outcome.name(), "passed");
+}
+
+#[test]
+fn giving_up_is_an_error_whatever_else_the_turn_holds() {
+    for turn in ["give-up", "type holds pass give-up", "fail give-up"] {
+        assert_eq!(
+            outcome(plain(), &[turn]),
+            Outcome::Error(Stop::GaveUp("no printer".into()))
+        );
     }
 }
 

@@ -47,6 +47,7 @@ impl Turns {
         driver: &mut Driver,
         progress: &dyn Fn(&str),
     ) -> Result<TurnEnd, Stop> {
+        driver.note_steps_seen();
         let mut answers = Vec::new();
         let mut failure = None;
         let mut pass = None;
@@ -70,6 +71,7 @@ impl Turns {
                     });
                     continue;
                 }
+                Ok(Call::GiveUp(reason)) => return Err(Stop::GaveUp(reason)),
                 Ok(Call::Fail(reason)) => {
                     failure = Some(reason);
                     continue;
@@ -97,10 +99,15 @@ impl Turns {
             });
         }
         if let Some(reason) = failure {
+            driver.last_look()?;
             return Ok(TurnEnd::Verdict(Outcome::Failed(reason)));
         }
         if let Some(pass) = pass {
-            let Some(objection) = driver.objection_to_pass().or(pass.objection_at_call) else {
+            let objection = match pass.objection_at_call {
+                Some(earlier) => driver.objection_to_pass().or(Some(earlier)),
+                None => driver.request_pass()?,
+            };
+            let Some(objection) = objection else {
                 return Ok(TurnEnd::Verdict(Outcome::Passed(pass.reason)));
             };
             for index in pass_indexes {

@@ -2,7 +2,7 @@
 
 use super::folder::Folder;
 use super::process::{Process, Program};
-use super::protocol::{Report, Request};
+use super::protocol::{Interruption, Report, Request};
 use super::terminal::{LiveView, Output, Terminal};
 use super::{Child, Launcher, Observation};
 use crate::deadline::Deadline;
@@ -116,9 +116,12 @@ impl EmacsChild {
             let Some(mut observation) = self.receive(RECOVERY_TIME, deadline)? else {
                 continue;
             };
-            if observation.backtrace.is_none() {
+            if observation.interruption.is_none() {
                 // The request ended as the signal was sent, and the next one would be blamed.
-                observation.backtrace = Some("  (no backtrace)".into());
+                observation.interruption = Some(Interruption {
+                    backtrace: Vec::new(),
+                    in_request: true,
+                });
                 self.exchange(Request::LOOK, deadline)?
                     .ok_or_else(|| self.unresponsive())?;
             }
@@ -142,7 +145,8 @@ impl EmacsChild {
             reply: report.reply,
             screen: Screen::new(grid, &report.layout, secrets),
             errors: report.errors,
-            backtrace: report.backtrace,
+            messages: report.messages,
+            interruption: report.interruption,
             has_subprocesses: report.has_subprocesses,
         }))
     }

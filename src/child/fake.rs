@@ -1,10 +1,10 @@
 //! A child for unit tests, which needs no Emacs.
 
-use super::{Child, Key, Launcher, Observation, Reply, Request};
+use super::{Child, Interruption, Key, Launcher, Observation, Reply, Request};
 use crate::deadline::Deadline;
 use crate::screen::Size;
 use crate::screen::tests::screen;
-use crate::step::Stop;
+use crate::step::{LispError, Origin, Stop};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -13,7 +13,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 /// Typed text is added to the screen, after the package has had its way with it.
 ///
 /// A command signals its name as an error, but for these: `hang` is interrupted, `exit` ends the
-/// child, and `later TEXT` draws TEXT by itself once it has been looked at a few times.
+/// child, `later TEXT` draws TEXT by itself once it has been looked at a few times, and
+/// `pending TEXT` signals TEXT in the last look. Lisp that is evaluated never returns.
 #[derive(Clone)]
 pub struct FakeLauncher {
     pub package: fn(&str) -> String,
@@ -39,6 +40,7 @@ impl Launcher for FakeLauncher {
             launcher: self.clone(),
             text: String::new(),
             later: None,
+            pending_error: None,
         }))
     }
 }
@@ -48,18 +50,28 @@ struct FakeChild {
     text: String,
     /// Text that is yet to be drawn, and after how many more observations.
     later: Option<(String, usize)>,
+    pending_error: Option<String>,
 }
 
 impl FakeChild {
     fn run_command(&mut self, command: &str, observation: &mut Observation) -> Result<(), Stop> {
         let command = (self.launcher.package)(command);
         match command.split_once(' ').unwrap_or((&command, "")) {
-            ("hang", _) => observation.backtrace = Some("  hang()".into()),
+            ("hang", _) => observation.interruption = Some(Interruption::default()),
+            ("pending", message) => self.pending_error = Some(message.to_owned()),
             ("exit", _) => return Err(Stop::DeadChild("The child exited.".into())),
             ("later", text) => self.later = Some((text.to_owned(), 3)),
-            _ => observation.errors.push(command),
+            _ => observation.errors.push(error(command, Origin::Command)),
         }
         Ok(())
+    }
+}
+
+fn error(message: String, origin: Origin) -> LispError {
+    LispError {
+        message,
+        origin,
+        backtrace: Vec::new(),
     }
 }
 
@@ -82,7 +94,20 @@ impl Child for FakeChild {
                 self.text += "half set up";
                 observation.reply = Reply::Error {
                     text: "init: Broken".into(),
+                    backtrace: Vec::new(),
                 };
+            }
+            Request::LastLook => {
+                let message = self.pending_error.take();
+                observation
+                    .errors
+                    .extend(message.map(|message| error(message, Origin::Background)));
+            }
+            Request::Eval { .. } => {
+                observation.interruption = Some(Interruption {
+                    in_request: true,
+                    ..Interruption::default()
+                })
             }
             _ => {}
         }

@@ -8,12 +8,12 @@ mod terminal;
 
 pub use emacs::{Courier, EmacsLauncher};
 pub use process::Program;
-pub use protocol::{Key, Reply, Request, SetUpPart};
+pub use protocol::{Interruption, Key, Reply, Request, SetUpPart};
 pub use terminal::LiveView;
 
 use crate::deadline::Deadline;
 use crate::screen::{Screen, Size};
-use crate::step::Stop;
+use crate::step::{LispError, Stop};
 use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
@@ -24,9 +24,10 @@ pub struct Observation {
     pub reply: Reply,
     pub screen: Screen,
     /// The Lisp errors since the last observation.
-    pub errors: Vec<String>,
-    /// Where the child was, if it had to be interrupted.
-    pub backtrace: Option<String>,
+    pub errors: Vec<LispError>,
+    /// The end of `*Messages*`.
+    pub messages: String,
+    pub interruption: Option<Interruption>,
     pub has_subprocesses: bool,
 }
 

@@ -2,6 +2,7 @@
 
 use crate::screen::Layout;
 use crate::secrets::Secrets;
+use crate::step::{Call, LispError};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -18,6 +19,7 @@ pub enum Request {
     SetUp {
         load_path_front: Vec<String>,
         load_path_back: Vec<String>,
+        projects: Vec<String>,
         parts: Vec<SetUpPart>,
     },
     Keys {
@@ -39,6 +41,8 @@ pub enum Request {
     Look {
         evidence: Option<String>,
     },
+    /// The same, once the work that is pending has ended or has had a second.
+    LastLook,
 }
 
 impl Request {
@@ -86,7 +90,20 @@ pub enum Reply {
     /// Why a check's Lisp is no evidence.
     Refusal { text: String },
     /// Why the request could not be carried out, or what its Lisp signalled.
-    Error { text: String },
+    Error {
+        text: String,
+        #[serde(default)]
+        backtrace: Vec<Call>,
+    },
+}
+
+/// Where the child was when it had to be interrupted.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct Interruption {
+    pub backtrace: Vec<Call>,
+    /// Whether it was inside the Lisp of `eval-elisp` or of a check.
+    pub in_request: bool,
 }
 
 /// What the probe writes to the terminal after each request.
@@ -96,9 +113,10 @@ pub struct Report {
     pub reply: Reply,
     pub layout: Layout,
     /// Lisp errors since the last report.
-    pub errors: Vec<String>,
-    /// Where the child was interrupted.
-    pub backtrace: Option<String>,
+    pub errors: Vec<LispError>,
+    /// The end of `*Messages*`.
+    pub messages: String,
+    pub interruption: Option<Interruption>,
     pub has_subprocesses: bool,
 }
 

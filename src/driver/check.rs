@@ -5,20 +5,21 @@ use crate::child::{Reply, Request};
 use crate::step::{Check, Status, Stop};
 use std::time::{Duration, Instant};
 
-/// How long a check waits when it gives no timeout.
-const USUAL_TIMEOUT: Duration = Duration::from_secs(2);
 const FIRST_PAUSE: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 
 impl Driver {
     pub(super) fn check(&mut self, check: &Check) -> Result<Ending, Stop> {
-        let timeout = check.timeout.map_or(USUAL_TIMEOUT, Duration::from_secs_f64);
+        let timeout = match check.timeout {
+            Some(seconds) => self.config.stretched(Duration::from_secs_f64(seconds)),
+            None => self.config.check_timeout,
+        };
         let end = Instant::now() + timeout;
         let mut pause = FIRST_PAUSE;
         loop {
             let is_last_try = Instant::now() >= end;
             let ending = self.check_once(check)?;
-            let was_interrupted = self.backtrace.is_some();
+            let was_interrupted = self.interruption.is_some();
             if ending.status != Status::Fails || is_last_try || was_interrupted {
                 return Ok(ending);
             }
@@ -42,7 +43,7 @@ impl Driver {
                     format!("`elisp` is no evidence. {text}."),
                 ));
             }
-            Reply::Error { text } => objections.push(format!("The elisp signalled: {text}")),
+            Reply::Error { text, .. } => objections.push(format!("The elisp signalled: {text}")),
             _ => objections.push("The elisp returned nil.".to_owned()),
         }
         let status = if objections.is_empty() {

@@ -8,11 +8,12 @@ mod verdict;
 pub use set_up::{OpenError, SetUp};
 pub use verdict::Objection;
 
-use crate::child::{Child, Launcher, Reply, Request};
+use crate::child::{Child, Interruption, Launcher, Reply, Request};
 use crate::deadline::Deadline;
 use crate::screen::{Screen, Size};
-use crate::step::{Action, Attempt, Log, Status, Step, Stop};
+use crate::step::{Action, Attempt, LispError, Log, Origin, Status, Step, Stop};
 use crate::text::cut;
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -21,6 +22,8 @@ use std::time::{Duration, Instant};
 const POLL: Duration = Duration::from_millis(10);
 /// Printed beyond the limit of a result, so that a key which straddles the cut is still found.
 const EXTRA_CHARACTERS: usize = 256;
+/// The default of `llm-test-check-timeout`.
+const USUAL_CHECK_TIMEOUT: Duration = Duration::from_secs(2);
 const MOST_ERRORS: usize = 20;
 const LONGEST_ERROR: usize = 1000;
 
@@ -35,6 +38,16 @@ pub struct DriverConfig {
     pub action_timeout: Duration,
     /// `llm-test-max-tool-result-length`.
     pub longest_result: usize,
+    /// `llm-test-check-timeout`.
+    pub check_timeout: Duration,
+}
+
+impl DriverConfig {
+    /// `wait`, made longer by the factor by which this machine is said to be slow.
+    pub fn stretched(&self, wait: Duration) -> Duration {
+        let factor = self.check_timeout.div_duration_f64(USUAL_CHECK_TIMEOUT);
+        wait.mul_f64(factor.max(1.0))
+    }
 }
 
 /// A child that has been set up, and the log of what was done in it. Dropping it ends the child.
@@ -46,9 +59,11 @@ pub struct Driver {
     /// The screen as it was last observed.
     screen: Arc<Screen>,
     /// Lisp errors that no step has shown yet.
-    errors: Vec<String>,
-    /// Where the child was interrupted, until a step has said so.
-    backtrace: Option<String>,
+    errors: Vec<LispError>,
+    /// The messages of the errors that whoever chooses the actions has been told.
+    seen_errors: HashSet<String>,
+    /// Until a step has told of it.
+    interruption: Option<Interruption>,
     has_subprocesses: bool,
 }
 
@@ -92,11 +107,6 @@ impl Driver {
         self.has_subprocesses
     }
 
-    /// Fails if the child is gone.
-    pub fn check_alive(&self) -> Result<(), Stop> {
-        self.child.check_alive()
-    }
-
     /// Carries `action` out. The step is logged even if the test stops in it.
     pub fn perform(&mut self, action: &Action) -> Result<&Step, Stop> {
         self.take_step(Attempt::Action(action.clone()), |driver| {
@@ -112,13 +122,13 @@ impl Driver {
         self.take_step(attempt, |_| Ok(Ending::new(Status::Error, problem)))
     }
 
-    /// Waits up to `limit` for a screen that satisfies `wanted`, and returns the last one seen.
+    /// Waits up to `limit`, stretched, for a screen that satisfies `wanted`. Returns the last one.
     pub fn wait_for(
         &mut self,
         limit: Duration,
         wanted: impl Fn(&Screen) -> bool,
     ) -> Result<Arc<Screen>, Stop> {
-        let end = Instant::now() + limit;
+        let end = Instant::now() + self.config.stretched(limit);
         let mut satisfied = wanted(&self.screen);
         while !satisfied && Instant::now() < end {
             self.deadline.sleep(POLL)?;
@@ -132,18 +142,20 @@ impl Driver {
         attempt: Attempt,
         act: impl FnOnce(&mut Self) -> Result<Ending, Stop>,
     ) -> Result<&Step, Stop> {
-        let looked_again = self.catch_up()?;
-        let shows_old_errors = self.screen.snapshot.errors != self.errors;
-        if !looked_again && shows_old_errors {
-            self.ask(Request::LOOK)?;
-        }
+        self.catch_up_before_step()?;
         let changed_by_itself = !Arc::ptr_eq(&self.screen, self.log.last_screen());
         let before = changed_by_itself.then(|| self.screen.clone());
         // After an interruption, the action would meet a child in a state that nobody has seen.
-        let acted = match self.backtrace {
+        let acted = match self.interruption {
             None => act(self),
             Some(_) => Ok(Ending::new(Status::Error, "")),
         };
+        let runs_lisp = matches!(&attempt, Attempt::Action(action) if action.runs_lisp());
+        let is_own_loop = |interruption: &Interruption| runs_lisp && interruption.in_request;
+        let hung = self
+            .interruption
+            .as_ref()
+            .is_some_and(|interruption| !is_own_loop(interruption));
         let (status, detail) = match (self.take_interruption(), &acted) {
             (Some(interruption), _) => (Status::Error, interruption),
             (None, Ok(ending)) => (
@@ -152,7 +164,9 @@ impl Driver {
             ),
             (None, Err(_)) => (Status::Error, "The test ended here.".to_owned()),
         };
-        self.errors.clear();
+        let mut errors = std::mem::take(&mut self.errors);
+        // A check's Lisp may signal until its evidence has come.
+        errors.retain(|error| error.origin != Origin::Request || status != Status::Holds);
         let screen = self.screen.clone();
         let index = self.log.steps.len();
         self.log.steps.push(Step {
@@ -161,9 +175,20 @@ impl Driver {
             detail,
             before,
             screen,
+            errors,
+            hung,
         });
         acted?;
         Ok(&self.log.steps[index])
+    }
+
+    /// Gets a screen that is up to date, and that no longer has the last step's errors.
+    fn catch_up_before_step(&mut self) -> Result<(), Stop> {
+        let looked_again = self.catch_up()?;
+        if !looked_again && self.screen.snapshot.errors != self.error_messages() {
+            self.ask(Request::LOOK)?;
+        }
+        Ok(())
     }
 
     fn carry_out(&mut self, action: &Action) -> Result<Ending, Stop> {
@@ -225,23 +250,31 @@ impl Driver {
             Reply::Done | Reply::True => Ending::new(Status::Done, ""),
             Reply::Value { text } => Ending::new(Status::Done, text),
             Reply::Waiting => Ending::new(Status::Done, "The code is waiting for input."),
-            Reply::Error { text } | Reply::Refusal { text } => Ending::new(Status::Error, text),
+            Reply::Error { text, .. } | Reply::Refusal { text } => Ending::new(Status::Error, text),
         })
     }
 
     /// Asks the child, and keeps what it showed.
     fn ask(&mut self, request: Request) -> Result<Reply, Stop> {
         let mut observation = self.child.ask(request, &self.deadline)?;
-        for error in &observation.errors {
-            let error = cut(error, LONGEST_ERROR);
-            if self.errors.len() < MOST_ERRORS && !self.errors.contains(&error) {
-                self.errors.push(error);
-            }
+        if let Reply::Error { text, backtrace } = &observation.reply
+            && !backtrace.is_empty()
+        {
+            let (message, backtrace) = (text.clone(), backtrace.clone());
+            self.keep_error(LispError {
+                message,
+                origin: Origin::Request,
+                backtrace,
+            });
         }
-        observation.screen.snapshot.errors = self.errors.clone();
+        for error in observation.errors {
+            self.keep_error(error);
+        }
+        observation.screen.snapshot.errors = self.error_messages();
         self.screen = Arc::new(observation.screen);
-        if observation.backtrace.is_some() {
-            self.backtrace = observation.backtrace;
+        self.log.messages = observation.messages;
+        if observation.interruption.is_some() {
+            self.interruption = observation.interruption;
         }
         self.has_subprocesses = observation.has_subprocesses;
         Ok(observation.reply)
@@ -257,14 +290,36 @@ impl Driver {
         Ok(has_drawn)
     }
 
+    fn keep_error(&mut self, mut error: LispError) {
+        error.message = cut(&error.message, LONGEST_ERROR);
+        let is_same =
+            |kept: &LispError| kept.message == error.message && kept.origin == error.origin;
+        if self.errors.len() < MOST_ERRORS && !self.errors.iter().any(is_same) {
+            self.errors.push(error);
+        }
+    }
+
+    /// The errors that no step has shown yet, as a snapshot lists them.
+    fn error_messages(&self) -> Vec<String> {
+        let unhandled = self
+            .errors
+            .iter()
+            .filter(|error| error.origin != Origin::Request);
+        unhandled.map(|error| error.message.clone()).collect()
+    }
+
     /// The account of an interruption that no step has told of yet.
     fn take_interruption(&mut self) -> Option<String> {
-        let backtrace = self.backtrace.take()?;
-        Some(format!(
-            "Emacs was still busy after {} s (llm-test-timeout), and was interrupted in:\n\
-             {backtrace}",
-            self.config.action_timeout.as_secs_f64()
-        ))
+        let backtrace = self.interruption.take()?.backtrace;
+        let seconds = self.config.action_timeout.as_secs_f64();
+        let mut account = format!(
+            "Emacs was still busy after {seconds} s (llm-test-timeout), and was interrupted"
+        );
+        account += if backtrace.is_empty() { "." } else { " in:" };
+        for call in backtrace {
+            account += &format!("\n  {call}");
+        }
+        Some(account)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Driver, DriverConfig};
 use crate::child::{Reply, Request, SetUpPart};
 use crate::step::{Log, Stop};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 /// What is done in a fresh child before its first step.
@@ -14,6 +14,8 @@ pub struct SetUp {
     /// The load path, before and after the built-in part.
     pub load_path_front: Vec<String>,
     pub load_path_back: Vec<String>,
+    /// The folders whose own source must be what the required libraries load.
+    pub projects: Vec<String>,
     pub parts: Vec<SetUpPart>,
 }
 
@@ -37,7 +39,8 @@ impl Driver {
             log: Log::default(),
             screen: Arc::default(),
             errors: Vec::new(),
-            backtrace: None,
+            seen_errors: HashSet::new(),
+            interruption: None,
             has_subprocesses: false,
         };
         let reply = driver
@@ -57,16 +60,18 @@ impl Driver {
             files,
             load_path_front,
             load_path_back,
+            projects,
             parts,
         } = self.config.set_up.clone();
         self.child.write_files(&files)?;
         let reply = self.ask(Request::SetUp {
             load_path_front,
             load_path_back,
+            projects,
             parts,
         })?;
         self.log.start = self.screen.clone();
-        self.errors.clear();
+        self.log.start_errors = std::mem::take(&mut self.errors);
         Ok(reply)
     }
 
@@ -76,7 +81,7 @@ impl Driver {
         }
         let snapshot = &self.screen.snapshot;
         match reply {
-            Reply::Error { text } => Some(format!("Set-up signalled an error in {text}")),
+            Reply::Error { text, .. } => Some(format!("Set-up signalled an error in {text}")),
             Reply::Waiting => Some(format!(
                 "Set-up waits for input: {}{}",
                 snapshot.minibuffer.prompt, snapshot.message

@@ -12,6 +12,7 @@ pub fn config(launcher: FakeLauncher) -> DriverConfig {
         deadline: Deadline::new(Duration::from_secs(600), Arc::default()),
         action_timeout: Duration::from_secs(30),
         longest_result: 2000,
+        check_timeout: Duration::from_secs(2),
     }
 }
 
@@ -92,7 +93,7 @@ fn an_interrupted_action_is_an_error_and_the_next_one_works() {
         [log.steps[0].status, log.steps[1].status],
         [Status::Error, Status::Done]
     );
-    assert!(log.steps[0].detail.ends_with("interrupted in:\n  hang()"));
+    assert!(log.steps[0].detail.ends_with("was interrupted."));
 }
 
 #[test]
@@ -141,6 +142,50 @@ fn a_failed_check_stands_against_a_pass_until_it_is_taken_again() {
     );
     driver.perform(&shows("Has  B", "a")).unwrap();
     assert_eq!(driver.objection_to_pass(), None);
+}
+
+#[test]
+fn a_hang_stands_against_a_pass_unless_it_was_the_steps_own_lisp() {
+    let own_loop = Action::EvalElisp {
+        code: "(while t)".into(),
+    };
+    assert_eq!(
+        after([own_loop, shows("A", "work")]).objection_to_pass(),
+        None
+    );
+    let objection = after([command("hang"), shows("A", "work")]).objection_to_pass();
+    assert_eq!(
+        objection,
+        Some(Objection::Hung("run-command \"hang\"".into()))
+    );
+}
+
+#[test]
+fn an_error_stands_against_a_pass_until_it_has_been_seen() {
+    let mut driver = after([command("pending Late"), shows("A", "work")]);
+    assert_eq!(driver.objection_to_pass(), None);
+    assert_eq!(
+        driver.request_pass(),
+        Ok(Some(Objection::UnseenErrors(vec!["Late".into()])))
+    );
+    driver.note_steps_seen();
+    assert_eq!(driver.request_pass(), Ok(None));
+}
+
+#[test]
+fn only_a_check_timeout_above_the_usual_one_stretches_waits() {
+    let stretched = |seconds| {
+        let check_timeout = Duration::from_secs(seconds);
+        DriverConfig {
+            check_timeout,
+            ..config(FakeLauncher::default())
+        }
+        .stretched(Duration::from_secs(5))
+    };
+    assert_eq!(
+        [stretched(1), stretched(6)],
+        [5, 15].map(Duration::from_secs)
+    );
 }
 
 /// The keys of `notation`, with each name in brackets.

@@ -1,7 +1,8 @@
 //! The rules for a pass, which are the same for every client of a driver.
 
 use super::Driver;
-use crate::step::Status;
+use crate::child::Request;
+use crate::step::{Attempt, Status, Step, Stop};
 use crate::text::quoted;
 use thiserror::Error;
 
@@ -17,11 +18,57 @@ pub enum Objection {
     ChecksFail(Vec<String>),
     #[error("no check holds yet. Prove each expectation with the check tool.")]
     NoCheck,
+    /// Holds the title of the step.
+    #[error("Emacs hung at {0}, and had to be interrupted. Call fail-test.")]
+    Hung(String),
+    /// Holds the messages.
+    #[error(
+        "there are Lisp errors that you had not seen:\n{}\nCall pass-test again only if the \
+         description expects them, or your own slip caused them; otherwise call fail-test.",
+        .0.join("\n")
+    )]
+    UnseenErrors(Vec<String>),
 }
 
 impl Driver {
-    /// Why a pass would be refused now.
+    /// Says that whoever chooses the actions has now been told of every step so far.
+    pub fn note_steps_seen(&mut self) {
+        let messages: Vec<String> = self.log.error_messages().cloned().collect();
+        self.seen_errors.extend(messages);
+    }
+
+    /// Why a pass would be refused now, before the last look.
     pub fn objection_to_pass(&self) -> Option<Objection> {
+        if let Some(step) = self.log.steps.iter().find(|step| step.hung) {
+            return Some(Objection::Hung(step.title()));
+        }
+        self.objection_of_checks()
+            .or_else(|| self.objection_of_errors())
+    }
+
+    /// Takes the last look unless there is an objection already. A pass stands if none is returned.
+    pub fn request_pass(&mut self) -> Result<Option<Objection>, Stop> {
+        if self.objection_to_pass().is_none() {
+            self.last_look()?;
+        }
+        Ok(self.objection_to_pass())
+    }
+
+    /// Lets the work that the steps left pending go on, for up to a second.
+    ///
+    /// It is logged, and returned, as a step only if it finds an error, a hang or an exit.
+    pub fn last_look(&mut self) -> Result<Option<&Step>, Stop> {
+        let step = self.take_step(Attempt::LastLook, |driver| {
+            driver.request(Request::LastLook)
+        })?;
+        if step.status == Status::Done && step.errors.is_empty() {
+            self.log.after_last_look = self.log.steps.pop().map(|step| step.screen);
+            return Ok(None);
+        }
+        Ok(self.log.steps.last())
+    }
+
+    fn objection_of_checks(&self) -> Option<Objection> {
         let latest = self.log.latest_checks();
         if latest.is_empty() {
             return Some(Objection::NoCheck);
@@ -33,5 +80,15 @@ impl Driver {
             .map(|check| quoted(&check.expectation))
             .collect();
         (!expectations.is_empty()).then_some(Objection::ChecksFail(expectations))
+    }
+
+    fn objection_of_errors(&self) -> Option<Objection> {
+        let mut unseen: Vec<String> = Vec::new();
+        for message in self.log.error_messages() {
+            if !self.seen_errors.contains(message) && !unseen.contains(message) {
+                unseen.push(message.clone());
+            }
+        }
+        (!unseen.is_empty()).then_some(Objection::UnseenErrors(unseen))
     }
 }

@@ -109,7 +109,7 @@ impl Masks {
 
     /// Masks a recorded transcript again, so that a new mask needs no new recording.
     pub fn again(&self, transcript: &Transcript) -> Transcript {
-        transcript.map_text(|text| {
+        transcript.without_load_warnings().map_text(|text| {
             let pieces: Vec<String> = text.split(MASKED).map(|piece| self.mask(piece)).collect();
             pieces.join(MASKED)
         })

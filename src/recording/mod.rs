@@ -1,6 +1,7 @@
 //! A run, kept so that it can be repeated without a model.
 
 mod confirm;
+mod excuses;
 mod format;
 mod mask;
 mod reader;
@@ -51,7 +52,7 @@ impl Recording {
         };
         let mut entries: Vec<Entry> = Vec::new();
         let mut last_screen = &log.start;
-        // Those of a step that is left out go to the next one.
+        // Those of a step that is left out go to the next one, or else to the last.
         let mut errors = Vec::new();
         for (index, step) in log.steps.iter().enumerate() {
             let screen_before = masks.transcript(step.before.as_ref().unwrap_or(last_screen));
@@ -74,6 +75,9 @@ impl Recording {
                 status: step.status,
                 after,
             });
+        }
+        if let Some(last) = entries.last_mut() {
+            last.after.errors.append(&mut errors);
         }
         Self {
             start,

@@ -1,9 +1,10 @@
 //! Repeats a recording's actions, takes its checks again, and compares the screens.
 
+use super::excuses::Excuses;
 use super::{Entry, Masks, Moment, Recording};
 use crate::driver::{Driver, DriverConfig, OpenError};
 use crate::screen::{Change, Screen, Transcript};
-use crate::step::{Log, Outcome, Status, Step, Stop};
+use crate::step::{LispError, Log, Outcome, Status, Step, Stop};
 use crate::text::cut;
 use std::time::Duration;
 
@@ -105,8 +106,7 @@ struct Replay<'r> {
     driver: Driver,
     masks: Masks,
     strict: bool,
-    /// Those of the whole recording, since a timer's error may come a step sooner or later.
-    known_errors: Vec<String>,
+    excuses: Excuses,
     recorded: Transcript,
     today: Transcript,
     /// How those two differed when they were last compared.
@@ -117,13 +117,8 @@ struct Replay<'r> {
 impl<'r> Replay<'r> {
     fn new(recording: &'r Recording, driver: Driver, replayer: &Replayer) -> Self {
         let masks = replayer.masks.with_child(driver.root());
-        let later_errors = recording
-            .entries
-            .iter()
-            .flat_map(|entry| &entry.after.errors);
-        let errors = recording.start.errors.iter().chain(later_errors);
         Self {
-            known_errors: errors.map(|error| masks.error(error)).collect(),
+            excuses: Excuses::new(recording, &masks),
             recording,
             driver,
             masks,
@@ -138,7 +133,9 @@ impl<'r> Replay<'r> {
     fn run(&mut self) -> Result<Outcome, Break> {
         let Recording { start, entries, .. } = self.recording;
         let start_screen = self.driver.log().start.clone();
-        self.compare_after_step("the start", start, &start_screen, entries.first())?;
+        let before = self.move_to(start, &start_screen);
+        self.refuse_new_errors("the start", &self.driver.log().start_errors, None)?;
+        self.compare_after_step("the start", &before, entries.first())?;
         let recorded_failures = entries
             .iter()
             .filter(|entry| entry.status == Status::Fails)
@@ -149,6 +146,7 @@ impl<'r> Replay<'r> {
             let place = format!("step {}, {}", index + 1, cut(&entry.action.title(), 200));
             let step = self.repeat(&place, entry)?;
             match (entry.status, step.status) {
+                _ if step.hung => return Err(self.step_differs(&place, index, &step)),
                 (Status::Fails, Status::Fails) => {
                     still_failing.push(format!("{place}: {}", step.detail))
                 }
@@ -156,17 +154,19 @@ impl<'r> Replay<'r> {
                 (Status::Holds, Status::Holds)
                 | (Status::Done, Status::Done)
                 | (Status::Error, _) => {}
-                _ => return Err(self.step_differs(&place, entry, &step)),
+                _ => return Err(self.step_differs(&place, index, &step)),
             }
+            let before = self.move_to(&entry.after, &step.screen);
+            self.refuse_new_errors(&place, &step.errors, Some(index))?;
             let all_are_mended = recorded_failures > 0 && mended.len() == recorded_failures;
-            if all_are_mended && self.new_errors(&step.screen).is_empty() {
+            if all_are_mended {
                 return Ok(Outcome::Passed(format!(
                     "The check that used to fail now holds: {place}"
                 )));
             }
-            self.compare_after_step(&place, &entry.after, &step.screen, entries.get(index + 1))?;
+            self.compare_after_step(&place, &before, entries.get(index + 1))?;
         }
-        self.driver.check_alive()?;
+        self.last_look()?;
         match (mended.first(), still_failing.first()) {
             (Some(place), _) => Err(Break::Differs(format!(
                 "One of the checks that used to fail now holds: {place}"
@@ -189,44 +189,70 @@ impl<'r> Replay<'r> {
         Ok(self.driver.perform(&action)?.clone())
     }
 
-    fn step_differs(&mut self, place: &str, entry: &Entry, step: &Step) -> Break {
-        self.recorded = self.masks.again(&entry.after.screen);
+    /// Ends the replay at a step whose result is not the recorded one.
+    fn step_differs(&mut self, place: &str, index: usize, step: &Step) -> Break {
+        self.recorded = self
+            .masks
+            .again(&self.recording.entries[index].after.screen);
         self.today = self.masks.transcript(&step.screen);
         let mut reason = format!("The replay differs at {place}\n{}", step.result());
-        for error in self.new_errors(&step.screen) {
+        for error in self
+            .excuses
+            .unexcused(&step.errors, Some(index), &self.masks)
+        {
             reason += &format!("\nLisp error: {error}");
         }
         Break::Differs(reason)
     }
 
-    /// The errors on `screen` that the recording lacks.
-    fn new_errors(&self, screen: &Screen) -> Vec<String> {
-        let mut errors = self.masks.errors(screen);
-        errors.retain(|error| !self.known_errors.contains(error));
-        errors
+    /// Fails on one of `errors` that the recording does not excuse at the entry with `index`.
+    fn refuse_new_errors(
+        &self,
+        place: &str,
+        errors: &[LispError],
+        index: Option<usize>,
+    ) -> Result<(), Break> {
+        match self.excuses.unexcused(errors, index, &self.masks).first() {
+            None => Ok(()),
+            Some(error) => Err(Break::Differs(format!(
+                "A Lisp error that the recording lacks came at {place}\n{error}"
+            ))),
+        }
     }
 
+    fn last_look(&mut self) -> Result<(), Break> {
+        let Some(step) = self.driver.last_look()?.cloned() else {
+            return Ok(());
+        };
+        let last = self.recording.entries.len() - 1;
+        let place = "the last look, in work that the steps left pending";
+        if step.hung {
+            return Err(self.step_differs(place, last, &step));
+        }
+        self.today = self.masks.transcript(&step.screen);
+        self.refuse_new_errors(place, &step.errors, Some(last))
+    }
+
+    /// Makes `moment` and `screen` the two to compare, and returns the recorded screen before.
+    fn move_to(&mut self, moment: &Moment, screen: &Screen) -> Transcript {
+        self.today = self.masks.transcript(screen);
+        std::mem::replace(&mut self.recorded, self.masks.again(&moment.screen))
+    }
+
+    /// Compares the screens after a step. `before` is the recorded screen that the step met.
     fn compare_after_step(
         &mut self,
         place: &str,
-        moment: &Moment,
-        screen: &Screen,
+        before: &Transcript,
         next: Option<&Entry>,
     ) -> Result<(), Break> {
-        let before = std::mem::replace(&mut self.recorded, self.masks.again(&moment.screen));
-        self.today = self.masks.transcript(screen);
-        if let Some(error) = self.new_errors(screen).first() {
-            return Err(Break::Differs(format!(
-                "A Lisp error that the recording lacks came at {place}\n{error}"
-            )));
-        }
         if self.today != self.recorded {
             // The screen may already be the one that the next step waits for.
             if next.is_some_and(|entry| entry.awaited.is_some()) {
                 return Ok(());
             }
             if self.strict || self.driver.has_subprocesses() {
-                self.await_change(&before, WAIT_AFTER_STEP)?;
+                self.await_change(before, WAIT_AFTER_STEP)?;
             }
         }
         self.compare(place)

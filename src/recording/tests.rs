@@ -139,6 +139,40 @@ fn only_a_lisp_error_that_the_recording_lacks_fails() {
 }
 
 #[test]
+fn a_commands_recorded_error_excuses_only_its_own_step() {
+    let recording = recorded(
+        true,
+        [command("No"), command("later "), shows("mode line", "work")],
+    );
+    let outcome = replayed(&recording, |_| "No".into(), false).outcome;
+    assert!(
+        outcome.reason().contains("lacks came at step 2"),
+        "{outcome:?}"
+    );
+}
+
+#[test]
+fn a_recorded_error_from_the_background_may_come_at_any_step() {
+    let recording = recorded(
+        true,
+        [command("No"), typed("a"), shows("mode line", "work")],
+    );
+    let late = |message: &str| format!("pending {message}");
+    assert_eq!(replayed(&recording, late, false).outcome.name(), "passed");
+    let outcome = replayed(&recording, |_| "pending Other".into(), false).outcome;
+    assert!(outcome.reason().contains("at the last look"), "{outcome:?}");
+}
+
+#[test]
+fn a_hang_fails_a_replay_even_if_it_was_recorded() {
+    let recording = recorded(true, [command("hang"), shows("mode line", "work")]);
+    assert_eq!(
+        replayed(&recording, str::to_owned, false).outcome.name(),
+        "failed"
+    );
+}
+
+#[test]
 fn an_expected_failure_may_fail_only_at_its_check() {
     let recording = recorded(false, [typed("a 1"), shows("a", "a"), shows("seven", "7")]);
     assert_eq!(

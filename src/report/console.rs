@@ -1,5 +1,6 @@
 //! A result as plain text, for a terminal, a CI log or `*ert*`.
 
+use super::backtrace::{Trace, traces};
 use crate::recording::Mismatch;
 use crate::run::TestResult;
 use crate::screen::Change;
@@ -44,7 +45,14 @@ pub fn account(result: &TestResult, base: &Path) -> String {
         if !log.steps.is_empty() {
             paragraphs.push(steps(log));
         }
+        paragraphs.extend(traces(log, base).iter().filter_map(backtrace));
         paragraphs.extend(result.mismatch.as_ref().map(comparison));
+        if let Some(messages) = messages(log) {
+            paragraphs.push(format!(
+                "The end of *Messages*:\n{}",
+                indent(&messages.join("\n"), "  | ")
+            ));
+        }
         let screen = log.last_screen().picture.plain();
         paragraphs.push(format!("Last screen:\n{}", indent(&screen, "  | ")));
     }
@@ -66,6 +74,34 @@ fn steps(log: &Log) -> String {
         }
     }
     lines.join("\n")
+}
+
+/// `*ert*` makes a link of each `at FILE:LINE` that ends a line.
+fn backtrace(trace: &Trace) -> Option<String> {
+    if trace.backtrace.is_empty() {
+        return None;
+    }
+    let first_line = trace.message.lines().next().unwrap_or_default();
+    let mut text = format!("Backtrace of {}", cut(first_line, 200));
+    for placed in &trace.backtrace {
+        text += &format!("\n  {}", placed.call);
+        if let (Some(file), Some(line)) = (&placed.file, placed.line) {
+            text += &format!("  at {file}:{line}");
+        }
+    }
+    Some(text)
+}
+
+/// The last lines of the child's `*Messages*`, if it has any of its own.
+pub fn messages(log: &Log) -> Option<Vec<String>> {
+    let is_news = |line: &&str| !line.is_empty() && *line != "Starting Emacs daemon.";
+    let lines: Vec<String> = log
+        .messages
+        .lines()
+        .filter(is_news)
+        .map(|line| cut(line, 300))
+        .collect();
+    (!lines.is_empty()).then_some(lines)
 }
 
 fn comparison(mismatch: &Mismatch) -> String {

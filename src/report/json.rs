@@ -1,5 +1,7 @@
 //! `results.json`, for programs.
 
+use super::backtrace::{Trace, traces};
+use super::console;
 use crate::run::{Source, TestResult};
 use crate::step::Usage;
 use crate::text::relative;
@@ -21,6 +23,9 @@ pub struct Entry<'a> {
     seconds: f64,
     tokens: Usage,
     suggestions: &'a [String],
+    /// These two are empty for a green test.
+    errors: Vec<Trace>,
+    messages: Vec<String>,
 }
 
 impl<'a> Entry<'a> {
@@ -29,6 +34,7 @@ impl<'a> Entry<'a> {
             Source::Live => "live",
             Source::Replayed => "replayed",
         };
+        let red_log = result.log.as_ref().filter(|_| !result.is_expected());
         Self {
             name: &result.test.name,
             outcome: result.outcome.name(),
@@ -41,6 +47,8 @@ impl<'a> Entry<'a> {
             seconds: (result.seconds() * 1000.0).round() / 1000.0,
             tokens: result.usage,
             suggestions: &result.suggestions,
+            errors: red_log.map(|log| traces(log, base)).unwrap_or_default(),
+            messages: red_log.and_then(console::messages).unwrap_or_default(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What a maintainer reads after a test and after a run.
 
+mod backtrace;
 mod console;
 mod html;
 mod json;

@@ -145,6 +145,12 @@ impl<'a> Job<'a> {
             });
         }
         let project = test.folder().parent().unwrap_or(test.folder());
+        // Specs may be deeper in the project, as in `test/ui`, with the run started from its top.
+        let top = Some(settings.directory.as_path()).filter(|top| project.parent() == Some(top));
+        let projects = [project].into_iter().chain(top);
+        config.set_up.projects = projects
+            .map(|folder| folder.display().to_string())
+            .collect();
         let load_path = settings
             .load_path_front
             .iter()

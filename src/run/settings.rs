@@ -38,6 +38,7 @@ pub struct Settings {
     pub width: u16,
     pub height: u16,
     pub timeout: f64,
+    pub check_timeout: f64,
     pub max_tool_result_length: usize,
     pub debug: Option<DebugTarget>,
     /// The controller's current folder.
@@ -97,6 +98,7 @@ impl Settings {
             deadline,
             action_timeout: Duration::from_secs_f64(self.timeout),
             longest_result: self.max_tool_result_length,
+            check_timeout: Duration::from_secs_f64(self.check_timeout),
         }
     }
 }

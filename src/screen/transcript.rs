@@ -29,6 +29,18 @@ impl Transcript {
         Self(self.0.iter().map(rewritten).collect())
     }
 
+    /// Without the echo area's warnings about Lisp that is loaded uncompiled. They name a file of
+    /// this machine, and differ between versions of Emacs.
+    pub fn without_load_warnings(&self) -> Self {
+        let mut in_echo_area = false;
+        let mut lines = self.0.clone();
+        lines.retain(|line| {
+            in_echo_area |= matches!(line.kind, LineKind::EchoArea { .. });
+            !(in_echo_area && line.text.contains(".el: Warning: "))
+        });
+        Self(lines)
+    }
+
     /// How often `line` occurs.
     pub fn count(&self, line: &Line) -> usize {
         self.0.iter().filter(|other| *other == line).count()

@@ -96,6 +96,15 @@ impl Action {
         }
     }
 
+    /// Whether this evaluates Lisp of its own.
+    pub fn runs_lisp(&self) -> bool {
+        match self {
+            Self::EvalElisp { .. } => true,
+            Self::Check(check) => check.elisp.is_some(),
+            _ => false,
+        }
+    }
+
     /// The tool's name and the arguments that were given.
     pub fn parts(&self) -> (String, Map<String, Value>) {
         let Value::Object(mut arguments) = json!(self) else {

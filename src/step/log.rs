@@ -1,6 +1,6 @@
 //! What was done in a child, and what came of it.
 
-use super::{Action, Check};
+use super::{Action, Check, LispError};
 use crate::screen::Screen;
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -24,6 +24,8 @@ pub enum Attempt {
     BadCall {
         tool: String,
     },
+    /// The wait for pending work at the end of a test.
+    LastLook,
 }
 
 /// One attempt, its result, and the screen after it.
@@ -36,14 +38,18 @@ pub struct Step {
     /// The screen that the action met, if that had changed since the step before.
     pub before: Option<Arc<Screen>>,
     pub screen: Arc<Screen>,
+    /// The errors since the step before.
+    pub errors: Vec<LispError>,
+    /// Whether Emacs had to be interrupted, other than in the step's own Lisp.
+    pub hung: bool,
 }
 
 impl Step {
-    /// The action, unless this was a bad call.
+    /// The action, if this step was one.
     pub fn action(&self) -> Option<&Action> {
         match &self.attempt {
             Attempt::Action(action) => Some(action),
-            Attempt::BadCall { .. } => None,
+            Attempt::BadCall { .. } | Attempt::LastLook => None,
         }
     }
 
@@ -60,6 +66,7 @@ impl Step {
         match &self.attempt {
             Attempt::Action(action) => action.title(),
             Attempt::BadCall { tool } => tool.clone(),
+            Attempt::LastLook => "the last look".to_owned(),
         }
     }
 
@@ -80,7 +87,12 @@ impl Step {
 pub struct Log {
     /// The screen after set-up.
     pub start: Arc<Screen>,
+    pub start_errors: Vec<LispError>,
     pub steps: Vec<Step>,
+    /// The screen after a last look that found nothing wrong.
+    pub after_last_look: Option<Arc<Screen>>,
+    /// The end of the child's `*Messages*`, as it was last seen.
+    pub messages: String,
     /// From the start of set-up until the driver was closed.
     pub duration: Duration,
 }
@@ -89,6 +101,13 @@ impl Log {
     /// The screen after the last step, or else after set-up.
     pub fn last_screen(&self) -> &Arc<Screen> {
         self.steps.last().map_or(&self.start, |step| &step.screen)
+    }
+
+    /// The messages of the errors in every snapshot.
+    pub fn error_messages(&self) -> impl Iterator<Item = &String> {
+        let later = self.steps.iter().map(|step| &step.screen);
+        let screens = std::iter::once(&self.start).chain(later);
+        screens.flat_map(|screen| &screen.snapshot.errors)
     }
 
     /// The indexes of the steps that are the latest check of their expectation, in order.

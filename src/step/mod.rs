@@ -2,6 +2,7 @@
 
 mod action;
 mod evidence;
+mod lisp_error;
 mod log;
 mod outcome;
 mod stop;
@@ -9,6 +10,7 @@ mod usage;
 
 pub use action::{Action, InvalidAction};
 pub use evidence::Check;
+pub use lisp_error::{Call, LispError, Origin};
 pub use log::{Attempt, Log, Status, Step};
 pub use outcome::Outcome;
 pub use stop::Stop;

@@ -33,6 +33,9 @@ pub enum Stop {
     /// The model answered, but came to no verdict.
     #[error("{0}")]
     NoVerdict(String),
+    /// Holds the model's reason.
+    #[error("The model gave up: {0}")]
+    GaveUp(String),
     /// The system refused a thread.
     #[error("Cannot start a thread: {0}.")]
     NoThread(String),

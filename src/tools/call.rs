@@ -20,6 +20,7 @@ pub enum Call {
     Suggest(String),
     Pass(String),
     Fail(String),
+    GiveUp(String),
 }
 
 /// A call that cannot be carried out.
@@ -99,10 +100,12 @@ fn unknown_tool(offered: &[Tool], name: &str) -> Slip {
 
 impl Tool {
     fn read_call(&self, given: &Value) -> Result<Call, Slip> {
-        // A failure counts whatever is wrong with its arguments.
-        if self.name == "fail-test" {
-            let arguments = self.conform(given).unwrap_or_default();
-            return Ok(Call::Fail(prose(&arguments, "reason")));
+        // These end the test whatever is wrong with their arguments.
+        let reason = || prose(&self.conform(given).unwrap_or_default(), "reason");
+        match self.name {
+            "fail-test" => return Ok(Call::Fail(reason())),
+            "give-up" => return Ok(Call::GiveUp(reason())),
+            _ => {}
         }
         let arguments = self.conform(given)?;
         Ok(match self.name {

@@ -16,6 +16,11 @@ pub fn agent_tools(allow_eval: bool) -> Vec<Tool> {
         arguments: vec![prose("suggestion")],
     });
     tools.extend(review_tools());
+    tools.push(Tool {
+        name: "give-up",
+        description: "End the test as an error: the description cannot be tested here.",
+        arguments: vec![prose("reason")],
+    });
     if !allow_eval {
         tools.retain(|tool| tool.name != "eval-elisp");
         for tool in &mut tools {

@@ -1,0 +1,48 @@
+;;; llm-test-probe-backtrace.el --- The child's backtraces  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; Runs in the child.  Turns the frames of an error or an interruption into
+;; the calls that a maintainer wants to see, which are not the probe's.
+
+;;; Code:
+
+(require 'llm-test-probe-print "probe/llm-test-probe-print")
+
+(defconst llm-test-probe--most-calls 25
+  "The most calls of one backtrace.")
+
+(defconst llm-test-probe--entries
+  '(llm-test-probe--run llm-test-probe--set-up-part llm-test-probe--run-idle-timer)
+  "The functions from which the probe calls a test's Lisp.")
+
+(defun llm-test-probe--own-p (function)
+  "Return non-nil if FUNCTION is one of the probe's."
+  (and (symbolp function) (string-prefix-p "llm-test-probe-" (symbol-name function))))
+
+(defun llm-test-probe--describe-call (function arguments)
+  "Return the module's plist for the call of FUNCTION with ARGUMENTS."
+  (let ((name (and (symbolp function) (symbol-name function))))
+    (list :function (or name "lambda")
+          ;; The module cuts them shorter, once it has hidden any key.
+          :arguments (if arguments (llm-test-probe--print arguments 400) "()")
+          :file (and name (not (subr-primitive-p (indirect-function function)))
+                     (symbol-file function 'defun)))))
+
+(defun llm-test-probe--calls (frames)
+  "Return a vector of the innermost calls in FRAMES, from `backtrace-frames'."
+  (let (calls)
+    (while (and frames (< (length calls) llm-test-probe--most-calls)
+                (not (memq (nth 1 (car frames)) llm-test-probe--entries)))
+      (let* ((frame (pop frames))
+             (function (nth 1 frame)))
+        (when (and (car frame)
+                   (not (memq function '(ignore apply funcall eval)))
+                   (not (llm-test-probe--own-p function)))
+          (push (llm-test-probe--describe-call function (nth 2 frame)) calls))))
+    (vconcat (nreverse calls))))
+
+(provide 'llm-test-probe-backtrace)
+;;; llm-test-probe-backtrace.el ends here

@@ -1,0 +1,55 @@
+;;; llm-test-probe-interrupt.el --- Break loops in the child  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; Runs in the child.  Turns the module's SIGUSR2 into a backtrace and a quit.
+;; The signal enters the debugger at the next call, and the probe's
+;; `signal-hook-function' makes sure of one before a handler of the quit
+;; unwinds the stack.
+
+;;; Code:
+
+(require 'llm-test-probe-backtrace "probe/llm-test-probe-backtrace")
+
+(defvar llm-test-probe--interruption nil
+  "The module's plist on where it interrupted the child, until that is reported.")
+
+(defvar llm-test-probe--interrupt-file nil
+  "The file that exists while the module interrupts.")
+
+(defvar llm-test-probe--on-interrupt #'ignore
+  "The function to call when the child has been interrupted.")
+
+(defvar llm-test-probe--usual-debugger nil
+  "The debugger for everything but an interruption.")
+
+(defun llm-test-probe--describe-interruption (frames)
+  "Return the module's plist for an interruption in FRAMES."
+  (list :backtrace (llm-test-probe--calls frames)
+        :in-request (and (memq 'llm-test-probe--run (mapcar #'cadr frames)) t)))
+
+(defun llm-test-probe--debugger (&rest arguments)
+  "Leave the running code if the module has interrupted it.
+Otherwise call the usual debugger with ARGUMENTS."
+  (if (not (file-exists-p llm-test-probe--interrupt-file))
+      (apply llm-test-probe--usual-debugger arguments)
+    (let ((again llm-test-probe--interruption))
+      (setq debug-on-quit nil debug-on-next-call nil quit-flag nil)
+      (setq llm-test-probe--interruption
+            (or again (llm-test-probe--describe-interruption
+                       (backtrace-frames #'llm-test-probe--debugger))))
+      (funcall llm-test-probe--on-interrupt)
+      ;; A quit makes Emacs drop a hook function that loops, but can be caught.
+      (if again (top-level) (signal 'quit nil)))))
+
+(defun llm-test-probe--take-debugger ()
+  "Have SIGUSR2 lead to the probe's debugger, whatever a package has set."
+  (unless (eq debugger #'llm-test-probe--debugger)
+    (setq llm-test-probe--usual-debugger debugger
+          debugger #'llm-test-probe--debugger))
+  (setq debug-on-event 'sigusr2))
+
+(provide 'llm-test-probe-interrupt)
+;;; llm-test-probe-interrupt.el ends here

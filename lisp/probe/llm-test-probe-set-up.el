@@ -1,0 +1,119 @@
+;;; llm-test-probe-set-up.el --- Set the child up  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; Runs in the child.  Loads a test's libraries and evaluates its `init', and
+;; sees to it that the code under test is the project's and no other copy.
+
+;;; Code:
+
+(require 'llm-test-probe-errors "probe/llm-test-probe-errors")
+(require 'llm-test-probe-eval "probe/llm-test-probe-eval")
+
+(defun llm-test-probe--project-source (name project)
+  "Return the source file of the library NAME in the folder PROJECT, or nil."
+  (locate-file (concat name ".el")
+               (list project (concat project "lisp") (concat project "src"))))
+
+(defun llm-test-probe--project-of (name projects)
+  "Return the first of PROJECTS that has a source file of the library NAME."
+  (while (and projects (not (llm-test-probe--project-source name (car projects))))
+    (pop projects))
+  (car projects))
+
+(defun llm-test-probe--source-beside (file)
+  "Return the source of the Lisp FILE, if it is one or has one beside it."
+  (let ((source (if (string-suffix-p ".elc" file) (substring file 0 -1) file)))
+    (cond ((file-exists-p source) source)
+          ((file-exists-p (concat source ".gz")) (concat source ".gz")))))
+
+(defun llm-test-probe--in-project-p (file project)
+  "Return non-nil if FILE is in the folder PROJECT.
+Cask, Eask and Eldev install their copies into hidden folders, which are not."
+  (not (string-match-p "\\(?:\\`\\|/\\)\\."
+                       (file-relative-name (file-truename file) (file-truename project)))))
+
+(defun llm-test-probe--file-text (file)
+  "Return the text of FILE."
+  (with-temp-buffer
+    (let ((inhibit-message t))
+      (insert-file-contents file))
+    (buffer-string)))
+
+(defun llm-test-probe--prefer-sources (project)
+  "Put a source file of PROJECT before a compiled one that it left behind there."
+  (dolist (folder load-path)
+    (when (and folder (string-prefix-p project (concat folder "/"))
+               (file-accessible-directory-p folder))
+      (dolist (compiled (directory-files folder t "\\.elc\\'" t))
+        (let ((source (and (not (llm-test-probe--source-beside compiled))
+                           (llm-test-probe--project-source (file-name-base compiled) project))))
+          (when source
+            (push (directory-file-name (file-name-directory source)) load-path)))))))
+
+(defun llm-test-probe--require-own (name project)
+  "Load the library NAME, and signal if that is another copy than PROJECT's."
+  (let ((own (llm-test-probe--project-source name project))
+        (found (locate-library name)))
+    (require (intern name) (and found (not (llm-test-probe--source-beside found)) own))
+    (let* ((loaded (symbol-file (intern name) 'provide))
+           (source (and loaded (llm-test-probe--source-beside loaded))))
+      (unless (or (not loaded)
+                  (and source (or (llm-test-probe--in-project-p source project)
+                                  (equal (llm-test-probe--file-text source)
+                                         (llm-test-probe--file-text own)))))
+        (error "%s was loaded in place of the project's %s, from which it differs; %s"
+               loaded own "put the project first, with :extra-load-path")))))
+
+(defun llm-test-probe--require (name projects)
+  "Load the library NAME, which may be the own of one of PROJECTS."
+  (let ((project (llm-test-probe--project-of name projects)))
+    (if project
+        (llm-test-probe--require-own name project)
+      (require (intern name)))))
+
+(defun llm-test-probe--set-up-part (name function)
+  "Call FUNCTION, and say of an error that it came in NAME, and in which file."
+  (condition-case problem
+      (funcall function)
+    (error
+     (let ((file (plist-get (llm-test-probe--find-signal problem) :file)))
+       (throw 'llm-test-probe--answer
+              (llm-test-probe--error-reply
+               problem (format "%s%s: " name (if file (concat ", while loading " file) ""))))))))
+
+(defun llm-test-probe--set-up-code (origin code)
+  "Evaluate the forms in CODE, which came from ORIGIN."
+  (dolist (form (llm-test-probe--set-up-part origin (lambda () (llm-test-probe--read code))))
+    (llm-test-probe--set-up-part
+     (format "%s, in the form %s" origin
+             (let ((print-length 3) (print-level 2) (print-escape-newlines t))
+               (prin1-to-string form)))
+     (lambda () (eval form t)))))
+
+(defun llm-test-probe--set-up (request)
+  "Set the child up as REQUEST asks."
+  (let ((projects (mapcar #'file-name-as-directory (plist-get request :projects))))
+    (setq load-path (append (plist-get request :load-path-front)
+                            load-path
+                            (plist-get request :load-path-back)
+                            nil))
+    (mapc #'llm-test-probe--prefer-sources projects)
+    (mapc (lambda (part)
+            (let ((name (plist-get part :feature)))
+              (if name
+                  (llm-test-probe--set-up-part (concat "requires, for " name)
+                                               (lambda () (llm-test-probe--require name projects)))
+                (llm-test-probe--set-up-code (plist-get part :origin) (plist-get part :code)))))
+          (plist-get request :parts)))
+  ;; A user who has the package compiled never sees these.
+  (when (string-match-p "\\.el: Warning: " (or (current-message) ""))
+    (message nil))
+  (set-buffer (window-buffer))
+  ;; As the command loop does when it starts.
+  (run-hooks 'post-command-hook))
+
+(provide 'llm-test-probe-set-up)
+;;; llm-test-probe-set-up.el ends here

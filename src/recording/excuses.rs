@@ -1,0 +1,63 @@
+//! Which Lisp errors a recording excuses, and at which steps.
+
+use super::{Masks, Recording};
+use crate::step::{Action, LispError, Origin};
+
+/// The recorded errors, masked, each with the stretch of steps in which it came.
+///
+/// A stretch is an action with the checks and waits that follow it, since the error of a command
+/// that pauses may come at any of them. Set-up starts the first one.
+pub(super) struct Excuses {
+    errors: Vec<(usize, String)>,
+    /// The stretch of each entry.
+    stretches: Vec<usize>,
+}
+
+impl Excuses {
+    pub fn new(recording: &Recording, masks: &Masks) -> Self {
+        let at_start = recording.start.errors.iter();
+        let mut errors: Vec<_> = at_start.map(|error| (0, masks.error(error))).collect();
+        let mut stretches = Vec::new();
+        let mut stretch = 0;
+        for entry in &recording.entries {
+            if !matches!(entry.action, Action::Check(_) | Action::Sleep { .. }) {
+                stretch += 1;
+            }
+            stretches.push(stretch);
+            errors.extend(
+                entry
+                    .after
+                    .errors
+                    .iter()
+                    .map(|error| (stretch, masks.error(error))),
+            );
+        }
+        Self { errors, stretches }
+    }
+
+    /// The masked messages of those `errors` that are not excused at the entry with `index`.
+    /// Set-up has no index.
+    pub fn unexcused(
+        &self,
+        errors: &[LispError],
+        index: Option<usize>,
+        masks: &Masks,
+    ) -> Vec<String> {
+        let stretch = index.map_or(0, |index| self.stretches[index]);
+        let mut messages = Vec::new();
+        for error in errors {
+            let message = masks.error(&error.message);
+            let mut recorded = self.errors.iter().filter(|(_, known)| *known == message);
+            let is_excused = match error.origin {
+                Origin::Command => recorded.any(|(other, _)| *other == stretch),
+                Origin::Background => recorded.next().is_some(),
+                // The step's status tells of it.
+                Origin::Request => true,
+            };
+            if !is_excused {
+                messages.push(message);
+            }
+        }
+        messages
+    }
+}

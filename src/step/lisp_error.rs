@@ -1,0 +1,48 @@
+//! A Lisp error in the child, and the calls that led to it.
+
+use crate::text::cut;
+use serde::Deserialize;
+use std::fmt;
+use std::path::PathBuf;
+
+/// The most characters that are shown of a call's arguments.
+const LONGEST_ARGUMENTS: usize = 60;
+
+/// An error with its backtrace. Only the message goes to a model or into a recording.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+pub struct LispError {
+    pub message: String,
+    pub origin: Origin,
+    /// The innermost call first.
+    #[serde(default)]
+    pub backtrace: Vec<Call>,
+}
+
+/// What kind of code signalled an error that the package did not handle.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Origin {
+    /// A command, or a hook that ran with it.
+    Command,
+    /// A timer, a process, a thread or redisplay, whose errors may come at any step.
+    Background,
+    /// The Lisp of set-up, of `eval-elisp` or of a check, whose result tells of the error.
+    Request,
+}
+
+/// One line of a backtrace.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+pub struct Call {
+    pub function: String,
+    /// As a printed list.
+    pub arguments: String,
+    /// The file that the function was loaded from.
+    pub file: Option<PathBuf>,
+}
+
+impl fmt::Display for Call {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let arguments = cut(&self.arguments, LONGEST_ARGUMENTS).replace('\n', "\\n");
+        write!(formatter, "{}{arguments}", self.function)
+    }
+}

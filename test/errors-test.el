@@ -1,0 +1,210 @@
+;;; errors-test.el --- Every way in which Emacs hides an error  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; A sound package is recorded, then broken quietly, and the replay must be red.
+
+;;; Code:
+
+(require 'bytecomp)
+(require 'support)
+
+(defun errors-test-package (body &optional file)
+  "Write a package whose command shows \"ready\" and then evaluates BODY.
+FILE is its name, by default pk.el."
+  (support-write
+   (or file "pk.el")
+   (concat ";; -*- lexical-binding: t -*-\n"
+           (mapconcat #'prin1-to-string
+                      `((defun pk-boom (&rest _) (car (intern (upcase "boom"))))
+                        (defun pk-go () (interactive) (insert "ready") ,@body)
+                        (switch-to-buffer "work")
+                        (provide 'pk))
+                      "\n"))))
+
+(defun errors-test-run (mode &rest options)
+  "Run the project in MODE, with the OPTIONS of `support-run'."
+  (apply #'support-run
+         :env (append (plist-get options :env) (list (concat "LLM_TEST_MODE=" mode)))
+         (append options '(:keywords (:extra-load-path ("." "lisp"))
+                                     :lisp ((setq llm-test-timeout 5))))))
+
+(defconst errors-test-script
+  `((run-command :command "pk-go") ((check :expectation "ready" :shows "ready") ,@support-pass))
+  "The turns that use the package and pass.")
+
+(defun errors-test-record ()
+  "Record the sound package."
+  (support-spec "requires: pk")
+  (errors-test-package nil)
+  (support-expect (errors-test-run "record" :script errors-test-script) 0 "Recorded"))
+
+(defun errors-test-replay (body &optional compile)
+  "Record the package, add BODY to it, COMPILE it if asked, and return the replay."
+  (errors-test-record)
+  (errors-test-package body)
+  (when compile
+    (let ((byte-compile-warnings nil) (inhibit-message t))
+      (byte-compile-file "pk.el")))
+  (errors-test-run "replay"))
+
+(defmacro errors-test-red (name &rest body)
+  "Define the test errors-NAME: with BODY a replay is red, and traces the error."
+  (declare (indent 1))
+  `(support-deftest ,(intern (format "errors-%s" name))
+     (support-expect (errors-test-replay ',body) 1 "BOOM" "\n    pk-boom(")))
+
+;;;; Errors that Emacs shows or demotes
+
+(errors-test-red in-a-command (pk-boom))
+(errors-test-red under-debug-on-error (setq debug-on-error t) (pk-boom))
+(errors-test-red with-another-command-error-function
+  (setq command-error-function #'ignore)
+  (pk-boom))
+(errors-test-red in-a-major-mode
+  (push '("\\.pk\\'" . pk-boom) auto-mode-alist)
+  (find-file-noselect "a.pk"))
+(errors-test-red demoted-by-the-package (with-demoted-errors "Oh: %S" (pk-boom)))
+(errors-test-red in-pre-redisplay-functions (add-hook 'pre-redisplay-functions #'pk-boom))
+(errors-test-red in-a-timer (run-at-time 0 nil #'pk-boom))
+(errors-test-red in-a-process-filter
+  (make-process :name "p" :command '("echo" "x") :filter #'pk-boom))
+(errors-test-red in-a-thread (make-thread #'pk-boom))
+(errors-test-red signalled-again-by-a-handler
+  (condition-case-unless-debug problem (pk-boom) (error (signal (car problem) (cdr problem)))))
+
+;;;; Errors that C code mutes
+
+(errors-test-red in-post-command-hook (add-hook 'post-command-hook (lambda () (pk-boom))))
+(errors-test-red in-a-window-hook
+  (add-hook 'window-buffer-change-functions #'pk-boom)
+  (split-window))
+(errors-test-red in-the-mode-line (setq mode-line-format '(:eval (pk-boom))))
+(errors-test-red in-font-lock
+  (font-lock-mode)
+  (jit-lock-register #'pk-boom))
+(errors-test-red in-set-message-function
+  (setq set-message-function #'pk-boom)
+  (message "Hello"))
+(errors-test-red with-the-log-turned-off
+  (setq message-log-max nil)
+  (add-hook 'post-command-hook #'pk-boom))
+(errors-test-red with-the-log-erased-afterwards
+  (add-hook 'post-command-hook #'pk-boom -50)
+  (add-hook 'post-command-hook
+            (lambda ()
+              (with-current-buffer (messages-buffer)
+                (let ((inhibit-read-only t)) (erase-buffer))))))
+(errors-test-red with-the-log-flooded-afterwards
+  (setq message-log-max 5)
+  (add-hook 'post-command-hook #'pk-boom -50)
+  (add-hook 'post-command-hook (lambda () (dotimes (n 20) (message "%d" n)))))
+
+(support-deftest errors-warning-counts-only-at-the-level-of-an-error
+  (support-expect (errors-test-replay '((delay-warning 'pk "Bad" :error))) 1 "Error (pk): Bad")
+  (support-expect (errors-test-replay '((display-warning 'pk "Odd" :warning))) 0))
+
+(support-deftest errors-endless-recursion-counts
+  (support-expect (errors-test-replay '((run-at-time 0 nil #'pk-deep)
+                                        (defun pk-deep () (1+ (pk-deep)))))
+                  1 "pk-deep"))
+
+(support-deftest errors-demoted-in-compiled-code-count
+  (support-expect (errors-test-replay '((with-demoted-errors "Oh: %S" (pk-boom))) t) 1 "BOOM"))
+
+(support-deftest errors-that-the-package-handles-are-none
+  (dolist (compile '(nil t))
+    (support-expect
+     (errors-test-replay '((ignore-errors (pk-boom))
+                           (condition-case-unless-debug nil (pk-boom) (error nil))
+                           (condition-case problem (pk-boom) (error (message "%S" problem)))
+                           (add-hook 'post-command-hook (lambda () (ignore-errors (pk-boom))))
+                           (setq mode-line-format '(:eval (ignore-errors (pk-boom))))
+                           (make-thread (lambda () (ignore-errors (pk-boom))))
+                           (signal 'quit nil))
+                         compile)
+     0)))
+
+;;;; The last look
+
+(errors-test-red in-a-later-timer (run-at-time 0.5 nil #'pk-boom))
+(errors-test-red in-a-later-idle-timer (run-with-idle-timer 0.7 nil #'pk-boom))
+(errors-test-red in-a-timer-that-a-timer-sets
+  (run-at-time 0.2 nil (lambda () (run-with-idle-timer 0.4 nil #'pk-boom))))
+(errors-test-red in-a-later-sentinel
+  (make-process :name "p" :command '("sleep" "0.3") :sentinel #'pk-boom))
+(errors-test-red after-a-commands-pause (sit-for 0.5) (pk-boom))
+
+(support-deftest errors-later-exit-and-later-hang-are-red
+  (support-expect (errors-test-replay '((run-at-time 0.3 nil #'kill-emacs 3))) 1 "status 3")
+  (support-expect (errors-test-replay '((run-at-time 0.3 nil (lambda () (while t)))))
+                  1 "was interrupted"))
+
+(support-deftest errors-work-that-never-ends-is-normal
+  (support-expect (errors-test-replay '((run-at-time 0 0.01 #'ignore)
+                                        (run-with-idle-timer 0.1 t #'ignore)
+                                        (start-process "server" nil "sleep" "600")
+                                        (run-at-time 600 nil #'pk-boom)))
+                  0))
+
+(support-deftest errors-late-one-that-the-model-accepts-is-recorded-and-reviewed
+  (support-spec "requires: pk")
+  (errors-test-package '((run-at-time 0.5 nil #'pk-boom)))
+  (support-expect (errors-test-run "record" :script (append errors-test-script (list support-pass)))
+                  0 "Recorded")
+  (should (string-match-p "refused.*\n.*BOOM" (car (last (support-results)))))
+  (should (string-search "BOOM" (cdar support-requests)))
+  (let ((recording (support-read (car (file-expand-wildcards "llm-tests/recordings/*")))))
+    (should (string-search "lisp error: \"Error running timer `pk-boom'" recording))
+    (should-not (string-search "pk-boom(" recording))))
+
+;;;; What a failure shows
+
+(support-deftest errors-failure-has-the-calls-their-lines-and-the-messages
+  (errors-test-record)
+  (errors-test-package '((message "A clue") (message nil) (pk-boom 7)))
+  (let ((output (support-expect (errors-test-run "replay" :env '("LLM_TEST_REPORT_DIR=out")) 1
+                                "    pk-boom(7)  at pk.el:2\n    pk-go()  at pk.el:3" "| A clue")))
+    (should-not (string-search "llm-test-probe" output)))
+  (let-alist (aref (alist-get 'tests (json-read-file "out/results.json")) 0)
+    (should (equal (aref (alist-get 'backtrace (aref .errors 0)) 1)
+                   '((call . "pk-boom(7)") (file . "pk.el") (line . 2))))
+    (should (seq-contains-p .messages "A clue"))))
+
+(support-deftest errors-in-set-up-name-the-feature-or-the-form-and-the-file
+  (support-spec "requires: pk" "init: (ignore) (pk-boom 1)")
+  (errors-test-package nil)
+  (support-expect (errors-test-run "live" :script errors-test-script)
+                  1 "error in init, in the form (pk-boom 1): Wrong type" "at pk.el:2")
+  (support-write "pk.el" "(require 'inner)")
+  (support-write "inner.el" "(car 1)")
+  (support-expect (errors-test-run "live" :script errors-test-script)
+                  1 (format "for pk, while loading %s: Wrong type" (expand-file-name "inner.el"))))
+
+(support-deftest errors-warning-from-loading-leaves-the-echo-area
+  (should (equal (support-field (car (support-play '((sleep :seconds 0))
+                                                   :init '((message "../pk.el: Warning: Old"))))
+                                'message)
+                 "")))
+
+;;;; Another copy
+
+(support-deftest errors-installed-copy-is-refused-unless-it-is-the-same
+  (errors-test-record)
+  (errors-test-package nil ".cask/pk.el")
+  (let ((options '(:keywords (:extra-load-path (".cask" ".")))))
+    (support-expect (apply #'errors-test-run "replay" options) 0)
+    (errors-test-package '((ignore)))
+    (support-expect (apply #'errors-test-run "replay" options)
+                    1 (expand-file-name ".cask/pk.el") (expand-file-name "pk.el"))))
+
+(support-deftest errors-orphaned-elc-does-not-beat-the-source
+  (support-expect (errors-test-replay '((pk-boom)) t) 1)
+  (delete-file "pk.el")
+  (errors-test-package nil "lisp/pk.el")
+  (support-expect (errors-test-run "replay") 0))
+
+(provide 'errors-test)
+;;; errors-test.el ends here
