@@ -27,6 +27,7 @@ packages: emacs
 	@scripts/need git magit vertico company which-key compat
 
 test: emacs all
+	@scripts/need ps perl
 	$(CARGO) test --locked --quiet
 	$(BATCH) -L test $(patsubst %,-l %,$(wildcard test/*-test.el)) \
 	  --eval "(ert-run-tests-batch-and-exit '$(SELECTOR))"

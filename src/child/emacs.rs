@@ -1,7 +1,7 @@
 //! A real Emacs as a [`Child`]: how it starts, is asked, is interrupted and is found dead.
 
 use super::folder::Folder;
-use super::process::{Process, Program};
+use super::process::{Process, Program, WARDEN};
 use super::protocol::{Interruption, Report, Request};
 use super::terminal::{LiveView, Output, Terminal};
 use super::{Child, Launcher, Observation};
@@ -72,7 +72,14 @@ impl EmacsChild {
         let (sender, output) = channel();
         let (terminal, slave) = Terminal::open(launcher.size, sender.clone())?;
         let terminal = Arc::new(terminal);
-        let process = Process::spawn(&launcher.program, &folder, terminal.clone(), slave, sender)?;
+        let process = Process::spawn(
+            WARDEN,
+            &launcher.program,
+            &folder,
+            terminal.clone(),
+            slave,
+            sender,
+        )?;
         Ok(Self {
             process,
             folder,

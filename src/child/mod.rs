@@ -59,3 +59,5 @@ pub trait Launcher: Send + Sync {
 
 #[cfg(test)]
 pub mod fake;
+#[cfg(test)]
+mod tests;

@@ -5,14 +5,19 @@ use super::terminal::{Output, Terminal};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::Pid;
 use serde::Deserialize;
+use std::ffi::CString;
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{ChildStdout, Command, Stdio};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::thread::JoinHandle;
+
+/// The shell script that every child runs under.
+pub const WARDEN: &str = include_str!("warden.sh");
 
 /// What to run as a child.
 #[derive(Debug, Default, Clone, Deserialize)]
@@ -33,17 +38,20 @@ pub struct Process {
 }
 
 impl Process {
-    /// Starts Emacs on `slave`, the other end of `terminal`. Its exit goes to `output`.
+    /// Starts Emacs under the script `warden`, on `slave`, the other end of `terminal`. Its exit
+    /// goes to `output`.
     pub fn spawn(
+        warden: &str,
         program: &Program,
         folder: &Folder,
         terminal: Arc<Terminal>,
         slave: OwnedFd,
         output: Sender<Output>,
     ) -> io::Result<Self> {
+        make_named_pipe(&folder.join("warden"))?;
         let mut command = Command::new("/bin/sh");
         command
-            .args(["-c", include_str!("warden.sh"), "llm-test-warden"])
+            .args(["-c", warden, "llm-test-warden"])
             .arg(folder.root())
             .args([&program.emacs, "-Q"])
             .arg(format!("--fg-daemon={}", folder.join("server").display()))
@@ -52,7 +60,6 @@ impl Process {
             .current_dir(folder.home())
             .env_clear()
             .envs(program.env.iter().filter_map(|entry| entry.split_once('=')))
-            .envs([("HOME", folder.home()), ("TMPDIR", folder.join("tmp"))])
             .envs([("TERM", "xterm-256color"), ("COLORTERM", "truecolor")])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -99,8 +106,28 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         // Waiting closes the warden's input, which tells it to clean up.
-        let _ = self.warden.wait();
+        let cleaned_up = self
+            .warden
+            .wait()
+            .is_ok_and(|status| status.code().is_some());
+        // The deputy of a warden that was killed needs `ps`, which may be missing.
+        let still_runs = self
+            .reader
+            .as_ref()
+            .is_some_and(|reader| !reader.is_finished());
+        if let Some(pid) = self.pid.filter(|_| !cleaned_up && still_runs) {
+            let _ = rustix::process::kill_process(pid, rustix::process::Signal::KILL);
+        }
         let _ = self.reader.take().map(JoinHandle::join);
+    }
+}
+
+fn make_named_pipe(path: &Path) -> io::Result<()> {
+    let name = CString::new(path.as_os_str().as_encoded_bytes())?;
+    // SAFETY: `name` is a valid C string. rustix has no such call for macOS.
+    match unsafe { libc::mkfifo(name.as_ptr(), 0o600) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
     }
 }
 

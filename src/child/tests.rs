@@ -1,0 +1,90 @@
+//! The warden, with a shell in the place of Emacs.
+
+use super::folder::Folder;
+use super::process::{Process, Program, WARDEN};
+use super::terminal::Terminal;
+use crate::screen::Size;
+use rustix::process::{Pid, Signal, kill_process};
+use std::os::unix::fs::PermissionsExt;
+use std::sync::Arc;
+use std::sync::mpsc::channel;
+use std::time::{Duration, Instant};
+
+/// Ignores the polite signals, as an Emacs in a slow `kill-emacs-hook` does, and leaves an orphan
+/// in a session of its own. Writes the ids of the warden, of itself and of the orphan.
+const STUBBORN: &str = r#"#!/bin/sh
+trap '' HUP TERM
+orphan=$(perl -MPOSIX -e 'setsid; exec "sleep", 600' >/dev/null 2>&1 & echo $!)
+echo $(ps -o ppid= -p $PPID) $$ $orphan >"$PIDS.new"
+mv "$PIDS.new" "$PIDS"
+while :; do sleep 600; done
+"#;
+
+#[track_caller]
+fn wait_until(condition: impl Fn() -> bool) {
+    let give_up = Instant::now() + Duration::from_secs(30);
+    while !condition() {
+        assert!(Instant::now() < give_up, "waited in vain");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+fn is_running(pid: i32) -> bool {
+    let mut ps = std::process::Command::new("ps");
+    let state = ps
+        .args(["-o", "stat=", "-p", &pid.to_string()])
+        .output()
+        .unwrap()
+        .stdout;
+    !matches!(state.trim_ascii().first(), None | Some(b'Z'))
+}
+
+fn start(warden: &str) -> (Process, Folder, [i32; 3]) {
+    let scratch = tempfile::tempdir().unwrap();
+    let (script, pids) = (scratch.path().join("stubborn"), scratch.path().join("pids"));
+    std::fs::write(&script, STUBBORN).unwrap();
+    std::fs::set_permissions(&script, PermissionsExt::from_mode(0o755)).unwrap();
+    let path = std::env::var("PATH").unwrap();
+    let program = Program {
+        emacs: script.display().to_string(),
+        env: vec![format!("PATH={path}"), format!("PIDS={}", pids.display())],
+        ..Program::default()
+    };
+    let folder = Folder::create().unwrap();
+    let (output, _) = channel();
+    let (terminal, slave) = Terminal::open(
+        Size {
+            width: 80,
+            height: 40,
+        },
+        output.clone(),
+    )
+    .unwrap();
+    let process =
+        Process::spawn(warden, &program, &folder, Arc::new(terminal), slave, output).unwrap();
+    wait_until(|| pids.exists());
+    let text = std::fs::read_to_string(pids).unwrap();
+    let pids: Vec<i32> = text
+        .split_whitespace()
+        .map(|pid| pid.parse().unwrap())
+        .collect();
+    assert!(pids.iter().all(|pid| is_running(*pid)));
+    (process, folder, pids.try_into().unwrap())
+}
+
+#[test]
+fn a_warden_that_cannot_list_its_children_still_leaves_nothing() {
+    let without_proc = WARDEN.replace("children=/proc/", "children=/absent/");
+    assert_ne!(without_proc, WARDEN);
+    let (process, folder, pids) = start(&without_proc);
+    drop(process);
+    assert_eq!(pids.map(is_running), [false; 3]);
+    assert!(!folder.root().exists());
+}
+
+#[test]
+fn a_warden_that_is_killed_leaves_nothing() {
+    let (_process, folder, pids) = start(WARDEN);
+    kill_process(Pid::from_raw(pids[0]).unwrap(), Signal::KILL).unwrap();
+    wait_until(|| !pids.into_iter().any(is_running) && !folder.root().exists());
+}
