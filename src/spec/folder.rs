@@ -102,7 +102,7 @@ impl Contents {
             return Err(Problem::new(Position::START, message));
         }
         let path = path.to_owned();
-        let source = Arc::new(Source { path, text });
+        let source = Arc::new(Source::new(path, text));
         let mut reader = Reader::new(&source, check_lisp);
         for document in &documents {
             self.groups.extend(reader.group(document));

@@ -2,6 +2,7 @@
 
 mod comments;
 mod folder;
+mod positions;
 mod reader;
 mod schema;
 mod source;
@@ -165,9 +166,9 @@ impl Test {
         self.file().parent().unwrap_or(Path::new("."))
     }
 
-    /// Where the entry starts. This parses the file again.
+    /// Where the entry starts.
     pub fn position(&self) -> Position {
-        yaml::locate(&self.group.source.text, self.place)
+        self.group.source.position_of(self.place.number())
     }
 
     /// `file:line:column`, with the file named from `base` if it is inside.

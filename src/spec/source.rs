@@ -1,7 +1,9 @@
 //! The text of a spec file, however it was saved, and places in it.
 
+use super::positions;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use once_cell::sync::OnceCell;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -16,6 +18,26 @@ const WESTERN_HINT: &[u8] = b"us";
 pub struct Source {
     pub path: PathBuf,
     pub text: String,
+    /// Of each node. Only a failure needs them.
+    positions: OnceCell<Vec<Position>>,
+}
+
+impl Source {
+    pub fn new(path: PathBuf, text: String) -> Self {
+        Self {
+            path,
+            text,
+            positions: OnceCell::new(),
+        }
+    }
+
+    /// Where the node with this `number` starts. The text must be valid YAML.
+    pub fn position_of(&self, number: usize) -> Position {
+        let positions = self
+            .positions
+            .get_or_init(|| positions::of_all_nodes(&self.text));
+        positions.get(number).copied().unwrap_or(Position::START)
+    }
 }
 
 /// A line and a column, which both count from 1.

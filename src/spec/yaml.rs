@@ -17,6 +17,12 @@ const MAX_TEXT_BYTES: usize = 8 << 20;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Place(usize);
 
+impl Place {
+    pub fn number(self) -> usize {
+        self.0
+    }
+}
+
 /// A scalar, a list or a mapping, with its place.
 #[derive(Debug)]
 pub struct Node {

@@ -1,0 +1,88 @@
+//! Finds where every node of a file starts, in one more parse.
+//!
+//! `serde_yaml` gives a position only with an error, so each scalar is refused, and the list or
+//! mapping around it reads the position off the error and goes on.
+
+use super::source::Position;
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use std::cell::RefCell;
+use std::fmt;
+
+/// By the number of each node of a valid file. A list or a mapping starts at its first scalar.
+pub fn of_all_nodes(source: &str) -> Vec<Position> {
+    let found = RefCell::new(Vec::new());
+    for document in serde_yaml::Deserializer::from_str(source) {
+        let finder = Finder(&found);
+        finder.note(finder.deserialize(document));
+    }
+    let mut next_scalar = Position::START;
+    let mut positions = Vec::new();
+    for position in found.into_inner().into_iter().rev() {
+        next_scalar = position.unwrap_or(next_scalar);
+        positions.push(next_scalar);
+    }
+    positions.reverse();
+    positions
+}
+
+/// Adds a position for each scalar, and `None` for each list or mapping.
+#[derive(Clone, Copy)]
+struct Finder<'f>(&'f RefCell<Vec<Option<Position>>>);
+
+impl Finder<'_> {
+    /// Takes an error as a scalar.
+    fn note<T, E: fmt::Display>(self, read: Result<T, E>) -> Option<T> {
+        let error = match read {
+            Ok(value) => return Some(value),
+            Err(error) => error,
+        };
+        let position = position_in(&error.to_string()).unwrap_or(Position::START);
+        self.0.borrow_mut().push(Some(position));
+        None
+    }
+}
+
+fn position_in(message: &str) -> Option<Position> {
+    let (_, place) = message.rsplit_once(" at line ")?;
+    let (line, column) = place.split_once(" column ")?;
+    Some(Position {
+        line: line.parse().ok()?,
+        column: column.parse().ok()?,
+    })
+}
+
+impl<'de> DeserializeSeed<'de> for Finder<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+// The methods for scalars are left at their default, which is an error.
+impl<'de> Visitor<'de> for Finder<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a list or a mapping")
+    }
+
+    // The default would copy the text into its error.
+    fn visit_str<E: de::Error>(self, _: &str) -> Result<(), E> {
+        Err(E::custom("text"))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<(), A::Error> {
+        self.0.borrow_mut().push(None);
+        while self.note(access.next_element_seed(self)) != Some(None) {}
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<(), A::Error> {
+        self.0.borrow_mut().push(None);
+        while self.note(access.next_key_seed(self)) != Some(None) {
+            self.note(access.next_value_seed(self));
+        }
+        Ok(())
+    }
+}
