@@ -59,7 +59,7 @@ impl Recording {
         let lines: Vec<(usize, &str)> = numbered
             .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
             .collect();
-        check_outline(&lines, text.ends_with('\n'))?;
+        check_outline(&lines)?;
         let mut reader = Reader {
             rest: &lines[1..],
             line: lines[0].0,
@@ -73,7 +73,7 @@ impl Recording {
 }
 
 /// Finds the damage that would show as a misleading slip if the lines were read one by one.
-fn check_outline(lines: &[(usize, &str)], ends_with_newline: bool) -> Result<(), Damage> {
+fn check_outline(lines: &[(usize, &str)]) -> Result<(), Damage> {
     let is_marker = |text: &str| {
         CONFLICT_MARKERS
             .iter()
@@ -92,7 +92,7 @@ fn check_outline(lines: &[(usize, &str)], ends_with_newline: bool) -> Result<(),
         .and_then(|number| number.parse().ok());
     let (line, cause) = match format {
         Some(format) if format > FORMAT => (first_line, Cause::NewerFormat(format)),
-        _ if !ends_with_newline || !last.starts_with("verdict: ") => (last_line, Cause::Cut),
+        _ if !matches!(last, "verdict: passed" | "verdict: failed") => (last_line, Cause::Cut),
         Some(FORMAT) => return Ok(()),
         _ => (first_line, Cause::NoFormat),
     };

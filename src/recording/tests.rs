@@ -387,8 +387,10 @@ proptest! {
     }
 
     #[test]
-    fn no_prefix_is_accepted(recording in recordings()) {
+    fn no_prefix_is_accepted_but_the_last_newline_may_go(recording in recordings()) {
         let text = recording.write("verdict: passed");
+        let text = text.trim_end();
+        prop_assert_eq!(Recording::read(text), Ok(recording));
         prop_assert!(text.char_indices().all(|(end, _)| Recording::read(&text[..end]).is_err()));
     }
 
