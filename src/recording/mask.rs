@@ -23,6 +23,29 @@ struct NamedFolder {
     name: String,
 }
 
+impl NamedFolder {
+    fn hide_in(&self, text: &str) -> String {
+        // These are the same on every machine.
+        if ["/", "/tmp"].contains(&self.path.as_str()) {
+            return text.to_owned();
+        }
+        if self.path.matches('/').count() > 1 {
+            return text.replace(&self.path, &self.name);
+        }
+        // A name such as /app is also part of others, such as /apples and ~/app.
+        let is_in_name = |c: char| c.is_alphanumeric() || "_-~⟩".contains(c);
+        let mut hidden = String::new();
+        let mut rest = text;
+        while let Some((before, after)) = rest.split_once(&self.path) {
+            hidden += before;
+            let is_whole = !hidden.ends_with(is_in_name) && !after.starts_with(is_in_name);
+            hidden += if is_whole { &self.name } else { &self.path };
+            rest = after;
+        }
+        hidden + rest
+    }
+}
+
 /// The folders and the patterns that a test's recording leaves out.
 #[derive(Clone, Default)]
 pub struct Masks {
@@ -64,10 +87,6 @@ impl Masks {
     }
 
     fn name_folder(&mut self, folder: &Path, name: &str) {
-        // A folder such as /tmp is the same everywhere, and its name is part of other words.
-        if folder.components().count() <= 2 {
-            return;
-        }
         let as_given: PathBuf = folder.components().collect();
         for spelling in [Some(as_given), folder.canonicalize().ok()]
             .into_iter()
@@ -86,7 +105,7 @@ impl Masks {
     fn without_paths(&self, text: &str) -> String {
         let mut text = text.to_owned();
         for folder in &self.folders {
-            text = text.replace(&folder.path, &folder.name);
+            text = folder.hide_in(&text);
         }
         text
     }

@@ -230,6 +230,17 @@ fn paths_and_masked_text_do_not_reach_a_recording() {
 }
 
 #[test]
+fn a_project_just_below_the_root_is_hidden_and_put_back() {
+    let masks = Masks::new(Path::new("/app"), [], Vec::new());
+    let (real, recorded) = (
+        typed("/app/x /apples ~/app"),
+        typed("⟨project⟩/x /apples ~/app"),
+    );
+    assert_eq!(masks.hide_paths(&real), recorded);
+    assert_eq!(masks.restore_paths(&recorded), real);
+}
+
+#[test]
 fn a_recording_belongs_to_what_the_test_says_and_not_to_its_name() {
     let file = |keys: &str| {
         path(
