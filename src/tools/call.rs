@@ -1,6 +1,6 @@
 //! Reads a model's call. Numbers and strings stand in for each other, and a slip gets advice.
 
-use super::schema::{Argument, Kind, Tool};
+use super::schema::{Argument, Kind, LONGEST_TEXT, Tool};
 use crate::step::{Action, InvalidAction};
 use crate::text::{cut, nearest, quoted};
 use serde_json::{Map, Value};
@@ -58,6 +58,8 @@ enum Slip {
     TooLong { name: &'static str, longest: usize },
     #[error("`{name}` can be at most {LONGEST_WAIT}.")]
     WaitTooLong { name: &'static str },
+    #[error("`keys` can hold at most {LONGEST_TEXT} characters, with its repeats written out.")]
+    TooManyKeys,
     #[error(transparent)]
     Invalid(#[from] InvalidAction),
 }
@@ -111,7 +113,7 @@ impl Tool {
         Ok(match self.name {
             "suggest-improvement" => Call::Suggest(prose(&arguments, "suggestion")),
             "pass-test" => Call::Pass(prose(&arguments, "reason")),
-            tool => Call::Act(Action::from_parts(tool, arguments)?),
+            tool => Call::Act(refuse_many_keys(Action::from_parts(tool, arguments)?)?),
         })
     }
 
@@ -147,6 +149,30 @@ impl Tool {
             None => Ok(arguments),
         }
     }
+}
+
+/// `kbd` writes out a word such as `1000*a`, so the limit on characters applies after that.
+fn refuse_many_keys(action: Action) -> Result<Action, Slip> {
+    let Action::SendKeys { keys } = &action else {
+        return Ok(action);
+    };
+    let written_out = |word: &str| match word.split_once('*') {
+        Some((times, key))
+            if !times.is_empty() && times.bytes().all(|byte| byte.is_ascii_digit()) =>
+        {
+            let times: usize = times.parse().unwrap_or(usize::MAX);
+            times.saturating_mul(key.chars().count())
+        }
+        _ => word.chars().count(),
+    };
+    let length = keys
+        .split_ascii_whitespace()
+        .map(written_out)
+        .fold(0, usize::saturating_add);
+    if length > LONGEST_TEXT {
+        return Err(Slip::TooManyKeys);
+    }
+    Ok(action)
 }
 
 fn prose(arguments: &Map<String, Value>, name: &str) -> String {

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 /// The most characters of an argument, unless it has a limit of its own.
-const LONGEST_TEXT: usize = 20_000;
+pub(super) const LONGEST_TEXT: usize = 20_000;
 
 /// A tool as a model is told of it.
 #[derive(Debug, Clone)]

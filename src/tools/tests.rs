@@ -76,3 +76,16 @@ fn without_eval_there_is_no_way_to_send_lisp() {
         .is_err()
     );
 }
+
+#[test]
+fn repeats_count_against_the_limit_on_keys() {
+    let is_accepted = |keys: &str| parse("send-keys", json!({ "keys": keys })).is_ok();
+    assert!(is_accepted("20000*a") && is_accepted("M-* 3*<down>"));
+    for keys in [
+        "1000000000*a",
+        "15000*a 15000*b",
+        "99999999999999999999999*a",
+    ] {
+        assert!(!is_accepted(keys), "{keys}");
+    }
+}
