@@ -55,7 +55,7 @@ Interactively, ask first."
           (y-or-n-p (format "Delete %d unused recordings? " (length files))))
       (dolist (file files files)
         (delete-file file)
-        (message "Deleted %s" (file-relative-name file)))))))
+        (message "Deleted %s" (llm-test--printable (file-relative-name file))))))))
 
 (provide 'llm-test-commands)
 ;;; llm-test-commands.el ends here

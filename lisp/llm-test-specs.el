@@ -26,11 +26,17 @@
   "A registered test.  It is the `llm-test--entry' property of the test's name."
   handle file expected-failure keywords)
 
+(defun llm-test--printable (text)
+  "Return TEXT with what a terminal would obey spelled out."
+  (replace-regexp-in-string "[\0-\b\v-\x1f\x7f\u0080-\u009f]"
+                            (lambda (control) (format "\\u{%x}" (aref control 0)))
+                            text t t))
+
 (defun llm-test--refuse (format &rest arguments)
   "Signal a `user-error' with FORMAT and ARGUMENTS.
 In batch it has no backtrace, which would print the provider and its key."
   (let ((backtrace-on-error-noninteractive nil))
-    (apply #'user-error format arguments)))
+    (user-error "%s" (llm-test--printable (apply #'format-message format arguments)))))
 
 (defun llm-test--folder (directory)
   "Return DIRECTORY as the absolute name of a folder."

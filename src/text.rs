@@ -48,10 +48,8 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, known)| known)
 }
 
-/// The name of `path`, from `base` if it is inside.
+/// The name of `path` on one printable line, from `base` if it is inside.
 pub fn relative(path: &Path, base: &Path) -> String {
-    path.strip_prefix(base)
-        .unwrap_or(path)
-        .display()
-        .to_string()
+    let name = path.strip_prefix(base).unwrap_or(path).to_string_lossy();
+    printable(&name).replace('\n', "\\n")
 }

@@ -57,6 +57,16 @@
                  255 "llm-tests/a.yaml:4:5: unknown key \"nmae\"; did you mean \"name\"?")))
     (should-not (string-search "sk-in-lisp" output))))
 
+(support-deftest settings-escape-in-a-specs-name-is-spelled-out
+  (copy-file "llm-tests/a.yaml" "llm-tests/\e[31m.yaml")
+  (make-directory "other")
+  (copy-file "llm-tests/a.yaml" "other/\e[32m.yaml")
+  (should-not (string-search "\e" (support-expect (support-run) 255 "\\u{1b}[31m.yaml")))
+  (delete-file "llm-tests/\e[31m.yaml")
+  (should-not (string-search
+               "\e" (support-expect (support-run :lisp '((llm-test-register-tests "other")))
+                                    255 "\\u{1b}[32m.yaml"))))
+
 (support-deftest settings-plain-command-line-finds-specs-and-package
   (support-write "lisp/greet.el" "(provide 'greet)")
   (support-spec "requires: greet")

@@ -4,7 +4,6 @@ use super::backtrace::{Trace, traces};
 use super::console;
 use crate::run::{Source, TestResult};
 use crate::step::Usage;
-use crate::text::relative;
 use serde::Serialize;
 use std::path::Path;
 
@@ -34,13 +33,18 @@ impl<'a> Entry<'a> {
             Source::Live => "live",
             Source::Replayed => "replayed",
         };
+        let file = result.test.file();
         let red_log = result.log.as_ref().filter(|_| !result.is_expected());
         Self {
             name: &result.test.name,
             outcome: result.outcome.name(),
             expected: result.is_expected(),
             reason: result.outcome.reason(),
-            file: relative(result.test.file(), base),
+            file: file
+                .strip_prefix(base)
+                .unwrap_or(file)
+                .display()
+                .to_string(),
             source: result.source.map(source_name),
             drifted: !result.drift.is_empty(),
             steps: result.log.as_ref().map_or(0, |log| log.steps.len()),

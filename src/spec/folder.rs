@@ -17,7 +17,7 @@ pub fn load_folder(folder: &Path, base: &Path, check_lisp: LispCheck) -> Loaded 
         Err(error) => format!("the folder of specs cannot be read: {error}"),
     };
     Loaded {
-        errors: vec![format!("{}: {cause}", folder.display())],
+        errors: vec![printable(&format!("{}: {cause}", folder.display()))],
         ..Loaded::default()
     }
 }

@@ -1,6 +1,7 @@
 //! The text of a spec file, however it was saved, and places in it.
 
 use super::positions;
+use crate::text::relative;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use once_cell::sync::OnceCell;
@@ -78,7 +79,7 @@ impl Problem {
 
 /// `file:line:column`, with the file named from `base` if it is inside.
 pub fn location(path: &Path, base: &Path, position: Position) -> String {
-    let file = path.strip_prefix(base).unwrap_or(path).display();
+    let file = relative(path, base);
     format!("{file}:{}:{}", position.line, position.column)
 }
 
