@@ -70,20 +70,31 @@ up.  PROBLEM is the message of a bad setting, which is every test's error."
       word
     (concat "'" (string-replace "'" "'\\''" word) "'")))
 
+(defun llm-test--plain-command ()
+  "Return the command that started this Emacs, if it is plain and short.
+Lisp on a command line may hold a key, and a build tool's is very long."
+  (let ((words (cdr command-line-args))
+        (command (mapconcat #'llm-test--shell-word
+                            `(,(car command-line-args) ,@(unless site-run-file '("-Q"))
+                              "--batch" ,@(cdr command-line-args))
+                            " ")))
+    (while (cond ((member (car words) '("-Q" "-q")) (pop words))
+                 ((member (car words) '("-L" "-l" "-f" "--directory" "--load" "--funcall"))
+                  (setq words (cddr words))
+                  t)))
+    (and (not words) (<= (length command) 300) command)))
+
 (defun llm-test--record-hint (name)
   "Return the words on how to record the test NAME again."
   (if (not noninteractive)
       "To record it, put point on the test in its spec and type C-u M-x llm-test-run-at-point."
     (let ((specs (llm-test--getenv "LLM_TEST_SPECS"))
-          (command `(,(car command-line-args) ,@(unless site-run-file '("-Q"))
-                     "--batch" ,@(cdr command-line-args))))
-      (format (concat "To record it, set LLM_TEST_MODEL and run:\n"
-                      "  LLM_TEST_MODE=record LLM_TEST_ONLY=%s %s%s")
-              name
-              (if specs (format "LLM_TEST_SPECS=%s " (llm-test--shell-word specs)) "")
-              (if (seq-some (lambda (word) (string-search ":key" word)) command)
-                  "YOUR-TEST-COMMAND"
-                (mapconcat #'llm-test--shell-word command " "))))))
+          (command (llm-test--plain-command)))
+      (concat "To record it, set LLM_TEST_MODEL and run"
+              (if command ":" " your test command with:")
+              "\n  LLM_TEST_MODE=record LLM_TEST_ONLY=" name
+              (and specs (concat " LLM_TEST_SPECS=" (llm-test--shell-word specs)))
+              (and command (concat " " command))))))
 
 (defun llm-test--test-settings (name keywords)
   "Return the module's settings for the test NAME, registered with KEYWORDS."

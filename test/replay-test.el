@@ -50,6 +50,14 @@
           (process-environment (support-environment '("LLM_TEST_MODEL=stdio"))))
       (should (string-search "=== Task" (shell-command-to-string command))))))
 
+(support-deftest replay-hint-repeats-no-lisp-from-the-command-line
+  (let ((output (support-expect
+                 (support-run :env '("LLM_TEST_MODE=replay")
+                              :arguments '("--eval" "\"sk-made-up\""
+                                           "-f" "ert-run-tests-batch-and-exit"))
+                 1 "your test command with:" "LLM_TEST_ONLY=llm-test/a/1\n")))
+    (should-not (string-search "sk-made-up" output))))
+
 (support-deftest replay-drift-fails-only-under-strict-screens
   (replay-test-record)
   (support-expect (replay-test-run 20) 0 "Drift at step 1" "Total: 20" "1 drifted")
