@@ -10,7 +10,8 @@
 
 (require 'llm-test)
 
-(llm-test--declare-module llm-test--module-line llm-test--module-unused)
+(llm-test--declare-module llm-test--module-line llm-test--module-nested-specs
+                          llm-test--module-unused)
 
 ;;;###autoload
 (defun llm-test-run-at-point (&optional record)
@@ -35,6 +36,12 @@ With the prefix argument RECORD, ask the model and record the test again."
     (when-let* ((window (get-buffer-window "*ert*")))
       (set-window-point window 1))))
 
+(defun llm-test--unused-recordings (folder)
+  "Return a vector of the recordings in FOLDER that no spec in or below it uses."
+  (let ((tests (append (mapcan #'cddr (llm-test--read folder))
+                       (mapcan #'llm-test--tests-in-file (llm-test--module-nested-specs folder)))))
+    (apply #'llm-test--module-unused folder (vconcat (mapcar #'car tests)) (llm-test--frame-size))))
+
 ;;;###autoload
 (defun llm-test-prune-recordings (&optional directory)
   "Delete the recordings that no spec in DIRECTORY uses, and return their names.
@@ -43,9 +50,7 @@ Interactively, ask first."
   (interactive
    (unless (or noninteractive llm-test--registered)
      (list (read-directory-name "Prune the recordings of: " (llm-test--usual-folder) nil t))))
-  (llm-test--load-module)
-  (let ((files (seq-mapcat (lambda (folder)
-                             (apply #'llm-test--module-unused folder (llm-test--frame-size)))
+  (let ((files (seq-mapcat #'llm-test--unused-recordings
                            (cond (directory (list (llm-test--folder directory)))
                                  ((mapcar #'car llm-test--registered))
                                  (t (list (llm-test--usual-folder)))))))

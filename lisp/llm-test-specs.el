@@ -12,7 +12,8 @@
 (require 'cl-lib)
 (require 'llm-test-settings)
 
-(llm-test--declare-module llm-test--module-load llm-test--module-line)
+(llm-test--declare-module llm-test--module-load llm-test--module-line
+                          llm-test--module-nested-specs)
 
 (cl-defstruct llm-test-spec
   "One test of a spec file."
@@ -25,6 +26,9 @@
 (cl-defstruct (llm-test--entry (:copier nil))
   "A registered test.  It is the `llm-test--entry' property of the test's name."
   handle file expected-failure keywords)
+
+(defvar llm-test--registered nil
+  "An element (FOLDER KEYWORDS NAME...) for each registered folder.")
 
 (defun llm-test--printable (text)
   "Return TEXT with what a terminal would obey spelled out."
@@ -106,6 +110,14 @@ A group is (NAME SETUP TEST...), and a test is (HANDLE . PLIST)."
 (defun llm-test--tests-in-file (file)
   "Return the tests that FILE holds now, each as (HANDLE . PLIST)."
   (mapcan #'cddr (llm-test--read file t)))
+
+(defun llm-test--warn-of-nested-specs ()
+  "Name each spec that is below a registered folder, but is not registered."
+  (let ((folders (mapcar #'car llm-test--registered)))
+    (dolist (file (delete-dups (seq-mapcat #'llm-test--module-nested-specs folders)))
+      (unless (assoc (file-name-directory file) llm-test--registered #'file-equal-p)
+        (message "%s:1:1: warning: this spec is not run; move it up, or register its folder"
+                 (llm-test--printable (file-relative-name file)))))))
 
 (defun llm-test--line-in-this-buffer (name)
   "Return the line of the test NAME in the spec that this buffer visits.

@@ -126,9 +126,6 @@ ANSWER is called with the kind, the test's name and the handle of a question."
 
 ;;;; Registering
 
-(defvar llm-test--registered nil
-  "An element (FOLDER KEYWORDS NAME...) for each registered folder.")
-
 (defun llm-test--strings (keyword value)
   "Return VALUE, the argument KEYWORD, as a list of strings."
   (let ((strings (if (stringp value) (list value) value)))

@@ -115,6 +115,25 @@
                     0 "in use")
     (should (= (length (replay-test-files)) 2))))
 
+(support-deftest replay-spec-in-a-subfolder-gets-a-warning-and-keeps-its-recording
+  (let ((file (replay-test-record)))
+    (support-write "llm-tests/ui/a.yaml" (support-read "llm-tests/a.yaml"))
+    (support-write "llm-tests/ui/fixture.yaml" "tests: [1, 2]")
+    (support-write "llm-tests/a.yaml" "group: b\ntests: [{description: Later., skip: true}]")
+    (should-not (string-search "fixture" (support-expect (support-run) 0 "ui/a.yaml:1:1: warning")))
+    (should-not (string-search
+                 "warning" (support-expect
+                            (support-run :script (list support-proven)
+                                         :lisp '((llm-test-register-tests "llm-tests/ui")))
+                            0)))
+    (support-expect (support-run :arguments '("-f" "llm-test-prune-recordings")) 0 "in use")
+    (should (file-exists-p file))))
+
+(support-deftest replay-pruning-with-a-broken-spec-prints-only-its-message
+  (support-spec "nmae: x")
+  (let ((run (support-run :arguments '("-f" "llm-test-prune-recordings"))))
+    (should-not (string-search "normal-top-level" (support-expect run 255 "a.yaml:4:5")))))
+
 (support-deftest replay-samples-of-format-1-still-replay
   (copy-directory (expand-file-name "test/formats/recording-1" support-root) "samples")
   (support-expect (support-run :env '("LLM_TEST_MODE=replay" "LLM_TEST_SPECS=samples")

@@ -1,10 +1,10 @@
 //! The functions that read specs. Lisp gets each test as a handle.
 
-use super::data::{from_lisp, refuse, to_lisp};
+use super::data::{from_lisp, to_lisp};
 use crate::recording;
 use crate::screen::Size;
 use crate::spec::{self, Test};
-use emacs::{Env, IntoLisp, Result, Value, defun};
+use emacs::{Env, IntoLisp, Result, Value, Vector, defun};
 use serde_json::json;
 use std::cell::RefCell;
 use std::path::PathBuf;
@@ -62,17 +62,31 @@ fn line(test: &Test) -> Result<usize> {
     Ok(test.position().line)
 }
 
-/// Return the recordings that none of the specs in FOLDER uses at WIDTH by HEIGHT.
+/// Return a vector of the specs in the subfolders of FOLDER.
 #[defun]
-fn unused<'e>(env: &'e Env, folder: Value<'e>, width: u16, height: u16) -> Result<Value<'e>> {
+fn nested_specs<'e>(env: &'e Env, folder: Value<'e>) -> Result<Value<'e>> {
     let folder: PathBuf = from_lisp(folder)?;
-    let loaded = spec::load_folder(&folder, &PathBuf::new(), &|_| None);
-    if !loaded.errors.is_empty() {
-        return refuse(env, &loaded.errors.join("\n"));
+    let files = spec::nested_specs(&folder);
+    let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+    to_lisp(env, &names)
+}
+
+/// Return the recordings of FOLDER that none of the vector TESTS uses at WIDTH by HEIGHT.
+#[defun]
+fn unused<'e>(
+    env: &'e Env,
+    folder: Value<'e>,
+    tests: Vector<'e>,
+    width: u16,
+    height: u16,
+) -> Result<Value<'e>> {
+    let folder: PathBuf = from_lisp(folder)?;
+    let mut owned = Vec::new();
+    for handle in tests {
+        owned.push(handle.into_ref::<Test>()?.clone());
     }
-    let tests: Vec<&Test> = loaded.groups.iter().flat_map(|(_, tests)| tests).collect();
     to_lisp(
         env,
-        &recording::unused(&folder, &tests, Size { width, height }),
+        &recording::unused(&folder, &owned, Size { width, height }),
     )
 }

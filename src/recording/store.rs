@@ -98,7 +98,7 @@ pub fn save(file: &Path, test: &Test, recording: &Recording) -> Result<(), SaveE
 ///
 /// One for another frame size stays while it is a test's only one, since the size may just not be
 /// set now.
-pub fn unused(folder: &Path, tests: &[&Test], size: Size) -> Vec<PathBuf> {
+pub fn unused(folder: &Path, tests: &[Test], size: Size) -> Vec<PathBuf> {
     let recorded = tests.iter().filter(|test| test.record());
     let in_use: HashMap<String, PathBuf> = recorded
         .map(|test| (identity(test), path(test, size)))

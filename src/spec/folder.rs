@@ -27,7 +27,8 @@ pub fn load_file(file: &Path, base: &Path, check_lisp: LispCheck) -> Loaded {
     load(&[file.to_owned()], base, check_lisp)
 }
 
-fn spec_files(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+/// The YAML files directly in `folder`, in order.
+pub(super) fn spec_files(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in folder.read_dir()? {
         let entry = entry?;

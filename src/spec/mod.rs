@@ -2,6 +2,7 @@
 
 mod comments;
 mod folder;
+mod nested;
 mod positions;
 mod reader;
 mod schema;
@@ -11,6 +12,7 @@ mod yaml;
 mod yaml_errors;
 
 pub use folder::{load_file, load_folder};
+pub use nested::nested_specs;
 pub use source::Position;
 
 use regex_lite::Regex;
