@@ -36,6 +36,12 @@
     (support-expect (support-run :script script :env '("LLM_TEST_CHECK_TIMEOUT=soon"))
                     1 "LLM_TEST_CHECK_TIMEOUT is \"soon\"")))
 
+(support-deftest verdict-run-of-skipped-tests-says-so
+  (should-not (string-search "nothing was tested"
+                             (support-expect (support-run :script (list support-proven)) 0)))
+  (support-spec "skip: true")
+  (support-expect (support-run) 0 "nothing was tested"))
+
 (support-deftest verdict-review-can-be-turned-off
   (let ((options (list :script (list support-proven) :review '(fail-test :reason "Thin"))))
     (support-expect (apply #'support-run options) 1 "overturned the pass: Thin")

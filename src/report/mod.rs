@@ -8,7 +8,7 @@ mod junit;
 
 use crate::atomic::{self, WriteError};
 use crate::run::{Source, TestResult};
-use crate::step::Usage;
+use crate::step::{Outcome, Usage};
 use crate::text::printable;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
@@ -33,6 +33,8 @@ pub struct Reporter {
     report_folder: Option<PathBuf>,
     /// Kept only for the report.
     results: Vec<TestResult>,
+    /// The tests that were not skipped.
+    tried: usize,
     replayed: usize,
     live: usize,
     drifted: usize,
@@ -55,6 +57,7 @@ impl Reporter {
 
     /// Counts `result`, keeps it for the report, and says what to print of it.
     pub fn add(&mut self, result: TestResult) -> Summary {
+        self.tried += usize::from(!matches!(result.outcome, Outcome::Skipped(_)));
         self.replayed += usize::from(result.source == Some(Source::Replayed));
         self.live += usize::from(result.source == Some(Source::Live));
         self.drifted += usize::from(!result.drift.is_empty());
@@ -87,6 +90,9 @@ impl Reporter {
     /// Writes the reports, and returns the lines that end the run.
     pub fn close(&mut self) -> String {
         let mut lines = vec![format!("llm-test: {}", self.totals())];
+        if self.tried == 0 {
+            lines.push("llm-test: every test was skipped, so nothing was tested".to_owned());
+        }
         if let Some(folder) = &self.report_folder {
             lines.push(match self.write_files(folder) {
                 Ok(page) => format!("llm-test: the report is {}", page.display()),
