@@ -43,6 +43,7 @@ up.  PROBLEM is the message of a bad setting, which is every test's error."
                                  :directory (expand-file-name default-directory)))
         (options '(:jobs 1))
         report-folder)
+    (llm-test--remove-report)
     (llm-test--warn-of-nested-specs)
     (condition-case problem
         (setq report-folder (llm-test--report-folder)

@@ -185,6 +185,17 @@ It must be whole if LOW is."
   (when-let* ((folder (llm-test--text 'llm-test-report-directory "LLM_TEST_REPORT_DIR")))
     (expand-file-name folder)))
 
+(defun llm-test--remove-report ()
+  "Remove the report of an earlier run, which would pass for this one's."
+  (when-let* ((folder (ignore-error user-error (llm-test--report-folder))))
+    (dolist (name '("results.json" "junit.xml" "index.html"))
+      (let ((file (expand-file-name name folder)))
+        (condition-case nil
+            (delete-file file)
+          ;; The folder may be read-only where the file is not.
+          (file-error (when (file-regular-p file)
+                        (ignore-error file-error (write-region "" nil file nil 'quiet)))))))))
+
 (defun llm-test--settings ()
   "Return the options as the plist that the module takes."
   (let ((on '("1" "t" "true" "yes" "on"))

@@ -38,7 +38,10 @@
 
 (defun llm-test--refuse (format &rest arguments)
   "Signal a `user-error' with FORMAT and ARGUMENTS.
-In batch it has no backtrace, which would print the provider and its key."
+In batch it has no backtrace, which would print the provider and its key.
+There it also stops the run, so an older report is removed."
+  (when noninteractive
+    (llm-test--remove-report))
   (let ((backtrace-on-error-noninteractive nil))
     (user-error "%s" (llm-test--printable (apply #'format-message format arguments)))))
 
@@ -84,8 +87,9 @@ The module calls this for each `init'.  Any other problem is left to the child."
 (defun llm-test--read (path &optional single)
   "Return the groups in the folder PATH, or in that file if SINGLE is non-nil.
 A group is (NAME SETUP TEST...), and a test is (HANDLE . PLIST)."
-  (let ((backtrace-on-error-noninteractive nil))
-    (llm-test--load-module))
+  (condition-case problem
+      (llm-test--load-module)
+    (user-error (llm-test--refuse "%s" (error-message-string problem))))
   (pcase-let ((`(,errors ,warnings ,groups)
                (llm-test--module-load path (expand-file-name default-directory) single)))
     (seq-doseq (warning warnings)

@@ -109,6 +109,19 @@
                                            (signal-process process 'KILL)))
                     9 "llm-test: 0/1 done, 1010 tokens")))
 
+(support-deftest verdict-refused-or-killed-run-leaves-no-older-report
+  (let ((options (list :script (list support-proven) :env '("LLM_TEST_REPORT_DIR=out"))))
+    (support-expect (apply #'support-run options) 0 "out/index.html")
+    (support-expect (apply #'support-run :lisp '((advice-add 'llm-test--close-run
+                                                             :before (lambda (_) (kill-emacs 9))))
+                           options)
+                    9)
+    (should-not (directory-files "out" nil "\\`[^.]"))
+    (support-expect (apply #'support-run options) 0 "out/index.html")
+    (support-spec "nmae: x")
+    (support-expect (apply #'support-run options) 255)
+    (should-not (directory-files "out" nil "\\`[^.]"))))
+
 (support-deftest verdict-reports-list-the-run-in-order
   (support-expect (support-run :scripts (cl-mapcar #'list (support-numbered 2)
                                                    `(,support-proven (fail-test :reason "No")))
