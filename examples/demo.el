@@ -18,13 +18,14 @@
           (ert-stats-completed-unexpected stats))))
 
 (defun demo-with-bug (folder)
-  "Write steep.el with its sort order reversed to FOLDER, and test that copy."
+  "Copy steep and its specs to FOLDER, reverse its sort order, and test that copy."
+  (copy-directory (expand-file-name "steep" examples-directory) folder nil nil t)
   (with-temp-file (expand-file-name "steep.el" folder)
-    (insert-file-contents (expand-file-name "steep/steep.el" examples-directory))
+    (insert-file-contents (expand-file-name "steep.el" folder))
     (search-forward "(< (steep--seconds one)")
     (replace-match "(> (steep--seconds one)" t t))
-  (llm-test-register-tests (expand-file-name "steep/llm-tests" examples-directory)
-                           :extra-load-path (list folder))
+  (llm-test--forget (expand-file-name "steep/llm-tests/" examples-directory))
+  (llm-test-register-tests (expand-file-name "llm-tests" folder) :extra-load-path (list folder))
   (demo-run 'llm-test/steep/add))
 
 (let ((llm-test-mode (if (member (getenv "LLM_TEST_MODEL") '(nil "")) 'replay 'live))
