@@ -51,7 +51,7 @@ FILE is its name, by default pk.el."
   (errors-test-run "replay"))
 
 (defmacro errors-test-red (name &rest body)
-  "Define the test errors-NAME: with BODY a replay is red, and traces the error."
+  "Define a test for NAME: with BODY a replay is red, and traces the error."
   (declare (indent 1))
   `(support-deftest ,(intern (format "errors-%s" name))
      (support-expect (errors-test-replay ',body) 1 "BOOM" "\n    pk-boom(")))

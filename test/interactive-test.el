@@ -51,7 +51,9 @@
   (interactive-test-play
    '((send-keys :keys "M->")
      (run-command :command "llm-test-run-at-point")
-     (check :expectation "traced" :shows "pk-boom()  at pk.el:2" :timeout 60)
+     (check :expectation "ended" :shows "Finished." :timeout 60)
+     (send-keys :keys "C-x 1")
+     (check :expectation "traced" :shows "pk-boom()  at pk.el:2")
      (click :text "pk.el:2")
      (check :expectation "opened" :cursor_line "(defun pk-boom"))
    '(setq llm-test-provider '(:api openai-chat :model "m" :url "http://127.0.0.1:1"))))

@@ -165,8 +165,9 @@ This runs at each signal, so a line can only be of the latest of its symbol."
                 (llm-test-probe--quit-p (car problem)))
       (setq llm-test-probe--thread-error problem)
       (let ((noted (or (llm-test-probe--find-signal problem) (list :problem problem))))
-        (llm-test-probe--count (plist-put noted :thread t)
-                               (concat "Error in a thread: " (llm-test-probe--describe problem)))))))
+        (llm-test-probe--count
+         (plist-put noted :thread t)
+         (concat "Error in a thread: " (llm-test-probe--describe problem)))))))
 
 ;;;; Reporting
 
@@ -182,7 +183,8 @@ This runs at each signal, so a line can only be of the latest of its symbol."
 (defun llm-test-probe--describe-error (noted)
   "Return the module's plist for the signal NOTED."
   (let ((frames (plist-get noted :frames)))
-    (list :message (or (plist-get noted :text) (llm-test-probe--describe (plist-get noted :problem)))
+    (list :message (or (plist-get noted :text)
+                       (llm-test-probe--describe (plist-get noted :problem)))
           :origin (if (or (plist-get noted :thread)
                           (delq nil (mapcar #'llm-test-probe--background-frame-p frames)))
                       "background"
@@ -202,7 +204,7 @@ This runs at each signal, so a line can only be of the latest of its symbol."
 
 (defun llm-test-probe--watch-errors ()
   "Start to notice errors, or start again if the package has reset a hook."
-  (unless (eq signal-hook-function #'edebug-signal)
+  (unless (eq signal-hook-function 'edebug-signal)
     (setq signal-hook-function #'llm-test-probe--on-signal))
   (add-function :before (default-value 'command-error-function)
                 #'llm-test-probe--note-shown-error))

@@ -24,7 +24,7 @@ pub struct SetUp {
 pub struct OpenError {
     pub stop: Stop,
     /// With the screen that set-up left, if it came that far.
-    pub log: Option<Log>,
+    pub log: Option<Box<Log>>,
 }
 
 impl Driver {
@@ -50,7 +50,7 @@ impl Driver {
             None => Ok(driver),
             Some(problem) => Err(OpenError {
                 stop: Stop::SetUp(problem),
-                log: Some(driver.close()),
+                log: Some(Box::new(driver.close())),
             }),
         }
     }

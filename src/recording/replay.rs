@@ -51,7 +51,7 @@ impl Replayer {
             Err(OpenError { stop, log }) => {
                 return Replayed {
                     outcome: Outcome::Error(stop),
-                    log,
+                    log: log.map(|log| *log),
                     drift: Vec::new(),
                     mismatch: None,
                 };

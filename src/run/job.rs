@@ -193,7 +193,7 @@ impl<'a> Job<'a> {
             Err(OpenError { stop, log }) => {
                 return TestResult {
                     source,
-                    log,
+                    log: log.map(|log| *log),
                     ..self.result(Outcome::Error(stop))
                 };
             }
