@@ -24,10 +24,10 @@ emacs:
 	@scripts/need emacs
 
 packages: emacs
-	@scripts/need git magit vertico company which-key compat
+	@scripts/need git magit vertico company which-key compat markdown-mode libfaketime less
 
 test: emacs all
-	@scripts/need ps perl
+	@scripts/need ps perl libfaketime
 	$(CARGO) test --locked --quiet
 	$(BATCH) -L test $(patsubst %,-l %,$(wildcard test/*-test.el)) \
 	  --eval "(ert-run-tests-batch-and-exit '$(SELECTOR))"

@@ -10,6 +10,7 @@
 ;;; Code:
 
 (require 'seq)
+(require 'subr-x)
 (require 'llm-test-settings)
 
 (defconst llm-test--prelude
@@ -67,18 +68,59 @@ Otherwise it spends as long on collecting garbage as on starting.")
               (t (push folder front)))))
     (list (nreverse front) (nreverse back))))
 
-(defun llm-test--launch-settings (keywords)
-  "Return the settings for the child of a test that was registered with KEYWORDS."
-  (pcase-let ((`(,front ,back) (llm-test--own-load-path))
-              (forms (plist-get keywords :init-forms)))
+(defun llm-test--package-autoloads ()
+  "Return the autoload files of the packages that this Emacs has activated."
+  (when-let* ((names (bound-and-true-p package-activated-list)))
+    (let ((pattern (concat "\\`" (regexp-opt (mapcar #'symbol-name names)) "-autoloads\\.el\\'")))
+      ;; A package comes before those that it depends on, which its cookies may need.
+      (seq-mapcat (lambda (folder)
+                    (and folder (file-accessible-directory-p folder)
+                         (directory-files folder t pattern)))
+                  (reverse load-path)))))
+
+(defvar llm-test--versions (list (cons (expand-file-name invocation-name invocation-directory)
+                                       emacs-version))
+  "An alist of the programs that have been children, each with its version.")
+
+(defun llm-test--version (program)
+  "Return the version of the Emacs PROGRAM, or nil if it tells none."
+  (unless (assoc program llm-test--versions)
+    (let ((line (car (ignore-errors (process-lines program "--version")))))
+      (push (cons program (and line (string-match "[0-9]+\\(?:\\.[0-9]+\\)+" line)
+                               (match-string 0 line)))
+            llm-test--versions)))
+  (cdr (assoc program llm-test--versions)))
+
+(defun llm-test--seconds (time zone)
+  "Return the plist TIME, of the wall clock in ZONE, as seconds since 1970."
+  (time-convert (encode-time `(,@(mapcar (lambda (part) (plist-get time part))
+                                         '(:second :minute :hour :day :month :year))
+                               nil -1 ,(or zone 'wall)))
+                'integer))
+
+(defconst llm-test--fixture-time '(:year 2020 :month 1 :day 15 :hour 12 :minute 0 :second 0)
+  "The local time that fixtures date from, so that listings of them stay the same.")
+
+(defun llm-test--launch-settings (keywords &optional facts)
+  "Return the settings for the child of a test that was registered with KEYWORDS.
+FACTS is the module's plist for the test."
+  (pcase-let* ((`(,front ,back) (llm-test--own-load-path))
+               (forms (plist-get keywords :init-forms))
+               (program (llm-test--child-program))
+               (environment (llm-test--child-environment (plist-get keywords :env)))
+               (zone (or (plist-get facts :zone) (getenv-internal "TZ" (reverse environment)))))
     (list :program
-          (list :emacs (llm-test--child-program)
+          (list :emacs program
                 :probe (vector "--eval" (llm-test--print llm-test--prelude)
                                "-L" (llm-test--source-directory) "-l" "probe/llm-test-probe"
                                "-f" "llm-test-probe-start")
-                :env (vconcat (llm-test--child-environment (plist-get keywords :env))))
+                :env (vconcat environment))
+          :emacs-version (llm-test--version program)
+          :start-time (and (plist-get facts :now) (llm-test--seconds (plist-get facts :now) zone))
+          :fixture-time (llm-test--seconds llm-test--fixture-time zone)
           :load-path-front (vconcat (plist-get keywords :extra-load-path) front)
           :load-path-back (vconcat back)
+          :package-autoloads (vconcat (llm-test--package-autoloads))
           :init-forms (and forms (mapconcat #'llm-test--print forms "\n")))))
 
 (provide 'llm-test-launch)

@@ -98,13 +98,14 @@ Lisp on a command line may hold a key, and a build tool's is very long."
               (and specs (concat " LLM_TEST_SPECS=" (llm-test--shell-word specs)))
               (and command (concat " " command))))))
 
-(defun llm-test--test-settings (name keywords)
-  "Return the module's settings for the test NAME, registered with KEYWORDS."
+(defun llm-test--test-settings (name keywords &optional facts)
+  "Return the module's settings for the test NAME, registered with KEYWORDS.
+FACTS is the module's plist for the test."
   (append (list :directory (expand-file-name default-directory)
                 :secrets (llm-test--keys-in-environment)
                 :record-hint (llm-test--record-hint name))
           (llm-test--settings)
-          (llm-test--launch-settings keywords)))
+          (llm-test--launch-settings keywords facts)))
 
 (defun llm-test--run-provider (run keyword)
   "Return the provider for KEYWORD, whose key is looked up once in RUN."
@@ -116,10 +117,12 @@ Lisp on a command line may hold a key, and a build tool's is very long."
 KIND is `settings' or `provider'.  An error becomes that test's error."
   (let ((default-directory (llm-test--run-directory run)))
     (condition-case problem
-        (let ((keywords (llm-test--entry-keywords (get (intern name) 'llm-test--entry))))
+        (let* ((entry (get (intern name) 'llm-test--entry))
+               (keywords (llm-test--entry-keywords entry)))
           (llm-test--module-answer question
                                    (if (eq kind 'settings)
-                                       (llm-test--test-settings name keywords)
+                                       (llm-test--test-settings name keywords
+                                                                (llm-test--entry-facts entry))
                                      (llm-test--run-provider run (plist-get keywords :provider)))
                                    (llm-test--run-problem run)))
       (error (llm-test--module-answer question nil (error-message-string problem))))))

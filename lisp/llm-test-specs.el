@@ -24,8 +24,9 @@
   name setup tests)
 
 (cl-defstruct (llm-test--entry (:copier nil))
-  "A registered test.  It is the `llm-test--entry' property of the test's name."
-  handle file expected-failure keywords)
+  "A registered test.  It is the `llm-test--entry' property of the test's name.
+FACTS is the module's plist for it."
+  handle file expected-failure keywords facts)
 
 (defvar llm-test--registered nil
   "An element (FOLDER KEYWORDS NAME...) for each registered folder.")

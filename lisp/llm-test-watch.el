@@ -31,6 +31,7 @@
                             :weight (if (plist-get span :bold) 'bold 'normal)
                             :slant (if (plist-get span :italic) 'italic 'normal)
                             :underline (plist-get span :underline)
+                            :strike-through (plist-get span :strike-through)
                             :inverse-video (plist-get span :inverse)))))
 
 (defun llm-test--draw (window name picture)

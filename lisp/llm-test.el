@@ -140,7 +140,7 @@ KEYWORDS are what it was registered with."
         (failure (plist-get test :expected-failure)))
     (put name 'llm-test--entry
          (make-llm-test--entry :handle handle :file (plist-get test :file)
-                               :expected-failure failure :keywords keywords))
+                               :expected-failure failure :keywords keywords :facts test))
     (llm-test--ert-define
      (make-ert-test :name name
                     :documentation (plist-get test :description)

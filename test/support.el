@@ -102,7 +102,7 @@ A test whose failure is that something never happens binds it lower.")
   "Return CALL, which is (TOOL . PLIST), as Chat Completions writes it."
   `((id . "call")
     (function (name . ,(car call))
-              (arguments . ,(json-encode (cdr call))))))
+              (arguments . ,(json-encode (or (cdr call) (make-hash-table)))))))
 
 (defun support--reply (turn)
   "Return the status and the body of the reply for TURN.

@@ -13,7 +13,9 @@
 (require 'llm-test-probe-pending "probe/llm-test-probe-pending")
 
 (defvar llm-test-probe--queue nil
-  "What has yet to be fed: events, and (:call . FUNCTION) for a special event.")
+  "What has yet to be fed.
+An item is an event, (:pause . SECONDS), or (:call . FUNCTION) for a special
+event.")
 
 (defvar llm-test-probe--function nil
   "The function that the next `llm-test-call' event calls.")
@@ -70,28 +72,22 @@ Functions that read one event would return it, where a terminal makes them quit.
                (not (llm-test-probe--next-timer)))
       (llm-test-probe--feed))))
 
+(defconst llm-test-probe--escape-pause 0.15
+  "Seconds from ESC to the next key, by which packages tell it from Meta.")
+
+(defun llm-test-probe--key-items (event)
+  "Return the queue's items for pressing the key EVENT."
+  (cond ((eq event ?\C-g) (list '(:call . llm-test-probe--quit)))
+        ((eq event ?\e) (list event (cons :pause llm-test-probe--escape-pause)))
+        (t (list event))))
+
 (defun llm-test-probe--key-events (keys)
-  "Return the events of KEYS, a vector of plists with a :text or a :name."
+  "Return the queue for KEYS, a vector of plists with a :text or a :name."
   (mapcan (lambda (key)
             (let ((name (plist-get key :name)))
-              (mapcar (lambda (event)
-                        (if (eq event ?\C-g) '(:call . llm-test-probe--quit) event))
-                      (if name
-                          (listify-key-sequence (kbd name))
-                        (plist-get key :text)))))
+              (mapcan #'llm-test-probe--key-items
+                      (if name (listify-key-sequence (kbd name)) (plist-get key :text)))))
           keys))
-
-(defun llm-test-probe--click (frame column row)
-  "Press and release the first mouse button at COLUMN and ROW of FRAME."
-  (let* ((window (window-at column row frame))
-         (edges (and window (window-edges window)))
-         (position (if window
-                       (posn-at-x-y (- column (car edges)) (- row (nth 1 edges)) window t)
-                     (list nil 'tab-bar (cons column row) 0))))
-    (put 'down-mouse-1 'event-kind 'mouse-click)
-    (put 'mouse-1 'event-kind 'mouse-click)
-    ;; Both at once: a slow click sets point instead of following a link.
-    (llm-test-probe--unread (list 'down-mouse-1 position) (list 'mouse-1 position))))
 
 (defun llm-test-probe--command-started ()
   "Note that the command loop has found the command that was asked for."

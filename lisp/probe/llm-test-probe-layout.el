@@ -9,6 +9,8 @@
 
 ;;; Code:
 
+(require 'llm-test-probe-faces "probe/llm-test-probe-faces")
+
 (defun llm-test-probe--window (window)
   "Describe WINDOW, with its edges in the terminal's cells."
   (with-current-buffer (window-buffer window)
@@ -71,18 +73,15 @@
     (let ((windows (window-list frame 'never (frame-first-window frame)))
           (active (active-minibuffer-window))
           (selected (frame-selected-window frame))
-          (menu-bar (frame-parameter frame 'menu-bar-lines))
-          (background (face-background 'default frame)))
+          (menu-bar (or (frame-parameter frame 'menu-bar-lines) 0)))
       (set-buffer (window-buffer selected))
       (append
        (list :windows (vconcat (mapcar #'llm-test-probe--window windows))
              :minibuffer (llm-test-probe--window (minibuffer-window frame))
              :selected (- (length windows) (length (memq selected windows)))
-             :tab-bar (and (> (or (frame-parameter frame 'tab-bar-lines) 0) 0)
-                           (or menu-bar 0))
-             :background (and background
-                              (not (string-prefix-p "unspecified" background))
-                              (tty-color-translate background frame))
+             :menu-bar (and (> menu-bar 0) 0)
+             :tab-bar (and (> (or (frame-parameter frame 'tab-bar-lines) 0) 0) menu-bar)
+             :plain (llm-test-probe--plain frame)
              :echoing (and (current-message) t)
              :pending-keys (llm-test-probe--pending-keys))
        (when active

@@ -12,6 +12,8 @@
 (require 'llm-test-probe-errors "probe/llm-test-probe-errors")
 (require 'llm-test-probe-eval "probe/llm-test-probe-eval")
 
+(autoload 'llm-test-probe--autoload "probe/llm-test-probe-autoloads")
+
 (defun llm-test-probe--project-source (name project)
   "Return the source file of the library NAME in the folder PROJECT, or nil."
   (locate-file (concat name ".el")
@@ -53,26 +55,25 @@ Cask, Eask and Eldev install their copies into hidden folders, which are not."
           (when source
             (push (directory-file-name (file-name-directory source)) load-path)))))))
 
-(defun llm-test-probe--require-own (name project)
-  "Load the library NAME, and signal if that is another copy than PROJECT's."
+(defun llm-test-probe--refuse-other-copy (file name project)
+  "Signal if FILE, of the library NAME, is another copy than that in PROJECT."
   (let ((own (llm-test-probe--project-source name project))
-        (found (locate-library name)))
-    (require (intern name) (and found (not (llm-test-probe--source-beside found)) own))
-    (let* ((loaded (symbol-file (intern name) 'provide))
-           (source (and loaded (llm-test-probe--source-beside loaded))))
-      (unless (or (not loaded)
-                  (and source (or (llm-test-probe--in-project-p source project)
-                                  (equal (llm-test-probe--file-text source)
-                                         (llm-test-probe--file-text own)))))
-        (error "%s was loaded in place of the project's %s, from which it differs; %s"
-               loaded own "put the project first, with :extra-load-path")))))
+        (source (llm-test-probe--source-beside file)))
+    (unless (and source (or (llm-test-probe--in-project-p source project)
+                            (equal (llm-test-probe--file-text source)
+                                   (llm-test-probe--file-text own))))
+      (error "%s was loaded in place of the project's %s, from which it differs; %s"
+             file own "put the project first, with :extra-load-path"))))
 
 (defun llm-test-probe--require (name projects)
   "Load the library NAME, which may be the own of one of PROJECTS."
-  (let ((project (llm-test-probe--project-of name projects)))
-    (if project
-        (llm-test-probe--require-own name project)
-      (require (intern name)))))
+  (let* ((feature (intern name))
+         (project (llm-test-probe--project-of name projects))
+         (found (and project (locate-library name))))
+    (require feature (and found (not (llm-test-probe--source-beside found))
+                          (llm-test-probe--project-source name project)))
+    (when (and project (symbol-file feature 'provide))
+      (llm-test-probe--refuse-other-copy (symbol-file feature 'provide) name project))))
 
 (defun llm-test-probe--set-up-part (name function)
   "Call FUNCTION, and say of an error that it came in NAME, and in which file."
@@ -93,6 +94,20 @@ Cask, Eask and Eldev install their copies into hidden folders, which are not."
                (prin1-to-string form)))
      (lambda () (eval form t)))))
 
+(defun llm-test-probe--carry-out (part projects)
+  "Carry out PART of the set-up of a test of PROJECTS."
+  (let ((feature (plist-get part :feature)))
+    (cond
+     (feature
+      (llm-test-probe--set-up-part (concat "requires, for " feature)
+                                   (lambda () (llm-test-probe--require feature projects))))
+     ((plist-get part :libraries)
+      (mapc (lambda (name)
+              (llm-test-probe--set-up-part (concat "autoloads, for " name)
+                                           (lambda () (llm-test-probe--autoload name projects))))
+            (plist-get part :libraries)))
+     (t (llm-test-probe--set-up-code (plist-get part :origin) (plist-get part :code))))))
+
 (defun llm-test-probe--set-up (request)
   "Set the child up as REQUEST asks."
   (let ((projects (mapcar #'file-name-as-directory (plist-get request :projects))))
@@ -100,20 +115,35 @@ Cask, Eask and Eldev install their copies into hidden folders, which are not."
                             load-path
                             (plist-get request :load-path-back)
                             nil))
+    ;; Each file puts its package first on the load path, where the project must be.
+    (let ((load-path load-path))
+      (mapc (lambda (file) (ignore-errors (load file nil t t)))
+            (plist-get request :package-autoloads)))
     (mapc #'llm-test-probe--prefer-sources projects)
-    (mapc (lambda (part)
-            (let ((name (plist-get part :feature)))
-              (if name
-                  (llm-test-probe--set-up-part (concat "requires, for " name)
-                                               (lambda () (llm-test-probe--require name projects)))
-                (llm-test-probe--set-up-code (plist-get part :origin) (plist-get part :code)))))
-          (plist-get request :parts)))
+    (mapc (lambda (part) (llm-test-probe--carry-out part projects)) (plist-get request :parts)))
   ;; A user who has the package compiled never sees these.
   (when (string-match-p "\\.el: Warning: " (or (current-message) ""))
     (message nil))
   (set-buffer (window-buffer))
   ;; As the command loop does when it starts.
   (run-hooks 'post-command-hook))
+
+(defun llm-test-probe--environment ()
+  "Return the module's plist of the child's version, time zone and locale."
+  (let ((locales (mapcar #'getenv '("LC_ALL" "LC_MESSAGES" "LANG" "LC_CTYPE"))))
+    (list :emacs emacs-version
+          ;; On a fixed day, since summer time is no other zone.
+          :zone (format-time-string "%Z %z" 1579089600)
+          :locale (or (car (delq nil (delete "" locales))) "C"))))
+
+(defun llm-test-probe--run-kill-hooks ()
+  "Run `kill-emacs-hook'.  As when Emacs quits, an error stops only its function."
+  (run-hook-wrapped 'kill-emacs-hook
+                    (lambda (function)
+                      (condition-case problem
+                          (funcall function)
+                        (error (llm-test-probe--note-shown-error problem "kill-emacs-hook: ")))
+                      nil)))
 
 (provide 'llm-test-probe-set-up)
 ;;; llm-test-probe-set-up.el ends here

@@ -42,10 +42,12 @@
 
 (defun llm-test-probe--json (value)
   "Return VALUE as JSON, but with control characters left unescaped.
-A list is a plist.  Emacs 28 may be built without `json-serialize'."
+A list is a plist, and :false is false.
+Emacs 28 may be built without `json-serialize'."
   (cond
    ((null value) "null")
    ((eq value t) "true")
+   ((eq value :false) "false")
    ((numberp value) (number-to-string value))
    ((stringp value)
     (concat "\""

@@ -15,12 +15,15 @@
 (require 'llm-test-probe-errors "probe/llm-test-probe-errors")
 (require 'llm-test-probe-eval "probe/llm-test-probe-eval")
 (require 'llm-test-probe-evidence "probe/llm-test-probe-evidence")
+(require 'llm-test-probe-faces "probe/llm-test-probe-faces")
 (require 'llm-test-probe-input "probe/llm-test-probe-input")
 (require 'llm-test-probe-interrupt "probe/llm-test-probe-interrupt")
 (require 'llm-test-probe-layout "probe/llm-test-probe-layout")
 (require 'llm-test-probe-pending "probe/llm-test-probe-pending")
 (require 'llm-test-probe-set-up "probe/llm-test-probe-set-up")
 (require 'llm-test-probe-wire "probe/llm-test-probe-wire")
+
+(autoload 'llm-test-probe--mouse-queue "probe/llm-test-probe-mouse")
 
 (defvar xterm-extra-capabilities)
 
@@ -46,6 +49,10 @@
   "The time after which a new `sit-for' is no longer waited for.")
 
 ;;;; Requests
+
+(defun llm-test-probe--frame ()
+  "Return the frame that the module sees."
+  (tty-top-frame llm-test-probe--terminal))
 
 (defun llm-test-probe-accept (request)
   "Start on REQUEST, a plist from the module."
@@ -78,11 +85,9 @@
           (error "Emacs waits for the key that follows %s" (llm-test-probe--pending-prefix)))
         (setq llm-test-probe--command command)
         (list 'llm-test-command)))
-     ((eq kind 'click)
-      `((:call . ,(lambda ()
-                    (llm-test-probe--click (tty-top-frame llm-test-probe--terminal)
-                                           (plist-get request :column)
-                                           (plist-get request :row))))))
+     ((eq kind 'mouse) (llm-test-probe--mouse-queue request (llm-test-probe--frame)))
+     ((eq kind 'quit) (llm-test-probe--evaluation request #'llm-test-probe--run-kill-hooks))
+     ((eq kind 'exit) (let (kill-emacs-hook) (kill-emacs 0)))
      ((eq kind 'set-up)
       (llm-test-probe--evaluation request (lambda () (llm-test-probe--set-up request))))
      ((eq kind 'last-look) (llm-test-probe--begin-last-look) nil)
@@ -151,6 +156,8 @@ found nothing to do; Emacs has redisplayed since then."
        (due
         (setq llm-test-probe--waits (1+ llm-test-probe--waits))
         (llm-test-probe--schedule (+ due 0.0002)))
+       ((eq (car-safe (car llm-test-probe--queue)) :pause)
+        (llm-test-probe--schedule (cdr (pop llm-test-probe--queue))))
        (llm-test-probe--queue
         (setq llm-test-probe--waits 0
               llm-test-probe--pauses-end (+ (float-time) 0.3))
@@ -179,7 +186,11 @@ found nothing to do; Emacs has redisplayed since then."
 (defun llm-test-probe--report ()
   "Tell the module how the request ended."
   (llm-test-probe--send
-   (list :layout (llm-test-probe--layout (tty-top-frame llm-test-probe--terminal))
+   (list :layout (llm-test-probe--layout (llm-test-probe--frame))
+         :face (llm-test-probe--named-face (plist-get llm-test-probe--request :face)
+                                           (llm-test-probe--frame))
+         :environment (and (equal (plist-get llm-test-probe--request :kind) "set-up")
+                           (llm-test-probe--environment))
          :errors (llm-test-probe--take-errors)
          :messages (llm-test-probe--log-end)
          :interruption llm-test-probe--interruption

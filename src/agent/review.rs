@@ -51,13 +51,16 @@ impl Agent<'_> {
 
 fn evidence(log: &Log) -> String {
     let mut narrator = Narrator::new(false);
-    let mut text = format!("At the start\n{}\n\n", narrator.tell(&log.start.snapshot));
+    let mut text = format!("At the start\n{}\n\n", narrator.tell(&log.start));
     let actions = log
         .steps
         .iter()
         .filter(|step| !matches!(step.attempt, Attempt::BadCall { .. }));
     for (number, step) in (1..).zip(actions) {
-        let frame = narrator.tell(&step.screen.snapshot);
+        let frame = match step.attempt {
+            Attempt::Look => narrator.tell_all(&step.screen),
+            _ => narrator.tell(&step.screen),
+        };
         text += &format!(
             "Step {number}: {}\n{}\n{frame}\n\n",
             step.title(),
@@ -67,7 +70,7 @@ fn evidence(log: &Log) -> String {
     if let Some(screen) = &log.after_last_look {
         text += &format!(
             "At the last look, once pending work had ended\n{}\n\n",
-            narrator.tell(&screen.snapshot)
+            narrator.tell(screen)
         );
     }
     text + "Was every expectation in the description shown to hold?"

@@ -3,7 +3,7 @@
 use crate::driver::{Driver, Objection};
 use crate::provider::{Answer, ToolCall};
 use crate::screen::Narrator;
-use crate::step::{Outcome, Status, Stop};
+use crate::step::{Outcome, Status, Step, Stop};
 use crate::tools::{Call, Tool, parse_call};
 
 /// What the calls of one reply led to.
@@ -37,7 +37,7 @@ impl Turns {
 
     /// The snapshot that goes with the task.
     pub fn first_frame(&mut self, driver: &Driver) -> String {
-        self.narrator.tell(&driver.log().start.snapshot)
+        self.narrator.tell(&driver.log().start)
     }
 
     /// Carries `calls` out in order. `progress` hears of each action before it starts.
@@ -61,6 +61,12 @@ impl Turns {
                 Err(bad) => {
                     progress(&bad.tool);
                     driver.note_bad_call(&bad.tool, &bad.to_string())?
+                }
+                Ok(Call::Look) => {
+                    let step = driver.look()?;
+                    let frame = self.narrator.tell_all(&step.screen);
+                    answers.push(answer(call, step, &frame));
+                    continue;
                 }
                 Ok(Call::Suggest(suggestion)) => {
                     self.suggestions.push(suggestion);
@@ -90,13 +96,8 @@ impl Turns {
                     continue;
                 }
             };
-            let frame = self.narrator.tell(&step.screen.snapshot);
-            let text = format!("{}\n\n{frame}", step.result());
-            answers.push(Answer {
-                call,
-                text,
-                is_error: step.status == Status::Error,
-            });
+            let frame = self.narrator.tell(&step.screen);
+            answers.push(answer(call, step, &frame));
         }
         if let Some(reason) = failure {
             driver.last_look()?;
@@ -115,5 +116,13 @@ impl Turns {
             }
         }
         Ok(TurnEnd::Answers(answers))
+    }
+}
+
+fn answer(call: ToolCall, step: &Step, frame: &str) -> Answer {
+    Answer {
+        call,
+        text: format!("{}\n\n{frame}", step.result()),
+        is_error: step.status == Status::Error,
     }
 }

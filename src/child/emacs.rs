@@ -1,16 +1,16 @@
 //! A real Emacs as a [`Child`]: how it starts, is asked, is interrupted and is found dead.
 
+use super::emulator::RawReport;
 use super::folder::Folder;
 use super::process::{Process, Program, WARDEN};
 use super::protocol::{Interruption, Report, Request};
 use super::terminal::{LiveView, Output, Terminal};
-use super::{Child, Launcher, Observation};
+use super::{Child, Launcher, Observation, clock};
 use crate::deadline::Deadline;
 use crate::screen::{Screen, Size};
 use crate::secrets::Secrets;
-use crate::step::Stop;
+use crate::step::{Fixtures, Stop};
 use crate::text::cut;
-use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -40,6 +40,10 @@ pub struct EmacsLauncher {
     pub size: Size,
     /// `llm-test-timeout`: for the start, and for each request.
     pub timeout: Duration,
+    /// The time at which each child's clock starts, if not the real one. It and the date of
+    /// fixtures are in seconds since 1970.
+    pub start_time: Option<i64>,
+    pub fixture_time: i64,
     pub secrets: Secrets,
     pub courier: Arc<dyn Courier>,
     /// Shows the child that was started last.
@@ -48,45 +52,71 @@ pub struct EmacsLauncher {
 
 impl Launcher for EmacsLauncher {
     fn launch(&self, deadline: &Deadline) -> Result<Box<dyn Child>, Stop> {
-        let child = EmacsChild::spawn(self.clone()).map_err(|error| {
-            Stop::DeadChild(format!("Cannot start {}: {error}.", self.program.emacs))
-        })?;
-        child.greet(deadline)?;
-        self.view.show(&child.terminal);
+        let mut launcher = self.clone();
+        if let Some(start) = self.start_time {
+            let path = self
+                .program
+                .env
+                .iter()
+                .find_map(|entry| entry.strip_prefix("PATH="));
+            launcher
+                .program
+                .own_env
+                .extend(clock::variables(start, path.unwrap_or_default())?);
+        }
+        let folder = Folder::create().map_err(|error| self.cannot_start(error))?;
+        let child = EmacsChild::start(launcher, Arc::new(folder), deadline)?;
         Ok(Box::new(child))
+    }
+}
+
+impl EmacsLauncher {
+    fn cannot_start(&self, error: io::Error) -> Stop {
+        Stop::DeadChild(format!("Cannot start {}: {error}.", self.program.emacs))
     }
 }
 
 struct EmacsChild {
     // Fields are dropped in order, and the process must go before its folder does.
-    process: Process,
-    folder: Folder,
+    /// Absent only during a restart.
+    process: Option<Process>,
+    folder: Arc<Folder>,
     terminal: Arc<Terminal>,
     output: Receiver<Output>,
     launcher: EmacsLauncher,
 }
 
 impl EmacsChild {
-    fn spawn(launcher: EmacsLauncher) -> io::Result<Self> {
-        let folder = Folder::create()?;
+    /// Returns when Emacs is ready for its first request.
+    fn start(
+        launcher: EmacsLauncher,
+        folder: Arc<Folder>,
+        deadline: &Deadline,
+    ) -> Result<Self, Stop> {
+        let cannot_start = |error| launcher.cannot_start(error);
         let (sender, output) = channel();
-        let (terminal, slave) = Terminal::open(launcher.size, sender.clone())?;
+        let (terminal, slave) =
+            Terminal::open(launcher.size, sender.clone()).map_err(cannot_start)?;
         let terminal = Arc::new(terminal);
-        let process = Process::spawn(
+        let spawned = Process::spawn(
             WARDEN,
             &launcher.program,
             &folder,
             terminal.clone(),
             slave,
             sender,
-        )?;
-        Ok(Self {
+        );
+        let process = Some(spawned.map_err(cannot_start)?);
+        let child = Self {
             process,
             folder,
             terminal,
             output,
             launcher,
-        })
+        };
+        child.greet(deadline)?;
+        child.launcher.view.show(&child.terminal);
+        Ok(child)
     }
 
     /// Waits for the probe to start, and then for it to have read from the terminal.
@@ -119,7 +149,7 @@ impl EmacsChild {
         let flag = self.folder.join("interrupt");
         let _ = fs::write(&flag, "");
         for _ in 0..INTERRUPTIONS {
-            self.process.interrupt();
+            self.process.iter().for_each(Process::interrupt);
             let Some(mut observation) = self.receive(RECOVERY_TIME, deadline)? else {
                 continue;
             };
@@ -139,10 +169,10 @@ impl EmacsChild {
     }
 
     fn receive(&self, limit: Duration, deadline: &Deadline) -> Result<Option<Observation>, Stop> {
-        let (payload, grid) = match deadline.receive(&self.output, limit)? {
+        let RawReport { payload, grid } = match deadline.receive(&self.output, limit)? {
             None => return Ok(None),
             Some(Output::Exited(status)) => return Err(self.exited(status)),
-            Some(Output::Report(payload, grid)) => (payload, grid),
+            Some(Output::Report(report)) => report,
         };
         let secrets = &self.launcher.secrets;
         let report = Report::decode(&payload, secrets).map_err(|error| {
@@ -155,6 +185,8 @@ impl EmacsChild {
             messages: report.messages,
             interruption: report.interruption,
             has_subprocesses: report.has_subprocesses,
+            face: report.face,
+            environment: report.environment,
         }))
     }
 
@@ -215,15 +247,26 @@ impl Child for EmacsChild {
     }
 
     fn resize(&mut self, size: Size) -> io::Result<()> {
+        self.launcher.size = size;
         self.terminal.resize(size)
     }
 
-    fn write_files(&self, files: &BTreeMap<String, String>) -> Result<(), Stop> {
-        for (name, text) in files {
-            self.folder.write_fixture(name, text).map_err(|error| {
-                Stop::SetUp(format!("Cannot write {name:?} of `files`: {error}."))
-            })?;
+    fn write_files(&self, files: &Fixtures) -> Result<(), Stop> {
+        self.folder
+            .write_fixtures(files, self.launcher.fixture_time)
+    }
+
+    fn restart(&mut self, deadline: &Deadline) -> Result<(), Stop> {
+        self.launcher
+            .courier
+            .deliver(self.folder.join("probe"), Request::Exit, deadline)?;
+        let Some(Output::Exited(_)) = deadline.receive(&self.output, self.launcher.timeout)? else {
+            return Err(self.unresponsive());
+        };
+        if let Some(process) = self.process.take() {
+            process.end_but_keep_folder();
         }
+        *self = Self::start(self.launcher.clone(), self.folder.clone(), deadline)?;
         Ok(())
     }
 

@@ -4,8 +4,7 @@ use super::{Child, Interruption, Key, Launcher, Observation, Reply, Request};
 use crate::deadline::Deadline;
 use crate::screen::Size;
 use crate::screen::tests::screen;
-use crate::step::{LispError, Origin, Stop};
-use std::collections::BTreeMap;
+use crate::step::{Fixtures, LispError, Origin, Stop};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -128,7 +127,12 @@ impl Child for FakeChild {
         Ok(())
     }
 
-    fn write_files(&self, _: &BTreeMap<String, String>) -> Result<(), Stop> {
+    fn write_files(&self, _: &Fixtures) -> Result<(), Stop> {
+        Ok(())
+    }
+
+    fn restart(&mut self, _: &Deadline) -> Result<(), Stop> {
+        self.text.clear();
         Ok(())
     }
 

@@ -1,14 +1,13 @@
 //! The private folder that holds a child's home, temporary files and sockets.
 
-use std::fs::{self, File, Permissions};
+use crate::step::{Fixture, Fixtures, Stop};
+use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, utimensat};
+use std::collections::BTreeSet;
+use std::fs::{self, Permissions};
 use std::io;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 use tempfile::TempDir;
-
-/// Fixtures date from 2020-01-15, 12:00 UTC, so that listings of them read the same in every run.
-const FIXTURE_TIME: Duration = Duration::from_secs(1_579_089_600);
 
 /// A folder that is removed when it is dropped.
 pub struct Folder(TempDir);
@@ -21,13 +20,15 @@ impl Folder {
             let mut builder = tempfile::Builder::new();
             builder
                 .prefix("llm-test-")
-                .permissions(Permissions::from_mode(0o700))
-                .tempdir_in(parent.canonicalize()?)
+                .permissions(Permissions::from_mode(0o700));
+            builder.tempdir_in(parent.canonicalize()?)
         };
         let folder =
             Self(create_in(Path::new("/tmp")).or_else(|_| create_in(&std::env::temp_dir()))?);
-        fs::create_dir(folder.home())?;
-        fs::create_dir(folder.join("tmp"))?;
+        for inner in [folder.home(), folder.join("tmp")] {
+            fs::create_dir(&inner)?;
+            fs::set_permissions(&inner, Permissions::from_mode(0o755))?;
+        }
         Ok(folder)
     }
 
@@ -43,16 +44,57 @@ impl Folder {
         self.join("home")
     }
 
-    /// Writes the file `name` in the home folder, and dates it and its folders.
-    pub fn write_fixture(&self, name: &str, text: &str) -> io::Result<()> {
-        let path = self.home().join(name);
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::write(&path, text)?;
-        let mut written = path
-            .ancestors()
-            .take_while(|path| path.starts_with(self.root()));
-        written.try_for_each(|path| {
-            File::open(path)?.set_modified(SystemTime::UNIX_EPOCH + FIXTURE_TIME)
-        })
+    /// Writes `fixtures` with modes of their own, and dates them and their folders at `time`, in
+    /// seconds since 1970.
+    pub fn write_fixtures(&self, fixtures: &Fixtures, time: i64) -> Result<(), Stop> {
+        let home = self.home();
+        let mut paths = BTreeSet::new();
+        for name in fixtures.keys() {
+            paths.extend(Path::new(name).ancestors());
+        }
+        let fixture_at = |path: &Path| path.to_str().and_then(|name| fixtures.get(name));
+        let failed = |path: &Path, error| {
+            Stop::SetUp(format!("Cannot write the fixture {path:?}: {error}."))
+        };
+        // Folders come before their entries, and one that a link stands in for is refused.
+        for path in &paths {
+            let fixture = fixture_at(path).unwrap_or(&Fixture::Folder);
+            write(&home.join(path), fixture).map_err(|error| failed(path, error))?;
+        }
+        for path in &paths {
+            set_time(&home.join(path), time).map_err(|error| failed(path, error))?;
+        }
+        if !paths.is_empty() {
+            set_time(self.root(), time).map_err(|error| failed(Path::new(".."), error))?;
+        }
+        Ok(())
     }
+}
+
+fn write(path: &Path, fixture: &Fixture) -> io::Result<()> {
+    if path.parent().is_some_and(Path::is_symlink) {
+        return Err(io::Error::other("its folder is a link"));
+    }
+    let executable = match fixture {
+        Fixture::Link(target) => return symlink(target, path),
+        Fixture::Folder => fs::create_dir_all(path).map(|()| true)?,
+        Fixture::Text(text) => fs::write(path, text).map(|()| text.starts_with("#!"))?,
+        Fixture::Bytes { bytes, executable } => fs::write(path, bytes).map(|()| *executable)?,
+    };
+    fs::set_permissions(
+        path,
+        Permissions::from_mode(if executable { 0o755 } else { 0o644 }),
+    )
+}
+
+fn set_time(path: &Path, seconds: i64) -> io::Result<()> {
+    let time = Timespec {
+        tv_sec: seconds,
+        tv_nsec: 0,
+    };
+    let times = Timestamps {
+        last_access: time,
+        last_modification: time,
+    };
+    Ok(utimensat(CWD, path, &times, AtFlags::SYMLINK_NOFOLLOW)?)
 }

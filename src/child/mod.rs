@@ -1,6 +1,8 @@
 //! A fresh Emacs on a terminal of its own.
 
+mod clock;
 mod emacs;
+mod emulator;
 mod folder;
 mod process;
 mod protocol;
@@ -8,13 +10,12 @@ mod terminal;
 
 pub use emacs::{Courier, EmacsLauncher};
 pub use process::Program;
-pub use protocol::{Interruption, Key, Reply, Request, SetUpPart};
+pub use protocol::{Interruption, Key, MouseEvent, Reply, Request, SetUpPart};
 pub use terminal::LiveView;
 
 use crate::deadline::Deadline;
-use crate::screen::{Screen, Size};
-use crate::step::{LispError, Stop};
-use std::collections::BTreeMap;
+use crate::screen::{Attributes, Screen, Size};
+use crate::step::{Environment, Fixtures, LispError, Stop};
 use std::io;
 use std::path::Path;
 
@@ -29,6 +30,10 @@ pub struct Observation {
     pub messages: String,
     pub interruption: Option<Interruption>,
     pub has_subprocesses: bool,
+    /// Those of the face that the request named, if there is such a face.
+    pub face: Option<Attributes>,
+    /// Present after set-up.
+    pub environment: Option<Environment>,
 }
 
 /// An Emacs that takes requests. Dropping it ends it, with all that it started.
@@ -44,8 +49,11 @@ pub trait Child: Send {
 
     fn resize(&mut self, size: Size) -> io::Result<()>;
 
-    /// Writes files into the home folder, each name with its text.
-    fn write_files(&self, files: &BTreeMap<String, String>) -> Result<(), Stop>;
+    /// Writes into the home folder.
+    fn write_files(&self, files: &Fixtures) -> Result<(), Stop>;
+
+    /// Ends Emacs without its hooks, and starts another in the same folder.
+    fn restart(&mut self, deadline: &Deadline) -> Result<(), Stop>;
 
     /// The folder that holds the child's home and temporary files.
     fn root(&self) -> &Path;
@@ -57,6 +65,8 @@ pub trait Launcher: Send + Sync {
     fn launch(&self, deadline: &Deadline) -> Result<Box<dyn Child>, Stop>;
 }
 
+#[cfg(test)]
+pub use emulator::Emulator;
 #[cfg(test)]
 pub mod fake;
 #[cfg(test)]

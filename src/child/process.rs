@@ -7,7 +7,7 @@ use rustix::process::Pid;
 use serde::Deserialize;
 use std::ffi::CString;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -21,13 +21,15 @@ pub const WARDEN: &str = include_str!("warden.sh");
 
 /// What to run as a child.
 #[derive(Debug, Default, Clone, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "kebab-case")]
 pub struct Program {
     pub emacs: String,
     /// The arguments that load and start the probe.
     pub probe: Vec<String>,
     /// `NAME=value` entries.
     pub env: Vec<String>,
+    /// More of them, which the warden does not share.
+    pub own_env: Vec<String>,
 }
 
 /// A running Emacs. Dropping it kills it and its descendants, and waits for that.
@@ -48,12 +50,17 @@ impl Process {
         slave: OwnedFd,
         output: Sender<Output>,
     ) -> io::Result<Self> {
+        // An earlier process in this folder may have left these.
+        for name in ["warden", "probe", "server"] {
+            let _ = std::fs::remove_file(folder.join(name));
+        }
         make_named_pipe(&folder.join("warden"))?;
         let mut command = Command::new("/bin/sh");
         command
             .args(["-c", warden, "llm-test-warden"])
             .arg(folder.root())
-            .args([&program.emacs, "-Q"])
+            .args(&program.own_env)
+            .args(["--", &program.emacs, "-Q"])
             .arg(format!("--fg-daemon={}", folder.join("server").display()))
             .args(&program.probe)
             .arg(folder.root())
@@ -93,6 +100,13 @@ impl Process {
                 .spawn(read)?,
         );
         Ok(process)
+    }
+
+    /// Ends the process as dropping it does, but leaves its folder.
+    pub fn end_but_keep_folder(mut self) {
+        if let Some(input) = &mut self.warden.stdin {
+            let _ = input.write_all(b"keep\n");
+        }
     }
 
     /// Makes Emacs enter its debugger, even where quitting is inhibited.

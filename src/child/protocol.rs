@@ -1,8 +1,8 @@
 //! What the module asks of the probe in the child, and what the probe reports.
 
-use crate::screen::Layout;
+use crate::screen::{Attributes, Layout, Point};
 use crate::secrets::Secrets;
-use crate::step::{Call, LispError};
+use crate::step::{Call, Environment, LispError};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -20,6 +20,7 @@ pub enum Request {
         load_path_front: Vec<String>,
         load_path_back: Vec<String>,
         projects: Vec<String>,
+        package_autoloads: Vec<String>,
         parts: Vec<SetUpPart>,
     },
     Keys {
@@ -28,9 +29,9 @@ pub enum Request {
     Command {
         command: String,
     },
-    Click {
-        row: usize,
-        column: usize,
+    Mouse {
+        point: Point,
+        event: MouseEvent,
     },
     /// `limit` is the most characters of the value to print.
     Eval {
@@ -40,20 +41,31 @@ pub enum Request {
     /// Reports without sending an event, so that idle timers go on. `evidence` is a check's Lisp.
     Look {
         evidence: Option<String>,
+        face: Option<String>,
     },
     /// The same, once the work that is pending has ended or has had a second.
     LastLook,
+    /// Runs `kill-emacs-hook`.
+    Quit,
+    /// Ends Emacs without that hook. No report follows.
+    Exit,
 }
 
 impl Request {
     /// A look at the screen alone.
-    pub const LOOK: Self = Self::Look { evidence: None };
+    pub const LOOK: Self = Self::Look {
+        evidence: None,
+        face: None,
+    };
 }
 
 /// One part of a child's set-up.
 #[derive(Debug, Clone, Serialize)]
 #[serde(untagged)]
 pub enum SetUpPart {
+    Autoloads {
+        libraries: Vec<String>,
+    },
     Require {
         feature: String,
     },
@@ -72,6 +84,29 @@ pub enum Key {
     Text(String),
     /// One word of `kbd` notation.
     Name(String),
+}
+
+/// What the mouse does. Buttons count from 1.
+#[derive(Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum MouseEvent {
+    Click {
+        button: u64,
+        count: u64,
+    },
+    Press {
+        button: u64,
+    },
+    /// With the button that is held, if any.
+    Move {
+        button: Option<u64>,
+    },
+    Release {
+        button: u64,
+    },
+    Wheel {
+        up: bool,
+    },
 }
 
 /// How a request ended.
@@ -118,6 +153,8 @@ pub struct Report {
     pub messages: String,
     pub interruption: Option<Interruption>,
     pub has_subprocesses: bool,
+    pub face: Option<Attributes>,
+    pub environment: Option<Environment>,
 }
 
 /// Bytes from the terminal that are no report.

@@ -1,11 +1,14 @@
 # Runs the child, and removes every trace of it once the controller lets go.
 #
-# $1 is the child's folder and the rest is its command. Standard input is a
-# pipe that ends when the test does, or when the controller dies. Standard
-# output gets the child's process id, and later its exit status.
+# $1 is the child's folder. Its own NAME=value entries follow, then `--` and its
+# command. Standard input is a pipe that ends when the test does, or when the
+# controller dies; a line `keep` on it spares the folder. Standard output gets
+# the child's process id, and later its exit status.
 
 folder=$1
 shift
+keep=
+umask 022
 trap : HUP INT TERM QUIT PIPE
 
 # Emacs gives each subprocess a session of its own, and an orphan has no parent
@@ -31,12 +34,26 @@ kill_children() {
 }
 
 remove_folder() {
+  # libfaketime before 0.9.11 has shared memory for each Emacs, which outlives a kill.
+  if read -r pid <"$folder/pid" && [ -e "/dev/shm/faketime_shm_$pid" ]; then
+    rm -f "/dev/shm/faketime_shm_$pid" "/dev/shm/sem.faketime_sem_$pid"
+  fi 2>/dev/null
+  [ -z "$keep" ] || return 0
   cd /
   rm -rf "$folder" 2>/dev/null || { chmod -R u+rwx "$folder"; rm -rf "$folder"; }
 }
 
 (
-  HOME=$folder/home TMPDIR=$folder/tmp "$@" </dev/tty >/dev/tty &
+  (
+    export HOME="$folder/home" TMPDIR="$folder/tmp"
+    while [ "$1" != -- ]; do
+      export "$1"
+      shift
+    done
+    shift
+    exec "$@"
+  ) </dev/tty >/dev/tty &
+  echo $! >"$folder/pid"
   echo $!
   wait $! 2>/dev/null
   echo $?
@@ -45,14 +62,17 @@ remove_folder() {
 # The deputy cleans up when the named pipe closes, as it does if this shell is killed.
 (
   trap '' HUP INT TERM QUIT
-  while read -r _; do :; done <"$folder/warden"
+  while read -r word; do keep=$word; done <"$folder/warden"
   kill_by_environment
   remove_folder
 ) >/dev/null &
 deputy=$!
 exec 3>"$folder/warden"
 
-while read -r _; do :; done
+while read -r word; do
+  keep=$word
+  echo "$word" >&3
+done
 
 children=/proc/$$/task/$$/children
 if [ -r "$children" ]; then

@@ -2,7 +2,8 @@
 
 use super::{Driver, Ending};
 use crate::child::{Reply, Request};
-use crate::step::{Check, Status, Stop};
+use crate::step::{Check, Findings, Status, Stop};
+use crate::text::quoted;
 use std::time::{Duration, Instant};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(10);
@@ -19,8 +20,11 @@ impl Driver {
         loop {
             let is_last_try = Instant::now() >= end;
             let ending = self.check_once(check)?;
+            // A face may yet be defined, or be changed by a theme.
+            let awaits_face = ending.status == Status::Error && check.face().is_some();
+            let is_final = ending.status != Status::Fails && !awaits_face;
             let was_interrupted = self.interruption.is_some();
-            if ending.status != Status::Fails || is_last_try || was_interrupted {
+            if is_final || is_last_try || was_interrupted {
                 return Ok(ending);
             }
             let time_left = end.saturating_duration_since(Instant::now());
@@ -30,27 +34,55 @@ impl Driver {
     }
 
     fn check_once(&mut self, check: &Check) -> Result<Ending, Stop> {
-        let reply = self.ask(Request::Look {
-            evidence: check.elisp.clone(),
-        })?;
-        let mut objections = check.objections(&self.screen);
-        match reply {
-            _ if check.elisp.is_none() => {}
-            Reply::True => {}
+        let request = Request::Look {
+            evidence: check.elisp().cloned(),
+            face: check.face().cloned(),
+        };
+        let lisp_objection = match self.ask(request)? {
+            Reply::True => None,
             Reply::Refusal { text } => {
                 return Ok(Ending::new(
                     Status::Error,
                     format!("`elisp` is no evidence. {text}."),
                 ));
             }
-            Reply::Error { text, .. } => objections.push(format!("The elisp signalled: {text}")),
-            _ => objections.push("The elisp returned nil.".to_owned()),
+            Reply::Error { text, .. } => Some(format!("The elisp signalled: {text}")),
+            _ => Some("The elisp returned nil.".to_owned()),
+        };
+        if let Some(problem) = check.face().and_then(|face| self.face_problem(face)) {
+            return Ok(Ending::new(Status::Error, problem));
         }
+        let view = match self.screen.view(check.window) {
+            Ok(view) => view,
+            Err(problem) => return Ok(Ending::new(Status::Fails, problem)),
+        };
+        let findings = Findings {
+            lisp_objection,
+            face: self.face.unwrap_or_default(),
+        };
+        let evidence = check.evidence.iter();
+        let objections: Vec<String> = evidence
+            .filter_map(|item| item.objection(&view, &findings))
+            .collect();
         let status = if objections.is_empty() {
             Status::Holds
         } else {
             Status::Fails
         };
         Ok(Ending::new(status, objections.join(" ")))
+    }
+
+    /// Why the face `name`, which the last request asked for, is no evidence.
+    fn face_problem(&self, name: &str) -> Option<String> {
+        let Some(attributes) = &self.face else {
+            return Some(format!("There is no face {}.", quoted(name)));
+        };
+        let looks_plain = self.screen.whole_view().describe(attributes).is_none();
+        looks_plain.then(|| {
+            format!(
+                "The face {} looks like `default` here, so it proves nothing.",
+                quoted(name)
+            )
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod keys;
+mod mouse;
 mod set_up;
 mod verdict;
 
@@ -10,7 +11,7 @@ pub use verdict::Objection;
 
 use crate::child::{Child, Interruption, Launcher, Reply, Request};
 use crate::deadline::Deadline;
-use crate::screen::{Screen, Size};
+use crate::screen::{Attributes, Screen, Size};
 use crate::step::{Action, Attempt, LispError, Log, Origin, Status, Step, Stop};
 use crate::text::cut;
 use std::collections::HashSet;
@@ -65,6 +66,9 @@ pub struct Driver {
     /// Until a step has told of it.
     interruption: Option<Interruption>,
     has_subprocesses: bool,
+    /// Those of the face that the last request named.
+    face: Option<Attributes>,
+    mouse: mouse::Mouse,
 }
 
 /// How an attempt ended: the status and the detail of its [`Step`].
@@ -112,6 +116,11 @@ impl Driver {
         self.take_step(Attempt::Action(action.clone()), |driver| {
             driver.carry_out(action)
         })
+    }
+
+    /// Observes the screen as it is now. This is logged, but it is no action.
+    pub fn look(&mut self) -> Result<&Step, Stop> {
+        self.take_step(Attempt::Look, |driver| driver.request(Request::LOOK))
     }
 
     /// Logs a model's call that made no action, so that a failure's account has it.
@@ -208,22 +217,16 @@ impl Driver {
                 limit: self.config.longest_result.saturating_add(EXTRA_CHARACTERS),
             },
             Action::Click {
-                text,
-                row,
-                column,
-                window,
-            } => {
-                let place = match text {
-                    Some(text) => self.screen.locate(text, *window),
-                    None => self
-                        .screen
-                        .place(row.unwrap_or(0), column.unwrap_or(0), *window),
-                };
-                match place {
-                    Ok((row, column)) => Request::Click { row, column },
-                    Err(problem) => return Ok(Ending::new(Status::Error, problem)),
-                }
-            }
+                place,
+                button,
+                count,
+            } => return self.click(place, button.unwrap_or(1), count.unwrap_or(1)),
+            Action::Mouse {
+                action,
+                place,
+                button,
+            } => return self.gesture(*action, place, button.unwrap_or(1)),
+            Action::RestartEmacs {} => return self.restart(),
             Action::Resize { width, height } => return self.resize(*width, *height),
             Action::Sleep { seconds } => {
                 self.deadline.sleep(Duration::from_secs_f64(*seconds))?;
@@ -275,6 +278,10 @@ impl Driver {
         self.log.messages = observation.messages;
         if observation.interruption.is_some() {
             self.interruption = observation.interruption;
+        }
+        self.face = observation.face;
+        if let Some(environment) = observation.environment {
+            self.log.environment = environment;
         }
         self.has_subprocesses = observation.has_subprocesses;
         Ok(observation.reply)

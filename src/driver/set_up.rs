@@ -1,22 +1,37 @@
 //! Opens a driver: starts a child and prepares it.
 
-use super::{Driver, DriverConfig};
+use super::mouse::Mouse;
+use super::{Driver, DriverConfig, Ending};
 use crate::child::{Reply, Request, SetUpPart};
-use crate::step::{Log, Stop};
-use std::collections::{BTreeMap, HashSet};
+use crate::step::{Fixtures, Log, Status, Stop};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 /// What is done in a fresh child before its first step.
 #[derive(Debug, Default, Clone)]
 pub struct SetUp {
-    /// Names in the home folder, each with its text.
-    pub files: BTreeMap<String, String>,
+    pub files: Fixtures,
     /// The load path, before and after the built-in part.
     pub load_path_front: Vec<String>,
     pub load_path_back: Vec<String>,
     /// The folders whose own source must be what the required libraries load.
     pub projects: Vec<String>,
+    /// The autoload files of the packages that the controller has activated.
+    pub package_autoloads: Vec<String>,
     pub parts: Vec<SetUpPart>,
+}
+
+impl SetUp {
+    /// All of it but the files.
+    fn request(&self) -> Request {
+        Request::SetUp {
+            load_path_front: self.load_path_front.clone(),
+            load_path_back: self.load_path_back.clone(),
+            projects: self.projects.clone(),
+            package_autoloads: self.package_autoloads.clone(),
+            parts: self.parts.clone(),
+        }
+    }
 }
 
 /// Why a driver did not open.
@@ -42,6 +57,8 @@ impl Driver {
             seen_errors: HashSet::new(),
             interruption: None,
             has_subprocesses: false,
+            face: None,
+            mouse: Mouse::default(),
         };
         let reply = driver
             .run_set_up()
@@ -56,23 +73,29 @@ impl Driver {
     }
 
     fn run_set_up(&mut self) -> Result<Reply, Stop> {
-        let SetUp {
-            files,
-            load_path_front,
-            load_path_back,
-            projects,
-            parts,
-        } = self.config.set_up.clone();
-        self.child.write_files(&files)?;
-        let reply = self.ask(Request::SetUp {
-            load_path_front,
-            load_path_back,
-            projects,
-            parts,
-        })?;
+        self.child.write_files(&self.config.set_up.files)?;
+        let reply = self.ask(self.config.set_up.request())?;
         self.log.start = self.screen.clone();
         self.log.start_errors = std::mem::take(&mut self.errors);
         Ok(reply)
+    }
+
+    /// Quits as `kill-emacs` does, starts again, and repeats the set-up but for its files.
+    pub(super) fn restart(&mut self) -> Result<Ending, Stop> {
+        let reply = self.ask(Request::Quit)?;
+        if reply == Reply::Waiting || self.interruption.is_some() {
+            return Ok(Ending::new(
+                Status::Error,
+                "Emacs did not quit: kill-emacs-hook waits for input.",
+            ));
+        }
+        self.child.restart(&self.deadline)?;
+        self.mouse = Mouse::default();
+        let reply = self.ask(self.config.set_up.request())?;
+        match self.set_up_problem(reply) {
+            None => Ok(Ending::new(Status::Done, "")),
+            Some(problem) => Err(Stop::SetUp(format!("After the restart: {problem}"))),
+        }
     }
 
     fn set_up_problem(&mut self, reply: Reply) -> Option<String> {

@@ -1,8 +1,7 @@
 use super::*;
 use crate::child::fake::FakeLauncher;
 use crate::child::{Key, SetUpPart};
-use crate::step::Check;
-use crate::step::tests::{command, shows, typed};
+use crate::step::tests::{action, command, shows, typed};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub fn config(launcher: FakeLauncher) -> DriverConfig {
@@ -58,7 +57,7 @@ fn a_set_up_that_signals_leaves_its_screen_for_the_account() {
         error.stop,
         Stop::SetUp("Set-up signalled an error in init: Broken".into())
     );
-    assert!(error.log.unwrap().start.shows("half set up"));
+    assert!(error.log.unwrap().start.whole_view().shows("half set up"));
 }
 
 #[test]
@@ -68,15 +67,12 @@ fn a_check_waits_for_its_evidence() {
         driver.perform(&shows("at once", "ready")).unwrap().status,
         Status::Fails
     );
-    let patient = Check {
-        shows: Some("ready".into()),
-        timeout: Some(60.0),
-        ..Check::default()
-    };
-    assert_eq!(
-        driver.perform(&Action::Check(patient)).unwrap().status,
-        Status::Holds
-    );
+    let patient = action(
+        "check",
+        serde_json::json!({"expectation": "x", "shows": "ready"}),
+    )
+    .unwrap();
+    assert_eq!(driver.perform(&patient).unwrap().status, Status::Holds);
 }
 
 #[test]

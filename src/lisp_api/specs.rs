@@ -51,6 +51,8 @@ fn test_to_lisp(env: &Env, test: Test) -> Result<Value<'_>> {
         "description": test.description,
         "expected-failure": test.expected_failure,
         "tags": test.tags(),
+        "now": test.now(),
+        "zone": test.env().get("TZ"),
         "file": test.file().to_string_lossy(),
     });
     env.cons(RefCell::new(test), to_lisp(env, &facts)?)

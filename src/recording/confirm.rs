@@ -37,5 +37,5 @@ pub fn confirm_and_save(
     if !replayed.outcome.is_expected(test.expected_failure) {
         return Err(NotSaved::ReplayDisagrees(replayed.outcome.reason()));
     }
-    Ok(store::save(file, test, recording)?)
+    Ok(store::save(file, recording)?)
 }

@@ -1,12 +1,13 @@
 //! A recording as text, and its writer. `docs/recordings.md` describes the format.
 
+use super::heading::Heading;
 use super::{Moment, Recording};
-use crate::screen::{Change, Transcript};
+use crate::screen::{Change, Detail, Transcript};
 use crate::step::Status;
-use crate::text::{indent, printable, quoted};
+use crate::text::{indent, quoted};
 
-/// The format that is written.
-pub(super) const FORMAT: u64 = 1;
+/// The newest format.
+pub(super) const FORMAT: u64 = 2;
 
 /// The words after `result:`. A step without that line is [`Status::Done`].
 pub(super) const RESULTS: [(Status, &str); 3] = [
@@ -15,11 +16,32 @@ pub(super) const RESULTS: [(Status, &str); 3] = [
     (Status::Fails, "fails"),
 ];
 
+impl Heading {
+    fn write(&self) -> String {
+        let description = indent(&self.description, "# ");
+        if self.detail == Detail::Text {
+            return format!("format: 1\n{description}\n");
+        }
+        let mut text = format!("format: {FORMAT}\n{description}\n");
+        let environment = &self.environment;
+        let facts = [
+            ("test", &self.test),
+            ("setup", &self.setup),
+            ("emacs", &environment.emacs),
+            ("zone", &environment.zone),
+            ("locale", &environment.locale),
+        ];
+        for (name, value) in facts {
+            text += &format!("{name}: {}\n", quoted(value));
+        }
+        text + &format!("styles: {}\n", self.detail == Detail::Styles)
+    }
+}
+
 impl Recording {
-    /// The text of the file. `heading` becomes a comment.
-    pub fn write(&self, heading: &str) -> String {
-        let comment = indent(&printable(heading), "# ");
-        let mut text = format!("format: {FORMAT}\n{comment}\n\nstart\n");
+    /// The text of the file.
+    pub fn write(&self) -> String {
+        let mut text = self.heading.write() + "\nstart\n";
         write_moment(&mut text, &Transcript::default(), &self.start);
         let mut screen = &self.start.screen;
         for (number, entry) in (1..).zip(&self.entries) {

@@ -1,6 +1,6 @@
 //! Takes out of a recording what differs from run to run or from machine to machine.
 
-use crate::screen::{Screen, Transcript};
+use crate::screen::{Detail, Line, LineKind, Screen, Transcript};
 use crate::step::Action;
 use once_cell::sync::Lazy;
 use regex_lite::{NoExpand, Regex};
@@ -9,6 +9,9 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 const MASKED: &str = "⟨masked⟩";
+/// Marks a warning about Lisp that is loaded uncompiled. It names a file of this machine, and
+/// differs between versions of Emacs.
+const LOAD_WARNING: &str = ".el: Warning: ";
 
 /// An anonymous function in the message for a hook's error, and the address of an object.
 static UNSTABLE: Lazy<Regex> = Lazy::new(|| {
@@ -52,6 +55,7 @@ pub struct Masks {
     /// The longest first, so that a folder inside another keeps its own name.
     folders: Vec<NamedFolder>,
     patterns: Vec<Regex>,
+    detail: Detail,
 }
 
 impl Masks {
@@ -62,8 +66,8 @@ impl Masks {
         patterns: Vec<Regex>,
     ) -> Self {
         let mut masks = Self {
-            folders: Vec::new(),
             patterns,
+            ..Self::default()
         };
         masks.name_folder(project, "project");
         for library in load_path
@@ -77,6 +81,28 @@ impl Masks {
             );
         }
         masks
+    }
+
+    /// These masks, keeping styles or leaving them out.
+    pub fn with_styles(self, keeps_styles: bool) -> Self {
+        let detail = if keeps_styles {
+            Detail::Styles
+        } else {
+            Detail::Wraps
+        };
+        Self { detail, ..self }
+    }
+
+    /// These masks, leaving out too what a recording with `detail` lacks.
+    pub(super) fn limited_to(self, detail: Detail) -> Self {
+        Self {
+            detail: self.detail.min(detail),
+            ..self
+        }
+    }
+
+    pub(super) fn detail(&self) -> Detail {
+        self.detail
     }
 
     /// These masks, and one for the folder of a child.
@@ -128,15 +154,38 @@ impl Masks {
 
     /// Masks a recorded transcript again, so that a new mask needs no new recording.
     pub fn again(&self, transcript: &Transcript) -> Transcript {
-        transcript.without_load_warnings().map_text(|text| {
-            let pieces: Vec<String> = text.split(MASKED).map(|piece| self.mask(piece)).collect();
-            pieces.join(MASKED)
-        })
+        let mut lines = Vec::new();
+        let mut in_echo_area = false;
+        // Of the line that the wraps and styles which follow belong to.
+        let (mut is_dropped, mut varies) = (false, false);
+        for line in transcript.clone().limited_to(self.detail).0 {
+            let pieces: Vec<String> = line
+                .text
+                .split(MASKED)
+                .map(|piece| self.mask(piece))
+                .collect();
+            let mut text = pieces.join(MASKED);
+            match line.kind {
+                // Where text varies, so does its length, and a mask may miss a part of it.
+                LineKind::Wrap { .. } if varies => continue,
+                LineKind::Style { .. } if varies => text.clear(),
+                LineKind::Wrap { .. } | LineKind::Style { .. } => {}
+                _ => {
+                    in_echo_area |= matches!(line.kind, LineKind::EchoArea { .. });
+                    is_dropped = in_echo_area && text.contains(LOAD_WARNING);
+                    varies = text.contains('⟨');
+                }
+            }
+            if !is_dropped {
+                lines.push(Line { text, ..line });
+            }
+        }
+        Transcript(lines)
     }
 
     /// The masked transcript of `screen`.
     pub fn transcript(&self, screen: &Screen) -> Transcript {
-        self.again(&screen.transcript())
+        self.again(&screen.transcript(self.detail))
     }
 
     /// A Lisp error's message as a recording holds it.

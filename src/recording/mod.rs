@@ -3,6 +3,7 @@
 mod confirm;
 mod excuses;
 mod format;
+mod heading;
 mod mask;
 mod reader;
 mod replay;
@@ -14,7 +15,9 @@ pub use replay::{Drift, Mismatch, Replayed, Replayer};
 pub use store::{load, path, unused};
 
 use crate::screen::Transcript;
+use crate::spec::Test;
 use crate::step::{Action, Log, Status};
+use heading::Heading;
 
 /// A screen, and the Lisp errors that led up to it.
 #[derive(Debug, Default, Clone, PartialEq)]
@@ -36,6 +39,7 @@ struct Entry {
 /// The steps of a test that reached its expected verdict, with the screen after each.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Recording {
+    pub heading: Heading,
     start: Moment,
     entries: Vec<Entry>,
     /// Otherwise this is an expected failure.
@@ -44,7 +48,7 @@ pub struct Recording {
 
 impl Recording {
     /// Leaves out bad calls, and checks that were refused or that failed and were taken again.
-    pub fn new(log: &Log, passed: bool, masks: &Masks) -> Self {
+    pub fn new(test: &Test, log: &Log, passed: bool, masks: &Masks) -> Self {
         let latest_checks = log.latest_checks();
         let start = Moment {
             screen: masks.transcript(&log.start),
@@ -80,6 +84,7 @@ impl Recording {
             last.after.errors.append(&mut errors);
         }
         Self {
+            heading: Heading::new(test, &log.environment, masks.detail()),
             start,
             entries,
             passed,

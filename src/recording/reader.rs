@@ -1,9 +1,11 @@
 //! Reads a recording's text, strictly. No limit or leniency meant for models applies here.
 
 use super::format::{FORMAT, RESULTS};
+use super::heading::{Heading, plain_prose};
 use super::{Entry, Moment, Recording};
-use crate::screen::{Change, Transcript};
-use crate::step::{Action, InvalidAction, Status};
+use crate::screen::{Change, Detail, Transcript};
+use crate::step::{Action, Environment, InvalidAction, Status};
+use serde::de::DeserializeOwned;
 use serde_json::Map;
 use thiserror::Error;
 
@@ -27,7 +29,7 @@ pub enum Cause {
     Conflict,
     #[error("it has format {0}, which needs a newer llm-test than this one")]
     NewerFormat(u64),
-    #[error("it does not start with `format: {FORMAT}`")]
+    #[error("it does not start with `format: 1` or `format: {FORMAT}`")]
     NoFormat,
     #[error("it is cut short: its last line is not a whole verdict")]
     Cut,
@@ -59,21 +61,36 @@ impl Recording {
         let lines: Vec<(usize, &str)> = numbered
             .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
             .collect();
-        check_outline(&lines)?;
+        let format = check_outline(&lines)?;
         let mut reader = Reader {
             rest: &lines[1..],
             line: lines[0].0,
             screen: Transcript::default(),
         };
-        reader.recording().map_err(|cause| Damage {
-            line: reader.line,
-            cause,
-        })
+        reader
+            .recording(format, description(text))
+            .map_err(|cause| Damage {
+                line: reader.line,
+                cause,
+            })
     }
 }
 
+/// The comment that follows the first line.
+fn description(text: &str) -> String {
+    let comment = text
+        .lines()
+        .skip(1)
+        .map_while(|line| line.strip_prefix('#'));
+    let lines: Vec<&str> = comment
+        .map(|line| line.strip_prefix(' ').unwrap_or(line))
+        .collect();
+    plain_prose(&lines.join("\n"))
+}
+
 /// Finds the damage that would show as a misleading slip if the lines were read one by one.
-fn check_outline(lines: &[(usize, &str)]) -> Result<(), Damage> {
+/// Returns the format.
+fn check_outline(lines: &[(usize, &str)]) -> Result<u64, Damage> {
     let is_marker = |text: &str| {
         CONFLICT_MARKERS
             .iter()
@@ -93,7 +110,7 @@ fn check_outline(lines: &[(usize, &str)]) -> Result<(), Damage> {
     let (line, cause) = match format {
         Some(format) if format > FORMAT => (first_line, Cause::NewerFormat(format)),
         _ if !matches!(last, "verdict: passed" | "verdict: failed") => (last_line, Cause::Cut),
-        Some(FORMAT) => return Ok(()),
+        Some(format @ 1..) => return Ok(format),
         _ => (first_line, Cause::NoFormat),
     };
     Err(Damage { line, cause })
@@ -128,7 +145,41 @@ impl<'t> Reader<'t> {
         Cause::Expected(wanted.to_owned())
     }
 
-    fn recording(&mut self) -> Result<Recording, Cause> {
+    /// The JSON value on the next line, which must start with `name`.
+    fn fact<T: DeserializeOwned>(&mut self, name: &str) -> Result<T, Cause> {
+        let Some(json) = self.take_after(&format!("{name}: ")) else {
+            return Err(self.expected(&format!("`{name}`")));
+        };
+        serde_json::from_str(json).map_err(|_| Cause::BadValue(name.to_owned()))
+    }
+
+    fn heading(&mut self, format: u64, description: String) -> Result<Heading, Cause> {
+        if format == 1 {
+            return Ok(Heading {
+                detail: Detail::Text,
+                description,
+                ..Heading::default()
+            });
+        }
+        Ok(Heading {
+            description,
+            test: self.fact("test")?,
+            setup: self.fact("setup")?,
+            environment: Environment {
+                emacs: self.fact("emacs")?,
+                zone: self.fact("zone")?,
+                locale: self.fact("locale")?,
+            },
+            detail: if self.fact("styles")? {
+                Detail::Styles
+            } else {
+                Detail::Wraps
+            },
+        })
+    }
+
+    fn recording(&mut self, format: u64, description: String) -> Result<Recording, Cause> {
+        let heading = self.heading(format, description)?;
         if self.take_after("start") != Some("") {
             return Err(self.expected("`start`"));
         }
@@ -146,6 +197,7 @@ impl<'t> Reader<'t> {
             return Err(self.expected("the end of the file"));
         }
         let recording = Recording {
+            heading,
             start,
             entries,
             passed,

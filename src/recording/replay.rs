@@ -116,7 +116,10 @@ struct Replay<'r> {
 
 impl<'r> Replay<'r> {
     fn new(recording: &'r Recording, driver: Driver, replayer: &Replayer) -> Self {
-        let masks = replayer.masks.with_child(driver.root());
+        let masks = replayer
+            .masks
+            .with_child(driver.root())
+            .limited_to(recording.heading.detail);
         Self {
             excuses: Excuses::new(recording, &masks),
             recording,

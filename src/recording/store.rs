@@ -5,10 +5,11 @@ use super::reader::{Cause, Damage};
 use crate::atomic::{self, WriteError};
 use crate::screen::Size;
 use crate::spec::Test;
-use crate::step::Stop;
+use crate::step::{Fixture, Fixtures, Stop};
 use crate::text::relative;
 use once_cell::sync::Lazy;
 use regex_lite::Regex;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -35,25 +36,61 @@ pub enum SaveError {
 /// The first words of the description, for people, and the hash of what the test is.
 fn identity(test: &Test) -> String {
     let description = test.description.trim();
-    let content = serde_json::json!([
-        test.group.setup.trim(),
-        description,
-        test.requires(),
-        test.files(),
-        test.init(),
-        test.allow_eval(),
-        test.expected_failure,
-    ]);
-    let hash = Sha256::digest(content.to_string());
+    let mut content = vec![
+        json!(test.group.setup.trim()),
+        json!(description),
+        json!(test.requires()),
+        fingerprint(&test.files()),
+        json!(test.init()),
+        json!(test.allow_eval()),
+        json!(test.expected_failure),
+    ];
+    content.extend(later_keys(test));
+    let hash = Sha256::digest(Value::from(content).to_string());
     let words = description.split(|c: char| !c.is_ascii_alphanumeric());
     let first_words = words.filter(|word| (1..20).contains(&word.len())).take(6);
     let mut parts: Vec<String> = first_words.map(str::to_ascii_lowercase).collect();
-    parts.push(hash[..8].iter().map(|byte| format!("{byte:02x}")).collect());
+    parts.push(hex(&hash[..8]));
     parts.join("-")
 }
 
+/// The keys that came after the first release. Only those that are set count, so that the names of
+/// older recordings stay.
+fn later_keys(test: &Test) -> Vec<Value> {
+    let mut copies = test.copies();
+    // Git keeps no empty folder, so one would be on some machines only.
+    copies.retain(|_, fixture| *fixture != Fixture::Folder);
+    let keys = [
+        ("env", json!(test.env())),
+        ("now", json!(test.now())),
+        ("copy", fingerprint(&copies)),
+        ("autoloads", json!(test.autoloads())),
+    ];
+    let unset = [Value::Null, json!({}), json!([])];
+    let set = keys.into_iter().filter(|(_, value)| !unset.contains(value));
+    set.map(|(key, value)| json!([key, value])).collect()
+}
+
+fn fingerprint(fixtures: &Fixtures) -> Value {
+    let of = |fixture: &Fixture| match fixture {
+        Fixture::Text(text) => json!(text),
+        Fixture::Bytes { bytes, executable } => json!([hex(&Sha256::digest(bytes)), executable]),
+        Fixture::Folder => Value::Null,
+        Fixture::Link(target) => json!({"link": target.to_string_lossy()}),
+    };
+    fixtures
+        .iter()
+        .map(|(name, fixture)| (name, of(fixture)))
+        .collect()
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// Where the recording of `test` belongs, whether or not it exists.
-pub fn path(test: &Test, size: Size) -> PathBuf {
+pub fn path(test: &Test, usual_size: Size) -> PathBuf {
+    let size = test.size(usual_size);
     let name = format!("{}-{}x{}.txt", identity(test), size.width, size.height);
     test.folder().join(FOLDER).join(name)
 }
@@ -86,8 +123,8 @@ fn read(file: &Path, test: &Test) -> Result<Recording, Damage> {
 }
 
 /// Replaces `file`, whole or not at all.
-pub fn save(file: &Path, test: &Test, recording: &Recording) -> Result<(), SaveError> {
-    let text = recording.write(test.description.trim());
+pub fn save(file: &Path, recording: &Recording) -> Result<(), SaveError> {
+    let text = recording.write();
     if text.len() as u64 > LARGEST {
         return Err(SaveError::TooLarge);
     }

@@ -4,15 +4,20 @@ use crate::driver::tests::{after, config};
 use crate::screen::Size;
 use crate::screen::tests::{screen, seeded};
 use crate::spec::tests::one_test;
-use crate::step::tests::{command, shows, typed};
-use crate::step::{Check, Outcome};
+use crate::step::tests::{action, command, shows, typed};
+use crate::step::{Outcome, Place};
 use proptest::prelude::*;
 use regex_lite::Regex;
 use std::path::Path;
 use std::time::Duration;
 
 fn recorded(passed: bool, actions: impl IntoIterator<Item = Action>) -> Recording {
-    Recording::new(&after(actions).close(), passed, &Masks::default())
+    Recording::new(
+        &one_test("description: Type."),
+        &after(actions).close(),
+        passed,
+        &Masks::default(),
+    )
 }
 
 fn replayer(launcher: FakeLauncher, strict: bool) -> Replayer {
@@ -38,11 +43,18 @@ fn replayed(recording: &Recording, package: fn(&str) -> String, strict: bool) ->
 fn recorded_with_a_wait() -> Recording {
     let mut driver = after([command("later READY")]);
     driver
-        .wait_for(Duration::from_secs(60), |screen| screen.shows("READY"))
+        .wait_for(Duration::from_secs(60), |screen| {
+            screen.whole_view().shows("READY")
+        })
         .unwrap();
     driver.perform(&typed("x")).unwrap();
     driver.perform(&shows("in order", "READYx")).unwrap();
-    Recording::new(&driver.close(), true, &Masks::default())
+    Recording::new(
+        &one_test("description: Type."),
+        &driver.close(),
+        true,
+        &Masks::default(),
+    )
 }
 
 #[test]
@@ -230,6 +242,16 @@ fn paths_and_masked_text_do_not_reach_a_recording() {
 }
 
 #[test]
+fn a_line_with_masked_text_keeps_neither_its_wrapping_nor_its_styled_text() {
+    let masks =
+        Masks::new(Path::new("/"), [], vec![Regex::new(r"\d+:\d+").unwrap()]).with_styles(true);
+    let short = masks.transcript(&screen("\x1b[1m1\x1b[m:2"));
+    let wrapped = masks.transcript(&screen("\x1b[1m3\x1b[m:45678901234567890\\\n1"));
+    assert_eq!(short.0[..4], wrapped.0[..4]);
+    assert_eq!(short.0[2].to_string(), "style, bold:");
+}
+
+#[test]
 fn a_project_just_below_the_root_is_hidden_and_put_back() {
     let masks = Masks::new(Path::new("/app"), [], Vec::new());
     let (real, recorded) = (
@@ -261,6 +283,11 @@ fn a_recording_belongs_to_what_the_test_says_and_not_to_its_name() {
     );
     for keys in [
         "requires: [a]",
+        "autoloads: [a]",
+        "env: {A: b}",
+        "now: 2031-03-04",
+        "width: 50",
+        "files: {a/: }",
         "files: {a: b}",
         "init: (a)",
         "allow-eval: false",
@@ -272,21 +299,21 @@ fn a_recording_belongs_to_what_the_test_says_and_not_to_its_name() {
 
 #[test]
 fn a_damaged_recording_is_refused_with_its_line() {
-    let text = recorded(true, [typed("a"), typed("b"), shows("a", "a")]).write("Type.");
+    let text = recorded(true, [typed("a"), typed("b"), shows("a", "a")]).write();
     let refused = |old: &str, new: &str| {
         let damage = Recording::read(&text.replacen(old, new, 1)).unwrap_err();
         (damage.line, damage.cause.to_string())
     };
     assert_eq!(
-        refused("format: 1", "format: 2"),
+        refused("format: 2", "format: 3"),
         (
             1,
-            "it has format 2, which needs a newer llm-test than this one".into()
+            "it has format 3, which needs a newer llm-test than this one".into()
         )
     );
     assert_eq!(
         refused("start\n", "<<<<<<< HEAD\n"),
-        (4, "it holds merge-conflict markers".into())
+        (10, "it holds merge-conflict markers".into())
     );
     assert_eq!(refused("step 2", "step 3").1, "step 2 should be here");
     assert_eq!(
@@ -311,12 +338,12 @@ fn a_recording_is_not_held_to_the_limits_of_a_model() {
     for (entry, action) in recording.entries.iter_mut().zip(long) {
         entry.action = action;
     }
-    assert_eq!(Recording::read(&recording.write("")), Ok(recording));
+    assert_eq!(Recording::read(&recording.write()), Ok(recording));
 }
 
 #[test]
 fn a_recording_gets_none_of_the_leniency_of_a_model() {
-    let text = recorded(true, [typed("7"), shows("seven", "7")]).write("");
+    let text = recorded(true, [typed("7"), shows("seven", "7")]).write();
     for changed in ["text: 7", "text: \"7\"\n  speed: 2"] {
         let damage = Recording::read(&text.replace("text: \"7\"", changed)).unwrap_err();
         assert!(
@@ -336,31 +363,34 @@ fn recordings() -> impl Strategy<Value = Recording> {
         (transcript(), prop::collection::vec(text(), 0..2))
             .prop_map(|(screen, errors)| Moment { screen, errors })
     };
-    let action = prop_oneof![
+    let any_action = prop_oneof![
         text().prop_map(|text| (typed(&text), Status::Done)),
         text().prop_map(|code| (Action::EvalElisp { code }, Status::Error)),
         (0.0..60.0).prop_map(|seconds| (Action::Sleep { seconds }, Status::Done)),
         (0..99_usize).prop_map(|n| (
             Action::Click {
-                text: None,
-                row: Some(n),
-                column: Some(0),
-                window: None
+                place: Place {
+                    row: Some(n),
+                    column: Some(0),
+                    ..Place::default()
+                },
+                button: None,
+                count: Some(2)
             },
             Status::Done
         )),
         (text(), prop::collection::vec(text(), 2..4)).prop_map(|(expectation, texts)| {
             (
-                Action::Check(Check {
-                    expectation,
-                    in_order: Some(texts),
-                    ..Check::default()
-                }),
+                action(
+                    "check",
+                    serde_json::json!({"expectation": expectation, "in_order": texts}),
+                )
+                .unwrap(),
                 Status::Holds,
             )
         }),
     ];
-    let entry = (prop::option::of(transcript()), action, moment()).prop_map(
+    let entry = (prop::option::of(transcript()), any_action, moment()).prop_map(
         |(awaited, (action, status), after)| Entry {
             awaited,
             action,
@@ -368,8 +398,13 @@ fn recordings() -> impl Strategy<Value = Recording> {
             after,
         },
     );
-    (moment(), prop::collection::vec(entry, 0..4), any::<bool>()).prop_map(
-        |(start, mut entries, passed)| {
+    (
+        moment(),
+        prop::collection::vec(entry, 0..4),
+        any::<bool>(),
+        text(),
+    )
+        .prop_map(|(start, mut entries, passed, prose)| {
             let status = if passed { Status::Holds } else { Status::Fails };
             entries.push(Entry {
                 awaited: None,
@@ -377,13 +412,19 @@ fn recordings() -> impl Strategy<Value = Recording> {
                 status,
                 after: Moment::default(),
             });
+            let prose = heading::plain_prose(&prose);
+            let heading = Heading {
+                setup: prose.clone(),
+                description: prose,
+                ..Heading::default()
+            };
             Recording {
+                heading,
                 start,
                 entries,
                 passed,
             }
-        },
-    )
+        })
 }
 
 proptest! {
@@ -392,14 +433,13 @@ proptest! {
     #[test]
     fn what_is_written_reads_back_equal(
         recording in recordings(),
-        heading in "[a\n\r#]{0,9}|a\nverdict: passed",
     ) {
-        prop_assert_eq!(Recording::read(&recording.write(&heading)), Ok(recording));
+        prop_assert_eq!(Recording::read(&recording.write()), Ok(recording));
     }
 
     #[test]
     fn no_prefix_is_accepted_but_the_last_newline_may_go(recording in recordings()) {
-        let text = recording.write("verdict: passed");
+        let text = recording.write();
         let text = text.trim_end();
         prop_assert_eq!(Recording::read(text), Ok(recording));
         prop_assert!(text.char_indices().all(|(end, _)| Recording::read(&text[..end]).is_err()));
@@ -410,12 +450,12 @@ proptest! {
         recording in recordings(),
         edits in prop::collection::vec(any::<(usize, u8)>(), 1..6),
     ) {
-        let mut bytes = recording.write("").into_bytes();
+        let mut bytes = recording.write().into_bytes();
         let length = bytes.len();
         edits.into_iter().for_each(|(at, byte)| bytes[at % length] = byte);
         if let Ok(damaged) = Recording::read(&String::from_utf8_lossy(&bytes)) {
             prop_assert!(damaged.rests_on_a_check());
-            prop_assert_eq!(Recording::read(&damaged.write("")), Ok(damaged));
+            prop_assert_eq!(Recording::read(&damaged.write()), Ok(damaged));
         }
     }
 }

@@ -9,7 +9,7 @@
  * @typedef {{result: Result, location: ?string, setup: string, description: string, notes: string[], drift: string,
  *   mismatch: ?Record<string, [string, boolean][]>, frames: Frame[]}} Test
  * @typedef {{foreground: ?string, background: ?string, bold: boolean, italic: boolean, underline: boolean,
- *   inverse: boolean}} Style
+ *   "strike-through": boolean, inverse: boolean}} Style
  */
 
 /** @param {string} id */
@@ -53,7 +53,7 @@ function drawPiece([text, number, cells]) {
   [span.style.color, span.style.background] = style.inverse ? [paper, ink] : [ink, paper];
   if (style.bold) span.style.fontWeight = "bold";
   if (style.italic) span.style.fontStyle = "italic";
-  if (style.underline) span.style.textDecoration = "underline";
+  span.style.textDecoration = [style.underline && "underline", style["strike-through"] && "line-through"].filter(Boolean).join(" ");
   if (cells) span.style.width = `${cells}ch`;
   return span;
 }

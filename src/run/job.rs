@@ -5,13 +5,13 @@ use super::monitor::{DebugLog, Monitor};
 use super::plan::Plan;
 use super::queue::{Sharing, Turn};
 use super::settings::Settings;
-use super::{Source, TestResult};
+use super::{Source, TestResult, world};
 use crate::agent::{self, Agent, Host};
-use crate::child::{Child, EmacsLauncher, Launcher, LiveView, SetUpPart};
+use crate::child::{Child, EmacsLauncher, Launcher, LiveView};
 use crate::deadline::Deadline;
 use crate::driver::{Driver, OpenError};
 use crate::provider::{Brief, Connections, Conversation, Provider};
-use crate::recording::{self, Masks, Recording, Replayed, Replayer, confirm_and_save};
+use crate::recording::{self, Recording, Replayed, Replayer, confirm_and_save};
 use crate::secrets::Secrets;
 use crate::spec::Test;
 use crate::step::{Outcome, Stop, Usage};
@@ -59,7 +59,7 @@ impl<'a> Job<'a> {
         let controller = &context.controller;
         let until_cancelled = turn.deadline(Duration::MAX);
         let settings = controller.settings(&test.name, &until_cancelled)?;
-        let plan = Plan::new(test, settings.mode, settings.size());
+        let plan = Plan::new(test, &settings);
         let provider = match plan {
             Plan::Live(_) => Some(controller.provider(&test.name, &until_cancelled)?),
             _ => None,
@@ -126,36 +126,15 @@ impl<'a> Job<'a> {
             view.clone(),
             self.secrets.clone(),
         );
-        let launcher = WarmLauncher {
-            launcher: settings.launcher(&self.context.controller, self.secrets.clone(), view),
+        let mut launcher = settings.launcher(&self.context.controller, self.secrets.clone(), view);
+        world::shape_launcher(&mut launcher, test, settings);
+        let launcher = Arc::new(WarmLauncher {
+            launcher,
             turn: self.turn.clone(),
-        };
-        let mut config =
-            settings.driver_config(Arc::new(launcher), self.turn.deadline(test.timeout()));
-        config.set_up.files = test.files();
-        for feature in test.requires() {
-            config.set_up.parts.push(SetUpPart::Require {
-                feature: feature.clone(),
-            });
-        }
-        for code in test.init() {
-            config.set_up.parts.push(SetUpPart::Evaluate {
-                origin: "init",
-                code: code.to_owned(),
-            });
-        }
-        let project = test.folder().parent().unwrap_or(test.folder());
-        // Specs may be deeper in the project, as in `test/ui`, with the run started from its top.
-        let top = Some(settings.directory.as_path()).filter(|top| project.parent() == Some(top));
-        let projects = [project].into_iter().chain(top);
-        config.set_up.projects = projects
-            .map(|folder| folder.display().to_string())
-            .collect();
-        let load_path = settings
-            .load_path_front
-            .iter()
-            .chain(&settings.load_path_back);
-        let masks = Masks::new(project, load_path.map(Path::new), test.masks());
+        });
+        let mut config = settings.driver_config(launcher, self.turn.deadline(test.timeout()));
+        world::extend_set_up(&mut config.set_up, test, settings);
+        let masks = world::masks(test, settings);
         Replayer {
             config,
             masks,
@@ -178,6 +157,9 @@ impl<'a> Job<'a> {
             mismatch,
             ..self.result(outcome)
         };
+        if let Some(log) = result.log.as_ref().filter(|_| !result.is_expected()) {
+            result.notes = recording.heading.differences(&log.environment);
+        }
         if !result.is_expected() && result.mismatch.is_some() {
             result.notes.push(self.settings.record_hint.clone());
         }
@@ -212,7 +194,12 @@ impl<'a> Job<'a> {
             agent
                 .model
                 .report_progress("replaying before the recording is saved");
-            let recording = Recording::new(&log, matches!(outcome, Outcome::Passed(_)), &masks);
+            let recording = Recording::new(
+                self.test,
+                &log,
+                matches!(outcome, Outcome::Passed(_)),
+                &masks,
+            );
             notes.push(
                 match confirm_and_save(&recording, self.test, file, &replayer) {
                     Ok(()) => format!("Recorded {}", relative(file, &self.settings.directory)),
@@ -259,7 +246,11 @@ struct WarmLauncher {
 
 impl Launcher for WarmLauncher {
     fn launch(&self, deadline: &Deadline) -> Result<Box<dyn Child>, Stop> {
-        let child = self.launcher.launch(deadline)?;
+        // A clock that has been set must not run on while the child waits.
+        if self.launcher.start_time.is_some() {
+            self.turn.wait()?;
+        }
+        let child = self.launcher.launch(&deadline.renewed())?;
         self.turn.wait()?;
         Ok(child)
     }

@@ -10,6 +10,7 @@ mod result;
 mod selection;
 mod settings;
 mod suite;
+mod world;
 
 pub use controller::{Event, Inbox, Question};
 pub use held::HeldDriver;

@@ -1,9 +1,8 @@
 //! Decides where a test's actions will come from.
 
-use super::settings::Mode;
+use super::settings::{Mode, Settings};
 use crate::recording;
-use crate::screen::Size;
-use crate::spec::Test;
+use crate::spec::{Test, Version};
 use std::path::PathBuf;
 
 /// What a mode means for one test.
@@ -18,13 +17,19 @@ pub enum Plan {
 }
 
 impl Plan {
-    pub fn new(test: &Test, mode: Mode, size: Size) -> Self {
+    pub fn new(test: &Test, settings: &Settings) -> Self {
         if let Some(reason) = test.skip() {
             return Self::Skip(reason);
         }
-        let file = recording::path(test, size);
+        let version = settings.emacs_version.as_deref().and_then(Version::parse);
+        if let (Some(needed), Some(version)) = (test.min_emacs(), version)
+            && version < needed
+        {
+            return Self::Skip(format!("it needs Emacs {needed}, and this is {version}"));
+        }
+        let file = recording::path(test, settings.size());
         let is_recorded = file.symlink_metadata().is_ok();
-        match mode {
+        match settings.mode {
             Mode::Replay if !test.record() => {
                 Self::Skip("it has `record: false`, so it runs only with a model".into())
             }

@@ -47,6 +47,13 @@ pub struct Settings {
     /// The child's load path, before and after the built-in part.
     pub load_path_front: Vec<String>,
     pub load_path_back: Vec<String>,
+    /// The autoload files of the packages that the controller has activated.
+    pub package_autoloads: Vec<String>,
+    /// The version of the child's Emacs, if it has told one.
+    pub emacs_version: Option<String>,
+    /// The test's `now`, and the date of fixtures, in the child's zone and in seconds since 1970.
+    pub start_time: Option<i64>,
+    pub fixture_time: i64,
     pub init_forms: Option<String>,
     pub agent: agent::Settings,
     /// Keys from the controller's environment.
@@ -74,6 +81,8 @@ impl Settings {
             program: self.program.clone(),
             size: self.size(),
             timeout: Duration::from_secs_f64(self.timeout),
+            start_time: None,
+            fixture_time: self.fixture_time,
             secrets,
             courier: Arc::new(controller.clone()),
             view,
@@ -89,6 +98,7 @@ impl Settings {
         let set_up = SetUp {
             load_path_front: self.load_path_front.clone(),
             load_path_back: self.load_path_back.clone(),
+            package_autoloads: self.package_autoloads.clone(),
             parts: Vec::from_iter(init_forms),
             ..SetUp::default()
         };

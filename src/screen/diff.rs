@@ -4,10 +4,9 @@
 //! `windows` and `lines` may be objects from an index to what changed there, with `length` if that
 //! changed.
 
-use super::Snapshot;
 use serde_json::{Map, Value};
 
-type Object = Map<String, Value>;
+pub(super) type Object = Map<String, Value>;
 
 /// The members of `new` that differ from those of `old`.
 pub fn diff(old: &Object, new: &Object) -> Object {
@@ -59,38 +58,4 @@ fn by_index(before: &[Value], now: &[Value]) -> Object {
         changes.insert("length".into(), now.len().into());
     }
     changes
-}
-
-/// Tells one reader about a series of snapshots.
-pub struct Narrator {
-    always_whole: bool,
-    last: Option<Object>,
-}
-
-impl Narrator {
-    pub fn new(always_whole: bool) -> Self {
-        Self {
-            always_whole,
-            last: None,
-        }
-    }
-
-    /// The snapshot, or its changes since the last one if they are shorter.
-    pub fn tell(&mut self, snapshot: &Snapshot) -> String {
-        let now = serde_json::json!(snapshot);
-        let whole = now.to_string();
-        let Value::Object(now) = now else {
-            unreachable!("a struct is a JSON object")
-        };
-        let changes = self
-            .last
-            .as_ref()
-            .filter(|_| !self.always_whole)
-            .map(|last| diff(last, &now));
-        self.last = Some(now);
-        match changes.map(|changes| Value::from(changes).to_string()) {
-            Some(changes) if changes.len() < whole.len() => format!("Frame changes:\n{changes}"),
-            _ => format!("Frame state:\n{whole}"),
-        }
-    }
 }

@@ -1,6 +1,6 @@
 //! Where the windows are and what they hold, as the child reports it.
 
-use super::grid::Color;
+use super::style::Plain;
 use serde::Deserialize;
 
 /// The windows of a frame, and the state of its minibuffer.
@@ -11,10 +11,10 @@ pub struct Layout {
     pub minibuffer: Area,
     /// An index into `windows`, or their count for the minibuffer.
     pub selected: usize,
-    /// The row of the tab bar.
+    /// The rows of the two bars.
+    pub menu_bar: Option<usize>,
     pub tab_bar: Option<usize>,
-    /// The default face's background, as Emacs numbers a terminal's colours.
-    pub background: Option<u32>,
+    pub plain: Plain,
     /// Whether a message covers the minibuffer.
     pub echoing: bool,
     pub pending_keys: Option<String>,
@@ -47,11 +47,19 @@ pub struct Area {
 }
 
 impl Layout {
-    pub(super) fn background(&self) -> Color {
-        match self.background.map(u32::to_be_bytes) {
-            None => Color::Default,
-            Some([0, 0, 0, index]) if index < 8 => Color::Indexed(index),
-            Some([_, red, green, blue]) => Color::Rgb(red, green, blue),
-        }
+    /// The windows in order, and then the minibuffer.
+    pub(super) fn areas(&self) -> impl Iterator<Item = &Area> {
+        self.windows.iter().chain([&self.minibuffer])
+    }
+}
+
+impl Area {
+    pub(super) fn header_line_row(&self) -> Option<usize> {
+        self.top.checked_sub(1).filter(|_| self.header_line)
+    }
+
+    pub(super) fn tab_line_row(&self) -> Option<usize> {
+        let rows_above = 1 + usize::from(self.header_line);
+        self.top.checked_sub(rows_above).filter(|_| self.tab_line)
     }
 }

@@ -28,6 +28,16 @@ pub enum LineKind {
     HeaderLine,
     /// A line of a window's body.
     Body,
+    /// The line before it takes this many rows.
+    Wrap {
+        rows: usize,
+    },
+    /// A run of the line or the bar before it that is not plain.
+    Style {
+        style: String,
+    },
+    /// The text is what a theme has made of plain text.
+    PlainStyle,
     ModeLine,
     Highlight {
         style: String,
@@ -40,7 +50,7 @@ pub enum LineKind {
 }
 
 /// The kinds that are always spelled the same.
-const FIXED_KINDS: [LineKind; 11] = [
+const FIXED_KINDS: [LineKind; 12] = [
     LineKind::TabBar,
     LineKind::Window,
     LineKind::Minibuffer { selected: true },
@@ -50,6 +60,7 @@ const FIXED_KINDS: [LineKind; 11] = [
     LineKind::TabLine,
     LineKind::HeaderLine,
     LineKind::Body,
+    LineKind::PlainStyle,
     LineKind::ModeLine,
     LineKind::PendingKeys,
 ];
@@ -72,6 +83,9 @@ impl LineKind {
             Self::TabLine => "tab line:".into(),
             Self::HeaderLine => "header line:".into(),
             Self::Body => "|".into(),
+            Self::Wrap { rows } => format!("wraps over {rows} rows"),
+            Self::Style { style } => format!("style, {style}:"),
+            Self::PlainStyle => "plain style:".into(),
             Self::ModeLine => "mode line:".into(),
             Self::Highlight { style } => format!("highlight, {style}:"),
             Self::Cursor { row, column } => format!("cursor: row {row}, column {column}"),
@@ -86,6 +100,16 @@ impl LineKind {
             return Some(Self::Highlight {
                 style: style.into(),
             });
+        }
+        if let Some(rest) = line.strip_prefix("style, ") {
+            let (style, _) = rest.split_once(':')?;
+            return Some(Self::Style {
+                style: style.into(),
+            });
+        }
+        if let Some(rest) = line.strip_prefix("wraps over ") {
+            let rows = rest.strip_suffix(" rows")?.parse().ok()?;
+            return Some(Self::Wrap { rows });
         }
         let (row, column) = line.strip_prefix("cursor: row ")?.split_once(", column ")?;
         Some(Self::Cursor {

@@ -1,7 +1,9 @@
 //! The text of one window, read from the cells.
 
-use super::grid::{Cell, Color, Grid, text};
+use super::grid::{Cell, Grid, text};
 use super::layout::Area;
+use super::style::{Color, Plain};
+use super::styled_text::StyledText;
 use serde::Serialize;
 use std::ops::Range;
 
@@ -26,7 +28,7 @@ pub struct Highlight {
 #[derive(Debug, Clone)]
 pub struct JoinedLine {
     /// With the blanks up to the window's edge.
-    pub text: String,
+    pub content: StyledText,
     pub rows: Range<usize>,
 }
 
@@ -34,151 +36,178 @@ pub struct JoinedLine {
 #[derive(Debug, Clone)]
 pub struct Pane {
     pub area: Area,
-    /// Every row of the body, without trailing spaces.
-    pub rows: Vec<String>,
+    /// Every row of the body, with the blanks up to the window's edge.
+    pub rows: Vec<StyledText>,
     pub lines: Vec<JoinedLine>,
     pub highlights: Vec<Highlight>,
     pub cursor: Option<Position>,
-    pub tab_line: Option<String>,
-    pub header_line: Option<String>,
-    pub mode_line: Option<String>,
+    pub tab_line: Option<StyledText>,
+    pub header_line: Option<StyledText>,
+    pub mode_line: Option<StyledText>,
 }
 
 impl Pane {
-    /// Cuts the window `area` out of `grid`. `plain` is the background that is no highlight.
-    pub fn read(grid: &Grid, area: &Area, plain: Color) -> Self {
-        let body = area.top..area.bottom.min(grid.height());
-        let cells = |row: usize| grid.cells(row, area.left..area.right);
-        let trimmed = |row: usize| text(cells(row)).trim_end_matches(' ').to_owned();
-        let inside = |&(row, column): &(usize, usize)| {
-            body.contains(&row) && (area.left..area.right).contains(&column)
-        };
-        let cursor = Some(grid.cursor)
-            .filter(inside)
-            .or(area.cursor.filter(inside));
+    /// Cuts the window `area` out of `grid`.
+    pub fn read(grid: &Grid, area: &Area, plain: &Plain) -> Self {
+        let body = area.top..area.bottom.min(grid.rows.len());
+        let columns = area.left..area.right;
+        let cells = |row: usize| grid.cells(row, columns.clone());
+        let bar = |row: usize| StyledText::of(cells(row)).trimmed();
+        let is_inside =
+            |(row, column): &(usize, usize)| body.contains(row) && columns.contains(column);
+        let cursor = [Some(grid.cursor), area.cursor]
+            .into_iter()
+            .flatten()
+            .find(is_inside);
+        let mut highlights = Vec::new();
+        for row in body.clone() {
+            highlights.extend(highlights_in(
+                cells(row),
+                row - area.top,
+                plain.style.background,
+            ));
+        }
         Self {
             area: area.clone(),
-            rows: body.clone().map(trimmed).collect(),
+            rows: body.clone().map(|row| StyledText::of(cells(row))).collect(),
             lines: join_rows(grid, area, body.clone()),
-            highlights: body
-                .clone()
-                .flat_map(|row| highlights(cells(row), row - area.top, plain))
-                .collect(),
+            highlights,
             cursor: cursor.map(|(row, column)| Position {
                 row: row - area.top,
                 column: column - area.left,
             }),
-            tab_line: area.tab_line_row().map(trimmed),
-            header_line: area.header_line_row().map(trimmed),
-            mode_line: area
-                .mode_line
-                .then(|| without_filler(&trimmed(area.bottom))),
+            tab_line: area.tab_line_row().map(bar),
+            header_line: area.header_line_row().map(bar),
+            mode_line: area.mode_line.then(|| without_filler(&bar(area.bottom))),
         }
+    }
+
+    /// The text of every row, without trailing spaces.
+    pub fn row_texts(&self) -> impl Iterator<Item = &str> {
+        self.rows.iter().map(|row| row.text.trim_end_matches(' '))
     }
 
     /// The rows down to the last that shows something.
     pub fn used_rows(&self) -> Vec<String> {
-        let count = self
-            .rows
-            .iter()
-            .rposition(|row| !row.is_empty())
-            .map_or(0, |last| last + 1);
-        self.rows[..count].to_vec()
+        let mut rows: Vec<String> = self.row_texts().map(str::to_owned).collect();
+        while rows.pop_if(|row| row.is_empty()).is_some() {}
+        rows
     }
 
-    /// The lines, without trailing spaces or trailing blank lines.
-    pub fn joined(&self) -> String {
-        let lines: Vec<&str> = self
+    /// The lines down to the last that shows something.
+    pub fn used_lines(&self) -> &[JoinedLine] {
+        let shows_something = |line: &JoinedLine| line.content.text.contains(|c| c != ' ');
+        let count = self
             .lines
             .iter()
-            .map(|line| line.text.trim_end_matches(' '))
-            .collect();
-        lines.join("\n").trim_end_matches('\n').to_owned()
-    }
-}
-
-impl Area {
-    pub(super) fn header_line_row(&self) -> Option<usize> {
-        self.top.checked_sub(1).filter(|_| self.header_line)
+            .rposition(shows_something)
+            .map_or(0, |last| last + 1);
+        &self.lines[..count]
     }
 
-    pub(super) fn tab_line_row(&self) -> Option<usize> {
-        self.top
-            .checked_sub(1 + usize::from(self.header_line))
-            .filter(|_| self.tab_line)
+    /// Those lines without trailing spaces, and with a newline between them.
+    pub fn joined(&self) -> StyledText {
+        let mut joined = StyledText::default();
+        for (index, line) in self.used_lines().iter().enumerate() {
+            if index > 0 {
+                joined.push("\n", Default::default());
+            }
+            joined.append(&line.content.trimmed());
+        }
+        joined
+    }
+
+    /// The bars that the window has, each with its name in a snapshot.
+    pub fn bars(&self) -> impl Iterator<Item = (&'static str, &StyledText)> {
+        let bars = [
+            ("tab-line", &self.tab_line),
+            ("header-line", &self.header_line),
+            ("mode-line", &self.mode_line),
+        ];
+        bars.into_iter()
+            .filter_map(|(name, bar)| Some((name, bar.as_ref()?)))
     }
 }
 
 /// A mode line without the dashes that fill it up.
-fn without_filler(line: &str) -> String {
-    line.trim_end_matches('-')
+fn without_filler(line: &StyledText) -> StyledText {
+    let text = line
+        .text
+        .trim_end_matches('-')
         .strip_suffix(' ')
-        .unwrap_or(line)
-        .trim_end()
-        .to_owned()
+        .unwrap_or(&line.text);
+    line.start(text.trim_end().len())
 }
 
 fn join_rows(grid: &Grid, area: &Area, body: Range<usize>) -> Vec<JoinedLine> {
     let mut lines: Vec<JoinedLine> = Vec::new();
-    let mut continued = false;
+    let mut is_continuation = false;
     for row in body.clone() {
-        let start = if continued { area.text_left } else { area.left };
-        let cells = grid.cells(row, start..area.text_right);
-        // A wide character that does not fit leaves two marks.
-        let wide_next = grid
-            .cells(row + 1, area.text_left..area.text_right)
-            .get(1)
-            .is_some_and(Cell::is_second_half);
-        let marks = cells
-            .iter()
-            .rev()
-            .take(1 + usize::from(wide_next))
-            .take_while(|cell| cell.is('\\'))
-            .count();
-        let piece = text(if marks > 0 {
-            &cells[..cells.len() - marks]
+        let start = if is_continuation {
+            area.text_left
         } else {
-            grid.cells(row, start..area.right)
+            area.left
+        };
+        let text_cells = grid.cells(row, start..area.text_right);
+        let marks = count_wrap_marks(
+            text_cells,
+            grid.cells(row + 1, area.text_left..area.text_right),
+        );
+        let content = StyledText::of(match marks {
+            0 => grid.cells(row, start..area.right),
+            _ => &text_cells[..text_cells.len() - marks],
         });
         let index = row - body.start;
-        match lines.last_mut().filter(|_| continued) {
+        match lines.last_mut().filter(|_| is_continuation) {
             Some(line) => {
-                line.text += &piece;
+                line.content.append(&content);
                 line.rows.end = index + 1;
             }
             None => lines.push(JoinedLine {
-                text: piece,
+                content,
                 rows: index..index + 1,
             }),
         }
-        continued = marks > 0;
+        is_continuation = marks > 0;
     }
     lines
 }
 
-fn highlights(cells: &[Cell], row: usize, plain: Color) -> Vec<Highlight> {
-    let look = |cell: &Cell| (cell.style.inverse, cell.style.background);
-    let (mut found, mut columns) = (Vec::new(), 0..0);
-    for run in cells.chunk_by(|a, b| look(a) == look(b)) {
+/// How many `\` end `row`. A wide character that did not fit, and starts `next_row`, leaves two.
+fn count_wrap_marks(row: &[Cell], next_row: &[Cell]) -> usize {
+    let most = if next_row.get(1).is_some_and(Cell::is_second_half) {
+        2
+    } else {
+        1
+    };
+    row.iter()
+        .rev()
+        .take(most)
+        .take_while(|cell| cell.is('\\'))
+        .count()
+}
+
+fn highlights_in(cells: &[Cell], row: usize, plain_background: Color) -> Vec<Highlight> {
+    let ground = |cell: &Cell| (cell.style.inverse, cell.style.background);
+    let mut found = Vec::new();
+    let mut columns = 0..0;
+    for run in cells.chunk_by(|a, b| ground(a) == ground(b)) {
         columns = columns.end..columns.end + run.len();
-        let style = match look(&run[0]) {
+        let style = match ground(&run[0]) {
             (true, _) => "inverse".to_owned(),
-            (false, color) => match color.hex().filter(|_| color != plain) {
-                Some(hex) => format!("background {hex}"),
-                None => continue,
+            (false, color) => match color.hex() {
+                Some(hex) if color != plain_background => format!("background {hex}"),
+                _ => continue,
             },
         };
         let whole = text(run);
         let trimmed = whole.trim_end_matches(' ');
         // Blanks are the point of some highlights, but not where they only fill the row.
-        let text = if trimmed.is_empty() && columns.end < cells.len() {
-            &whole
-        } else {
-            trimmed
-        };
+        let keeps_blanks = trimmed.is_empty() && columns.end < cells.len();
+        let text = if keeps_blanks { &whole } else { trimmed }.to_owned();
         found.push(Highlight {
             row,
-            text: text.to_owned(),
+            text,
             style,
             columns: columns.clone(),
         });

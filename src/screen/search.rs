@@ -1,206 +1,221 @@
-//! Finds text on the screen, for checks and clicks.
+//! Finds text and styles on the screen, for checks.
 
 use super::Screen;
+use super::attributes::Attributes;
+use super::locate::NoSuchPlace;
 use super::pane::{Highlight, Pane};
-use thiserror::Error;
+use super::style::{Plain, Style};
+use super::styled_text::StyledText;
+use std::cmp::Reverse;
 use unicode_width::UnicodeWidthStr;
 
-/// Why a click or a check names no place on the screen.
-#[derive(Debug, PartialEq, Error)]
-pub enum NoSuchPlace {
-    #[error("There is no window {0}.")]
-    Window(usize),
-    #[error("{0:?} is not on the screen there.")]
-    Text(String),
-    #[error("That window has {height} rows and {width} columns, which count from 0.")]
-    Cell { height: usize, width: usize },
-}
-
-impl Pane {
-    fn bars(&self) -> impl Iterator<Item = &String> {
-        [&self.tab_line, &self.header_line, &self.mode_line]
-            .into_iter()
-            .flatten()
-    }
-
-    /// The terminal row and column of the first character of `wanted`.
-    fn locate(&self, wanted: &str) -> Option<(usize, usize)> {
-        let area = &self.area;
-        let in_row =
-            |row: usize, text: &String| Some((row, area.left + text[..text.find(wanted)?].width()));
-        let in_body = self
-            .rows
-            .iter()
-            .enumerate()
-            .find_map(|(index, text)| in_row(area.top + index, text));
-        let across_rows = || {
-            let line = self.lines.iter().find(|line| line.text.contains(wanted))?;
-            let offset = line.text[..line.text.find(wanted)?]
-                .width()
-                .saturating_sub(area.text_left.saturating_sub(area.left));
-            let width = area.text_right.saturating_sub(area.text_left + 1).max(1);
-            Some((
-                area.top + line.rows.start + offset / width,
-                area.text_left + offset % width,
-            ))
-        };
-        in_body
-            .or_else(across_rows)
-            .or_else(|| in_row(area.header_line_row()?, self.header_line.as_ref()?))
-            .or_else(|| in_row(area.tab_line_row()?, self.tab_line.as_ref()?))
-            .or_else(|| in_row(area.bottom, self.mode_line.as_ref()?))
-    }
+/// The part of a screen that a check looks at: all but the menu bar, or one window.
+pub struct View<'s> {
+    panes: &'s [Pane],
+    /// The window whose cursor counts.
+    with_cursor: Option<&'s Pane>,
+    tab_bar: Option<&'s StyledText>,
+    plain: Plain,
 }
 
 impl Screen {
-    /// This screen with nothing on it but `window`.
-    pub fn only(&self, window: usize) -> Result<Self, NoSuchPlace> {
-        let pane = self.pane(Some(window))?.clone();
-        Ok(Self {
-            panes: vec![pane],
-            ..Self::default()
+    /// Only `window`, or else everything.
+    pub fn view(&self, window: Option<usize>) -> Result<View<'_>, NoSuchPlace> {
+        if window.is_none() {
+            return Ok(self.whole_view());
+        }
+        let pane = self.pane(window)?;
+        Ok(View {
+            panes: std::slice::from_ref(pane),
+            with_cursor: Some(pane),
+            tab_bar: None,
+            plain: self.plain,
         })
     }
 
+    pub fn whole_view(&self) -> View<'_> {
+        View {
+            panes: &self.panes,
+            with_cursor: self.pane(None).ok(),
+            tab_bar: self.tab_bar.as_ref().map(|bar| &bar.content),
+            plain: self.plain,
+        }
+    }
+}
+
+impl View<'_> {
     /// Each stretch of text that reads as one: a window's body, or one of the bars.
-    fn passages(&self) -> impl Iterator<Item = String> {
-        let bars = self
-            .panes
+    fn passages(&self) -> Vec<StyledText> {
+        let mut passages: Vec<StyledText> = self.panes.iter().map(Pane::joined).collect();
+        passages.extend(
+            self.panes
+                .iter()
+                .flat_map(Pane::bars)
+                .map(|(_, bar)| bar.clone()),
+        );
+        passages.extend(self.tab_bar.cloned());
+        passages
+    }
+
+    /// The lines with the blanks after them, so that a prompt matches with its final space.
+    fn whole_lines(&self) -> impl Iterator<Item = &StyledText> {
+        self.panes
             .iter()
-            .flat_map(Pane::bars)
-            .chain(&self.snapshot.tab_bar);
-        self.panes.iter().map(Pane::joined).chain(bars.cloned())
+            .flat_map(|pane| &pane.lines)
+            .map(|line| &line.content)
     }
 
-    /// Whether `text` is in a window or on a bar.
+    /// Whether `text` is in a window or on a bar. A newline in it matches a line's start or end.
     pub fn shows(&self, text: &str) -> bool {
-        // The blanks after a line count too, so that a prompt matches with its final space.
-        self.passages()
-            .any(|passage| format!("\n{passage}\n").contains(text))
-            || self
-                .panes
-                .iter()
-                .flat_map(|pane| &pane.lines)
-                .any(|line| line.text.contains(text))
+        let in_passage = |passage: &StyledText| format!("\n{}\n", passage.text).contains(text);
+        self.passages().iter().any(in_passage)
+            || self.whole_lines().any(|line| line.text.contains(text))
     }
 
-    /// Whether one window shows all of `texts`, each after the one before.
-    pub fn shows_in_order(&self, texts: &[String]) -> bool {
-        self.passages().any(|passage| {
-            let after = |rest: &str, text: &String| {
+    /// How many of `texts`, from the first on, one window shows each after the one before.
+    pub fn count_in_order(&self, texts: &[String]) -> usize {
+        let count_in = |passage: &StyledText| {
+            let mut rest = passage.text.as_str();
+            let is_next = |text: &&String| {
                 rest.split_once(text.as_str())
-                    .map(|(_, rest)| rest.to_owned())
+                    .map(|(_, after)| rest = after)
+                    .is_some()
             };
-            texts
-                .iter()
-                .try_fold(passage, |rest, text| after(&rest, text))
-                .is_some()
-        })
+            texts.iter().take_while(is_next).count()
+        };
+        self.passages().iter().map(count_in).max().unwrap_or(0)
+    }
+
+    /// Each window with its bars, and the tab bar, row by row as drawn and with its wrap marks.
+    pub fn drawn_rows(&self) -> Vec<String> {
+        let mut drawn = Vec::new();
+        for pane in self.panes {
+            let above = [&pane.tab_line, &pane.header_line].into_iter().flatten();
+            let mut rows: Vec<&str> = above.map(|bar| bar.text.as_str()).collect();
+            rows.extend(pane.row_texts());
+            rows.extend(pane.mode_line.iter().map(|bar| bar.text.as_str()));
+            drawn.push(rows.join("\n"));
+        }
+        drawn.extend(self.tab_bar.map(|bar| bar.text.clone()));
+        drawn
     }
 
     /// The highlighted texts, or those whose style holds `style`. Runs that touch count as one.
     pub fn highlighted(&self, style: Option<&str>) -> Vec<String> {
+        let has_style = |run: &&Highlight| style.is_none_or(|style| run.style.contains(style));
+        let touch =
+            |a: &&Highlight, b: &&Highlight| a.row == b.row && a.columns.end == b.columns.start;
+        let padded = |run: &&Highlight| {
+            let blanks = run.columns.len().saturating_sub(run.text.width());
+            run.text.clone() + &" ".repeat(blanks)
+        };
         let mut texts = Vec::new();
-        for pane in &self.panes {
-            let runs: Vec<_> = pane
-                .highlights
-                .iter()
-                .filter(|run| style.is_none_or(|style| run.style.contains(style)))
-                .collect();
-            for touching in runs.chunk_by(|a, b| a.row == b.row && a.columns.end == b.columns.start)
-            {
-                let padded = |run: &&Highlight| {
-                    run.text.clone()
-                        + &" ".repeat(run.columns.len().saturating_sub(run.text.width()))
-                };
+        for pane in self.panes {
+            let runs: Vec<&Highlight> = pane.highlights.iter().filter(has_style).collect();
+            for touching in runs.chunk_by(touch) {
                 texts.push(touching.iter().map(padded).collect());
             }
         }
         texts
     }
 
-    /// The line of the selected window that the cursor is on.
+    /// The line that the cursor is on.
     pub fn cursor_line(&self) -> Option<&str> {
-        let pane = self.panes.get(self.snapshot.selected_window.number)?;
+        let pane = self.with_cursor?;
         let row = pane.cursor?.row;
-        pane.lines
-            .iter()
-            .find(|line| line.rows.contains(&row))
-            .map(|line| line.text.as_str())
+        let line = pane.lines.iter().find(|line| line.rows.contains(&row))?;
+        Some(&line.content.text)
     }
 
-    /// The line on the screen that comes nearest to holding `text`.
+    /// Each place at which `text` stands, as its runs of one style.
+    fn occurrences(&self, text: &str) -> Vec<Vec<(String, Style)>> {
+        let mut found = Vec::new();
+        let mut search = |passage: &StyledText| {
+            for (start, _) in passage.text.match_indices(text) {
+                let runs = passage.runs_in(start..start + text.len());
+                let drawn = runs.filter(|(text, _)| text.contains(|c| c != '\n'));
+                found.push(
+                    drawn
+                        .map(|(text, style)| (text.to_owned(), style))
+                        .collect(),
+                );
+            }
+        };
+        self.passages().iter().for_each(&mut search);
+        self.whole_lines().for_each(&mut search);
+        found
+    }
+
+    /// Whether `text` stands somewhere with every run satisfying `wanted`, given if it is blank.
+    fn shows_drawn(&self, text: &str, wanted: impl Fn(Style, bool) -> bool) -> bool {
+        let fits = |(text, style): &(String, Style)| wanted(*style, text.trim().is_empty());
+        self.occurrences(text)
+            .iter()
+            .any(|runs| runs.iter().all(fits))
+    }
+
+    /// Whether `text` stands somewhere with all of it having `attributes`.
+    pub fn shows_styled(&self, text: &str, attributes: &Attributes) -> bool {
+        self.shows_drawn(text, |style, is_blank| {
+            attributes.hold_for(style, is_blank, &self.plain)
+        })
+    }
+
+    /// Whether `text` stands somewhere drawn as the face `default` is.
+    pub fn shows_plain(&self, text: &str) -> bool {
+        self.shows_drawn(text, |style, is_blank| match is_blank {
+            true => self.plain.describe_blank(style).is_none(),
+            false => self.plain.describe(style).is_none(),
+        })
+    }
+
+    /// What `attributes` make of plain text, in words. `None` if it looks the same.
+    pub fn describe(&self, attributes: &Attributes) -> Option<String> {
+        self.plain.describe(attributes.applied_to(self.plain.style))
+    }
+
+    /// The runs of the first place at which `text` stands, each with the words for its style.
+    pub fn styles_of(&self, text: &str) -> Option<Vec<(String, String)>> {
+        let words = |style| {
+            self.plain
+                .describe(style)
+                .unwrap_or_else(|| "plain".to_owned())
+        };
+        let runs = self.occurrences(text).into_iter().next()?;
+        Some(
+            runs.into_iter()
+                .map(|(text, style)| (text, words(style)))
+                .collect(),
+        )
+    }
+
+    /// The line that comes nearest to holding `text`: it shares the most runs of up to three letters.
     pub fn nearest(&self, text: &str) -> Option<String> {
         let wanted: Vec<char> = text.to_lowercase().chars().take(200).collect();
-        let shared = |line: &String| {
+        let nearness = |line: &&str| {
             let line = line.to_lowercase();
             let runs = (1..=3).flat_map(|length| wanted.windows(length));
-            let score: usize = runs
-                .filter(|run| line.contains(&String::from_iter(*run)))
-                .map(<[char]>::len)
-                .sum();
-            (score, std::cmp::Reverse(line.len()))
+            let shared = runs.filter(|run| line.contains(&String::from_iter(*run)));
+            (
+                shared.map(<[char]>::len).sum::<usize>(),
+                Reverse(line.len()),
+            )
         };
-        let lines = self.passages().flat_map(|passage| {
-            passage
-                .lines()
-                .map(|line| line.trim().to_owned())
-                .collect::<Vec<_>>()
-        });
-        lines.filter(|line| !line.is_empty()).max_by_key(shared)
+        let passages = self.passages();
+        let lines = passages
+            .iter()
+            .flat_map(|passage| passage.text.lines())
+            .map(str::trim);
+        lines
+            .filter(|line| !line.is_empty())
+            .max_by_key(nearness)
+            .map(str::to_owned)
     }
 
     /// A buffer that has more text than its window shows.
     pub fn partial_buffer(&self) -> Option<&str> {
-        let areas = self.panes.iter().map(|pane| &pane.area);
-        areas
-            .filter(|area| area.partial && area.mode_line)
-            .map(|area| area.buffer.as_str())
-            .next()
-    }
-
-    fn pane(&self, window: Option<usize>) -> Result<&Pane, NoSuchPlace> {
-        let number = window.unwrap_or(self.snapshot.selected_window.number);
-        self.panes.get(number).ok_or(NoSuchPlace::Window(number))
-    }
-
-    /// The terminal row and column of `text` in `window`, or else anywhere, the selected one first.
-    pub fn locate(&self, text: &str, window: Option<usize>) -> Result<(usize, usize), NoSuchPlace> {
-        let wanted = text.trim();
-        let elsewhere = || {
-            self.panes
-                .iter()
-                .find_map(|pane| pane.locate(wanted))
-                .or_else(|| {
-                    let bar = self.snapshot.tab_bar.as_ref()?;
-                    Some((self.tab_bar_row?, bar[..bar.find(wanted)?].width()))
-                })
-        };
-        let found = self
-            .pane(window)?
-            .locate(wanted)
-            .or_else(|| window.map_or_else(elsewhere, |_| None));
-        found
-            .filter(|_| !wanted.is_empty())
-            .ok_or_else(|| NoSuchPlace::Text(text.to_owned()))
-    }
-
-    /// The terminal row and column of a place in `window`.
-    pub fn place(
-        &self,
-        row: usize,
-        column: usize,
-        window: Option<usize>,
-    ) -> Result<(usize, usize), NoSuchPlace> {
-        let pane = self.pane(window)?;
-        let (height, width) = (
-            pane.rows.len(),
-            pane.area.right.saturating_sub(pane.area.left),
-        );
-        if row < height && column < width {
-            Ok((pane.area.top + row, pane.area.left + column))
-        } else {
-            Err(NoSuchPlace::Cell { height, width })
-        }
+        let mut areas = self.panes.iter().map(|pane| &pane.area);
+        let area = areas.find(|area| area.partial && area.mode_line)?;
+        Some(&area.buffer)
     }
 }

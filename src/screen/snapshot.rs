@@ -1,8 +1,10 @@
 //! The screen in the shape that a model gets it.
 
-use super::grid::{Grid, text};
+use super::Screen;
 use super::layout::Layout;
 use super::pane::{Highlight, Pane, Position};
+use super::style::Plain;
+use super::styled_text::StyledText;
 use serde::Serialize;
 
 /// The whole screen, as the JSON that follows `Frame state:`.
@@ -12,6 +14,9 @@ pub struct Snapshot {
     pub selected_window: Selected,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tab_bar: Option<String>,
+    /// Only with styles, and only under a theme.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plain_style: Option<String>,
     pub windows: Vec<Window>,
     pub minibuffer: Minibuffer,
     pub message: String,
@@ -46,6 +51,10 @@ pub struct Window {
     pub cursor: Option<Position>,
     pub mode_line: String,
     pub highlights: Vec<Highlight>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub styles: Option<Vec<StyledRun>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub bar_styles: Vec<StyledBarRun>,
 }
 
 /// The minibuffer of a snapshot. Its lines are listed only while it is active.
@@ -58,42 +67,56 @@ pub struct Minibuffer {
     pub lines: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub highlights: Vec<Highlight>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub styles: Vec<StyledRun>,
+}
+
+/// Text in a window's body that is not plain.
+#[derive(Debug, Clone, Serialize)]
+pub struct StyledRun {
+    pub row: usize,
+    pub text: String,
+    pub style: String,
+}
+
+/// Text on one of a window's bars that is not plain.
+#[derive(Debug, Clone, Serialize)]
+pub struct StyledBarRun {
+    pub bar: &'static str,
+    pub text: String,
+    pub style: String,
 }
 
 impl Snapshot {
-    pub(super) fn new(grid: &Grid, layout: &Layout, panes: &[Pane]) -> Self {
-        let (windows, mini) = (&panes[..layout.windows.len()], &panes[layout.windows.len()]);
+    pub(super) fn new(layout: &Layout, panes: &[Pane], tab_bar: Option<&StyledText>) -> Self {
+        let (windows, minibuffer) = (&panes[..layout.windows.len()], &panes[layout.windows.len()]);
         let active = layout.prompt.is_some();
-        let buffer = panes
-            .get(layout.selected)
-            .unwrap_or(mini)
-            .area
-            .buffer
-            .clone();
+        let selected = panes.get(layout.selected).unwrap_or(minibuffer);
+        let shows_message = !active || layout.echoing;
         Self {
             selected_window: Selected {
                 number: layout.selected,
-                buffer,
+                buffer: selected.area.buffer.clone(),
             },
-            tab_bar: layout
-                .tab_bar
-                .map(|row| text(grid.cells(row, 0..usize::MAX)).trim_end().to_owned()),
-            windows: windows
-                .iter()
-                .enumerate()
-                .map(|(number, pane)| Window::new(number, pane))
-                .collect(),
+            tab_bar: tab_bar.map(|bar| bar.text.clone()),
+            plain_style: None,
+            windows: windows.iter().enumerate().map(Window::new).collect(),
             minibuffer: Minibuffer {
                 active,
                 prompt: layout.prompt.clone().unwrap_or_default(),
                 input: layout.input.clone(),
-                lines: if active { mini.used_rows() } else { Vec::new() },
-                highlights: mini.highlights.clone(),
+                lines: if active {
+                    minibuffer.used_rows()
+                } else {
+                    Vec::new()
+                },
+                highlights: minibuffer.highlights.clone(),
+                styles: Vec::new(),
             },
-            message: if active && !layout.echoing {
-                String::new()
+            message: if shows_message {
+                minibuffer.joined().text
             } else {
-                mini.joined()
+                String::new()
             },
             pending_keys: layout.pending_keys.clone(),
             errors: Vec::new(),
@@ -102,18 +125,51 @@ impl Snapshot {
 }
 
 impl Window {
-    fn new(number: usize, pane: &Pane) -> Self {
+    fn new((number, pane): (usize, &Pane)) -> Self {
+        let text_of = |bar: &Option<StyledText>| bar.as_ref().map(|bar| bar.text.clone());
         Self {
             number,
             buffer: pane.area.buffer.clone(),
             mode: pane.area.mode.clone(),
             point: pane.area.point,
-            tab_line: pane.tab_line.clone(),
-            header_line: pane.header_line.clone(),
+            tab_line: text_of(&pane.tab_line),
+            header_line: text_of(&pane.header_line),
             lines: pane.used_rows(),
             cursor: pane.cursor,
-            mode_line: pane.mode_line.clone().unwrap_or_default(),
+            mode_line: text_of(&pane.mode_line).unwrap_or_default(),
             highlights: pane.highlights.clone(),
+            styles: None,
+            bar_styles: Vec::new(),
         }
     }
+}
+
+impl Screen {
+    /// The snapshot with every run that is not plain, as `look` gives it.
+    pub fn styled_snapshot(&self) -> Snapshot {
+        let mut snapshot = self.snapshot.clone();
+        snapshot.plain_style = self.plain.describe_itself();
+        for (window, pane) in snapshot.windows.iter_mut().zip(&self.panes) {
+            window.styles = Some(body_styles(pane, &self.plain));
+            for (bar, content) in pane.bars() {
+                let runs = content.described_runs(&self.plain).into_iter();
+                window
+                    .bar_styles
+                    .extend(runs.map(|(text, style)| StyledBarRun { bar, text, style }));
+            }
+        }
+        if let Some(minibuffer) = self.panes.last() {
+            snapshot.minibuffer.styles = body_styles(minibuffer, &self.plain);
+        }
+        snapshot
+    }
+}
+
+fn body_styles(pane: &Pane, plain: &Plain) -> Vec<StyledRun> {
+    let mut styles = Vec::new();
+    for (row, content) in pane.rows.iter().enumerate() {
+        let runs = content.described_runs(plain).into_iter();
+        styles.extend(runs.map(|(text, style)| StyledRun { row, text, style }));
+    }
+    styles
 }

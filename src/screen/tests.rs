@@ -1,9 +1,9 @@
 use super::layout::Area;
 use super::*;
+use crate::child::Emulator;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Map, Value, json};
-use std::num::NonZeroU16;
 
 /// The configuration of every property test: the same cases each time.
 pub fn seeded(cases: u32) -> ProptestConfig {
@@ -16,10 +16,12 @@ pub fn seeded(cases: u32) -> ProptestConfig {
 }
 
 fn grid(output: &[u8]) -> Grid {
-    let mut parser =
-        vt100::Parser::new(NonZeroU16::new(8).unwrap(), NonZeroU16::new(20).unwrap(), 0);
-    parser.process(output);
-    Grid::copy(parser.screen())
+    let mut emulator = Emulator::new(Size {
+        width: 20,
+        height: 8,
+    });
+    emulator.process(output);
+    emulator.grid()
 }
 
 fn area(top: usize, bottom: usize) -> Area {
@@ -80,26 +82,35 @@ fn a_snapshot_has_the_window_without_its_blanks() {
 #[test]
 fn syntax_colours_and_a_themes_background_are_no_highlights() {
     let layout = Layout {
-        background: Some(0x242424),
+        plain: Plain {
+            style: Style {
+                background: 0x242424.into(),
+                ..Style::default()
+            },
+            dark: true,
+        },
         ..layout()
     };
     let output = b"\x1b[2;1H\x1b[48;2;36;36;36m\x1b[31mred \x1b[7mchosen";
     let screen = Screen::new(grid(output), &layout, &Secrets::default());
-    assert_eq!(screen.highlighted(None), ["chosen"]);
+    assert_eq!(screen.whole_view().highlighted(None), ["chosen"]);
 }
 
 #[test]
 fn continued_rows_read_as_one_line_and_the_menu_bar_does_not_count() {
     let screen = screen("0123456789 0123 abc\\\ndef\n日本語日本語日本語\\\\\n語x");
     assert!(
-        screen.shows("abcdef\n日本")
-            && screen.shows("日本語語x")
-            && screen.shows("def ")
-            && screen.shows("\n0123")
+        screen.whole_view().shows("abcdef\n日本")
+            && screen.whole_view().shows("日本語語x")
+            && screen.whole_view().shows("def ")
+            && screen.whole_view().shows("\n0123")
     );
-    assert!(!screen.shows("Options") && !screen.shows("abc\\"));
-    assert_eq!(screen.locate("cdef", None), Ok((1, 18)));
-    assert_eq!(screen.locate("x", None), Ok((4, 2)));
+    assert!(!screen.whole_view().shows("Options") && !screen.whole_view().shows("abc\\"));
+    assert_eq!(
+        screen.locate("cdef", None),
+        Ok(Point { row: 1, column: 18 })
+    );
+    assert_eq!(screen.locate("x", None), Ok(Point { row: 4, column: 2 }));
 }
 
 #[test]
@@ -116,7 +127,8 @@ fn a_key_is_hidden_even_where_it_wraps() {
 fn a_transcript_is_the_same_for_the_mode_lines_of_emacs_28_and_30() {
     let transcript = |mode_line: &str| {
         let output = format!("\x1b[7;1H{mode_line}");
-        Screen::new(grid(output.as_bytes()), &layout(), &Secrets::default()).transcript()
+        Screen::new(grid(output.as_bytes()), &layout(), &Secrets::default())
+            .transcript(Detail::Styles)
     };
     assert_eq!(
         transcript("-UUU:**--F2  a L1"),
@@ -131,15 +143,11 @@ fn a_transcript_is_the_same_for_the_mode_lines_of_emacs_28_and_30() {
 #[test]
 fn changes_are_told_when_they_are_shorter_and_an_error_is_told_again() {
     let mut narrator = Narrator::new(false);
-    assert!(
-        narrator
-            .tell(&screen("one").snapshot)
-            .starts_with("Frame state:\n{")
-    );
-    assert_eq!(narrator.tell(&screen("one").snapshot), "Frame changes:\n{}");
+    assert!(narrator.tell(&screen("one")).starts_with("Frame state:\n{"));
+    assert_eq!(narrator.tell(&screen("one")), "Frame changes:\n{}");
     for _ in 0..2 {
         assert_eq!(
-            narrator.tell(&screen_with("one", &["Boom"]).snapshot),
+            narrator.tell(&screen_with("one", &["Boom"])),
             "Frame changes:\n{\"errors\":[\"Boom\"]}"
         );
     }
@@ -229,8 +237,8 @@ proptest! {
         let layout = Layout { windows, minibuffer: area, selected, tab_bar: Some(top), ..layout() };
         let secrets = Secrets::new(["aaaaaaaa".into()]);
         let screen = Screen::new(grid(&pieces.concat()), &layout, &secrets);
-        let _ = (screen.transcript(), screen.nearest("a語"));
-        let _ = (screen.highlighted(None), screen.cursor_line());
+        let _ = (screen.transcript(Detail::Styles), screen.whole_view().nearest("a語"));
+        let _ = (screen.whole_view().highlighted(None), screen.whole_view().cursor_line());
         let _ = (screen.locate("a", None), screen.place(1, 1, None));
         prop_assert_eq!(screen.picture.rows.len(), 8);
     }
@@ -238,7 +246,7 @@ proptest! {
 
 #[test]
 fn every_line_of_a_transcript_reads_back_as_it_is_written() {
-    let Transcript(lines) = screen("\x1b[7ma: b\x1b[m\n\n| window").transcript();
+    let Transcript(lines) = screen("\x1b[7ma: b\x1b[m\n\n| window").transcript(Detail::Styles);
     assert_eq!(lines[1].to_string(), "| a: b");
     for line in lines {
         assert_eq!(line.to_string().parse(), Ok(line));
@@ -250,4 +258,61 @@ fn other_text_is_no_line_of_a_transcript() {
     for text in ["windows", "|a", "cursor: row 1", "highlight, inverse", ""] {
         assert!(text.parse::<Line>().is_err(), "{text}");
     }
+}
+
+fn transcript_text(screen: &Screen, detail: Detail) -> String {
+    let lines: Vec<String> = screen
+        .transcript(detail)
+        .0
+        .iter()
+        .map(Line::to_string)
+        .collect();
+    lines.join("\n")
+}
+
+#[test]
+fn text_in_its_backgrounds_colour_is_shown_only_to_format_1() {
+    let screen = screen("a\x1b[31;41mb\x1b[m\x1b[37mc\x1b[44md");
+    assert_eq!(screen.snapshot.windows[0].lines, ["a  d"]);
+    assert!(transcript_text(&screen, Detail::Wraps).contains("| a  d"));
+    assert!(transcript_text(&screen, Detail::Text).contains("| abcd"));
+}
+
+#[test]
+fn each_level_of_detail_adds_its_lines() {
+    let screen = screen("0123456789 0123 abc\\\n\x1b[1mdef");
+    let tells = |detail| {
+        let text = transcript_text(&screen, detail);
+        (
+            text.contains("wraps over 2 rows"),
+            text.contains("style, bold: def"),
+        )
+    };
+    let levels = [Detail::Text, Detail::Wraps, Detail::Styles];
+    assert_eq!(
+        levels.map(tells),
+        [(false, false), (true, false), (true, true)]
+    );
+}
+
+#[test]
+fn strike_through_lasts_until_the_reset_and_goes_with_bold() {
+    let snapshot = screen("a\x1b[9m\x1b[1mm 語\x1b(B\x1b[mb").styled_snapshot();
+    assert_eq!(snapshot.windows[0].lines, ["am 語b"]);
+    assert_eq!(
+        json!(snapshot.windows[0].styles),
+        json!([{"row": 0, "text": "m 語", "style": "bold, strike-through"}])
+    );
+}
+
+#[test]
+fn a_change_of_styles_alone_is_mentioned() {
+    let mut narrator = Narrator::new(false);
+    narrator.tell(&screen("one"));
+    assert!(
+        narrator
+            .tell(&screen("\x1b[1mone"))
+            .ends_with("{}\nOnly styles changed; look lists them.")
+    );
+    assert!(narrator.tell(&screen("\x1b[1mone")).ends_with("{}"));
 }

@@ -3,6 +3,8 @@
 use super::Screen;
 use super::line::{Line, LineKind};
 use super::pane::Pane;
+use super::style::Plain;
+use super::styled_text::StyledText;
 use crate::text::quoted;
 use once_cell::sync::Lazy;
 use regex_lite::Regex;
@@ -12,6 +14,16 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 #[derive(Debug, Default, Clone, PartialEq)]
 pub struct Transcript(pub Vec<Line>);
 
+/// How much a transcript tells. Each level adds to the one before.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// What a recording of format 1 holds. Text in its background's colour counts as shown.
+    Text,
+    #[default]
+    Wraps,
+    Styles,
+}
+
 /// A line that one transcript has and the other lacks, with its index in the one that has it.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Change {
@@ -20,25 +32,14 @@ pub enum Change {
 }
 
 impl Transcript {
-    /// Rewrites the text that came from the screen.
-    pub fn map_text(&self, rewrite: impl Fn(&str) -> String) -> Self {
-        let rewritten = |line: &Line| Line {
-            kind: line.kind.clone(),
-            text: rewrite(&line.text),
-        };
-        Self(self.0.iter().map(rewritten).collect())
-    }
-
-    /// Without the echo area's warnings about Lisp that is loaded uncompiled. They name a file of
-    /// this machine, and differ between versions of Emacs.
-    pub fn without_load_warnings(&self) -> Self {
-        let mut in_echo_area = false;
-        let mut lines = self.0.clone();
-        lines.retain(|line| {
-            in_echo_area |= matches!(line.kind, LineKind::EchoArea { .. });
-            !(in_echo_area && line.text.contains(".el: Warning: "))
+    /// Without the lines that a transcript with only `detail` lacks.
+    pub fn limited_to(mut self, detail: Detail) -> Self {
+        self.0.retain(|line| match line.kind {
+            LineKind::Wrap { .. } => detail >= Detail::Wraps,
+            LineKind::Style { .. } | LineKind::PlainStyle => detail >= Detail::Styles,
+            _ => true,
         });
-        Self(lines)
+        self
     }
 
     /// How often `line` occurs.
@@ -106,21 +107,27 @@ fn portable_mode_line(mode_line: &str) -> String {
 }
 
 impl Screen {
-    /// This screen as a recording holds it, before masks.
-    pub fn transcript(&self) -> Transcript {
+    /// This screen as a recording with `detail` holds it, before masks.
+    pub fn transcript(&self, detail: Detail) -> Transcript {
+        if let (Detail::Text, Some(screen)) = (detail, &self.with_invisible_text) {
+            return screen.transcript(detail);
+        }
         let mut lines = Vec::new();
-        if let Some(bar) = &self.snapshot.tab_bar {
-            lines.push(Line::new(LineKind::TabBar, bar));
+        if let Some(words) = self.plain.describe_itself() {
+            lines.push(Line::new(LineKind::PlainStyle, &words));
+        }
+        if let Some(bar) = &self.tab_bar {
+            lines.extend(styled_line(LineKind::TabBar, &bar.content, &self.plain));
         }
         for (number, pane) in self.panes.iter().enumerate() {
             let selected = number == self.snapshot.selected_window.number;
             lines.push(self.pane_title(number, selected));
-            lines.extend(pane.transcript(selected));
+            lines.extend(pane.transcript(selected, &self.plain));
         }
         if let Some(keys) = &self.snapshot.pending_keys {
             lines.push(Line::new(LineKind::PendingKeys, keys));
         }
-        Transcript(lines)
+        Transcript(lines).limited_to(detail)
     }
 
     fn pane_title(&self, number: usize, selected: bool) -> Line {
@@ -137,20 +144,41 @@ impl Screen {
     }
 }
 
+/// The line of `kind` for `content`, and then a line for each of its runs that is not plain.
+fn styled_line(kind: LineKind, content: &StyledText, plain: &Plain) -> Vec<Line> {
+    let mut lines = vec![Line::new(kind, &content.text)];
+    for (text, style) in content.trimmed().described_runs(plain) {
+        lines.push(Line::new(LineKind::Style { style }, &text));
+    }
+    lines
+}
+
 impl Pane {
-    fn transcript(&self, selected: bool) -> Vec<Line> {
+    fn transcript(&self, selected: bool, plain: &Plain) -> Vec<Line> {
         let mut lines = Vec::new();
-        if let Some(text) = &self.tab_line {
-            lines.push(Line::new(LineKind::TabLine, text));
+        if let Some(bar) = &self.tab_line {
+            lines.extend(styled_line(LineKind::TabLine, bar, plain));
         }
-        if let Some(text) = &self.header_line {
-            lines.push(Line::new(LineKind::HeaderLine, text));
+        if let Some(bar) = &self.header_line {
+            lines.extend(styled_line(LineKind::HeaderLine, bar, plain));
         }
-        for text in self.joined().lines() {
-            lines.push(Line::new(LineKind::Body, text));
+        for line in self.used_lines() {
+            lines.extend(styled_line(LineKind::Body, &line.content, plain));
+            if line.rows.len() > 1 {
+                lines.push(Line::new(
+                    LineKind::Wrap {
+                        rows: line.rows.len(),
+                    },
+                    "",
+                ));
+            }
         }
-        if let Some(text) = &self.mode_line {
-            lines.push(Line::new(LineKind::ModeLine, &portable_mode_line(text)));
+        if let Some(bar) = &self.mode_line {
+            for line in styled_line(LineKind::ModeLine, bar, plain) {
+                // The start of the standard mode line is known by the space after it.
+                let text = portable_mode_line(&(line.text + " "));
+                lines.push(Line { text, ..line });
+            }
         }
         for run in &self.highlights {
             let style = run.style.clone();

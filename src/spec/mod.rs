@@ -1,6 +1,8 @@
 //! Spec files: YAML in, groups of tests out, or every problem with its place.
 
 mod comments;
+mod copy;
+mod fixtures;
 mod folder;
 mod nested;
 mod positions;
@@ -8,13 +10,17 @@ mod reader;
 mod schema;
 mod source;
 mod structure;
+mod world;
 mod yaml;
 mod yaml_errors;
 
 pub use folder::{load_file, load_folder};
 pub use nested::nested_specs;
 pub use source::Position;
+pub use world::{LocalTime, Version};
 
+use crate::screen::Size;
+use crate::step::Fixtures;
 use regex_lite::Regex;
 use source::Source;
 use std::collections::BTreeMap;
@@ -52,7 +58,14 @@ pub struct Group {
 #[derive(Debug, Default, Clone)]
 struct Options {
     requires: Vec<String>,
-    files: BTreeMap<String, String>,
+    autoloads: Vec<String>,
+    files: Fixtures,
+    copies: Fixtures,
+    env: BTreeMap<String, String>,
+    width: Option<u16>,
+    height: Option<u16>,
+    now: Option<LocalTime>,
+    min_emacs: Option<Version>,
     init: Option<String>,
     tags: Vec<String>,
     masks: Vec<Regex>,
@@ -101,8 +114,48 @@ impl Test {
             .collect()
     }
 
-    /// The text of each file to create, by its path from the child's home folder.
-    pub fn files(&self) -> BTreeMap<String, String> {
+    /// The libraries whose autoload cookies the child loads.
+    pub fn autoloads(&self) -> Vec<&String> {
+        self.layers()
+            .flat_map(|options| &options.autoloads)
+            .collect()
+    }
+
+    /// What `copy` brings into the child's home folder.
+    pub fn copies(&self) -> Fixtures {
+        self.layers()
+            .flat_map(|options| options.copies.clone())
+            .collect()
+    }
+
+    /// The child's own variables.
+    pub fn env(&self) -> BTreeMap<String, String> {
+        self.layers()
+            .flat_map(|options| options.env.clone())
+            .collect()
+    }
+
+    /// The frame's size, which is `usual` where the spec is silent.
+    pub fn size(&self, usual: Size) -> Size {
+        Size {
+            width: self.setting(|options| options.width).unwrap_or(usual.width),
+            height: self
+                .setting(|options| options.height)
+                .unwrap_or(usual.height),
+        }
+    }
+
+    /// The time at which the child's clock starts.
+    pub fn now(&self) -> Option<LocalTime> {
+        self.setting(|options| options.now)
+    }
+
+    pub fn min_emacs(&self) -> Option<Version> {
+        self.setting(|options| options.min_emacs.clone())
+    }
+
+    /// What `files` creates in the child's home folder.
+    pub fn files(&self) -> Fixtures {
         self.layers()
             .flat_map(|options| options.files.clone())
             .collect()
@@ -166,6 +219,11 @@ impl Test {
     /// The folder of the spec file.
     pub fn folder(&self) -> &Path {
         self.file().parent().unwrap_or(Path::new("."))
+    }
+
+    /// The parent of the spec's folder.
+    pub fn project(&self) -> &Path {
+        self.folder().parent().unwrap_or(self.folder())
     }
 
     /// Where the entry starts.

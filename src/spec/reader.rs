@@ -4,6 +4,7 @@ use super::LispCheck;
 use super::comments::{Comments, Severity};
 use super::source::{Problem, Source};
 use super::yaml::{self, Kind, Node, Place};
+use crate::step::Fixtures;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -19,6 +20,8 @@ pub struct Reader<'s> {
     pub source: &'s Arc<Source>,
     pub check_lisp: LispCheck<'s>,
     comments: Comments<'s>,
+    /// What `copy` has read, by the name that the spec gives.
+    pub trees: HashMap<String, Fixtures>,
     pub errors: Vec<Problem>,
     pub warnings: Vec<Problem>,
 }
@@ -29,6 +32,7 @@ impl<'s> Reader<'s> {
             source,
             check_lisp,
             comments: Comments::new(&source.text),
+            trees: HashMap::new(),
             errors: Vec::new(),
             warnings: Vec::new(),
         }
@@ -39,6 +43,14 @@ impl<'s> Reader<'s> {
         if self.errors.len() < MAX_PROBLEMS {
             let position = yaml::locate(&self.source.text, place);
             self.errors.push(Problem::new(position, message));
+        }
+    }
+
+    /// Notes a warning at `place`.
+    pub fn warn(&mut self, place: Place, message: impl Into<String>) {
+        if self.warnings.len() < MAX_PROBLEMS {
+            let position = self.source.position_of(place.number());
+            self.warnings.push(Problem::new(position, message));
         }
     }
 

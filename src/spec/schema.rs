@@ -3,10 +3,9 @@
 use super::reader::{Entries, Reader};
 use super::yaml::{Kind, Node, Place};
 use super::{Options, Skip};
+use crate::screen::Size;
 use crate::text::{cut, quoted};
 use regex_lite::Regex;
-use std::collections::{BTreeMap, HashSet};
-use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 /// The keys that [`Reader::options`] reads.
@@ -21,6 +20,13 @@ pub const OPTION_KEYS: &[&str] = &[
     "allow-eval",
     "record",
     "strict-screens",
+    "width",
+    "height",
+    "env",
+    "now",
+    "copy",
+    "autoloads",
+    "min-emacs",
 ];
 
 /// Each test repeats its group's name and tags, so these bound what a file can grow to.
@@ -49,6 +55,13 @@ impl Reader<'_> {
                 "allow-eval" => options.allow_eval = self.boolean(key, node),
                 "record" => options.record = self.boolean(key, node),
                 "strict-screens" => options.strict_screens = self.boolean(key, node),
+                "width" => options.width = self.cells(key, node, Size::WIDTHS),
+                "height" => options.height = self.cells(key, node, Size::HEIGHTS),
+                "env" => options.env = self.env(node),
+                "now" => options.now = self.now(node),
+                "copy" => options.copies = self.copies(node),
+                "autoloads" => options.autoloads = self.names(key, node),
+                "min-emacs" => options.min_emacs = self.min_emacs(node),
                 _ => unreachable!("the option `{key}` has no reader"),
             }
         }
@@ -68,6 +81,11 @@ impl Reader<'_> {
     fn skip(&mut self, node: &Node) -> Option<Skip> {
         let text = self.text("skip", node)?;
         let reason = text.trim();
+        if reason.starts_with('(') && reason.ends_with(')') {
+            let message = "`skip` is read as a reason, not as Lisp, so this test is always skipped; \
+                           for a version of Emacs, use `min-emacs`";
+            self.warn(node.place, message);
+        }
         Some(match parse_boolean(reason) {
             Some(true) => Skip::Because("the spec says to skip it".to_owned()),
             Some(false) => Skip::No,
@@ -140,61 +158,6 @@ impl Reader<'_> {
         let items = self.items("mask", node).into_iter();
         items.filter_map(|item| self.mask(item)).collect()
     }
-
-    /// The text of each file, by its path from the child's home folder.
-    fn files(&mut self, node: &Node) -> BTreeMap<String, String> {
-        let mut files = BTreeMap::new();
-        let pairs = match &node.kind {
-            Kind::Map(pairs) => pairs,
-            Kind::Null(_) => return files,
-            _ => {
-                let message = "`files` needs a mapping from each file's name to its text";
-                self.report(node.place, message);
-                return files;
-            }
-        };
-        let mut seen = HashSet::new();
-        for (key, value) in pairs {
-            if let Some(path) = self.file_path(key, &mut seen)
-                && let Some(text) = self.literal("files", value)
-            {
-                files.insert(path, text);
-            }
-        }
-        files
-    }
-
-    /// The path that a key of `files` names. It must not be in `seen`, and is added there.
-    fn file_path(&mut self, key: &Node, seen: &mut HashSet<String>) -> Option<String> {
-        let typed = self.literal("files", key)?;
-        let shown = quoted(&typed);
-        let Some(path) = path_inside_home(&typed) else {
-            let message = format!("{shown} must name a file inside the child's home folder");
-            return self.error(key.place, message);
-        };
-        if !seen.insert(path.clone()) {
-            return self.error(key.place, format!("the file {shown} is given twice"));
-        }
-        Some(path)
-    }
-}
-
-/// `typed` as a plain path from the home folder, if it names a file in there.
-fn path_inside_home(typed: &str) -> Option<String> {
-    let relative = typed.strip_prefix("~/").unwrap_or(typed);
-    if relative.ends_with('/') || relative.contains('\0') {
-        return None;
-    }
-    let mut path = PathBuf::new();
-    for component in Path::new(relative).components() {
-        match component {
-            Component::Normal(name) => path.push(name),
-            Component::CurDir => {}
-            Component::ParentDir | Component::RootDir | Component::Prefix(_) => return None,
-        }
-    }
-    let has_name = path.file_name().is_some();
-    has_name.then(|| path.to_string_lossy().into_owned())
 }
 
 fn parse_boolean(text: &str) -> Option<bool> {
@@ -206,6 +169,6 @@ fn parse_boolean(text: &str) -> Option<bool> {
 }
 
 /// The start of a wrong value, in quotes.
-fn excerpt(text: &str) -> String {
+pub fn excerpt(text: &str) -> String {
     quoted(&cut(text, 40))
 }

@@ -32,6 +32,18 @@ impl Source {
         }
     }
 
+    /// Whether the scalar with this `number` is marked with `tag`, which `serde_yaml` does not say.
+    pub fn has_tag(&self, number: usize, tag: &str) -> bool {
+        if !self.text.contains(tag) {
+            return false;
+        }
+        let Position { line, column } = self.position_of(number);
+        let whole_line = self.text.lines().nth(line - 1).unwrap_or_default();
+        let from_scalar: String = whole_line.chars().skip(column - 1).take(300).collect();
+        let mut words = from_scalar.split_whitespace();
+        words.find(|word| !word.starts_with('&')) == Some(tag)
+    }
+
     /// Where the node with this `number` starts. The text must be valid YAML.
     pub fn position_of(&self, number: usize) -> Position {
         let positions = self

@@ -3,6 +3,7 @@
 use super::folder::Contents;
 use super::*;
 use crate::screen::tests::seeded;
+use crate::step::Fixture;
 use crate::text::indent;
 use encoding_rs::{Encoding, KOI8_R, WINDOWS_1251, WINDOWS_1252};
 use proptest::prelude::*;
@@ -173,7 +174,7 @@ fn text_that_looks_like_a_number_or_a_boolean_is_read_as_typed() {
 fn the_names_and_texts_of_files_are_read_as_typed() {
     let test = one_test("description: Look.\nfiles: {007: 0x10, b: null, c: }");
     let files = [("007", "0x10"), ("b", "null"), ("c", "")];
-    let files = files.map(|(name, text)| (name.into(), text.into()));
+    let files = files.map(|(name, text)| (name.into(), Fixture::Text(text.into())));
     assert_eq!(test.files(), files.into());
 }
 
@@ -431,4 +432,82 @@ proptest! {
         prop_assert!(!loaded.groups.is_empty() || !loaded.errors.is_empty());
         prop_assert!(loaded.errors.iter().all(|error| error.starts_with("specs/a.yaml:")));
     }
+}
+
+#[test]
+fn files_may_be_folders_and_bytes() {
+    let files =
+        one_test("description: x\nfiles: {a/: , b: !!binary AAEC, c: '!!binary AAEC'}").files();
+    let bytes = Fixture::Bytes {
+        bytes: [0, 1, 2].into(),
+        executable: false,
+    };
+    let wanted = [
+        Fixture::Folder,
+        bytes,
+        Fixture::Text("!!binary AAEC".into()),
+    ];
+    assert_eq!(Vec::from_iter(files.into_values()), wanted);
+}
+
+#[test]
+fn a_wrong_value_for_the_childs_world_is_refused() {
+    for (keys, place, words) in [
+        ("width: 5", "4:12", "from 20 to 500"),
+        ("now: 2031-02-29 09:00", "4:10", "as in 2031-03-04 09:00"),
+        ("min-emacs: new", "4:16", "a version"),
+        ("env: {A B: c}", "4:11", "no name for a variable"),
+        ("env: {HOME: c}", "4:11", "cannot be changed"),
+        ("files: {a/: text}", "4:17", "is a folder"),
+        ("files: {a: !!binary é}", "4:16", "base64"),
+        ("copy: {a: absent}", "4:15", "\"absent\" cannot be copied"),
+    ] {
+        refused(&with_keys(keys), place, words);
+    }
+}
+
+#[test]
+fn skip_with_a_lisp_form_points_to_min_emacs() {
+    let warnings = load(with_keys("skip: (< emacs-major-version 29)")).warnings;
+    assert!(
+        warnings[0].starts_with("specs/a.yaml:4:11: warning") && warnings[0].contains("min-emacs")
+    );
+}
+
+#[test]
+fn a_copied_tree_keeps_only_the_links_that_stay_inside_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let tree = folder.path().join("tree");
+    std::fs::create_dir_all(tree.join("inner")).unwrap();
+    std::fs::write(folder.path().join("outside"), "text").unwrap();
+    let links = [
+        ("inner/top", ".."),
+        ("out", "../outside"),
+        ("round", "inner/top/../outside"),
+    ];
+    for (name, target) in links {
+        std::os::unix::fs::symlink(target, tree.join(name)).unwrap();
+    }
+    let copied = copy::read(&tree).unwrap();
+    assert_eq!(copied["inner/top"], Fixture::Link("..".into()));
+    for name in ["out", "round"] {
+        assert!(matches!(&copied[name], Fixture::Bytes { bytes, .. } if **bytes == *b"text"));
+    }
+}
+
+#[test]
+fn a_tree_past_the_limits_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let large = std::fs::File::create(folder.path().join("large")).unwrap();
+    large.set_len(1 << 40).unwrap();
+    assert!(matches!(
+        copy::read(folder.path()),
+        Err(copy::CopyError::TooLarge)
+    ));
+    large.set_len(0).unwrap();
+    std::os::unix::fs::symlink(folder.path(), folder.path().join("itself")).unwrap();
+    assert!(matches!(
+        copy::read(folder.path()),
+        Err(copy::CopyError::TooLarge)
+    ));
 }

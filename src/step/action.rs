@@ -1,9 +1,13 @@
 //! What a model, a recording or a person does to the child.
 
 use super::Check;
+use crate::screen::UnknownAttribute;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use thiserror::Error;
+
+/// No test may last longer. Models have a lower limit of their own.
+const LONGEST_WAIT: f64 = 86_400.0;
 
 /// One thing to do in the child. Its fields are named as the arguments of its tool.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -25,16 +29,44 @@ pub enum Action {
         seconds: f64,
     },
     Click {
-        text: Option<String>,
-        row: Option<usize>,
-        column: Option<usize>,
-        window: Option<usize>,
+        #[serde(flatten)]
+        place: Place,
+        button: Option<u64>,
+        count: Option<u64>,
+    },
+    Mouse {
+        action: Gesture,
+        #[serde(flatten)]
+        place: Place,
+        button: Option<u64>,
     },
     Resize {
         width: u64,
         height: u64,
     },
+    RestartEmacs {},
+    #[serde(skip)]
     Check(Check),
+}
+
+/// Where the mouse is to go: to `text`, or else to a row and a column of a window's body.
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    pub text: Option<String>,
+    pub row: Option<usize>,
+    pub column: Option<usize>,
+    pub window: Option<usize>,
+}
+
+/// One part of what a person does with the mouse.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Gesture {
+    Press,
+    Move,
+    Release,
+    WheelUp,
+    WheelDown,
 }
 
 /// Why a tool's name and arguments make no action.
@@ -45,24 +77,40 @@ pub enum InvalidAction {
     Malformed(String),
     #[error("`keys` is empty. The space bar is SPC.")]
     NoKeys,
-    #[error("click needs `text`, or `row` and `column`.")]
+    #[error("The mouse needs `text`, or `row` and `column`.")]
     NoPlace,
+    #[error("`button` and `count` can be 1, 2 or 3.")]
+    NoSuchButton,
     #[error("A wait must be from 0 to {LONGEST_WAIT} seconds.")]
     ImpossibleWait,
     #[error("`expectation` is empty.")]
     NoExpectation,
     #[error("`in_order` needs two or more texts.")]
     NothingToOrder,
-    #[error("`style` goes with `highlighted`.")]
+    #[error("`style` goes with `highlighted`, or with `styled` in place of `face`.")]
     StrayStyle,
+    #[error("`face` goes with `styled`, which is the text.")]
+    StrayFace,
+    #[error("`styled` needs `style` or `face`.")]
+    NoLook,
+    #[error(transparent)]
+    Style(#[from] UnknownAttribute),
+    #[error("That is no regular expression: {0}.")]
+    BadPattern(String),
+    #[error("A regular expression that matches empty text proves nothing.")]
+    EmptyPattern,
     #[error("A check needs evidence, such as `shows`.")]
     NoEvidence,
     #[error("Empty evidence proves nothing. Leave out the arguments that you do not use.")]
     EmptyEvidence,
 }
 
-/// No test may last longer. Models have a lower limit of their own.
-const LONGEST_WAIT: f64 = 86_400.0;
+impl Place {
+    /// Whether it names a place, which a window alone does not.
+    pub fn is_given(&self) -> bool {
+        self.text.is_some() || (self.row.is_some() && self.column.is_some())
+    }
+}
 
 impl Action {
     /// The action that `tool` stands for with exactly these arguments. Nothing is converted.
@@ -70,28 +118,37 @@ impl Action {
         tool: &str,
         mut arguments: Map<String, Value>,
     ) -> Result<Self, InvalidAction> {
-        arguments.insert("tool".into(), tool.into());
-        let action: Self = serde_json::from_value(arguments.into())
-            .map_err(|error| InvalidAction::Malformed(error.to_string()))?;
+        let action = if tool == "check" {
+            Self::Check(Check::from_arguments(arguments)?)
+        } else {
+            arguments.insert("tool".into(), tool.into());
+            serde_json::from_value(arguments.into())
+                .map_err(|error| InvalidAction::Malformed(error.to_string()))?
+        };
         action.validate()?;
         Ok(action)
     }
 
     fn validate(&self) -> Result<(), InvalidAction> {
+        let is_beyond_three =
+            |number: &Option<u64>| number.is_some_and(|number| !(1..=3).contains(&number));
         match self {
             Self::Sleep { seconds }
             | Self::Check(Check {
                 timeout: Some(seconds),
                 ..
             }) if !(0.0..=LONGEST_WAIT).contains(seconds) => Err(InvalidAction::ImpossibleWait),
-            Self::Check(check) => check.validate(),
             Self::SendKeys { keys } if keys.trim().is_empty() => Err(InvalidAction::NoKeys),
-            Self::Click {
-                text: None,
-                row,
-                column,
+            Self::Click { place, .. }
+            | Self::Mouse {
+                action: Gesture::Press | Gesture::Move,
+                place,
                 ..
-            } if row.is_none() || column.is_none() => Err(InvalidAction::NoPlace),
+            } if !place.is_given() => Err(InvalidAction::NoPlace),
+            Self::Click { button, .. } | Self::Mouse { button, .. } if is_beyond_three(button) => {
+                Err(InvalidAction::NoSuchButton)
+            }
+            Self::Click { count, .. } if is_beyond_three(count) => Err(InvalidAction::NoSuchButton),
             _ => Ok(()),
         }
     }
@@ -100,13 +157,16 @@ impl Action {
     pub fn runs_lisp(&self) -> bool {
         match self {
             Self::EvalElisp { .. } => true,
-            Self::Check(check) => check.elisp.is_some(),
+            Self::Check(check) => check.elisp().is_some(),
             _ => false,
         }
     }
 
     /// The tool's name and the arguments that were given.
     pub fn parts(&self) -> (String, Map<String, Value>) {
+        if let Self::Check(check) = self {
+            return ("check".to_owned(), check.arguments());
+        }
         let Value::Object(mut arguments) = json!(self) else {
             unreachable!("a tagged enum is a JSON object")
         };
@@ -122,7 +182,7 @@ impl Action {
         let (tool, arguments) = self.parts();
         let mut words = vec![tool];
         for (name, value) in &arguments {
-            let needs_name = arguments.len() > 1 && name != "expectation";
+            let needs_name = arguments.len() > 1 && name != "expectation" && name != "action";
             words.push(if needs_name {
                 format!("{name}={value}")
             } else {

@@ -1,136 +1,196 @@
-//! A check, and whether a screen bears it out.
+//! The kinds of evidence, and why a screen does not bear one out.
 
 use super::InvalidAction;
-use crate::screen::Screen;
+use crate::screen::{Attributes, View};
 use crate::text::{cut, quoted};
-use serde::{Deserialize, Serialize};
+use regex_lite::{Regex, RegexBuilder};
 
-/// An unknown member is refused, since ignoring it would drop evidence that the model counts on.
-#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Check {
-    pub expectation: String,
-    pub shows: Option<String>,
-    pub hides: Option<String>,
-    pub in_order: Option<Vec<String>>,
-    pub highlighted: Option<String>,
-    /// Of the highlight.
-    pub style: Option<String>,
-    pub cursor_line: Option<String>,
-    /// The one window to look in.
-    pub window: Option<usize>,
-    pub elisp: Option<String>,
-    pub timeout: Option<f64>,
+/// The most runs of text that an objection lists.
+const MOST_LISTED: usize = 8;
+
+/// One thing that a check needs to be true.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Evidence {
+    Shows(String),
+    Hides(String),
+    InOrder(Vec<String>),
+    Matches(Pattern),
+    Lacks(Pattern),
+    Highlighted { text: String, style: Option<String> },
+    Styled { text: String, look: Look },
+    Plain(String),
+    CursorLine(String),
+    Elisp(String),
 }
 
-impl Check {
-    pub(super) fn validate(&self) -> Result<(), InvalidAction> {
-        let single = [
-            &self.shows,
-            &self.hides,
-            &self.highlighted,
-            &self.style,
-            &self.cursor_line,
-            &self.elisp,
-        ];
-        let texts: Vec<&String> = single
-            .into_iter()
-            .flatten()
-            .chain(self.in_order.iter().flatten())
-            .collect();
-        if self.expectation.trim().is_empty() {
-            Err(InvalidAction::NoExpectation)
-        } else if self.in_order.as_ref().is_some_and(|texts| texts.len() < 2) {
-            Err(InvalidAction::NothingToOrder)
-        } else if self.style.is_some() && self.highlighted.is_none() {
-            Err(InvalidAction::StrayStyle)
-        } else if texts.is_empty() {
-            Err(InvalidAction::NoEvidence)
-        } else if texts.iter().any(|text| text.trim().is_empty()) {
-            Err(InvalidAction::EmptyEvidence)
-        } else {
-            Ok(())
+/// How styled text is to be drawn.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Look {
+    Style {
+        words: String,
+        attributes: Attributes,
+    },
+    /// As the face with this name is now.
+    Face(String),
+}
+
+/// A regular expression for the rows as drawn. It does not match empty text.
+#[derive(Debug, Clone)]
+pub struct Pattern(Regex);
+
+impl Pattern {
+    pub fn new(source: &str) -> Result<Self, InvalidAction> {
+        match RegexBuilder::new(source).multi_line(true).build() {
+            Ok(regex) if regex.is_match("") => Err(InvalidAction::EmptyPattern),
+            Ok(regex) => Ok(Self(regex)),
+            Err(error) => Err(InvalidAction::BadPattern(error.to_string())),
         }
     }
 
-    /// What tells two expectations apart.
-    pub(super) fn identity(&self) -> String {
-        self.expectation
-            .to_lowercase()
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
+    pub fn source(&self) -> &str {
+        self.0.as_str()
     }
 
-    /// Why `screen` does not bear this check out. `elisp` is for the caller to judge.
-    pub fn objections(&self, screen: &Screen) -> Vec<String> {
-        let part = match self.window.map(|window| screen.only(window)).transpose() {
-            Ok(part) => part,
-            Err(problem) => return vec![problem.to_string()],
-        };
-        let screen = part.as_ref().unwrap_or(screen);
-        let show = |text: &str| quoted(&cut(text.trim_end(), 200));
-        let missing = |text: &String| {
-            let nearest = screen
-                .nearest(text)
-                .map(|line| format!(" The nearest text is {}.", show(&line)));
-            let more = screen
-                .partial_buffer()
-                .map(|buffer| format!(" Part of {} is out of view.", show(buffer)));
-            let hints: String = [nearest, more].into_iter().flatten().collect();
-            format!("{} is not on the screen.{hints}", quoted(&cut(text, 200)))
-        };
-        let mut objections: Vec<String> = Vec::new();
-        objections.extend(
-            self.shows
-                .iter()
-                .filter(|text| !screen.shows(text))
-                .map(missing),
-        );
-        if let Some(text) = self.hides.as_ref().filter(|text| screen.shows(text)) {
-            objections.push(format!(
-                "{} is on the screen, in {}.",
-                show(text),
-                show(&screen.nearest(text).unwrap_or_default())
-            ));
-        }
-        if let Some(texts) = self
-            .in_order
-            .as_ref()
-            .filter(|texts| !screen.shows_in_order(texts))
-        {
-            let absent = texts.iter().find(|text| !screen.shows(text));
-            objections.push(absent.map_or_else(
-                || "No window shows the texts in that order.".to_owned(),
-                missing,
-            ));
-        }
-        if let Some(text) = &self.highlighted {
-            let runs = screen.highlighted(self.style.as_deref());
-            if !runs.iter().any(|run| run.contains(text.trim_end())) {
-                let runs: Vec<String> = runs.iter().take(8).map(|run| show(run)).collect();
-                let style = self
-                    .style
-                    .as_ref()
-                    .map(|style| format!(" with {}", show(style)))
-                    .unwrap_or_default();
-                objections.push(format!(
-                    "{} is not highlighted{style}; these are: [{}].",
-                    show(text),
-                    runs.join(", ")
-                ));
-            }
-        }
-        if let Some(text) = &self.cursor_line {
-            let line = screen.cursor_line().unwrap_or_default();
-            if !line.contains(text) {
-                objections.push(format!(
-                    "The cursor is on {}, which lacks {}.",
-                    show(line),
-                    show(text)
-                ));
-            }
-        }
-        objections
+    fn first_match(&self, view: &View) -> Option<String> {
+        view.drawn_rows()
+            .iter()
+            .find_map(|rows| Some(self.0.find(rows)?.as_str().to_owned()))
     }
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.source() == other.source()
+    }
+}
+
+/// What only the child can tell about a check.
+pub struct Findings {
+    /// Why the check's Lisp does not hold.
+    pub lisp_objection: Option<String>,
+    /// Those of the check's face.
+    pub face: Attributes,
+}
+
+impl Evidence {
+    /// Why this is not true of `view`, with what is there instead. `None` if it is true.
+    pub fn objection(&self, view: &View, findings: &Findings) -> Option<String> {
+        match self {
+            Self::Shows(text) => (!view.shows(text)).then(|| missing(view, text)),
+            Self::Hides(text) => view.shows(text).then(|| {
+                let line = view.nearest(text).unwrap_or_default();
+                format!("{} is on the screen, in {}.", excerpt(text), excerpt(&line))
+            }),
+            Self::InOrder(texts) => out_of_order(view, texts),
+            Self::Matches(pattern) => pattern.first_match(view).is_none().then(|| {
+                format!(
+                    "No rows match {}.{}",
+                    excerpt(pattern.source()),
+                    hints(view, pattern.source())
+                )
+            }),
+            Self::Lacks(pattern) => pattern
+                .first_match(view)
+                .map(|found| format!("{} matches {}.", excerpt(pattern.source()), excerpt(&found))),
+            Self::Highlighted { text, style } => not_highlighted(view, text, style.as_deref()),
+            Self::Styled {
+                text,
+                look: Look::Style { words, attributes },
+            } => (!view.shows_styled(text, attributes)).then(|| drawn_otherwise(view, text, words)),
+            Self::Styled {
+                text,
+                look: Look::Face(face),
+            } => (!view.shows_styled(text, &findings.face)).then(|| {
+                let words = view.describe(&findings.face).unwrap_or_default();
+                drawn_otherwise(view, text, &format!("drawn as {face} ({words})"))
+            }),
+            Self::Plain(text) => {
+                (!view.shows_plain(text)).then(|| drawn_otherwise(view, text, "plain"))
+            }
+            Self::CursorLine(text) => {
+                let line = view.cursor_line().unwrap_or_default();
+                (!line.contains(text)).then(|| {
+                    format!(
+                        "The cursor is on {}, which lacks {}.",
+                        excerpt(line),
+                        excerpt(text)
+                    )
+                })
+            }
+            Self::Elisp(_) => findings.lisp_objection.clone(),
+        }
+    }
+}
+
+fn excerpt(text: &str) -> String {
+    quoted(&cut(text.trim_end(), 200))
+}
+
+fn missing(view: &View, text: &str) -> String {
+    format!(
+        "{} is not on the screen.{}",
+        quoted(&cut(text, 200)),
+        hints(view, text)
+    )
+}
+
+/// Where else `text` might be. Each sentence starts with a space.
+fn hints(view: &View, text: &str) -> String {
+    let mut hints = String::new();
+    if let Some(line) = view.nearest(text) {
+        hints += &format!(" The nearest text is {}.", excerpt(&line));
+    }
+    if let Some(buffer) = view.partial_buffer() {
+        hints += &format!(" Part of {} is out of view.", excerpt(buffer));
+    }
+    hints
+}
+
+fn out_of_order(view: &View, texts: &[String]) -> Option<String> {
+    let found = view.count_in_order(texts);
+    let missed = texts.get(found)?;
+    let why = match texts[..found].last() {
+        Some(previous) if view.shows(missed) => {
+            format!(
+                "No window shows {} after {}.",
+                excerpt(missed),
+                excerpt(previous)
+            )
+        }
+        _ => missing(view, missed),
+    };
+    Some(format!(
+        "Item {} is not there in that order. {why}",
+        found + 1
+    ))
+}
+
+fn not_highlighted(view: &View, text: &str, style: Option<&str>) -> Option<String> {
+    let runs = view.highlighted(style);
+    if runs.iter().any(|run| run.contains(text.trim_end())) {
+        return None;
+    }
+    let listed: Vec<String> = runs
+        .iter()
+        .take(MOST_LISTED)
+        .map(|run| excerpt(run))
+        .collect();
+    let with_style = style
+        .map(|style| format!(" with {}", excerpt(style)))
+        .unwrap_or_default();
+    Some(format!(
+        "{} is not highlighted{with_style}; these are: [{}].",
+        excerpt(text),
+        listed.join(", ")
+    ))
+}
+
+fn drawn_otherwise(view: &View, text: &str, wanted: &str) -> String {
+    let Some(runs) = view.styles_of(text) else {
+        return missing(view, text);
+    };
+    let describe =
+        |(run, words): &(String, String)| format!("{} is {words}", quoted(&cut(run, 200)));
+    let listed: Vec<String> = runs.iter().take(MOST_LISTED).map(describe).collect();
+    format!("{} is not {wanted}: {}.", excerpt(text), listed.join("; "))
 }

@@ -2,6 +2,7 @@
 
 use super::{Action, Check, LispError};
 use crate::screen::Screen;
+use serde::Deserialize;
 use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
@@ -24,6 +25,8 @@ pub enum Attempt {
     BadCall {
         tool: String,
     },
+    /// A look at the whole screen, which changes nothing.
+    Look,
     /// The wait for pending work at the end of a test.
     LastLook,
 }
@@ -49,7 +52,7 @@ impl Step {
     pub fn action(&self) -> Option<&Action> {
         match &self.attempt {
             Attempt::Action(action) => Some(action),
-            Attempt::BadCall { .. } | Attempt::LastLook => None,
+            Attempt::BadCall { .. } | Attempt::Look | Attempt::LastLook => None,
         }
     }
 
@@ -66,6 +69,7 @@ impl Step {
         match &self.attempt {
             Attempt::Action(action) => action.title(),
             Attempt::BadCall { tool } => tool.clone(),
+            Attempt::Look => "look".to_owned(),
             Attempt::LastLook => "the last look".to_owned(),
         }
     }
@@ -82,9 +86,21 @@ impl Step {
     }
 }
 
+/// What a child's screens depend on besides the test and the package.
+#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Environment {
+    /// As in `30.2`.
+    pub emacs: String,
+    /// Its name and offset in January 2020, as in `CET +0100`.
+    pub zone: String,
+    pub locale: String,
+}
+
 /// Everything that happened in one child. Recordings, the review and reports are views of it.
 #[derive(Debug, Default, Clone)]
 pub struct Log {
+    pub environment: Environment,
     /// The screen after set-up.
     pub start: Arc<Screen>,
     pub start_errors: Vec<LispError>,

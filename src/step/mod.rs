@@ -1,17 +1,21 @@
 //! The plain data that every part shares: actions, evidence, steps and outcomes.
 
 mod action;
+mod check;
 mod evidence;
+mod fixture;
 mod lisp_error;
 mod log;
 mod outcome;
 mod stop;
 mod usage;
 
-pub use action::{Action, InvalidAction};
-pub use evidence::Check;
+pub use action::{Action, Gesture, InvalidAction, Place};
+pub use check::Check;
+pub use evidence::Findings;
+pub use fixture::{Fixture, Fixtures};
 pub use lisp_error::{Call, LispError, Origin};
-pub use log::{Attempt, Log, Status, Step};
+pub use log::{Attempt, Environment, Log, Status, Step};
 pub use outcome::Outcome;
 pub use stop::Stop;
 pub use usage::Usage;

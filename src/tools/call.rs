@@ -13,10 +13,14 @@ const LONGEST_PROSE: usize = 4000;
 /// The most characters that are repeated of a name that does not exist.
 const LONGEST_NAME: usize = 40;
 
+/// The tools that end a test. They put up with an unknown argument.
+const VERDICTS: [&str; 3] = ["pass-test", "fail-test", "give-up"];
+
 /// What a model asks for.
 #[derive(Debug, PartialEq)]
 pub enum Call {
     Act(Action),
+    Look,
     Suggest(String),
     Pass(String),
     Fail(String),
@@ -112,6 +116,7 @@ impl Tool {
         let arguments = self.conform(given)?;
         Ok(match self.name {
             "suggest-improvement" => Call::Suggest(prose(&arguments, "suggestion")),
+            "look" => Call::Look,
             "pass-test" => Call::Pass(prose(&arguments, "reason")),
             tool => Call::Act(refuse_many_keys(Action::from_parts(tool, arguments)?)?),
         })
@@ -129,15 +134,17 @@ impl Tool {
                 .iter()
                 .find(|argument| argument.name == usual_name)
             {
+                // Some gateways make a model fill in every argument.
+                Some(argument) if !argument.required && is_empty(value) => {}
                 Some(argument) => {
                     arguments.insert(usual_name, argument.convert(value)?);
                 }
-                // Ignoring it would drop evidence that the model counts on.
-                None if tool == "check" => {
+                None if VERDICTS.contains(&tool) => {}
+                // Ignoring it would drop something that the model counts on.
+                None => {
                     let name = quoted(&cut(name, LONGEST_NAME));
                     return Err(Slip::UnknownArgument { tool, name });
                 }
-                None => {}
             }
         }
         let mut required = self.arguments.iter().filter(|argument| argument.required);
@@ -173,6 +180,10 @@ fn refuse_many_keys(action: Action) -> Result<Action, Slip> {
         return Err(Slip::TooManyKeys);
     }
     Ok(action)
+}
+
+fn is_empty(value: &Value) -> bool {
+    value.as_str() == Some("") || value.as_array().is_some_and(Vec::is_empty)
 }
 
 fn prose(arguments: &Map<String, Value>, name: &str) -> String {

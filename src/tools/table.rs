@@ -9,6 +9,11 @@ const LONGEST_LISP: usize = 200_000;
 /// The tools of the model that drives a test. Without `allow_eval`, none of them takes Lisp.
 pub fn agent_tools(allow_eval: bool) -> Vec<Tool> {
     let mut tools = action_tools();
+    tools.push(Tool {
+        name: "look",
+        description: "Get the whole frame state, with the style of all text that is not plain.",
+        arguments: Vec::new(),
+    });
     tools.push(check_tool());
     tools.push(Tool {
         name: "suggest-improvement",
@@ -51,6 +56,14 @@ fn prose(name: &'static str) -> Argument {
     Argument::required(name, Text).longest(usize::MAX)
 }
 
+/// The arguments that name a place for the mouse, and then `others`.
+fn with_place(others: [Argument; 2]) -> Vec<Argument> {
+    let mut arguments = vec![Argument::optional("text", Text)];
+    arguments.extend(["row", "column", "window"].map(|name| Argument::optional(name, Integer)));
+    arguments.extend(others);
+    arguments
+}
+
 fn action_tools() -> Vec<Tool> {
     vec![
         Tool {
@@ -80,18 +93,31 @@ fn action_tools() -> Vec<Tool> {
         },
         Tool {
             name: "click",
-            description: "Click on text, or on a row and column of a window (the selected one by \
-                          default). Follows links.",
-            arguments: vec![
-                Argument::optional("text", Text),
-                Argument::optional("row", Integer),
-                Argument::optional("column", Integer),
-                Argument::optional("window", Integer),
-            ],
+            description: "Click on text, also in a menu, the menu bar or the tab bar, or on a row \
+                          and column of a window (the selected one by default). Follows links.",
+            arguments: with_place([
+                Argument::optional("button", Integer).meaning("1 to 3"),
+                Argument::optional("count", Integer).meaning("2 for a double click"),
+            ]),
+        },
+        Tool {
+            name: "mouse",
+            description: "One part of a gesture, at a place as for click. A drag is press, move \
+                          and release.",
+            arguments: with_place([
+                Argument::required("action", Text)
+                    .meaning("press, move, release, wheel-up or wheel-down"),
+                Argument::optional("button", Integer),
+            ]),
+        },
+        Tool {
+            name: "restart-emacs",
+            description: "Quit Emacs and start it again in the same home folder.",
+            arguments: Vec::new(),
         },
         Tool {
             name: "resize",
-            description: "Resize the terminal.",
+            description: "Resize the frame.",
             arguments: vec![
                 Argument::required("width", Integer),
                 Argument::required("height", Integer),
@@ -114,11 +140,20 @@ fn check_tool() -> Tool {
             Argument::optional("hides", Text).meaning("Text that is nowhere on the screen"),
             Argument::optional("in_order", Texts)
                 .meaning("Two or more texts that one window's body shows in this order"),
+            Argument::optional("matches", Text).meaning(
+                "A Perl-style regular expression for a window's rows as drawn: not joined, \\n \
+                 between them, ^ and $ at each",
+            ),
+            Argument::optional("lacks", Text).meaning("One that must not match"),
             Argument::optional("highlighted", Text)
                 .meaning("Text inside a highlight, such as the chosen candidate"),
+            Argument::optional("styled", Text).meaning("Text that is all drawn in face or style"),
+            Argument::optional("face", Text).meaning("A face's name"),
             Argument::optional("style", Text).meaning(
-                "That highlight's style, where only colour tells the chosen row from the rest",
+                "As look gives it: bold, underline, foreground #d02040. With highlighted, that \
+                 highlight's style",
             ),
+            Argument::optional("plain", Text).meaning("Text that is drawn in no style"),
             Argument::optional("cursor_line", Text).meaning("Text on the cursor's line"),
             Argument::optional("window", Integer)
                 .meaning("Look only in this window; the minibuffer's number follows the last"),

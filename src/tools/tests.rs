@@ -15,7 +15,7 @@ fn numbers_and_strings_stand_in_for_each_other() {
         Ok(Call::Act(Action::Sleep { seconds: 0.5 }))
     );
     assert_eq!(
-        parse("type-text", json!({"text": 42, "note": "ignored"})),
+        parse("type-text", json!({"text": 42})),
         Ok(Call::Act(typed("42")))
     );
     assert_eq!(
@@ -62,6 +62,19 @@ fn a_call_that_cannot_be_carried_out_says_why() {
         assert!(problem.contains(words), "{problem}");
     }
     assert!(matches!(parse("fail-test", Value::Null), Ok(Call::Fail(_))));
+}
+
+#[test]
+fn only_a_verdict_may_have_an_unknown_argument() {
+    assert!(parse("type-text", json!({"text": "a", "speed": 2})).is_err());
+    assert!(parse("pass-test", json!({"reason": "a", "confidence": 2})).is_ok());
+}
+
+#[test]
+fn an_empty_optional_argument_is_absent() {
+    let full = json!({"expectation": "x", "shows": "a", "hides": "", "in_order": [], "window": ""});
+    let bare = json!({"expectation": "x", "shows": "a"});
+    assert_eq!(parse("check", full).unwrap(), parse("check", bare).unwrap());
 }
 
 #[test]

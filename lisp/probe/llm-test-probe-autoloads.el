@@ -1,0 +1,55 @@
+;;; llm-test-probe-autoloads.el --- Autoloads in the child  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; Runs in the child, and is loaded for a test with `autoloads'.  Another Emacs
+;; collects a library's cookies as an install does, because the code for that
+;; would load libraries here that the package may have forgotten to require.
+
+;;; Code:
+
+(require 'llm-test-probe-set-up "probe/llm-test-probe-set-up")
+
+(defconst llm-test-probe--collect-cookies
+  '(let ((file (expand-file-name "collected")))
+     (if (fboundp 'loaddefs-generate)
+         (loaddefs-generate default-directory file)
+       (make-directory-autoloads default-directory file)))
+  "A form that collects the cookies of the current folder in its file `collected'.")
+
+(defun llm-test-probe--autoloaded-source (name projects)
+  "Return the source of the library NAME, which may be the own of one of PROJECTS."
+  (let* ((found (or (locate-library name)
+                    (error "There is no library %s on the load path" name)))
+         (project (llm-test-probe--project-of name projects)))
+    (when project
+      (llm-test-probe--refuse-other-copy found name project))
+    (or (llm-test-probe--source-beside found)
+        (error "%s has no source beside it, to take cookies from" found))))
+
+(defun llm-test-probe--load-cookies (source)
+  "Evaluate the autoload cookies of the file SOURCE."
+  (let ((folder (file-name-as-directory (make-temp-file "autoloads" t))))
+    (copy-file source folder)
+    (with-temp-buffer
+      (let ((default-directory folder))
+        (unless (eq 0 (call-process (expand-file-name invocation-name invocation-directory)
+                                    nil t nil "-Q" "--batch" "-L" (file-name-directory source)
+                                    "--eval" (prin1-to-string llm-test-probe--collect-cookies)))
+          (error "The cookies of %s cannot be collected: %s" source (buffer-string)))))
+    (let* ((code (llm-test-probe--file-text (concat folder "collected")))
+           ;; A cookie may look for files beside the one that an install writes.
+           (load-file-name (expand-file-name "autoloads.el" (file-name-directory source)))
+           (load-true-file-name load-file-name))
+      (delete-directory folder t)
+      (dolist (form (llm-test-probe--read code))
+        (eval form t)))))
+
+(defun llm-test-probe--autoload (name projects)
+  "Load the cookies of the library NAME, which may be the own of one of PROJECTS."
+  (llm-test-probe--load-cookies (llm-test-probe--autoloaded-source name projects)))
+
+(provide 'llm-test-probe-autoloads)
+;;; llm-test-probe-autoloads.el ends here

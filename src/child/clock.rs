@@ -1,0 +1,51 @@
+//! Sets a child's clock, with libfaketime. It moves the time by an offset, so timers run as usual.
+
+use crate::step::Stop;
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+#[cfg(target_os = "macos")]
+const PRELOAD: (&str, &str) = ("DYLD_INSERT_LIBRARIES", "faketime/libfaketime.1.dylib");
+#[cfg(not(target_os = "macos"))]
+const PRELOAD: (&str, &str) = ("LD_PRELOAD", "faketime/libfaketime.so.1");
+
+/// The `NAME=value` entries that make it `start` now, in seconds since 1970. `path` is `PATH`.
+pub fn variables(start: i64, path: &str) -> Result<Vec<String>, Stop> {
+    let (preload, file) = PRELOAD;
+    let mut candidates = library_folders(path)
+        .into_iter()
+        .map(|folder| folder.join(file));
+    let library = candidates
+        .find(|library| library.is_file())
+        .ok_or_else(|| {
+            Stop::SetUp("`now` needs libfaketime. Install the package libfaketime.".to_owned())
+        })?;
+    let real = SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .unwrap_or_default();
+    Ok(vec![
+        format!("{preload}={}", library.display()),
+        format!("FAKETIME={:+}", start - real.as_secs() as i64),
+        // Fixtures keep their dates, and waits their lengths.
+        "NO_FAKE_STAT=1".to_owned(),
+        "FAKETIME_DONT_FAKE_MONOTONIC=1".to_owned(),
+        // An offset needs no shared memory, which a child that is killed would leave behind.
+        "FAKETIME_DISABLE_SHM=1".to_owned(),
+    ])
+}
+
+/// The folders of libraries that belong to the folders of programs in `path`.
+fn library_folders(path: &str) -> Vec<PathBuf> {
+    let multiarch = format!("lib/{}-linux-gnu", std::env::consts::ARCH);
+    let prefixes = path
+        .split(':')
+        .filter_map(|folder| Path::new(folder).parent());
+    let mut folders = Vec::new();
+    for prefix in prefixes
+        .chain([Path::new("/usr")])
+        .filter(|prefix| prefix.is_absolute())
+    {
+        folders.extend([multiarch.as_str(), "lib64", "lib"].map(|inner| prefix.join(inner)));
+    }
+    folders
+}

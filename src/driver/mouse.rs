@@ -1,0 +1,106 @@
+//! Moves the mouse to a place on the screen, and presses, releases or turns there.
+
+use super::{Driver, Ending};
+use crate::child::{MouseEvent, Request};
+use crate::screen::Point;
+use crate::step::{Gesture, Place, Status, Stop};
+use std::time::{Duration, Instant};
+
+/// Emacs takes a shorter press for a click that follows a link. A replay must not be quicker.
+const SHORTEST_HOLD: Duration = Duration::from_millis(500);
+
+/// Where the mouse is, and what is held.
+#[derive(Default)]
+pub(super) struct Mouse {
+    point: Option<Point>,
+    held: Option<Press>,
+}
+
+#[derive(Clone, Copy)]
+struct Press {
+    button: u64,
+    point: Point,
+    time: Instant,
+}
+
+impl Driver {
+    pub(super) fn click(&mut self, place: &Place, button: u64, count: u64) -> Result<Ending, Stop> {
+        if self.mouse.held.is_some() {
+            return Ok(Ending::new(
+                Status::Error,
+                "A button is down. Release it first.",
+            ));
+        }
+        match self.point_at(place) {
+            Ok(point) => self.send_mouse(point, MouseEvent::Click { button, count }),
+            Err(ending) => Ok(ending),
+        }
+    }
+
+    pub(super) fn gesture(
+        &mut self,
+        gesture: Gesture,
+        place: &Place,
+        button: u64,
+    ) -> Result<Ending, Stop> {
+        let point = match self.point_at(place) {
+            Ok(point) => point,
+            Err(ending) => return Ok(ending),
+        };
+        let event = match (gesture, self.mouse.held) {
+            (Gesture::Press, Some(_)) => {
+                return Ok(Ending::new(
+                    Status::Error,
+                    "A button is down. Release it first.",
+                ));
+            }
+            (Gesture::Release, None) => {
+                return Ok(Ending::new(Status::Error, "No button is down."));
+            }
+            (Gesture::Press, None) => MouseEvent::Press { button },
+            (Gesture::Release, Some(press)) => {
+                if press.point == point {
+                    self.deadline
+                        .sleep(SHORTEST_HOLD.saturating_sub(press.time.elapsed()))?;
+                }
+                self.mouse.held = None;
+                MouseEvent::Release {
+                    button: press.button,
+                }
+            }
+            (Gesture::Move, held) => MouseEvent::Move {
+                button: held.map(|press| press.button),
+            },
+            (Gesture::WheelUp, _) => MouseEvent::Wheel { up: true },
+            (Gesture::WheelDown, _) => MouseEvent::Wheel { up: false },
+        };
+        let ending = self.send_mouse(point, event)?;
+        if gesture == Gesture::Press {
+            self.mouse.held = Some(Press {
+                button,
+                point,
+                time: Instant::now(),
+            });
+        }
+        Ok(ending)
+    }
+
+    /// Without a place the mouse stays where it is, or else goes to the start of the window.
+    fn point_at(&self, place: &Place) -> Result<Point, Ending> {
+        let found = match (&place.text, self.mouse.point) {
+            (Some(text), _) => self.screen.locate(text, place.window),
+            (None, Some(point)) if *place == Place::default() => Ok(point),
+            (None, _) => self.screen.place(
+                place.row.unwrap_or(0),
+                place.column.unwrap_or(0),
+                place.window,
+            ),
+        };
+        found.map_err(|problem| Ending::new(Status::Error, problem))
+    }
+
+    fn send_mouse(&mut self, point: Point, event: MouseEvent) -> Result<Ending, Stop> {
+        self.mouse.point = Some(point);
+        self.request(Request::Mouse { point, event })
+    }
+}

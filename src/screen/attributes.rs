@@ -1,0 +1,99 @@
+//! The attributes that a check asks of text: given in words, or those of a face.
+
+use super::style::{Color, Plain, Style};
+use serde::Deserialize;
+use std::str::FromStr;
+use thiserror::Error;
+
+/// Each is absent if the text may have any value.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct Attributes {
+    foreground: Option<Color>,
+    background: Option<Color>,
+    bold: Option<bool>,
+    italic: Option<bool>,
+    underline: Option<bool>,
+    strike_through: Option<bool>,
+    inverse: Option<bool>,
+}
+
+/// Words that are no style.
+#[derive(Debug, Clone, PartialEq, Error)]
+#[error(
+    "`style` cannot hold {0:?}. It lists some of bold, italic, underline, strike-through, \
+     inverse, foreground #rrggbb and background #rrggbb."
+)]
+pub struct UnknownAttribute(String);
+
+impl FromStr for Attributes {
+    type Err = UnknownAttribute;
+
+    fn from_str(text: &str) -> Result<Self, UnknownAttribute> {
+        let text = text.to_lowercase();
+        let mut words = text.split([',', ' ']).filter(|word| !word.is_empty());
+        let mut attributes = Self::default();
+        while let Some(word) = words.next() {
+            match word {
+                "bold" => attributes.bold = Some(true),
+                "italic" => attributes.italic = Some(true),
+                "underline" => attributes.underline = Some(true),
+                "strike-through" => attributes.strike_through = Some(true),
+                "inverse" => attributes.inverse = Some(true),
+                "foreground" => attributes.foreground = Some(color(words.next().unwrap_or(word))?),
+                "background" => attributes.background = Some(color(words.next().unwrap_or(word))?),
+                _ => return Err(UnknownAttribute(word.to_owned())),
+            }
+        }
+        if attributes == Self::default() {
+            return Err(UnknownAttribute(text));
+        }
+        Ok(attributes)
+    }
+}
+
+fn color(word: &str) -> Result<Color, UnknownAttribute> {
+    let digits = word.strip_prefix('#').filter(|digits| digits.len() == 6);
+    let number = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+    let [_, red, green, blue] = number
+        .ok_or(UnknownAttribute(word.to_owned()))?
+        .to_be_bytes();
+    Ok(Color::Rgb(red, green, blue))
+}
+
+impl Attributes {
+    /// `style` with these attributes in place of its own.
+    pub(super) fn applied_to(&self, style: Style) -> Style {
+        Style {
+            foreground: self.foreground.unwrap_or(style.foreground),
+            background: self.background.unwrap_or(style.background),
+            bold: self.bold.unwrap_or(style.bold),
+            italic: self.italic.unwrap_or(style.italic),
+            underline: self.underline.unwrap_or(style.underline),
+            strike_through: self.strike_through.unwrap_or(style.strike_through),
+            inverse: self.inverse.unwrap_or(style.inverse),
+        }
+    }
+
+    /// Whether text in `style` has these attributes. A blank need only have those that show.
+    pub(super) fn hold_for(&self, style: Style, is_blank: bool, plain: &Plain) -> bool {
+        let wanted = self.applied_to(style);
+        if is_blank {
+            return plain.describe_blank(wanted) == plain.describe_blank(style);
+        }
+        plain.resolve(wanted) == plain.resolve(style) || self.hold_by_swapping(style, plain)
+    }
+
+    /// Where Emacs knows both colours, it draws inverse video by swapping them.
+    fn hold_by_swapping(&self, style: Style, plain: &Plain) -> bool {
+        let others = Self {
+            foreground: None,
+            background: None,
+            inverse: None,
+            ..*self
+        };
+        self.inverse == Some(true)
+            && others.applied_to(style) == style
+            && plain.ink_and_paper(style) == plain.ink_and_paper(self.applied_to(plain.style))
+    }
+}

@@ -1,0 +1,116 @@
+//! Finds the place on the screen that the mouse is to go to.
+
+use super::pane::Pane;
+use super::styled_text::StyledText;
+use super::{Bar, Screen};
+use serde::Serialize;
+use thiserror::Error;
+use unicode_width::UnicodeWidthStr;
+
+/// A cell of the frame.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Point {
+    pub row: usize,
+    pub column: usize,
+}
+
+/// Why the mouse or a check names no place on the screen.
+#[derive(Debug, PartialEq, Error)]
+pub enum NoSuchPlace {
+    #[error("There is no window {0}.")]
+    Window(usize),
+    #[error("{0:?} is not on the screen there.")]
+    Text(String),
+    #[error("That window has {height} rows and {width} columns, which count from 0.")]
+    Cell { height: usize, width: usize },
+}
+
+/// The columns before `wanted` in `text`.
+fn column_of(wanted: &str, text: &StyledText) -> Option<usize> {
+    let (before, _) = text.text.split_once(wanted)?;
+    Some(before.width())
+}
+
+impl Pane {
+    /// Where `wanted` starts: in the body, or else on a bar.
+    fn locate(&self, wanted: &str) -> Option<Point> {
+        let area = &self.area;
+        let in_row = |row: usize, text: &StyledText| {
+            Some(Point {
+                row,
+                column: area.left + column_of(wanted, text)?,
+            })
+        };
+        let mut body = (area.top..).zip(&self.rows);
+        body.find_map(|(row, text)| in_row(row, text))
+            .or_else(|| self.locate_across_rows(wanted))
+            .or_else(|| in_row(area.header_line_row()?, self.header_line.as_ref()?))
+            .or_else(|| in_row(area.tab_line_row()?, self.tab_line.as_ref()?))
+            .or_else(|| in_row(area.bottom, self.mode_line.as_ref()?))
+    }
+
+    fn locate_across_rows(&self, wanted: &str) -> Option<Point> {
+        let area = &self.area;
+        let gutter = area.text_left.saturating_sub(area.left);
+        let row_width = area.text_right.saturating_sub(area.text_left + 1).max(1);
+        self.lines.iter().find_map(|line| {
+            let offset = column_of(wanted, &line.content)?.saturating_sub(gutter);
+            Some(Point {
+                row: area.top + line.rows.start + offset / row_width,
+                column: area.text_left + offset % row_width,
+            })
+        })
+    }
+}
+
+impl Bar {
+    fn locate(&self, wanted: &str) -> Option<Point> {
+        Some(Point {
+            row: self.row,
+            column: column_of(wanted, &self.content)?,
+        })
+    }
+}
+
+impl Screen {
+    /// The pane of `window`, or else of the selected one.
+    pub(super) fn pane(&self, window: Option<usize>) -> Result<&Pane, NoSuchPlace> {
+        let number = window.unwrap_or(self.snapshot.selected_window.number);
+        self.panes.get(number).ok_or(NoSuchPlace::Window(number))
+    }
+
+    /// Where `text` starts in `window`. Without one: in the selected window, in any other, or on
+    /// the tab bar or the menu bar.
+    pub fn locate(&self, text: &str, window: Option<usize>) -> Result<Point, NoSuchPlace> {
+        let wanted = text.trim();
+        let mut found = self.pane(window)?.locate(wanted);
+        if window.is_none() {
+            let mut bars = self.tab_bar.iter().chain(&self.menu_bar);
+            found = found
+                .or_else(|| self.panes.iter().find_map(|pane| pane.locate(wanted)))
+                .or_else(|| bars.find_map(|bar| bar.locate(wanted)));
+        }
+        found
+            .filter(|_| !wanted.is_empty())
+            .ok_or_else(|| NoSuchPlace::Text(text.to_owned()))
+    }
+
+    /// A row and a column of the body of `window`, or else of the selected one.
+    pub fn place(
+        &self,
+        row: usize,
+        column: usize,
+        window: Option<usize>,
+    ) -> Result<Point, NoSuchPlace> {
+        let pane = self.pane(window)?;
+        let height = pane.rows.len();
+        let width = pane.area.right.saturating_sub(pane.area.left);
+        if row >= height || column >= width {
+            return Err(NoSuchPlace::Cell { height, width });
+        }
+        Ok(Point {
+            row: pane.area.top + row,
+            column: pane.area.left + column,
+        })
+    }
+}

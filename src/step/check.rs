@@ -1,0 +1,176 @@
+//! A check, and how its arguments spell its evidence.
+
+use super::InvalidAction;
+use super::evidence::{Evidence, Look, Pattern};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+/// One expectation, and the evidence that must all be true at once.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub struct Check {
+    pub expectation: String,
+    pub evidence: Vec<Evidence>,
+    /// The one window to look in.
+    pub window: Option<usize>,
+    pub timeout: Option<f64>,
+}
+
+/// The arguments of a check that have not been read yet.
+struct Arguments(Map<String, Value>);
+
+impl Arguments {
+    fn take<T: DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>, InvalidAction> {
+        let value = self.0.shift_remove(name).unwrap_or_default();
+        serde_json::from_value(value)
+            .map_err(|error| InvalidAction::Malformed(format!("`{name}`: {error}")))
+    }
+
+    fn take_text(&mut self, name: &str) -> Result<Option<String>, InvalidAction> {
+        match self.take::<String>(name)? {
+            Some(text) if text.trim().is_empty() => Err(InvalidAction::EmptyEvidence),
+            text => Ok(text),
+        }
+    }
+
+    fn take_pattern(&mut self, name: &str) -> Result<Option<Pattern>, InvalidAction> {
+        self.take::<String>(name)?
+            .map(|source| Pattern::new(&source))
+            .transpose()
+    }
+
+    fn take_order(&mut self) -> Result<Option<Vec<String>>, InvalidAction> {
+        match self.take::<Vec<String>>("in_order")? {
+            Some(texts) if texts.len() < 2 => Err(InvalidAction::NothingToOrder),
+            Some(texts) if texts.iter().any(|text| text.trim().is_empty()) => {
+                Err(InvalidAction::EmptyEvidence)
+            }
+            texts => Ok(texts),
+        }
+    }
+
+    /// `style` belongs to `styled`, unless that is absent or has a `face`.
+    fn take_styles(&mut self) -> Result<Vec<Evidence>, InvalidAction> {
+        let mut style = self.take_text("style")?;
+        let look = match (self.take_text("styled")?, self.take_text("face")?) {
+            (Some(text), Some(face)) => Some((text, Look::Face(face))),
+            (Some(text), None) => {
+                let words = style.take().ok_or(InvalidAction::NoLook)?;
+                let attributes = words.parse()?;
+                Some((text, Look::Style { words, attributes }))
+            }
+            (None, Some(_)) => return Err(InvalidAction::StrayFace),
+            (None, None) => None,
+        };
+        let mut evidence = Vec::new();
+        match self.take_text("highlighted")? {
+            Some(text) => evidence.push(Evidence::Highlighted { text, style }),
+            None if style.is_some() => return Err(InvalidAction::StrayStyle),
+            None => {}
+        }
+        evidence.extend(look.map(|(text, look)| Evidence::Styled { text, look }));
+        Ok(evidence)
+    }
+
+    fn take_evidence(&mut self) -> Result<Vec<Evidence>, InvalidAction> {
+        let mut evidence = Vec::new();
+        evidence.extend(self.take_text("shows")?.map(Evidence::Shows));
+        evidence.extend(self.take_text("hides")?.map(Evidence::Hides));
+        evidence.extend(self.take_order()?.map(Evidence::InOrder));
+        evidence.extend(self.take_pattern("matches")?.map(Evidence::Matches));
+        evidence.extend(self.take_pattern("lacks")?.map(Evidence::Lacks));
+        evidence.extend(self.take_styles()?);
+        evidence.extend(self.take_text("plain")?.map(Evidence::Plain));
+        evidence.extend(self.take_text("cursor_line")?.map(Evidence::CursorLine));
+        evidence.extend(self.take_text("elisp")?.map(Evidence::Elisp));
+        Ok(evidence)
+    }
+}
+
+impl Check {
+    /// An unknown argument is refused, since ignoring it would drop evidence.
+    pub(super) fn from_arguments(arguments: Map<String, Value>) -> Result<Self, InvalidAction> {
+        let mut arguments = Arguments(arguments);
+        let check = Self {
+            expectation: arguments.take("expectation")?.unwrap_or_default(),
+            evidence: arguments.take_evidence()?,
+            window: arguments.take("window")?,
+            timeout: arguments.take("timeout")?,
+        };
+        if let Some(name) = arguments.0.keys().next() {
+            Err(InvalidAction::Malformed(format!(
+                "unknown argument `{name}`"
+            )))
+        } else if check.expectation.trim().is_empty() {
+            Err(InvalidAction::NoExpectation)
+        } else if check.evidence.is_empty() {
+            Err(InvalidAction::NoEvidence)
+        } else {
+            Ok(check)
+        }
+    }
+
+    pub(super) fn arguments(&self) -> Map<String, Value> {
+        let mut arguments = vec![("expectation", json!(self.expectation))];
+        arguments.extend(self.evidence.iter().flat_map(Evidence::arguments));
+        arguments.extend([
+            ("window", json!(self.window)),
+            ("timeout", json!(self.timeout)),
+        ]);
+        let given = arguments.into_iter().filter(|(_, value)| !value.is_null());
+        given
+            .map(|(name, value)| (name.to_owned(), value))
+            .collect()
+    }
+
+    /// What tells two expectations apart.
+    pub(super) fn identity(&self) -> String {
+        let lower_case = self.expectation.to_lowercase();
+        let words: Vec<&str> = lower_case.split_whitespace().collect();
+        words.join(" ")
+    }
+
+    /// The Lisp that the child has to evaluate for this check.
+    pub fn elisp(&self) -> Option<&String> {
+        self.evidence.iter().find_map(|evidence| match evidence {
+            Evidence::Elisp(code) => Some(code),
+            _ => None,
+        })
+    }
+
+    /// The face whose attributes the child has to look up for this check.
+    pub fn face(&self) -> Option<&String> {
+        self.evidence.iter().find_map(|evidence| match evidence {
+            Evidence::Styled {
+                look: Look::Face(face),
+                ..
+            } => Some(face),
+            _ => None,
+        })
+    }
+}
+
+impl Evidence {
+    fn arguments(&self) -> Vec<(&'static str, Value)> {
+        match self {
+            Self::Shows(text) => vec![("shows", json!(text))],
+            Self::Hides(text) => vec![("hides", json!(text))],
+            Self::InOrder(texts) => vec![("in_order", json!(texts))],
+            Self::Matches(pattern) => vec![("matches", json!(pattern.source()))],
+            Self::Lacks(pattern) => vec![("lacks", json!(pattern.source()))],
+            Self::Highlighted { text, style } => {
+                vec![("highlighted", json!(text)), ("style", json!(style))]
+            }
+            Self::Styled {
+                text,
+                look: Look::Face(face),
+            } => vec![("styled", json!(text)), ("face", json!(face))],
+            Self::Styled {
+                text,
+                look: Look::Style { words, .. },
+            } => vec![("styled", json!(text)), ("style", json!(words))],
+            Self::Plain(text) => vec![("plain", json!(text))],
+            Self::CursorLine(text) => vec![("cursor_line", json!(text))],
+            Self::Elisp(code) => vec![("elisp", json!(code))],
+        }
+    }
+}

@@ -1,0 +1,122 @@
+;;; world-test.el --- The world that a spec gives its child  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; Clock, files, size, variables, autoloads and a second start.
+
+;;; Code:
+
+(require 'support)
+
+(defun world-test-values (forms &rest options)
+  "Return the values of FORMS in the child.  OPTIONS are those of `support-run'."
+  (mapcar #'read (apply #'support-play
+                        (mapcar (lambda (form)
+                                  (if (eq form 'restart)
+                                      '(restart-emacs)
+                                    `(eval-elisp :code ,(prin1-to-string form))))
+                                forms)
+                        options)))
+
+(support-deftest world-clock-starts-at-now-in-the-childs-zone
+  (let ((shared-memory (file-expand-wildcards "/dev/shm/*faketime*")))
+    (support-spec "now: 2031-03-04 09:00" "env: {TZ: XXX+9}")
+    (should (equal (world-test-values '((format-time-string "%F %H")
+                                        (shell-command-to-string "date '+%F %H'"))
+                                      :env '("TZ=XXX-14"))
+                   '("2031-03-04 09" "2031-03-04 09\n")))
+    (should-not (seq-difference (file-expand-wildcards "/dev/shm/*faketime*") shared-memory))))
+
+(support-deftest world-timers-run-under-a-clock-in-the-past
+  (support-spec "now: 1999-12-31")
+  (should (equal (support-statuses
+                  (support-play '((eval-elisp :code "(run-at-time 0.3 nil #'insert \"RANG\") t")
+                                  (check :expectation "rang" :shows "RANG" :timeout 60))))
+                 '("t" "HOLDS"))))
+
+(support-deftest world-fixtures-ignore-the-umask-and-the-zone
+  (support-spec "files: {a/b.txt: one, run: '#!/bin/sh', empty/: }")
+  (should (equal (with-file-modes #o700
+                   (world-test-values
+                    '((mapcar (lambda (file)
+                                (let ((attributes (file-attributes file)))
+                                  (format-time-string
+                                   (concat (file-attribute-modes attributes) " %F %R")
+                                   (file-attribute-modification-time attributes))))
+                              '("a/b.txt" "run" "empty"))
+                      (default-file-modes))
+                    :env '("TZ=XXX-14")))
+                 '(("-rw-r--r-- 2020-01-15 12:00" "-rwxr-xr-x 2020-01-15 12:00"
+                    "drwxr-xr-x 2020-01-15 12:00")
+                   #o755))))
+
+(support-deftest world-copy-is-the-childs-own-and-part-of-the-identity
+  (support-write "llm-tests/shop/list.txt" "eggs")
+  (support-write "outside.txt" "mine")
+  (make-symbolic-link (expand-file-name "outside.txt") "llm-tests/shop/link")
+  (support-spec "copy: {here: shop}")
+  (should (equal (world-test-values '((progn (write-region "x" nil "here/link")
+                                             (shell-command-to-string "cat here/*")))
+                                    :env '("LLM_TEST_MODE=record"))
+                 '("xeggs")))
+  (should (equal (support-read "outside.txt") "mine"))
+  (support-expect (support-run :env '("LLM_TEST_MODE=replay")) 0 "1 replayed")
+  (support-write "llm-tests/shop/list.txt" "ham")
+  (support-expect (support-run :env '("LLM_TEST_MODE=replay")) 1 "no recording"))
+
+(support-deftest world-size-and-variables-come-from-the-spec
+  (support-spec "width: 50" "height: 20" "env: {TEA: 'a $b `c`', LANG: C.utf8, PATH: /absent}")
+  (should (equal (world-test-values '((list (frame-total-cols) (frame-total-lines))
+                                      (mapcar #'getenv '("TEA" "LANG" "LC_ALL" "PATH")))
+                                    :env '("LC_ALL=C.UTF-8"))
+                 '((50 20) ("a $b `c`" "C.utf8" nil "/absent")))))
+
+(support-deftest world-older-emacs-skips-the-test
+  (support-spec "min-emacs: 100")
+  (support-expect (support-run) 0 (format "it needs Emacs 100, and this is %s" emacs-version))
+  (support-spec (format "min-emacs: %d" emacs-major-version))
+  (support-expect (support-run :script (list support-proven)) 0 "1 live"))
+
+(support-deftest world-autoloads-are-loaded-in-place-of-the-library
+  (support-write "pk.el" ";;;###autoload\n(defun pk-go () (interactive) 7)\n(defun pk-other ())
+;;;###autoload\n(defvar pk-folder (file-name-directory load-file-name))\n(provide 'pk)")
+  (support-spec "autoloads: pk")
+  (should (equal (world-test-values '((list (featurep 'pk) (fboundp 'pk-other) (commandp 'pk-go))
+                                      pk-folder (pk-go))
+                                    :keywords '(:load-path "."))
+                 `((nil nil t) ,default-directory 7)))
+  (should-not (directory-files "." nil "autoloads")))
+
+(support-deftest world-activated-packages-bring-their-autoloads
+  (support-write "elpa/tiny/tiny-autoloads.el" "(defvar tiny-loaded t)")
+  (support-write "elpa/idle/idle-autoloads.el" "(defvar idle-loaded t)")
+  (should (equal (world-test-values '((mapcar #'boundp '(tiny-loaded idle-loaded)))
+                                    :lisp '((setq package-activated-list '(tiny))
+                                            (push (expand-file-name "elpa/tiny") load-path)
+                                            (push (expand-file-name "elpa/idle") load-path)))
+                 '((t nil)))))
+
+(support-deftest world-restart-runs-the-hooks-and-the-set-up-but-keeps-the-files
+  (support-spec "files: {a.txt: one}"
+                "init: (add-hook 'kill-emacs-hook (lambda () (append-to-file \" two\" nil \"a.txt\")))")
+  (should (equal (world-test-values '((setq before t) restart restart
+                                      (list (boundp 'before) (shell-command-to-string "cat a.txt"))))
+                 '(t Done. Done. (nil "one two two")))))
+
+(support-deftest world-error-in-a-kill-hook-counts
+  (let ((result (car (support-play '((restart-emacs))
+                                   :init '((add-hook 'kill-emacs-hook (lambda () (car 1))))))))
+    (should (string-prefix-p "kill-emacs-hook: Wrong type" (support-field result 'errors 0)))))
+
+(support-deftest world-failed-replay-names-another-zone-and-locale
+  (let ((script `(((check :expectation "zone" :elisp "(zerop (car (current-time-zone)))" :timeout 0)
+                   ,@support-pass))))
+    (support-expect (support-run :script script :env '("LLM_TEST_MODE=record" "TZ=UTC")) 0)
+    (support-expect (support-run :env '("LLM_TEST_MODE=replay" "TZ=XXX-14" "LANG=C.utf8")) 1
+                    "time zone UTC +0000, and ran with XXX +1400"
+                    "locale C.UTF-8, and ran with C.utf8")))
+
+(provide 'world-test)
+;;; world-test.el ends here
