@@ -134,11 +134,12 @@
   (let ((run (support-run :arguments '("-f" "llm-test-prune-recordings"))))
     (should-not (string-search "normal-top-level" (support-expect run 255 "a.yaml:4:5")))))
 
-(support-deftest replay-samples-of-format-1-still-replay
-  (copy-directory (expand-file-name "test/formats/recording-1" support-root) "samples")
-  (support-expect (support-run :env '("LLM_TEST_MODE=replay" "LLM_TEST_SPECS=samples")
-                               :arguments '("-f" "ert-run-tests-batch-and-exit"))
-                  0 "2 replayed" "1 expected failures"))
+(support-deftest replay-samples-of-every-format-still-replay
+  (dolist (format '("recording-1" "recording-2"))
+    (copy-directory (expand-file-name (concat "test/formats/" format) support-root) format)
+    (support-expect (support-run :env `("LLM_TEST_MODE=replay" ,(concat "LLM_TEST_SPECS=" format))
+                                 :arguments '("-f" "ert-run-tests-batch-and-exit"))
+                    0 "2 replayed" "1 expected failures")))
 
 (provide 'replay-test)
 ;;; replay-test.el ends here

@@ -1,6 +1,7 @@
 group: dired refresh
 files:
   box/old.txt: old
+env: {LC_ALL: C.UTF-8}
 init: (dired "~/box")
 mask:
   - '[-d][-rwx]{9}\S* .* (\d\d:\d\d|\d{4}) '

@@ -4,6 +4,7 @@ files:
   box/beta.txt: The second letter.
   box/gamma.md: The third letter.
   box/attic/lamp.txt: An old lamp.
+env: {LC_ALL: C.UTF-8}
 init: (dired "~/box")
 setup: Dired shows ~/box.
 mask:
