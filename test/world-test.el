@@ -103,7 +103,7 @@
                 "init: (add-hook 'kill-emacs-hook (lambda () (append-to-file \" two\" nil \"a.txt\")))")
   (should (equal (world-test-values '((setq before t) restart restart
                                       (list (boundp 'before) (shell-command-to-string "cat a.txt"))))
-                 '(t Done. Done. (nil "one two two")))))
+                 '(t Restarted. Restarted. (nil "one two two")))))
 
 (support-deftest world-error-in-a-kill-hook-counts
   (let ((result (car (support-play '((restart-emacs))

@@ -93,7 +93,7 @@ impl Driver {
         self.mouse = Mouse::default();
         let reply = self.ask(self.config.set_up.request())?;
         match self.set_up_problem(reply) {
-            None => Ok(Ending::new(Status::Done, "")),
+            None => Ok(Ending::new(Status::Done, "Restarted.")),
             Some(problem) => Err(Stop::SetUp(format!("After the restart: {problem}"))),
         }
     }

@@ -78,7 +78,7 @@ fn action_tools() -> Vec<Tool> {
         },
         Tool {
             name: "run-command",
-            description: "Run an interactive command by name.",
+            description: "Run an interactive command by name, as M-x does.",
             arguments: vec![Argument::required("command", Text)],
         },
         Tool {
@@ -150,10 +150,10 @@ fn check_tool() -> Tool {
             Argument::optional("styled", Text).meaning("Text that is all drawn in face or style"),
             Argument::optional("face", Text).meaning("A face's name"),
             Argument::optional("style", Text).meaning(
-                "As look gives it: bold, underline, foreground #d02040. With highlighted, that \
-                 highlight's style",
+                "Some of bold, italic, underline, strike-through, inverse, foreground #rrggbb, \
+                 background #rrggbb. With highlighted, that highlight's style",
             ),
-            Argument::optional("plain", Text).meaning("Text that is drawn in no style"),
+            Argument::optional("plain", Text).meaning("Text drawn as the default face is now"),
             Argument::optional("cursor_line", Text).meaning("Text on the cursor's line"),
             Argument::optional("window", Integer)
                 .meaning("Look only in this window; the minibuffer's number follows the last"),
