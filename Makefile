@@ -10,7 +10,7 @@ MODULE := lisp/llm-test-module-$(VERSION).$(SUFFIX)
 BATCH := $(EMACS) -Q --batch -L lisp
 PACKAGE := llm-test-$(VERSION)
 
-.PHONY: all emacs packages test test-install test-report lint demo examples regressions bench soak dist clean
+.PHONY: all emacs display packages test test-install test-report lint demo examples regressions bench soak dist clean
 
 all: $(MODULE)
 
@@ -25,8 +25,13 @@ emacs:
 
 packages: emacs
 	@scripts/need git magit vertico company which-key compat markdown-mode libfaketime less
+	@scripts/need emacs-x xvfb fonts-dejavu posframe
 
-test: emacs all
+display: emacs
+	@if scripts/has-x; then scripts/need xvfb fonts-dejavu; \
+	  else echo "$(EMACS) has no X with Cairo, so the graphical tests are skipped."; fi
+
+test: display all
 	@scripts/need ps perl libfaketime
 	$(CARGO) test --locked --quiet
 	$(BATCH) -L test $(patsubst %,-l %,$(wildcard test/*-test.el)) \
@@ -55,7 +60,7 @@ examples: packages all
 regressions: packages all
 	@$(BATCH) -L examples -l examples/regressions/regressions.el
 
-bench: emacs all
+bench: display all
 	@$(BATCH) -L test -l test/bench.el -f bench-ratios
 
 soak: emacs all

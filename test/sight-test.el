@@ -124,7 +124,8 @@
 (sight-test-mouse wheel
   (let ((start '(eval-elisp :code "(> (window-start) 1)")))
     (should (equal (sight-test-values `((mouse :action "wheel-down") ,start
-                                        (mouse :action "wheel-up") (mouse :action "wheel-up") ,start)
+                                        (mouse :action "wheel-up") (mouse :action "wheel-up")
+                                        ,start)
                                       mode '(mouse-wheel-mode))
                    '(t nil)))))
 
@@ -137,9 +138,11 @@
 (support-deftest sight-held-button-follows-no-link-however-quick-the-test-is
   (should (equal (sight-test-values
                   '((mouse :action "press" :text "Link") (mouse :action "release")
-                    (eval-elisp :code "followed") (click :text "Link") (eval-elisp :code "followed"))
+                    (eval-elisp :code "followed") (click :text "Link")
+                    (eval-elisp :code "followed"))
                   '(defvar followed nil)
-                  '(insert-text-button "Link" 'follow-link t 'action (lambda (_) (setq followed t))))
+                  '(insert-text-button "Link" 'follow-link t
+                                       'action (lambda (_) (setq followed t))))
                  '(nil t))))
 
 (support-deftest sight-mouse-is-bytes-to-code-that-reads-raw-events

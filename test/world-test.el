@@ -100,9 +100,11 @@
 
 (support-deftest world-restart-runs-the-hooks-and-the-set-up-but-keeps-the-files
   (support-spec "files: {a.txt: one}"
-                "init: (add-hook 'kill-emacs-hook (lambda () (append-to-file \" two\" nil \"a.txt\")))")
+                "init: (add-hook 'kill-emacs-hook"
+                "        (lambda () (append-to-file \" two\" nil \"a.txt\")))")
   (should (equal (world-test-values '((setq before t) restart restart
-                                      (list (boundp 'before) (shell-command-to-string "cat a.txt"))))
+                                      (list (boundp 'before)
+                                            (shell-command-to-string "cat a.txt"))))
                  '(t Restarted. Restarted. (nil "one two two")))))
 
 (support-deftest world-error-in-a-kill-hook-counts

@@ -16,9 +16,13 @@
 
 (defun llm-test-probe--color (color frame)
   "Return the module's number for COLOR in FRAME, or nil for the terminal's own."
-  (and (stringp color)
-       (not (string-prefix-p "unspecified" color))
-       (tty-color-translate color frame)))
+  (cond ((or (not (stringp color)) (string-prefix-p "unspecified" color)) nil)
+        ((not (display-graphic-p frame)) (tty-color-translate color frame))
+        ((color-values color frame)
+         ;; The bit above the three bytes tells the number from a terminal's index.
+         (let ((number 1))
+           (dolist (level (color-values color frame) number)
+             (setq number (+ (* number 256) (ash level -8))))))))
 
 (defun llm-test-probe--face-attributes (face frame)
   "Return the module's plist of the attributes that FACE specifies in FRAME."
@@ -46,7 +50,7 @@
         :dark (eq (frame-parameter frame 'background-mode) 'dark)))
 
 (defun llm-test-probe--named-face (name frame)
-  "Return the attributes of the face NAME in FRAME, or nil if there is no such face."
+  "Return the attributes of the face NAME in FRAME, or nil if there is none."
   (let ((face (and name (intern-soft name))))
     (and face (facep face) (llm-test-probe--face-attributes face frame))))
 

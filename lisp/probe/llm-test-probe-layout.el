@@ -5,39 +5,78 @@
 ;;; Commentary:
 
 ;; Runs in the child.  Describes where the windows are and what they hold.
-;; The text on the screen comes from the terminal, not from here.
+;; The text on the screen comes from the display, not from here.
 
 ;;; Code:
 
 (require 'llm-test-probe-faces "probe/llm-test-probe-faces")
+(require 'llm-test-probe-frames "probe/llm-test-probe-frames")
 
-(defun llm-test-probe--window (window)
-  "Describe WINDOW, with its edges in the terminal's cells."
+(declare-function llm-test-probe--window-pixels "llm-test-probe-x")
+(declare-function font-info "font.c")
+
+(defun llm-test-probe--window-cells (window)
+  "Return the module's plist of the edges of WINDOW, in the terminal's cells."
+  (let* ((origin (llm-test-probe--origin (window-frame window)))
+         (x (car origin))
+         (edges (window-edges window))
+         (top (+ (cdr origin) (nth 1 edges)))
+         (body (window-body-edges window))
+         (cursor (ignore-errors (pos-visible-in-window-p (window-point window) window t))))
+    (list :left (+ x (car edges))
+          :right (+ x (nth 2 body) (or (cdr (window-margins window)) 0))
+          :text-left (+ x (car body) (llm-test-probe--gutter window))
+          :text-right (+ x (nth 2 body))
+          ;; Emacs 28 leaves the tab line out of the body's edges.
+          :top (+ top (window-tab-line-height window) (window-header-line-height window))
+          :bottom (- (+ (cdr origin) (nth 3 edges)) (window-mode-line-height window))
+          :cursor (and cursor (vector (+ top (max 0 (nth 1 cursor)))
+                                      (+ x (car body) (max 0 (car cursor))))))))
+
+(defun llm-test-probe--text-corner (window)
+  "Return the place on the display of the first character of WINDOW, as a cons."
+  (let ((origin (llm-test-probe--origin (window-frame window))))
+    (cons (+ (car origin) (car (window-edges window t nil t)))
+          (+ (cdr origin) (nth 1 (window-edges window nil nil t))
+             (window-tab-line-height window) (window-header-line-height window)))))
+
+(defun llm-test-probe--floating (window main)
+  "Return the row and the column of WINDOW from the first window of MAIN."
+  (let ((own (llm-test-probe--text-corner window))
+        (first (llm-test-probe--text-corner (frame-first-window main))))
+    (list :row (round (- (cdr own) (cdr first)) (frame-char-height main))
+          :column (round (- (car own) (car first)) (frame-char-width main)))))
+
+(defun llm-test-probe--window (window frames)
+  "Describe WINDOW, which is in one of FRAMES."
   (with-current-buffer (window-buffer window)
-    (let* ((edges (window-edges window))
-           (body (window-body-edges window))
-           (margins (window-margins window))
-           (cursor (ignore-errors
-                     (pos-visible-in-window-p (window-point window) window t))))
-      (list :buffer (buffer-name)
-            :mode (symbol-name major-mode)
-            :point (window-point window)
-            :left (car edges)
-            :right (+ (nth 2 body) (or (cdr margins) 0))
-            :text-left (+ (car body) (llm-test-probe--gutter window))
-            :text-right (nth 2 body)
-            ;; Emacs 28 leaves the tab line out of the body's edges.
-            :top (+ (nth 1 edges) (window-tab-line-height window)
-                    (window-header-line-height window))
-            :bottom (- (nth 3 edges) (window-mode-line-height window))
-            :partial (or (> (window-start window) (point-min))
-                         (< (or (window-end window) 0) (point-max)))
-            :tab-line (> (window-tab-line-height window) 0)
-            :header-line (> (window-header-line-height window) 0)
-            :mode-line (> (window-mode-line-height window) 0)
-            :cursor (and cursor
-                         (vector (+ (nth 1 edges) (max 0 (nth 1 cursor)))
-                                 (+ (car body) (max 0 (car cursor)))))))))
+    (let ((frame (window-frame window)))
+      (append (list :buffer (buffer-name)
+                    :mode (symbol-name major-mode)
+                    :point (window-point window)
+                    :frame (- (length frames) (length (memq frame frames)))
+                    :floating (and (not (eq frame (car frames)))
+                                   (llm-test-probe--floating window (car frames)))
+                    :partial (or (> (window-start window) (point-min))
+                                 (< (or (window-end window) 0) (point-max)))
+                    :tab-line (> (window-tab-line-height window) 0)
+                    :header-line (> (window-header-line-height window) 0)
+                    :mode-line (> (window-mode-line-height window) 0))
+              (if (display-graphic-p frame)
+                  (list :pixels (llm-test-probe--window-pixels window))
+                (llm-test-probe--window-cells window))))))
+
+(defun llm-test-probe--frame-box (frame)
+  "Return the module's plist of where FRAME is on the display."
+  (let ((origin (llm-test-probe--origin frame))
+        (font (and (display-graphic-p frame) (face-font 'default frame))))
+    (list :x (car origin) :y (cdr origin)
+          :edges (vconcat (llm-test-probe--visible-edges frame))
+          :character (vector (frame-char-width frame) (frame-char-height frame))
+          :background (and (not (eq frame (llm-test-probe--frame)))
+                           (llm-test-probe--color (frame-parameter frame 'background-color) frame))
+          :font-size (and font (aref (font-info font frame) 2))
+          :tab-bar-height (and font (nth 1 (window-edges (frame-root-window frame) nil nil t))))))
 
 (defun llm-test-probe--gutter (window)
   "Return the columns that line numbers take in WINDOW, whose buffer is current."
@@ -67,17 +106,30 @@
         (argument (and prefix-arg (universal-argument--description))))
     (if (and argument prefix) (concat argument " " prefix) (or argument prefix))))
 
-(defun llm-test-probe--layout (frame)
-  "Describe FRAME."
+(defun llm-test-probe--windows (frame)
+  "Return the windows of FRAME in order, without a minibuffer."
+  (delq (minibuffer-window frame) (window-list frame 'never (frame-first-window frame))))
+
+(defun llm-test-probe--layout (frames)
+  "Describe FRAMES, the first of which is the main one."
   (save-current-buffer
-    (let ((windows (window-list frame 'never (frame-first-window frame)))
-          (active (active-minibuffer-window))
-          (selected (frame-selected-window frame))
-          (menu-bar (or (frame-parameter frame 'menu-bar-lines) 0)))
+    (let* ((frame (car frames))
+           (windows (mapcan #'llm-test-probe--windows frames))
+           (active (active-minibuffer-window))
+           (minibuffer (if (and active (memq (window-frame active) frames))
+                           active
+                         (minibuffer-window frame)))
+           (selected (frame-selected-window (car (or (memq (selected-frame) frames) frames))))
+           ;; A toolkit's menu bar is no part of the frame.
+           (menu-bar (or (and (not (display-graphic-p frame))
+                              (frame-parameter frame 'menu-bar-lines))
+                         0)))
       (set-buffer (window-buffer selected))
       (append
-       (list :windows (vconcat (mapcar #'llm-test-probe--window windows))
-             :minibuffer (llm-test-probe--window (minibuffer-window frame))
+       (list :frames (vconcat (mapcar #'llm-test-probe--frame-box frames))
+             :windows (vconcat (mapcar (lambda (window) (llm-test-probe--window window frames))
+                                       windows))
+             :minibuffer (llm-test-probe--window minibuffer frames)
              :selected (- (length windows) (length (memq selected windows)))
              :menu-bar (and (> menu-bar 0) 0)
              :tab-bar (and (> (or (frame-parameter frame 'tab-bar-lines) 0) 0) menu-bar)

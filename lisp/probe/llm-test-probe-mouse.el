@@ -10,20 +10,23 @@
 
 ;;; Code:
 
+(require 'llm-test-probe-frames "probe/llm-test-probe-frames")
 (require 'llm-test-probe-input "probe/llm-test-probe-input")
 
-(defvar llm-test-probe--mouse-cell nil
-  "The column and the row of the frame that the mouse is at, as a cons.")
+(declare-function llm-test-probe--replace-primitives "llm-test-probe-x")
+
+(defvar llm-test-probe--mouse-place nil
+  "The cell or the pixel of the display that the mouse is at, as a cons.")
 
 (defvar llm-test-probe--pressed nil
-  "The cell and the position at which the button went down, as a cons.")
+  "The place and the position at which the button went down, as a cons.")
 
 ;;;; Bytes
 
 (defun llm-test-probe--xterm-report (code last)
   "Return the bytes for the button CODE where the mouse is.  LAST ends them."
-  (append (format "\e[<%d;%d;%d%c" code (1+ (car llm-test-probe--mouse-cell))
-                  (1+ (cdr llm-test-probe--mouse-cell)) last)
+  (append (format "\e[<%d;%d;%d%c" code (1+ (car llm-test-probe--mouse-place))
+                  (1+ (cdr llm-test-probe--mouse-place)) last)
           nil))
 
 (defun llm-test-probe--xterm-bytes (kind button)
@@ -37,18 +40,19 @@
 
 (defun llm-test-probe--mouse-position (position)
   "Return POSITION, from `mouse-position', with the place of the probe's mouse."
-  (cons (car position) llm-test-probe--mouse-cell))
+  (cons (car position) llm-test-probe--mouse-place))
 
 (defun llm-test-probe--posn (frame)
   "Return the position of the mouse in FRAME, as an event holds it."
-  (let* ((column (car llm-test-probe--mouse-cell))
-         (row (cdr llm-test-probe--mouse-cell))
-         (window (window-at column row frame))
+  (let* ((origin (llm-test-probe--origin frame))
+         (x (- (car llm-test-probe--mouse-place) (car origin)))
+         (y (- (cdr llm-test-probe--mouse-place) (cdr origin)))
+         (window (and (not (display-graphic-p frame)) (window-at x y frame)))
          (edges (and window (window-edges window))))
-    (if window
-        (posn-at-x-y (- column (car edges)) (- row (nth 1 edges)) window t)
-      (list nil (if (< row (or (frame-parameter frame 'menu-bar-lines) 0)) 'menu-bar 'tab-bar)
-            (cons column row) 0))))
+    (cond (window (posn-at-x-y (- x (car edges)) (- y (nth 1 edges)) window t))
+          ((display-graphic-p frame) (posn-at-x-y x y frame t))
+          (t (list nil (if (< y (or (frame-parameter frame 'menu-bar-lines) 0)) 'menu-bar 'tab-bar)
+                   (cons x y) 0)))))
 
 (defun llm-test-probe--button-event (prefix button count &rest positions)
   "Return the event PREFIX for the COUNTth click of BUTTON at POSITIONS."
@@ -68,57 +72,87 @@
   "Return the events for the part KIND of the COUNTth click of BUTTON at POSITION."
   (cond
    ((eq kind 'press)
-    (setq llm-test-probe--pressed (cons llm-test-probe--mouse-cell position))
+    (setq llm-test-probe--pressed (cons llm-test-probe--mouse-place position))
     (list (llm-test-probe--button-event "down-" button count position)))
    ((eq kind 'release)
-    (list (if (equal (car llm-test-probe--pressed) llm-test-probe--mouse-cell)
+    (list (if (equal (car llm-test-probe--pressed) llm-test-probe--mouse-place)
               (llm-test-probe--button-event "" button count position)
             (llm-test-probe--button-event "drag-" button count
                                           (cdr llm-test-probe--pressed) position))))
+   ;; The server sends the real events, and Emacs makes of them what it would.
+   ((and (eq kind 'move) (display-graphic-p))
+    (set-mouse-absolute-pixel-position (car llm-test-probe--mouse-place)
+                                       (cdr llm-test-probe--mouse-place))
+    (mouse-absolute-pixel-position)
+    nil)
    ((eq kind 'move)
-    (display--update-for-mouse-movement (car llm-test-probe--mouse-cell)
-                                        (cdr llm-test-probe--mouse-cell))
+    (display--update-for-mouse-movement (car llm-test-probe--mouse-place)
+                                        (cdr llm-test-probe--mouse-place))
     (and track-mouse (list (list 'mouse-movement position))))
    (t (list (llm-test-probe--wheel-event kind position)))))
 
 ;;;; Gestures
 
-(defun llm-test-probe--mouse-step (frame cell kinds button count)
-  "Return a queue's item that does KINDS at CELL of FRAME, all at once.
-They are parts of the COUNTth click of BUTTON."
-  (cons :call
-        (lambda ()
-          (setq llm-test-probe--mouse-cell cell)
-          (let ((decoded (terminal-parameter frame 'xterm-mouse-mode))
-                (position (llm-test-probe--posn frame)))
-            (unless decoded
-              ;; A terminal's menus ask where the mouse is.
-              (setq mouse-position-function #'llm-test-probe--mouse-position
-                    tty-menu-calls-mouse-position-function t))
-            ;; However quick a replay is, two clicks are no double click.
-            (when (and (eq (car kinds) 'press) (= count 1))
-              (set-terminal-parameter frame 'xterm-mouse-last-click nil))
-            (dolist (kind kinds)
-              (apply #'llm-test-probe--unread
-                     (if decoded
-                         (llm-test-probe--xterm-bytes kind button)
-                       (llm-test-probe--mouse-events kind button count position))))))))
+(defvar llm-test-probe--menus-replaced nil
+  "Non-nil once native code too gets no toolkit menu.")
 
-(defun llm-test-probe--mouse-queue (request frame)
-  "Return the queue that does with the mouse in FRAME what REQUEST asks."
+(defun llm-test-probe--without-toolkit-menu (events)
+  "Return EVENTS, or offer in the minibuffer the menu that one is bound to."
+  (let (menu)
+    (dolist (event events)
+      (let* ((area (posn-area (event-start event)))
+             (keys (if (and area (symbolp area)) (vector area event) (vector event)))
+             (binding (key-binding keys nil nil (event-start event))))
+        (when (and (not menu) (keymapp binding))
+          (setq menu binding))))
+    (if (not menu)
+        events
+      (setq llm-test-probe--command (lambda () (interactive) (popup-menu menu)))
+      (list 'llm-test-command))))
+
+(defun llm-test-probe--use-mouse (kinds button count)
+  "Do KINDS where the mouse is, at once, as parts of the COUNTth click of BUTTON."
+  (let* ((frame (llm-test-probe--frame-at (car llm-test-probe--mouse-place)
+                                          (cdr llm-test-probe--mouse-place)))
+         (position (llm-test-probe--posn frame))
+         (events (lambda (kind) (llm-test-probe--mouse-events kind button count position))))
+    (cond
+     ((terminal-parameter frame 'xterm-mouse-mode)
+      ;; However quick a replay is, two clicks are no double click.
+      (when (and (eq (car kinds) 'press) (= count 1))
+        (set-terminal-parameter frame 'xterm-mouse-last-click nil))
+      (mapcan (lambda (kind) (llm-test-probe--xterm-bytes kind button)) kinds))
+     ((display-graphic-p frame)
+      (when (and (memq button '(2 3)) (not llm-test-probe--menus-replaced))
+        (setq llm-test-probe--menus-replaced t)
+        (llm-test-probe--replace-primitives t))
+      (llm-test-probe--without-toolkit-menu (mapcan events kinds)))
+     (t
+      ;; A terminal's menus ask where the mouse is.
+      (setq mouse-position-function #'llm-test-probe--mouse-position
+            tty-menu-calls-mouse-position-function t)
+      (mapcan events kinds)))))
+
+(defun llm-test-probe--mouse-queue (request)
+  "Return the queue that does with the mouse what REQUEST asks."
   (let* ((point (plist-get request :point))
-         (cell (cons (plist-get point :column) (plist-get point :row)))
+         (place (cons (plist-get point :x) (plist-get point :y)))
          (event (plist-get request :event))
          (kind (intern (plist-get event :kind)))
          (step (lambda (kinds count)
-                 (llm-test-probe--mouse-step frame cell kinds (plist-get event :button) count))))
+                 (cons :call
+                       (lambda ()
+                         (setq llm-test-probe--mouse-place place)
+                         (apply #'llm-test-probe--unread
+                                (llm-test-probe--use-mouse kinds (plist-get event :button)
+                                                           count)))))))
     (cond
      ;; Each press with its release: a slow click sets point instead of following a link.
      ((eq kind 'click)
       (mapcar (lambda (count) (funcall step '(press release) count))
               (number-sequence 1 (plist-get event :count))))
      ((eq kind 'wheel) (list (funcall step (if (plist-get event :up) '(wheel-up) '(wheel-down)) 1)))
-     ((and (eq kind 'release) (not (equal cell llm-test-probe--mouse-cell)))
+     ((and (eq kind 'release) (not (equal place llm-test-probe--mouse-place)))
       (list (funcall step '(move) 1) (funcall step '(release) 1)))
      (t (list (funcall step (list kind) 1))))))
 

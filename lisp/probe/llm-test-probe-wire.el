@@ -14,6 +14,9 @@
 
 ;;; Code:
 
+(require 'llm-test-probe-frames "probe/llm-test-probe-frames")
+
+(declare-function llm-test-probe--write "llm-test-probe-x")
 (declare-function server-unquote-arg "server" (arg))
 
 (defun llm-test-probe--listen (socket)
@@ -69,8 +72,8 @@ Emacs 28 may be built without `json-serialize'."
                   members))))
       (concat "{" (mapconcat #'identity members ",") "}")))))
 
-(defun llm-test-probe--send (report terminal)
-  "Send the plist REPORT to the module that reads TERMINAL."
+(defun llm-test-probe--send (report)
+  "Send the plist REPORT to the module."
   (let* ((last-coding-system-used nil)
          (text (base64-encode-string (llm-test-probe--json report) t))
          (pieces nil))
@@ -81,8 +84,10 @@ Emacs 28 may be built without `json-serialize'."
                                (min (length text) (* (1+ index) 1000)))
                     "\a")
             pieces))
-    (send-string-to-terminal (apply #'concat (nreverse (cons "\e]7771\a" pieces)))
-                             terminal)))
+    (setq text (apply #'concat (nreverse (cons "\e]7771\a" pieces))))
+    (if (eq (terminal-live-p llm-test-probe--terminal) t)
+        (send-string-to-terminal text llm-test-probe--terminal)
+      (llm-test-probe--write text "/dev/tty"))))
 
 (provide 'llm-test-probe-wire)
 ;;; llm-test-probe-wire.el ends here

@@ -16,6 +16,7 @@
 (require 'llm-test-probe-eval "probe/llm-test-probe-eval")
 (require 'llm-test-probe-evidence "probe/llm-test-probe-evidence")
 (require 'llm-test-probe-faces "probe/llm-test-probe-faces")
+(require 'llm-test-probe-frames "probe/llm-test-probe-frames")
 (require 'llm-test-probe-input "probe/llm-test-probe-input")
 (require 'llm-test-probe-interrupt "probe/llm-test-probe-interrupt")
 (require 'llm-test-probe-layout "probe/llm-test-probe-layout")
@@ -24,11 +25,15 @@
 (require 'llm-test-probe-wire "probe/llm-test-probe-wire")
 
 (autoload 'llm-test-probe--mouse-queue "probe/llm-test-probe-mouse")
+(autoload 'llm-test-probe--start-x "probe/llm-test-probe-x")
+
+(declare-function llm-test-probe--bitmap-name "llm-test-probe-x")
+(declare-function llm-test-probe--export "llm-test-probe-x")
 
 (defvar xterm-extra-capabilities)
 
-(defvar llm-test-probe--terminal nil
-  "The terminal that the module reads.")
+(defvar llm-test-probe--folder nil
+  "The folder that holds the child's home, and the files of the module.")
 
 (defvar llm-test-probe--request nil
   "The request that has not been reported on yet.")
@@ -50,12 +55,18 @@
 
 ;;;; Requests
 
-(defun llm-test-probe--frame ()
-  "Return the frame that the module sees."
-  (tty-top-frame llm-test-probe--terminal))
-
 (defun llm-test-probe-accept (request)
   "Start on REQUEST, a plist from the module."
+  (if (equal (plist-get request :kind) "names")
+      ;; This asks about the screen that was just reported, so it must not wait.
+      (llm-test-probe--send
+       (list :names (vconcat (mapcar (lambda (point)
+                                       (ignore-errors (llm-test-probe--bitmap-name point)))
+                                     (plist-get request :points)))))
+    (llm-test-probe--begin request)))
+
+(defun llm-test-probe--begin (request)
+  "Queue what REQUEST asks for, and tick until there is something to report."
   (setq llm-test-probe--request request
         llm-test-probe--waits 0
         llm-test-probe--last-look-end nil
@@ -85,7 +96,12 @@
           (error "Emacs waits for the key that follows %s" (llm-test-probe--pending-prefix)))
         (setq llm-test-probe--command command)
         (list 'llm-test-command)))
-     ((eq kind 'mouse) (llm-test-probe--mouse-queue request (llm-test-probe--frame)))
+     ((eq kind 'mouse) (llm-test-probe--mouse-queue request))
+     ((eq kind 'resize)
+      (when (display-graphic-p)
+        (set-frame-size (llm-test-probe--frame)
+                        (plist-get request :width) (plist-get request :height)))
+      nil)
      ((eq kind 'quit) (llm-test-probe--evaluation request #'llm-test-probe--run-kill-hooks))
      ((eq kind 'exit) (let (kill-emacs-hook) (kill-emacs 0)))
      ((eq kind 'set-up)
@@ -185,8 +201,10 @@ found nothing to do; Emacs has redisplayed since then."
 
 (defun llm-test-probe--report ()
   "Tell the module how the request ended."
+  (when (display-graphic-p (llm-test-probe--frame))
+    (llm-test-probe--export (llm-test-probe--frames) llm-test-probe--folder))
   (llm-test-probe--send
-   (list :layout (llm-test-probe--layout (llm-test-probe--frame))
+   (list :layout (llm-test-probe--layout (llm-test-probe--frames))
          :face (llm-test-probe--named-face (plist-get llm-test-probe--request :face)
                                            (llm-test-probe--frame))
          :environment (and (equal (plist-get llm-test-probe--request :kind) "set-up")
@@ -198,8 +216,7 @@ found nothing to do; Emacs has redisplayed since then."
          :reply (if (and llm-test-probe--command (not llm-test-probe--interruption))
                     '(:kind "error"
                             :text "The command did not run, because Emacs was waiting for a key")
-                  llm-test-probe--reply))
-   llm-test-probe--terminal)
+                  llm-test-probe--reply)))
   (setq llm-test-probe--request nil
         llm-test-probe--command nil
         llm-test-probe--interruption nil))
@@ -224,7 +241,7 @@ found nothing to do; Emacs has redisplayed since then."
 (defun llm-test-probe--exit-without-frame (&rest _)
   "Exit if the terminal has no frame left, since nothing could be reported."
   (unless (memq llm-test-probe--terminal (mapcar #'frame-terminal (frame-list)))
-    (llm-test-probe--exit "Its terminal frame was deleted.")))
+    (llm-test-probe--exit "Its frame was deleted.")))
 
 (defun llm-test-probe--greet ()
   "Report on the first byte from the terminal, which made its keyboard current."
@@ -238,19 +255,25 @@ found nothing to do; Emacs has redisplayed since then."
       (llm-test-probe--start (pop command-line-args-left))
     (error (llm-test-probe--exit (error-message-string problem)))))
 
-(defun llm-test-probe--start (root)
-  "Open the frame, and listen on a socket in the folder ROOT."
-  (setq xterm-extra-capabilities nil
-        ;; How long a model thinks must not change what it finds.
-        minibuffer-message-timeout nil
-        auto-save-timeout 0)
-  (setq-default auto-composition-mode nil)
+(defun llm-test-probe--open-terminal ()
+  "Open a frame of the daemon on the module's terminal."
+  (setq xterm-extra-capabilities nil)
   (select-frame (make-frame '((window-system . nil) (tty . "/dev/tty")
                               (tty-type . "xterm-256color"))))
-  (setq llm-test-probe--terminal (frame-terminal))
   (set-terminal-coding-system 'utf-8-unix)
   ;; Keys arrive as events, so ESC must not start an escape sequence.
   (setq input-decode-map (make-sparse-keymap))
+  (define-key special-event-map [30] #'llm-test-probe--greet))
+
+(defun llm-test-probe--start (root)
+  "Prepare the frame, and listen on a socket in the folder ROOT."
+  ;; How long a model thinks must not change what it finds.
+  (setq minibuffer-message-timeout nil
+        auto-save-timeout 0)
+  (setq-default auto-composition-mode nil)
+  (if (daemonp) (llm-test-probe--open-terminal) (llm-test-probe--start-x))
+  (setq llm-test-probe--terminal (frame-terminal)
+        llm-test-probe--folder root)
   (setq llm-test-probe--interrupt-file (expand-file-name "interrupt" root)
         llm-test-probe--on-interrupt (lambda ()
                                        (setq llm-test-probe--queue nil)
@@ -258,9 +281,8 @@ found nothing to do; Emacs has redisplayed since then."
   (advice-add 'sit-for :around #'llm-test-probe--note-pause)
   (add-hook 'post-command-hook #'llm-test-probe--keep-ticking)
   (add-hook 'after-delete-frame-functions #'llm-test-probe--exit-without-frame)
-  (define-key special-event-map [30] #'llm-test-probe--greet)
   (llm-test-probe--listen (expand-file-name "probe" root))
-  (llm-test-probe--send '(:reply (:kind "waiting")) llm-test-probe--terminal))
+  (llm-test-probe--send '(:reply (:kind "waiting"))))
 
 (provide 'llm-test-probe)
 ;;; llm-test-probe.el ends here

@@ -9,7 +9,7 @@ pub use model::{Host, Model};
 use crate::driver::Driver;
 use crate::provider::Message;
 use crate::spec::Test;
-use crate::step::{Outcome, Stop};
+use crate::step::{DisplayKind, Outcome, Stop};
 use crate::tools::agent_tools;
 use serde::Deserialize;
 use turn::{TurnEnd, Turns};
@@ -74,7 +74,7 @@ impl<'a> Agent<'a> {
     }
 
     fn drive(&mut self, driver: &mut Driver) -> Result<Outcome, Stop> {
-        let tools = agent_tools(self.test.allow_eval());
+        let tools = agent_tools(self.test.allow_eval(), self.test.display());
         let mut conversation = self.model.open(self.instructions(), &tools)?;
         let mut turns = Turns::new(tools, self.settings.full_snapshots);
         let first_frame = turns.first_frame(driver);
@@ -97,10 +97,14 @@ impl<'a> Agent<'a> {
     }
 
     fn instructions(&self) -> String {
-        let usual = include_str!("agent.txt").trim_end();
+        let display = match self.test.display() {
+            DisplayKind::Terminal => include_str!("terminal.txt"),
+            DisplayKind::Graphical => include_str!("graphical.txt"),
+        };
+        let usual = format!("{}\n{}", include_str!("agent.txt"), display.trim_end());
         match &self.settings.instructions {
             Some(added) => format!("{usual}\n\n{added}"),
-            None => usual.to_owned(),
+            None => usual,
         }
     }
 

@@ -35,6 +35,7 @@ impl Agent<'_> {
                         call,
                         text: format!("ERROR: {bad}"),
                         is_error: true,
+                        image: None,
                     }),
                 }
             }

@@ -68,12 +68,26 @@ impl Turns {
                     answers.push(answer(call, step, &frame));
                     continue;
                 }
+                Ok(Call::Screenshot) => {
+                    let step = driver.look()?;
+                    let mut answer = answer(call, step, &self.narrator.tell(&step.screen));
+                    answer.image = step.screen.png.clone();
+                    if answer.image.is_none() {
+                        answer.text.insert_str(
+                            0,
+                            "ERROR: There is no picture, because the screen shows a key. ",
+                        );
+                    }
+                    answers.push(answer);
+                    continue;
+                }
                 Ok(Call::Suggest(suggestion)) => {
                     self.suggestions.push(suggestion);
                     answers.push(Answer {
                         call,
                         text: "Noted.".into(),
                         is_error: false,
+                        image: None,
                     });
                     continue;
                 }
@@ -92,6 +106,7 @@ impl Turns {
                         call,
                         text: "ERROR: pass-test is refused: ".into(),
                         is_error: true,
+                        image: None,
                     });
                     continue;
                 }
@@ -124,5 +139,6 @@ fn answer(call: ToolCall, step: &Step, frame: &str) -> Answer {
         call,
         text: format!("{}\n\n{frame}", step.result()),
         is_error: step.status == Status::Error,
+        image: None,
     }
 }

@@ -1,15 +1,14 @@
 //! A real Emacs as a [`Child`]: how it starts, is asked, is interrupted and is found dead.
 
-use super::emulator::RawReport;
+use super::display::{Display, LiveView, Output, RawReport, Terminal, XDisplay};
 use super::folder::Folder;
 use super::process::{Process, Program, WARDEN};
 use super::protocol::{Interruption, Report, Request};
-use super::terminal::{LiveView, Output, Terminal};
 use super::{Child, Launcher, Observation, clock};
 use crate::deadline::Deadline;
-use crate::screen::{Screen, Size};
+use crate::screen::{Grid, Point, Size};
 use crate::secrets::Secrets;
-use crate::step::{Fixtures, Stop};
+use crate::step::{DisplayKind, Fixtures, Stop};
 use crate::text::cut;
 use std::fs;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -22,8 +21,6 @@ use std::time::Duration;
 const RECOVERY_TIME: Duration = Duration::from_millis(1500);
 /// The first interruption quits, and the second throws to top level.
 const INTERRUPTIONS: usize = 2;
-/// The probe waits for this byte, the first that makes the terminal's keyboard current.
-const GREETING: u8 = 30;
 const STDERR_BYTES: i64 = 8192;
 const STDERR_LINES: usize = 10;
 
@@ -38,6 +35,9 @@ pub trait Courier: Send + Sync {
 pub struct EmacsLauncher {
     pub program: Program,
     pub size: Size,
+    pub display: DisplayKind,
+    /// Whether the screens of a graphical frame get a PNG.
+    pub takes_pictures: bool,
     /// `llm-test-timeout`: for the start, and for each request.
     pub timeout: Duration,
     /// The time at which each child's clock starts, if not the real one. It and the date of
@@ -54,15 +54,10 @@ impl Launcher for EmacsLauncher {
     fn launch(&self, deadline: &Deadline) -> Result<Box<dyn Child>, Stop> {
         let mut launcher = self.clone();
         if let Some(start) = self.start_time {
-            let path = self
-                .program
-                .env
-                .iter()
-                .find_map(|entry| entry.strip_prefix("PATH="));
             launcher
                 .program
                 .own_env
-                .extend(clock::variables(start, path.unwrap_or_default())?);
+                .extend(clock::variables(start, self.program.path())?);
         }
         let folder = Folder::create().map_err(|error| self.cannot_start(error))?;
         let child = EmacsChild::start(launcher, Arc::new(folder), deadline)?;
@@ -82,6 +77,7 @@ struct EmacsChild {
     process: Option<Process>,
     folder: Arc<Folder>,
     terminal: Arc<Terminal>,
+    display: Arc<dyn Display>,
     output: Receiver<Output>,
     launcher: EmacsLauncher,
 }
@@ -98,30 +94,30 @@ impl EmacsChild {
         let (terminal, slave) =
             Terminal::open(launcher.size, sender.clone()).map_err(cannot_start)?;
         let terminal = Arc::new(terminal);
-        let spawned = Process::spawn(
-            WARDEN,
-            &launcher.program,
-            &folder,
-            terminal.clone(),
-            slave,
-            sender,
-        );
+        let display: Arc<dyn Display> = match launcher.display {
+            DisplayKind::Terminal => terminal.clone(),
+            DisplayKind::Graphical => Arc::new(XDisplay::new(&folder, launcher.takes_pictures)),
+        };
+        let mut program = launcher.program.clone();
+        display.prepare(&mut program, &folder, launcher.size)?;
+        let spawned = Process::spawn(WARDEN, &program, &folder, terminal.clone(), slave, sender);
         let process = Some(spawned.map_err(cannot_start)?);
         let child = Self {
             process,
             folder,
             terminal,
+            display,
             output,
             launcher,
         };
         child.greet(deadline)?;
-        child.launcher.view.show(&child.terminal);
+        child.launcher.view.show(&child.display);
         Ok(child)
     }
 
     /// Waits for the probe to start, and then for it to have read from the terminal.
     fn greet(&self, deadline: &Deadline) -> Result<(), Stop> {
-        let await_report = || match self.receive(self.launcher.timeout, deadline)? {
+        let await_report = || match self.receive_report(self.launcher.timeout, deadline)? {
             Some(_) => Ok(()),
             None => Err(Stop::DeadChild(format!(
                 "The child Emacs did not start within {} s (llm-test-timeout).{}",
@@ -130,8 +126,11 @@ impl EmacsChild {
             ))),
         };
         await_report()?;
+        let Some(greeting) = self.display.greeting() else {
+            return Ok(());
+        };
         self.terminal
-            .write(&[GREETING])
+            .write(&[greeting])
             .map_err(|error| Stop::DeadChild(format!("Cannot write to the terminal: {error}.")))?;
         await_report()
     }
@@ -168,7 +167,11 @@ impl EmacsChild {
         Err(self.unresponsive())
     }
 
-    fn receive(&self, limit: Duration, deadline: &Deadline) -> Result<Option<Observation>, Stop> {
+    fn receive_report(
+        &self,
+        limit: Duration,
+        deadline: &Deadline,
+    ) -> Result<Option<(Report, Grid)>, Stop> {
         let RawReport { payload, grid } = match deadline.receive(&self.output, limit)? {
             None => return Ok(None),
             Some(Output::Exited(status)) => return Err(self.exited(status)),
@@ -178,9 +181,32 @@ impl EmacsChild {
         let report = Report::decode(&payload, secrets).map_err(|error| {
             Stop::DeadChild(format!("The child's report cannot be read: {error}."))
         })?;
+        Ok(Some((report, grid)))
+    }
+
+    /// Asks what the images and fringe bitmaps at `points` are called.
+    fn names(&self, points: Vec<Point>, deadline: &Deadline) -> Result<Vec<Option<String>>, Stop> {
+        self.launcher.courier.deliver(
+            self.folder.join("probe"),
+            Request::Names { points },
+            deadline,
+        )?;
+        let received = self.receive_report(self.launcher.timeout, deadline)?;
+        let (report, _) = received.ok_or_else(|| self.unresponsive())?;
+        Ok(report.names)
+    }
+
+    fn receive(&self, limit: Duration, deadline: &Deadline) -> Result<Option<Observation>, Stop> {
+        let Some((report, grid)) = self.receive_report(limit, deadline)? else {
+            return Ok(None);
+        };
+        let names = |points| self.names(points, deadline);
+        let screen = self
+            .display
+            .screen(grid, report.layout, &self.launcher.secrets, &names)?;
         Ok(Some(Observation {
             reply: report.reply,
-            screen: Screen::new(grid, &report.layout, secrets),
+            screen,
             errors: report.errors,
             messages: report.messages,
             interruption: report.interruption,
@@ -236,7 +262,7 @@ impl Child for EmacsChild {
     }
 
     fn has_drawn(&self) -> bool {
-        self.terminal.changed()
+        self.display.has_drawn()
     }
 
     fn check_alive(&self) -> Result<(), Stop> {

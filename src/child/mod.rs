@@ -1,17 +1,16 @@
-//! A fresh Emacs on a terminal of its own.
+//! A fresh Emacs on a display of its own.
 
 mod clock;
+mod display;
 mod emacs;
-mod emulator;
 mod folder;
 mod process;
 mod protocol;
-mod terminal;
 
+pub use display::LiveView;
 pub use emacs::{Courier, EmacsLauncher};
 pub use process::Program;
 pub use protocol::{Interruption, Key, MouseEvent, Reply, Request, SetUpPart};
-pub use terminal::LiveView;
 
 use crate::deadline::Deadline;
 use crate::screen::{Attributes, Screen, Size};
@@ -47,6 +46,7 @@ pub trait Child: Send {
     /// Fails if the child has gone.
     fn check_alive(&self) -> Result<(), Stop>;
 
+    /// Resizes the pty. A graphical frame needs [`Request::Resize`] too.
     fn resize(&mut self, size: Size) -> io::Result<()>;
 
     /// Writes into the home folder.
@@ -66,7 +66,7 @@ pub trait Launcher: Send + Sync {
 }
 
 #[cfg(test)]
-pub use emulator::Emulator;
+pub use display::Emulator;
 #[cfg(test)]
 pub mod fake;
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! The child's process, which runs under a warden that outlives a killed controller.
 
+use super::display::{Output, Terminal};
 use super::folder::Folder;
-use super::terminal::{Output, Terminal};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::Pid;
 use serde::Deserialize;
@@ -10,7 +10,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{ChildStdout, Command, Stdio};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
@@ -30,6 +30,21 @@ pub struct Program {
     pub env: Vec<String>,
     /// More of them, which the warden does not share.
     pub own_env: Vec<String>,
+    /// The options that put Emacs on its display.
+    pub options: Vec<String>,
+    /// The X server to start first, and the size of its screen.
+    pub xvfb: Option<(PathBuf, String)>,
+}
+
+impl Program {
+    /// The controller's `PATH`.
+    pub fn path(&self) -> &str {
+        let path = self
+            .env
+            .iter()
+            .find_map(|entry| entry.strip_prefix("PATH="));
+        path.unwrap_or_default()
+    }
 }
 
 /// A running Emacs. Dropping it kills it and its descendants, and waits for that.
@@ -55,13 +70,16 @@ impl Process {
             let _ = std::fs::remove_file(folder.join(name));
         }
         make_named_pipe(&folder.join("warden"))?;
+        let (xvfb, screen) = program.xvfb.clone().unwrap_or_default();
         let mut command = Command::new("/bin/sh");
         command
             .args(["-c", warden, "llm-test-warden"])
             .arg(folder.root())
+            .arg(xvfb)
+            .arg(screen)
             .args(&program.own_env)
             .args(["--", &program.emacs, "-Q"])
-            .arg(format!("--fg-daemon={}", folder.join("server").display()))
+            .args(&program.options)
             .args(&program.probe)
             .arg(folder.root())
             .current_dir(folder.home())

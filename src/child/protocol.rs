@@ -45,6 +45,15 @@ pub enum Request {
     },
     /// The same, once the work that is pending has ended or has had a second.
     LastLook,
+    /// Resizes a graphical frame. A terminal's follows its pty.
+    Resize {
+        width: u16,
+        height: u16,
+    },
+    /// Asks for the names of the images and fringe bitmaps at these points. It is answered at once.
+    Names {
+        points: Vec<Point>,
+    },
     /// Runs `kill-emacs-hook`.
     Quit,
     /// Ends Emacs without that hook. No report follows.
@@ -155,6 +164,7 @@ pub struct Report {
     pub has_subprocesses: bool,
     pub face: Option<Attributes>,
     pub environment: Option<Environment>,
+    pub names: Vec<Option<String>>,
 }
 
 /// Bytes from the terminal that are no report.

@@ -1,8 +1,8 @@
 //! The warden, with a shell in the place of Emacs.
 
+use super::display::Terminal;
 use super::folder::Folder;
 use super::process::{Process, Program, WARDEN};
-use super::terminal::Terminal;
 use crate::screen::Size;
 use rustix::process::{Pid, Signal, kill_process};
 use std::os::unix::fs::PermissionsExt;

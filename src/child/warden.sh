@@ -1,12 +1,13 @@
 # Runs the child, and removes every trace of it once the controller lets go.
 #
-# $1 is the child's folder. Its own NAME=value entries follow, then `--` and its
+# $1 is the child's folder. $2 and $3 are Xvfb and the size of its screen, or
+# empty. The child's own NAME=value entries follow, then `--` and its
 # command. Standard input is a pipe that ends when the test does, or when the
 # controller dies; a line `keep` on it spares the folder. Standard output gets
 # the child's process id, and later its exit status.
 
-folder=$1
-shift
+folder=$1 xvfb=$2 screen=$3
+shift 3
 keep=
 umask 022
 trap : HUP INT TERM QUIT PIPE
@@ -33,6 +34,14 @@ kill_children() {
   done 2>/dev/null
 }
 
+# Prints the display's number once the server is ready. No other warden has this
+# one, and the socket is abstract, so that a server which is killed leaves no file.
+start_xvfb() {
+  "$xvfb" ":$(($$ + 1000))" -displayfd 1 -auth "$folder/Xauthority" \
+    -nolisten tcp -nolisten unix -listen local -noreset -nocursor -extension GLX \
+    -screen 0 "$screen" -dpi 96 -fp built-ins -fbdir "$folder" &
+}
+
 remove_folder() {
   # libfaketime before 0.9.11 has shared memory for each Emacs, which outlives a kill.
   if read -r pid <"$folder/pid" && [ -e "/dev/shm/faketime_shm_$pid" ]; then
@@ -46,6 +55,7 @@ remove_folder() {
 (
   (
     export HOME="$folder/home" TMPDIR="$folder/tmp"
+    [ -z "$xvfb" ] || export DISPLAY=":$(start_xvfb)"
     while [ "$1" != -- ]; do
       export "$1"
       shift

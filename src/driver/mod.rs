@@ -242,7 +242,10 @@ impl Driver {
             Err(problem) => return Ok(Ending::new(Status::Error, problem)),
         };
         match self.child.resize(size) {
-            Ok(()) => self.request(Request::LOOK),
+            Ok(()) => self.request(Request::Resize {
+                width: size.width,
+                height: size.height,
+            }),
             Err(problem) => Ok(Ending::new(Status::Error, problem)),
         }
     }

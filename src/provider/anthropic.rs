@@ -40,10 +40,19 @@ impl Dialect for Anthropic {
 
     fn tool_results(&self, answers: Vec<Answer>) -> Vec<Value> {
         let blocks = answers.into_iter().map(|answer| {
+            let content = match answer.image {
+                None => json!(answer.text),
+                Some(png) => {
+                    let source =
+                        json!({"type": "base64", "media_type": "image/png", "data": png.base64()});
+                    let text = json!({"type": "text", "text": answer.text});
+                    json!([text, {"type": "image", "source": source}])
+                }
+            };
             json!({
                 "type": "tool_result",
                 "tool_use_id": answer.call.id,
-                "content": answer.text,
+                "content": content,
                 "is_error": answer.is_error,
             })
         });

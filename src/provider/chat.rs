@@ -2,6 +2,7 @@
 
 use super::dialect::{Dialect, Header, Turn, bearer, count, items, string, tool_call};
 use super::{Answer, Brief, Ending, Reply, ToolCall, Usage};
+use crate::screen::Png;
 use serde_json::{Value, json};
 
 const AZURE_VERSION: &str = "2024-08-01-preview";
@@ -47,6 +48,11 @@ impl Dialect for Chat {
     }
 
     fn tool_results(&self, answers: Vec<Answer>) -> Vec<Value> {
+        // A tool's message can hold no image, so a user's follows.
+        let images = answers.iter().filter_map(|answer| answer.image.as_ref());
+        let part = |png: &Png| json!({"type": "image_url", "image_url": {"url": png.data_url()}});
+        let parts: Vec<Value> = images.map(part).collect();
+        let pictures = (!parts.is_empty()).then(|| json!({"role": "user", "content": parts}));
         let message = |answer: Answer| {
             json!({
                 "role": "tool",
@@ -54,7 +60,7 @@ impl Dialect for Chat {
                 "content": answer.text,
             })
         };
-        answers.into_iter().map(message).collect()
+        answers.into_iter().map(message).chain(pictures).collect()
     }
 
     fn read(&self, body: &Value) -> Option<Turn> {

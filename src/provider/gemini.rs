@@ -43,6 +43,10 @@ impl Dialect for Gemini {
             if let Some(id) = answer.call.id {
                 response["id"] = id.into();
             }
+            if let Some(png) = answer.image {
+                let data = json!({"mimeType": "image/png", "data": png.base64()});
+                response["parts"] = json!([{"inlineData": data}]);
+            }
             json!({"functionResponse": response})
         });
         vec![json!({"role": "user", "parts": Value::from_iter(parts)})]

@@ -16,6 +16,7 @@ pub use connections::Connections;
 pub use endpoint::{Choice, Endpoint, Provider};
 
 use crate::deadline::Deadline;
+use crate::screen::Png;
 use crate::secrets::Secrets;
 use crate::step::{Stop, Usage};
 use dialect::Dialect;
@@ -46,6 +47,8 @@ pub struct Answer {
     pub call: ToolCall,
     pub text: String,
     pub is_error: bool,
+    /// A screenshot.
+    pub image: Option<Png>,
 }
 
 /// What is said to the model next.

@@ -37,6 +37,9 @@ impl Dialect for Ollama {
             if let Some(id) = answer.call.id {
                 message["tool_call_id"] = id.into();
             }
+            if let Some(png) = answer.image {
+                message["images"] = json!([png.base64()]);
+            }
             message
         };
         answers.into_iter().map(message).collect()

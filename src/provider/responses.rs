@@ -34,10 +34,17 @@ impl Dialect for Responses {
 
     fn tool_results(&self, answers: Vec<Answer>) -> Vec<Value> {
         let item = |answer: Answer| {
+            let output = match answer.image {
+                None => json!(answer.text),
+                Some(png) => json!([
+                    {"type": "input_text", "text": answer.text},
+                    {"type": "input_image", "image_url": png.data_url()},
+                ]),
+            };
             json!({
                 "type": "function_call_output",
                 "call_id": answer.call.id,
-                "output": answer.text,
+                "output": output,
             })
         };
         answers.into_iter().map(item).collect()

@@ -4,6 +4,7 @@
 use super::dialect::{items, string};
 use super::{Brief, Conversation, Message, Reply, ToolCall, ToolSchema};
 use crate::deadline::{Deadline, SLICE};
+use crate::screen::Png;
 use crate::secrets::Secrets;
 use crate::step::Stop;
 use crate::text::printable;
@@ -11,6 +12,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use serde_json::Value;
 use std::io::{Stdin, Write};
+use tempfile::NamedTempFile;
 use thiserror::Error;
 
 const MAX_LINE_BYTES: usize = 1 << 20;
@@ -20,6 +22,8 @@ pub struct Stdio {
     /// Until it has been printed.
     brief: Option<Brief>,
     secrets: Secrets,
+    /// They are removed when the conversation ends.
+    screenshots: Vec<NamedTempFile>,
 }
 
 /// Why a line of input is no call.
@@ -36,6 +40,7 @@ impl Stdio {
         Self {
             brief: Some(brief),
             secrets,
+            screenshots: Vec::new(),
         }
     }
 
@@ -46,6 +51,21 @@ impl Stdio {
         writeln!(output, "{text}\n")
             .and_then(|()| output.flush())
             .map_err(|error| Stop::Provider(format!("Cannot write to standard output: {error}.")))
+    }
+
+    /// Writes `png` to a file, and prints that file's name.
+    fn print_screenshot(&mut self, png: &Png) -> Result<(), Stop> {
+        let write = || {
+            let mut file = NamedTempFile::with_suffix(".png")?;
+            file.write_all(png.bytes())?;
+            Ok(file)
+        };
+        let file = write().map_err(|error: std::io::Error| {
+            Stop::Provider(format!("Cannot write the screenshot: {error}."))
+        })?;
+        self.print(&format!("The screenshot is {}", file.path().display()))?;
+        self.screenshots.push(file);
+        Ok(())
     }
 
     /// Reads lines until one is a call, and says what is wrong with the others.
@@ -73,6 +93,9 @@ impl Conversation for Stdio {
             Message::Text(text) => self.print(&text)?,
             Message::Answers(answers) => {
                 for answer in answers {
+                    if let Some(png) = &answer.image {
+                        self.print_screenshot(png)?;
+                    }
                     self.print(&answer.text)?;
                 }
             }

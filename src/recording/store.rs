@@ -5,7 +5,7 @@ use super::reader::{Cause, Damage};
 use crate::atomic::{self, WriteError};
 use crate::screen::Size;
 use crate::spec::Test;
-use crate::step::{Fixture, Fixtures, Stop};
+use crate::step::{DisplayKind, Fixture, Fixtures, Stop};
 use crate::text::relative;
 use once_cell::sync::Lazy;
 use regex_lite::Regex;
@@ -65,8 +65,14 @@ fn later_keys(test: &Test) -> Vec<Value> {
         ("now", json!(test.now())),
         ("copy", fingerprint(&copies)),
         ("autoloads", json!(test.autoloads())),
+        ("display", json!(test.display())),
     ];
-    let unset = [Value::Null, json!({}), json!([])];
+    let unset = [
+        Value::Null,
+        json!({}),
+        json!([]),
+        json!(DisplayKind::Terminal),
+    ];
     let set = keys.into_iter().filter(|(_, value)| !unset.contains(value));
     set.map(|(key, value)| json!([key, value])).collect()
 }

@@ -3,7 +3,7 @@
 use super::{console, json};
 use crate::recording::Mismatch;
 use crate::run::TestResult;
-use crate::screen::{Change, Line, Picture, Screen, Span, Style};
+use crate::screen::{Change, Line, Picture, Png, Screen, Span, Style};
 use crate::step::Status;
 use serde_json::{Value, json};
 use std::collections::HashMap;
@@ -38,9 +38,10 @@ pub fn render(results: &[TestResult], totals: &str, base: &Path) -> String {
     let mut ordered: Vec<&TestResult> = results.iter().collect();
     ordered.sort_by_key(|result| result.is_expected());
     let mut rows = Pool::new();
+    let mut pictures = Pool::new();
     let tests: Vec<Value> = ordered
         .into_iter()
-        .map(|result| test(result, base, &mut rows))
+        .map(|result| test(result, base, &mut rows, &mut pictures))
         .collect();
     let mut styles = Pool::new();
     let rows: Vec<Vec<Value>> = rows
@@ -52,8 +53,15 @@ pub fn render(results: &[TestResult], totals: &str, base: &Path) -> String {
                 .collect()
         })
         .collect();
-    let data = json!({"totals": totals, "tests": tests, "rows": rows, "styles": styles.values})
-        .to_string();
+    let pictures: Vec<String> = pictures.values.into_iter().map(Png::data_url).collect();
+    let data = json!({
+        "totals": totals,
+        "tests": tests,
+        "rows": rows,
+        "styles": styles.values,
+        "pictures": pictures,
+    });
+    let data = data.to_string();
     include_str!("viewer.html")
         .replace("/*STYLE*/", include_str!("viewer.css"))
         .replace("/*SCRIPT*/", include_str!("viewer.js"))
@@ -76,7 +84,12 @@ fn pieces<'a>(span: &'a Span, styles: &mut Pool<'a, Style>) -> Vec<Value> {
     .collect()
 }
 
-fn test<'a>(result: &'a TestResult, base: &Path, rows: &mut Pool<'a, Vec<Span>>) -> Value {
+fn test<'a>(
+    result: &'a TestResult,
+    base: &Path,
+    rows: &mut Pool<'a, Vec<Span>>,
+    pictures: &mut Pool<'a, Png>,
+) -> Value {
     let mut frame = |title: String, status: Status, answer: String, screen: &'a Screen| {
         let Picture {
             rows: lines,
@@ -91,6 +104,7 @@ fn test<'a>(result: &'a TestResult, base: &Path, rows: &mut Pool<'a, Vec<Span>>)
             "errors": screen.snapshot.errors,
             "rows": numbers,
             "cursor": cursor,
+            "picture": screen.png.as_ref().map(|png| pictures.number(png)),
         })
     };
     let mut frames = Vec::new();

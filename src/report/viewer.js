@@ -3,7 +3,8 @@
 "use strict";
 
 /**
- * @typedef {{title: string, status: string, answer: string, errors: string[], rows: number[], cursor: number[]}} Frame
+ * @typedef {{title: string, status: string, answer: string, errors: string[], rows: number[], cursor: number[],
+ *   picture: ?number}} Frame
  * @typedef {{name: string, outcome: string, expected: boolean, reason: string, file: string, source: ?string,
  *   drifted: boolean, seconds: number, tokens: {input: number, output: number}, suggestions: string[]}} Result
  * @typedef {{result: Result, location: ?string, setup: string, description: string, notes: string[], drift: string,
@@ -15,7 +16,7 @@
 /** @param {string} id */
 const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** @type {{totals: string, tests: Test[], rows: [string, number, number?][][], styles: Style[]}} */
+/** @type {{totals: string, tests: Test[], rows: [string, number, number?][][], styles: Style[], pictures: string[]}} */
 const run = JSON.parse(part("data").textContent ?? "");
 let testIndex = 0;
 let stepIndex = 0;
@@ -67,7 +68,8 @@ function showStep(index) {
   const cursor = make("span", "cursor");
   cursor.style.left = `${frame.cursor[1]}ch`;
   rows[frame.cursor[0]]?.append(cursor);
-  part("screen").replaceChildren(...rows);
+  const picture = frame.picture === null ? null : Object.assign(new Image(), { src: run.pictures[frame.picture], alt: "" });
+  part("screen").replaceChildren(...(picture ? [picture] : rows));
   choose(part("steps"), index);
 }
 

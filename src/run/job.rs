@@ -25,6 +25,8 @@ pub struct Context {
     pub controller: Controller,
     pub connections: Connections,
     pub monitor: Monitor,
+    /// Whether a green test keeps its screens, which only a report needs.
+    pub keeps_logs: bool,
 }
 
 /// Runs `test` to its end, with the settings that the controller has now.
@@ -128,6 +130,7 @@ impl<'a> Job<'a> {
         );
         let mut launcher = settings.launcher(&self.context.controller, self.secrets.clone(), view);
         world::shape_launcher(&mut launcher, test, settings);
+        launcher.takes_pictures = self.context.keeps_logs || self.provider.is_some();
         let launcher = Arc::new(WarmLauncher {
             launcher,
             turn: self.turn.clone(),

@@ -7,6 +7,7 @@ use crate::deadline::Deadline;
 use crate::driver::{DriverConfig, SetUp};
 use crate::screen::Size;
 use crate::secrets::Secrets;
+use crate::step::DisplayKind;
 use serde::Deserialize;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -81,6 +82,8 @@ impl Settings {
             program: self.program.clone(),
             size: self.size(),
             timeout: Duration::from_secs_f64(self.timeout),
+            display: DisplayKind::Terminal,
+            takes_pictures: false,
             start_time: None,
             fixture_time: self.fixture_time,
             secrets,

@@ -37,7 +37,6 @@ pub struct Suite {
     queue: Queue,
     context: Arc<Context>,
     selection: Selection,
-    keeps_logs: bool,
     /// Counts the tests that were left out too.
     offered: usize,
     accepted: usize,
@@ -54,9 +53,9 @@ impl Suite {
                 controller,
                 connections,
                 monitor: Monitor::default(),
+                keeps_logs: options.keeps_logs,
             }),
             selection: options.selection,
-            keeps_logs: options.keeps_logs,
             offered: 0,
             accepted: 0,
             pending: HashMap::new(),
@@ -72,10 +71,10 @@ impl Suite {
         }
         self.accepted += 1;
         let (sender, receiver) = channel();
-        let (own_test, context, keeps_logs) = (test.clone(), self.context.clone(), self.keeps_logs);
+        let (own_test, context) = (test.clone(), self.context.clone());
         let ticket = self.queue.submit(move |turn: &Arc<Turn>| {
             let mut result = without_panic(&own_test, || job::run(&own_test, &context, turn));
-            if result.is_expected() && !keeps_logs {
+            if result.is_expected() && !context.keeps_logs {
                 result.log = None;
             }
             context.monitor.end(turn.ticket(), result.usage);

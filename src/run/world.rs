@@ -7,9 +7,10 @@ use crate::recording::Masks;
 use crate::spec::Test;
 use std::path::Path;
 
-/// Gives the children of `launcher` the size, the variables and the clock of `test`.
+/// Gives the children of `launcher` the display, the variables and the clock of `test`.
 pub fn shape_launcher(launcher: &mut EmacsLauncher, test: &Test, settings: &Settings) {
     launcher.size = test.size(settings.size());
+    launcher.display = test.display();
     launcher.start_time = settings.start_time;
     let variables = test.env();
     if variables.contains_key("LANG") || variables.contains_key("LC_ALL") {

@@ -1,5 +1,6 @@
-//! Rows of cells, and their compact form for showing in colour.
+//! Rows of cells.
 
+use super::picture::{Picture, Span};
 use super::style::{Plain, Style};
 use crate::secrets::Secrets;
 use serde::Serialize;
@@ -36,6 +37,11 @@ impl Cell {
         }
     }
 
+    /// Adds characters of no width.
+    pub fn combine(&mut self, text: &str) {
+        self.rest = format!("{}{text}", self.rest).into();
+    }
+
     pub fn is(&self, c: char) -> bool {
         self.first == Some(c)
     }
@@ -59,15 +65,62 @@ pub fn text(cells: &[Cell]) -> String {
     text
 }
 
+/// A cell of a terminal, or a pixel of a graphical display.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+pub struct Point {
+    pub x: i32,
+    pub y: i32,
+}
+
+/// Where on a graphical display the middle of each cell of one row is.
+#[derive(Debug, Clone)]
+pub struct RowPixels {
+    pub y: i32,
+    pub xs: Vec<i32>,
+}
+
+/// Where the cell at `row` and `column` is on the display. A terminal has no `pixels`.
+pub(super) fn point_of(pixels: &[RowPixels], row: usize, column: usize) -> Point {
+    match pixels.get(row) {
+        Some(RowPixels { y, xs }) => Point {
+            x: xs.get(column).or(xs.last()).copied().unwrap_or(0),
+            y: *y,
+        },
+        None => Point {
+            x: column as i32,
+            y: row as i32,
+        },
+    }
+}
+
 /// A display's cells at one moment, with no knowledge of windows.
 #[derive(Debug, Default, Clone)]
 pub struct Grid {
     pub rows: Vec<Vec<Cell>>,
     /// Row and column.
     pub cursor: (usize, usize),
+    /// For each row, on a graphical display.
+    pub pixels: Vec<RowPixels>,
 }
 
 impl Grid {
+    /// Puts `cells` into `row` from `column` on, and grows to hold them.
+    pub fn overwrite(&mut self, row: usize, column: usize, cells: &[Cell]) {
+        self.rows.resize(self.rows.len().max(row + 1), Vec::new());
+        let (row, end) = (&mut self.rows[row], column + cells.len());
+        row.resize(row.len().max(end), Cell::new("", Style::default()));
+        row[column..end].clone_from_slice(cells);
+    }
+
+    /// Puts blanks in place of a terminal's cells at the points that are `covered`.
+    pub(super) fn blank(&mut self, covered: impl Fn(Point) -> bool) {
+        for (y, row) in (0..).zip(&mut self.rows) {
+            for (_, cell) in (0..).zip(row).filter(|&(x, _)| covered(Point { x, y })) {
+                *cell = Cell::new("", Style::default());
+            }
+        }
+    }
+
     /// The part of `columns` in `row` that exists.
     pub fn cells(&self, row: usize, columns: Range<usize>) -> &[Cell] {
         let cells = self.rows.get(row).map_or(&[][..], Vec::as_slice);
@@ -77,10 +130,10 @@ impl Grid {
     }
 
     /// Overwrites the keys in a rectangle with stars, also those that a `\` continues on the next
-    /// row.
-    pub fn hide(&mut self, secrets: &Secrets, rows: Range<usize>, columns: Range<usize>) {
+    /// row. Returns whether there were any.
+    pub fn hide(&mut self, secrets: &Secrets, rows: Range<usize>, columns: Range<usize>) -> bool {
         if secrets.keys().is_empty() {
-            return;
+            return false;
         }
         let mut flow: Vec<&mut Cell> = Vec::new();
         for row in self.rows.iter_mut().take(rows.end).skip(rows.start) {
@@ -97,10 +150,14 @@ impl Grid {
                 }
             }
         }
+        secrets
+            .keys()
+            .iter()
+            .any(|key| bytes.contains(key.as_str()))
     }
 
-    pub fn hide_everywhere(&mut self, secrets: &Secrets) {
-        self.hide(secrets, 0..usize::MAX, 0..usize::MAX);
+    pub fn hide_everywhere(&mut self, secrets: &Secrets) -> bool {
+        self.hide(secrets, 0..usize::MAX, 0..usize::MAX)
     }
 
     /// Whether any text has its background's colour.
@@ -136,33 +193,5 @@ impl Grid {
             rows: self.rows.iter().map(spans).collect(),
             cursor: self.cursor,
         }
-    }
-}
-
-/// A run of text in one style.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
-pub struct Span {
-    pub text: String,
-    #[serde(flatten)]
-    pub style: Style,
-}
-
-/// The whole display, as runs of one style.
-#[derive(Debug, Default, Clone, Serialize)]
-pub struct Picture {
-    pub rows: Vec<Vec<Span>>,
-    pub cursor: (usize, usize),
-}
-
-impl Picture {
-    /// The text, with each stretch of blank rows shown as one.
-    pub fn plain(&self) -> String {
-        let line = |row: &Vec<Span>| {
-            let text: String = row.iter().map(|span| span.text.as_str()).collect();
-            text.trim_end().to_owned()
-        };
-        let mut lines: Vec<String> = self.rows.iter().map(line).collect();
-        lines.dedup_by(|a, b| a.is_empty() && b.is_empty());
-        lines.join("\n")
     }
 }

@@ -1,12 +1,15 @@
 //! Where the windows are and what they hold, as the child reports it.
 
-use super::style::Plain;
-use serde::Deserialize;
+use super::grid::Point;
+use super::style::{Color, Plain};
+use serde::{Deserialize, Serialize};
 
 /// The windows of a frame, and the state of its minibuffer.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Layout {
+    /// The main frame, and then those that float above it, from the lowest up.
+    pub frames: Vec<FrameBox>,
     pub windows: Vec<Area>,
     pub minibuffer: Area,
     /// An index into `windows`, or their count for the minibuffer.
@@ -30,6 +33,14 @@ pub struct Area {
     pub buffer: String,
     pub mode: String,
     pub point: u64,
+    /// An index into the frames.
+    pub frame: usize,
+    /// Present outside the main frame.
+    pub floating: Option<Offset>,
+    /// A graphical display turns these into the rows and columns below, and finds the marks.
+    pub pixels: PixelArea,
+    #[serde(skip)]
+    pub fringe_marks: Vec<FringeMark>,
     pub left: usize,
     pub right: usize,
     /// The columns between the margins, after the line numbers.
@@ -46,7 +57,93 @@ pub struct Area {
     pub cursor: Option<(usize, usize)>,
 }
 
+/// Where a frame is on the display, in its cells or pixels.
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct FrameBox {
+    /// Its top left corner.
+    pub x: i32,
+    pub y: i32,
+    /// The left, top, right and bottom of the part that its parent shows.
+    edges: [i32; 4],
+    /// The width and the height of a character.
+    pub character: (f32, f32),
+    pub font_size: f32,
+    pub tab_bar_height: f32,
+    /// That of a frame which floats. It is no highlight there.
+    pub background: Option<Color>,
+}
+
+impl FrameBox {
+    pub fn width(&self) -> i32 {
+        self.edges[2] - self.edges[0]
+    }
+
+    pub fn contains(&self, point: Point) -> bool {
+        let [left, top, right, bottom] = self.edges;
+        (left..right).contains(&point.x) && (top..bottom).contains(&point.y)
+    }
+}
+
+/// How many characters a floating window is from the first window's corner.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Offset {
+    pub row: i32,
+    pub column: i32,
+}
+
+/// The parts of a graphical window, in its frame's pixels. A pair is a left and a right edge.
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct PixelArea {
+    pub whole: (f32, f32),
+    pub text: (f32, f32),
+    pub left_margin: (f32, f32),
+    pub right_margin: (f32, f32),
+    pub left_fringe: (f32, f32),
+    pub right_fringe: (f32, f32),
+    /// Of the body.
+    pub top: f32,
+    pub bottom: f32,
+    /// The heights of the bars.
+    pub tab_line: f32,
+    pub header_line: f32,
+    pub mode_line: f32,
+    /// The columns that they take.
+    pub line_numbers: usize,
+    /// The x and the y of point, for when no cursor is drawn.
+    pub cursor: Option<(f32, f32)>,
+}
+
+/// A bitmap beside a row of a graphical window.
+#[derive(Debug, Clone, Serialize)]
+pub struct FringeMark {
+    pub row: usize,
+    /// `left` or `right`.
+    pub side: &'static str,
+    pub bitmap: String,
+    pub color: Color,
+}
+
 impl Layout {
+    /// The width and the height of the part of the display that holds every frame.
+    pub fn extent(&self) -> (usize, usize) {
+        let farthest = |side: usize| {
+            let edges = self.frames.iter().map(|frame| frame.edges[side]);
+            edges.max().unwrap_or(0).try_into().unwrap_or(0)
+        };
+        (farthest(2), farthest(3))
+    }
+
+    /// The colour behind the text of `area` that has no background of its own.
+    pub(super) fn background_of(&self, area: &Area) -> Color {
+        let own = self
+            .frames
+            .get(area.frame)
+            .and_then(|frame| frame.background);
+        own.unwrap_or(self.plain.style.background)
+    }
+
     /// The windows in order, and then the minibuffer.
     pub(super) fn areas(&self) -> impl Iterator<Item = &Area> {
         self.windows.iter().chain([&self.minibuffer])

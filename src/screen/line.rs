@@ -38,6 +38,12 @@ pub enum LineKind {
     },
     /// The text is what a theme has made of plain text.
     PlainStyle,
+    FringeMark,
+    /// The window before it is in a child frame or a tooltip.
+    Floating {
+        row: i32,
+        column: i32,
+    },
     ModeLine,
     Highlight {
         style: String,
@@ -50,7 +56,7 @@ pub enum LineKind {
 }
 
 /// The kinds that are always spelled the same.
-const FIXED_KINDS: [LineKind; 12] = [
+const FIXED_KINDS: [LineKind; 13] = [
     LineKind::TabBar,
     LineKind::Window,
     LineKind::Minibuffer { selected: true },
@@ -60,6 +66,7 @@ const FIXED_KINDS: [LineKind; 12] = [
     LineKind::TabLine,
     LineKind::HeaderLine,
     LineKind::Body,
+    LineKind::FringeMark,
     LineKind::PlainStyle,
     LineKind::ModeLine,
     LineKind::PendingKeys,
@@ -86,6 +93,8 @@ impl LineKind {
             Self::Wrap { rows } => format!("wraps over {rows} rows"),
             Self::Style { style } => format!("style, {style}:"),
             Self::PlainStyle => "plain style:".into(),
+            Self::FringeMark => "mark:".into(),
+            Self::Floating { row, column } => format!("floating: row {row}, column {column}"),
             Self::ModeLine => "mode line:".into(),
             Self::Highlight { style } => format!("highlight, {style}:"),
             Self::Cursor { row, column } => format!("cursor: row {row}, column {column}"),
@@ -110,6 +119,13 @@ impl LineKind {
         if let Some(rest) = line.strip_prefix("wraps over ") {
             let rows = rest.strip_suffix(" rows")?.parse().ok()?;
             return Some(Self::Wrap { rows });
+        }
+        if let Some(rest) = line.strip_prefix("floating: row ") {
+            let (row, column) = rest.split_once(", column ")?;
+            return Some(Self::Floating {
+                row: row.parse().ok()?,
+                column: column.parse().ok()?,
+            });
         }
         let (row, column) = line.strip_prefix("cursor: row ")?.split_once(", column ")?;
         Some(Self::Cursor {

@@ -1,18 +1,11 @@
 //! Finds the place on the screen that the mouse is to go to.
 
+use super::grid::{Point, point_of};
 use super::pane::Pane;
 use super::styled_text::StyledText;
 use super::{Bar, Screen};
-use serde::Serialize;
 use thiserror::Error;
 use unicode_width::UnicodeWidthStr;
-
-/// A cell of the frame.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Point {
-    pub row: usize,
-    pub column: usize,
-}
 
 /// Why the mouse or a check names no place on the screen.
 #[derive(Debug, PartialEq, Error)]
@@ -36,10 +29,11 @@ impl Pane {
     fn locate(&self, wanted: &str) -> Option<Point> {
         let area = &self.area;
         let in_row = |row: usize, text: &StyledText| {
-            Some(Point {
+            Some(point_of(
+                &self.pixels,
                 row,
-                column: area.left + column_of(wanted, text)?,
-            })
+                area.left + column_of(wanted, text)?,
+            ))
         };
         let mut body = (area.top..).zip(&self.rows);
         body.find_map(|(row, text)| in_row(row, text))
@@ -55,20 +49,22 @@ impl Pane {
         let row_width = area.text_right.saturating_sub(area.text_left + 1).max(1);
         self.lines.iter().find_map(|line| {
             let offset = column_of(wanted, &line.content)?.saturating_sub(gutter);
-            Some(Point {
-                row: area.top + line.rows.start + offset / row_width,
-                column: area.text_left + offset % row_width,
-            })
+            Some(point_of(
+                &self.pixels,
+                area.top + line.rows.start + offset / row_width,
+                area.text_left + offset % row_width,
+            ))
         })
     }
 }
 
 impl Bar {
     fn locate(&self, wanted: &str) -> Option<Point> {
-        Some(Point {
-            row: self.row,
-            column: column_of(wanted, &self.content)?,
-        })
+        Some(point_of(
+            &self.pixels,
+            self.row,
+            column_of(wanted, &self.content)?,
+        ))
     }
 }
 
@@ -79,11 +75,17 @@ impl Screen {
         self.panes.get(number).ok_or(NoSuchPlace::Window(number))
     }
 
-    /// Where `text` starts in `window`. Without one: in the selected window, in any other, or on
-    /// the tab bar or the menu bar.
+    /// Where `text` starts in `window`. Without one: in a floating window, in the selected one, in
+    /// any other, or on the tab bar or the menu bar.
     pub fn locate(&self, text: &str, window: Option<usize>) -> Result<Point, NoSuchPlace> {
         let wanted = text.trim();
-        let mut found = self.pane(window)?.locate(wanted);
+        let floating = self
+            .panes
+            .iter()
+            .rev()
+            .filter(|pane| window.is_none() && pane.area.floating.is_some());
+        let mut first_choices = floating.chain([self.pane(window)?]);
+        let mut found = first_choices.find_map(|pane| pane.locate(wanted));
         if window.is_none() {
             let mut bars = self.tab_bar.iter().chain(&self.menu_bar);
             found = found
@@ -108,9 +110,10 @@ impl Screen {
         if row >= height || column >= width {
             return Err(NoSuchPlace::Cell { height, width });
         }
-        Ok(Point {
-            row: pane.area.top + row,
-            column: pane.area.left + column,
-        })
+        Ok(point_of(
+            &pane.pixels,
+            pane.area.top + row,
+            pane.area.left + column,
+        ))
     }
 }

@@ -8,6 +8,7 @@ mod line;
 mod locate;
 mod narrator;
 mod pane;
+mod picture;
 mod search;
 mod size;
 mod snapshot;
@@ -17,11 +18,11 @@ mod transcript;
 
 pub use attributes::{Attributes, UnknownAttribute};
 pub use diff::diff;
-pub use grid::{Cell, Grid, Picture, Span};
-pub use layout::Layout;
+pub use grid::{Cell, Grid, Point, RowPixels};
+pub use layout::{Area, FrameBox, FringeMark, Layout, PixelArea};
 pub use line::{Line, LineKind};
-pub use locate::Point;
 pub use narrator::Narrator;
+pub use picture::{Picture, Png, Span};
 pub use search::View;
 pub use size::Size;
 pub use snapshot::Snapshot;
@@ -38,6 +39,8 @@ use styled_text::StyledText;
 pub struct Screen {
     pub snapshot: Snapshot,
     pub picture: Picture,
+    /// Of a graphical display, if it was asked for and shows no key.
+    pub png: Option<Png>,
     /// The windows in order, and then the minibuffer.
     panes: Vec<Pane>,
     menu_bar: Option<Bar>,
@@ -53,43 +56,107 @@ pub struct Screen {
 struct Bar {
     row: usize,
     content: StyledText,
+    pixels: Vec<RowPixels>,
 }
 
-impl Screen {
-    /// Cuts `grid` into the windows of `layout`, with stars in place of any key.
-    pub fn new(mut grid: Grid, layout: &Layout, secrets: &Secrets) -> Self {
-        for area in layout.areas() {
-            grid.hide(
+/// A display's cells.
+#[derive(Default)]
+pub struct Cells {
+    /// All that is shown.
+    pub whole: Grid,
+    /// For each window and then the minibuffer, the grid in which its area is given. There are none
+    /// where that is `whole` for all.
+    pub own: Vec<Grid>,
+}
+
+impl Cells {
+    fn grids(&mut self) -> impl Iterator<Item = &mut Grid> {
+        std::iter::once(&mut self.whole).chain(&mut self.own)
+    }
+
+    /// Puts stars in place of any key, and returns whether there was one.
+    fn hide(&mut self, secrets: &Secrets, layout: &Layout) -> bool {
+        let mut found = false;
+        for (index, area) in layout.areas().enumerate() {
+            let grid = self.own.get_mut(index).unwrap_or(&mut self.whole);
+            found |= grid.hide(
                 secrets,
                 area.top..area.bottom,
                 area.text_left..area.text_right,
             );
         }
-        grid.hide_everywhere(secrets);
-        if !grid.has_invisible_text(&layout.plain) {
-            return Self::read(&grid, layout);
+        for grid in self.grids() {
+            found |= grid.hide_everywhere(secrets);
         }
-        let with_invisible_text = Some(Box::new(Self::read(&grid, layout)));
-        grid.blank_invisible_text(&layout.plain);
+        // A key that wraps beside another window cannot be found in the whole.
+        if found && self.own.iter().any(|grid| !grid.pixels.is_empty()) {
+            self.whole.rows = self.own.iter().flat_map(|grid| grid.rows.clone()).collect();
+        }
+        found
+    }
+}
+
+impl Screen {
+    /// Cuts a terminal's `grid` into the windows of `layout`.
+    pub fn new(mut grid: Grid, layout: &Layout, secrets: &Secrets) -> Self {
+        let mut own = Vec::new();
+        if layout.frames.len() > 1 {
+            grid.hide_everywhere(secrets);
+            for area in layout.areas() {
+                let above = layout.frames.get(area.frame + 1..).unwrap_or_default();
+                let mut uncovered = grid.clone();
+                uncovered.blank(|point| above.iter().any(|frame| frame.contains(point)));
+                own.push(uncovered);
+            }
+        }
+        Self::of_cells(Cells { whole: grid, own }, layout, secrets, None)
+    }
+
+    /// Reads the windows of `layout` from `cells`, with stars in place of any key.
+    pub fn of_cells(
+        mut cells: Cells,
+        layout: &Layout,
+        secrets: &Secrets,
+        png: Option<Png>,
+    ) -> Self {
+        let shows_key = cells.hide(secrets, layout);
+        let mut with_invisible_text = None;
+        if cells
+            .grids()
+            .any(|grid| grid.has_invisible_text(&layout.plain))
+        {
+            with_invisible_text = Some(Box::new(Self::read(&cells, layout)));
+            cells
+                .grids()
+                .for_each(|grid| grid.blank_invisible_text(&layout.plain));
+        }
         Self {
+            png: png.filter(|_| !shows_key),
             with_invisible_text,
-            ..Self::read(&grid, layout)
+            ..Self::read(&cells, layout)
         }
     }
 
-    fn read(grid: &Grid, layout: &Layout) -> Self {
-        let panes: Vec<Pane> = layout
-            .areas()
-            .map(|area| Pane::read(grid, area, &layout.plain))
-            .collect();
+    fn read(cells: &Cells, layout: &Layout) -> Self {
+        let grid = &cells.whole;
+        let read_pane = |(index, area)| {
+            Pane::read(
+                cells.own.get(index).unwrap_or(grid),
+                area,
+                layout.background_of(area),
+            )
+        };
+        let panes: Vec<Pane> = layout.areas().enumerate().map(read_pane).collect();
         let bar = |row| Bar {
             row,
             content: StyledText::of(grid.cells(row, 0..usize::MAX)).trimmed(),
+            pixels: grid.pixels.clone(),
         };
         let tab_bar = layout.tab_bar.map(bar);
         Self {
             snapshot: Snapshot::new(layout, &panes, tab_bar.as_ref().map(|bar| &bar.content)),
             picture: grid.picture(),
+            png: None,
             panes,
             menu_bar: layout.menu_bar.map(bar),
             tab_bar,

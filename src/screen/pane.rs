@@ -1,8 +1,8 @@
 //! The text of one window, read from the cells.
 
-use super::grid::{Cell, Grid, text};
-use super::layout::Area;
-use super::style::{Color, Plain};
+use super::grid::{Cell, Grid, RowPixels, text};
+use super::layout::{Area, FringeMark};
+use super::style::Color;
 use super::styled_text::StyledText;
 use serde::Serialize;
 use std::ops::Range;
@@ -36,6 +36,8 @@ pub struct JoinedLine {
 #[derive(Debug, Clone)]
 pub struct Pane {
     pub area: Area,
+    /// For each row of its grid, on a graphical display.
+    pub pixels: Vec<RowPixels>,
     /// Every row of the body, with the blanks up to the window's edge.
     pub rows: Vec<StyledText>,
     pub lines: Vec<JoinedLine>,
@@ -48,7 +50,7 @@ pub struct Pane {
 
 impl Pane {
     /// Cuts the window `area` out of `grid`.
-    pub fn read(grid: &Grid, area: &Area, plain: &Plain) -> Self {
+    pub fn read(grid: &Grid, area: &Area, background: Color) -> Self {
         let body = area.top..area.bottom.min(grid.rows.len());
         let columns = area.left..area.right;
         let cells = |row: usize| grid.cells(row, columns.clone());
@@ -61,14 +63,11 @@ impl Pane {
             .find(is_inside);
         let mut highlights = Vec::new();
         for row in body.clone() {
-            highlights.extend(highlights_in(
-                cells(row),
-                row - area.top,
-                plain.style.background,
-            ));
+            highlights.extend(highlights_in(cells(row), row - area.top, background));
         }
         Self {
             area: area.clone(),
+            pixels: grid.pixels.clone(),
             rows: body.clone().map(|row| StyledText::of(cells(row))).collect(),
             lines: join_rows(grid, area, body.clone()),
             highlights,
@@ -115,6 +114,23 @@ impl Pane {
             joined.append(&line.content.trimmed());
         }
         joined
+    }
+
+    /// Each fringe mark in words, with the text of its row.
+    pub fn fringe_marks(&self) -> Vec<String> {
+        let in_words = |mark: &FringeMark| {
+            let row = self
+                .row_texts()
+                .nth(mark.row)
+                .unwrap_or_default()
+                .trim_start();
+            let color = mark.color.hex().unwrap_or_default();
+            format!(
+                "{} fringe {} beside {row}, in {color}",
+                mark.side, mark.bitmap
+            )
+        };
+        self.area.fringe_marks.iter().map(in_words).collect()
     }
 
     /// The bars that the window has, each with its name in a snapshot.

@@ -67,6 +67,11 @@ impl View<'_> {
 
     /// Whether `text` is in a window or on a bar. A newline in it matches a line's start or end.
     pub fn shows(&self, text: &str) -> bool {
+        // Other text must not find the words that describe a mark.
+        let mut marks = self.panes.iter().flat_map(Pane::fringe_marks);
+        if text.contains("fringe ") && marks.any(|mark| mark.contains(text)) {
+            return true;
+        }
         let in_passage = |passage: &StyledText| format!("\n{}\n", passage.text).contains(text);
         self.passages().iter().any(in_passage)
             || self.whole_lines().any(|line| line.text.contains(text))
@@ -189,7 +194,7 @@ impl View<'_> {
         )
     }
 
-    /// The line that comes nearest to holding `text`: it shares the most runs of up to three letters.
+    /// The line that is nearest to `text`: it shares the most runs of up to three letters.
     pub fn nearest(&self, text: &str) -> Option<String> {
         let wanted: Vec<char> = text.to_lowercase().chars().take(200).collect();
         let nearness = |line: &&str| {

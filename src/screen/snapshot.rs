@@ -1,7 +1,7 @@
 //! The screen in the shape that a model gets it.
 
 use super::Screen;
-use super::layout::Layout;
+use super::layout::{FringeMark, Layout, Offset};
 use super::pane::{Highlight, Pane, Position};
 use super::style::Plain;
 use super::styled_text::StyledText;
@@ -43,6 +43,8 @@ pub struct Window {
     pub mode: String,
     pub point: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub floating: Option<Offset>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub tab_line: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub header_line: Option<String>,
@@ -51,6 +53,8 @@ pub struct Window {
     pub cursor: Option<Position>,
     pub mode_line: String,
     pub highlights: Vec<Highlight>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub fringes: Vec<FringeMark>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub styles: Option<Vec<StyledRun>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -132,6 +136,8 @@ impl Window {
             buffer: pane.area.buffer.clone(),
             mode: pane.area.mode.clone(),
             point: pane.area.point,
+            floating: pane.area.floating,
+            fringes: pane.area.fringe_marks.clone(),
             tab_line: text_of(&pane.tab_line),
             header_line: text_of(&pane.header_line),
             lines: pane.used_rows(),

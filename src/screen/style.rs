@@ -138,7 +138,7 @@ impl Plain {
         ink == paper || (ink == NAMED_WHITE && paper == WHITE && style.background == Color::Default)
     }
 
-    /// What sets `style` apart from plain text, as in `bold, foreground #d02040`. `None` if nothing.
+    /// What sets `style` apart from plain text, as in `bold, foreground #d02040`, if anything.
     pub(super) fn describe(&self, style: Style) -> Option<String> {
         let (own, plain) = (self.resolve(style), self.resolve(self.style));
         let switches = [

@@ -106,11 +106,8 @@ fn continued_rows_read_as_one_line_and_the_menu_bar_does_not_count() {
             && screen.whole_view().shows("\n0123")
     );
     assert!(!screen.whole_view().shows("Options") && !screen.whole_view().shows("abc\\"));
-    assert_eq!(
-        screen.locate("cdef", None),
-        Ok(Point { row: 1, column: 18 })
-    );
-    assert_eq!(screen.locate("x", None), Ok(Point { row: 4, column: 2 }));
+    assert_eq!(screen.locate("cdef", None), Ok(Point { x: 18, y: 1 }));
+    assert_eq!(screen.locate("x", None), Ok(Point { x: 2, y: 4 }));
 }
 
 #[test]
@@ -315,4 +312,26 @@ fn a_change_of_styles_alone_is_mentioned() {
             .ends_with("{}\nOnly styles changed; look lists them.")
     );
     assert!(narrator.tell(&screen("\x1b[1mone")).ends_with("{}"));
+}
+
+#[test]
+fn a_child_frame_on_a_terminal_is_a_window_of_its_own_and_covers_text() {
+    let mut layout = layout();
+    layout.frames =
+        serde_json::from_value(json!([{"edges": [0, 0, 20, 8]}, {"edges": [2, 1, 5, 2]}])).unwrap();
+    let floating = serde_json::from_value(json!({"row": 0, "column": 2})).unwrap();
+    layout.windows.push(Area {
+        frame: 1,
+        floating,
+        left: 2,
+        text_left: 2,
+        right: 5,
+        text_right: 5,
+        ..area(1, 2)
+    });
+    let snapshot =
+        json!(Screen::new(grid(b"\x1b[2;1HabPOPfg"), &layout, &Secrets::default()).snapshot);
+    assert_eq!(snapshot["windows"][0]["lines"], json!(["ab   fg"]));
+    assert_eq!(snapshot["windows"][1]["lines"], json!(["POP"]));
+    assert_eq!(snapshot["windows"][1]["floating"]["column"], 2);
 }

@@ -1,6 +1,7 @@
 //! The screen as lines of plain text, for recordings and for comparing two runs.
 
 use super::Screen;
+use super::layout::Offset;
 use super::line::{Line, LineKind};
 use super::pane::Pane;
 use super::style::Plain;
@@ -156,6 +157,9 @@ fn styled_line(kind: LineKind, content: &StyledText, plain: &Plain) -> Vec<Line>
 impl Pane {
     fn transcript(&self, selected: bool, plain: &Plain) -> Vec<Line> {
         let mut lines = Vec::new();
+        if let Some(Offset { row, column }) = self.area.floating {
+            lines.push(Line::new(LineKind::Floating { row, column }, ""));
+        }
         if let Some(bar) = &self.tab_line {
             lines.extend(styled_line(LineKind::TabLine, bar, plain));
         }
@@ -179,6 +183,9 @@ impl Pane {
                 let text = portable_mode_line(&(line.text + " "));
                 lines.push(Line { text, ..line });
             }
+        }
+        for mark in self.fringe_marks() {
+            lines.push(Line::new(LineKind::FringeMark, &mark));
         }
         for run in &self.highlights {
             let style = run.style.clone();

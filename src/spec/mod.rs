@@ -20,7 +20,7 @@ pub use source::Position;
 pub use world::{LocalTime, Version};
 
 use crate::screen::Size;
-use crate::step::Fixtures;
+use crate::step::{DisplayKind, Fixtures};
 use regex_lite::Regex;
 use source::Source;
 use std::collections::BTreeMap;
@@ -62,6 +62,7 @@ struct Options {
     files: Fixtures,
     copies: Fixtures,
     env: BTreeMap<String, String>,
+    display: Option<DisplayKind>,
     width: Option<u16>,
     height: Option<u16>,
     now: Option<LocalTime>,
@@ -148,6 +149,10 @@ impl Test {
     /// The time at which the child's clock starts.
     pub fn now(&self) -> Option<LocalTime> {
         self.setting(|options| options.now)
+    }
+
+    pub fn display(&self) -> DisplayKind {
+        self.setting(|options| options.display).unwrap_or_default()
     }
 
     pub fn min_emacs(&self) -> Option<Version> {

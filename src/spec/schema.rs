@@ -27,6 +27,7 @@ pub const OPTION_KEYS: &[&str] = &[
     "copy",
     "autoloads",
     "min-emacs",
+    "display",
 ];
 
 /// Each test repeats its group's name and tags, so these bound what a file can grow to.
@@ -62,6 +63,7 @@ impl Reader<'_> {
                 "copy" => options.copies = self.copies(node),
                 "autoloads" => options.autoloads = self.names(key, node),
                 "min-emacs" => options.min_emacs = self.min_emacs(node),
+                "display" => options.display = self.display(node),
                 _ => unreachable!("the option `{key}` has no reader"),
             }
         }
@@ -82,8 +84,8 @@ impl Reader<'_> {
         let text = self.text("skip", node)?;
         let reason = text.trim();
         if reason.starts_with('(') && reason.ends_with(')') {
-            let message = "`skip` is read as a reason, not as Lisp, so this test is always skipped; \
-                           for a version of Emacs, use `min-emacs`";
+            let message = "`skip` is read as a reason, not as Lisp, so this test is always \
+                           skipped; for a version of Emacs, use `min-emacs`";
             self.warn(node.place, message);
         }
         Some(match parse_boolean(reason) {

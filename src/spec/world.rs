@@ -3,6 +3,7 @@
 use super::reader::Reader;
 use super::schema::excerpt;
 use super::yaml::Node;
+use crate::step::DisplayKind;
 use once_cell::sync::Lazy;
 use regex_lite::Regex;
 use serde::Serialize;
@@ -117,6 +118,18 @@ impl Reader<'_> {
             "a local date after 1970 and a time, as in 2031-03-04 09:00",
             LocalTime::parse,
         )
+    }
+
+    pub fn display(&mut self, node: &Node) -> Option<DisplayKind> {
+        self.parsed("display", node, "terminal or graphical", |text| match text
+            .trim()
+            .to_lowercase()
+            .as_str()
+        {
+            "terminal" => Some(DisplayKind::Terminal),
+            "graphical" => Some(DisplayKind::Graphical),
+            _ => None,
+        })
     }
 
     pub fn min_emacs(&mut self, node: &Node) -> Option<Version> {

@@ -2,6 +2,7 @@
 
 mod action;
 mod check;
+mod display;
 mod evidence;
 mod fixture;
 mod lisp_error;
@@ -12,6 +13,7 @@ mod usage;
 
 pub use action::{Action, Gesture, InvalidAction, Place};
 pub use check::Check;
+pub use display::DisplayKind;
 pub use evidence::Findings;
 pub use fixture::{Fixture, Fixtures};
 pub use lisp_error::{Call, LispError, Origin};

@@ -21,6 +21,7 @@ const VERDICTS: [&str; 3] = ["pass-test", "fail-test", "give-up"];
 pub enum Call {
     Act(Action),
     Look,
+    Screenshot,
     Suggest(String),
     Pass(String),
     Fail(String),
@@ -117,6 +118,7 @@ impl Tool {
         Ok(match self.name {
             "suggest-improvement" => Call::Suggest(prose(&arguments, "suggestion")),
             "look" => Call::Look,
+            "screenshot" => Call::Screenshot,
             "pass-test" => Call::Pass(prose(&arguments, "reason")),
             tool => Call::Act(refuse_many_keys(Action::from_parts(tool, arguments)?)?),
         })

@@ -2,18 +2,26 @@
 
 use super::schema::Kind::{Integer, Seconds, Text, Texts};
 use super::schema::{Argument, Tool};
+use crate::step::DisplayKind;
 
 /// The most characters of Lisp in one call.
 const LONGEST_LISP: usize = 200_000;
 
 /// The tools of the model that drives a test. Without `allow_eval`, none of them takes Lisp.
-pub fn agent_tools(allow_eval: bool) -> Vec<Tool> {
+pub fn agent_tools(allow_eval: bool, display: DisplayKind) -> Vec<Tool> {
     let mut tools = action_tools();
     tools.push(Tool {
         name: "look",
         description: "Get the whole frame state, with the style of all text that is not plain.",
         arguments: Vec::new(),
     });
+    if display == DisplayKind::Graphical {
+        tools.push(Tool {
+            name: "screenshot",
+            description: "Get a picture of the frame. It is for your eyes, and never evidence.",
+            arguments: Vec::new(),
+        });
+    }
     tools.push(check_tool());
     tools.push(Tool {
         name: "suggest-improvement",

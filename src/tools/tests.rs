@@ -5,7 +5,7 @@ use crate::step::tests::typed;
 use serde_json::{Value, json};
 
 fn parse(name: &str, arguments: Value) -> Result<Call, BadCall> {
-    parse_call(&agent_tools(true), name, &arguments)
+    parse_call(&agent_tools(true, Default::default()), name, &arguments)
 }
 
 #[test]
@@ -79,10 +79,17 @@ fn an_empty_optional_argument_is_absent() {
 
 #[test]
 fn without_eval_there_is_no_way_to_send_lisp() {
-    assert!(parse_call(&agent_tools(false), "eval-elisp", &json!({"code": "1"})).is_err());
     assert!(
         parse_call(
-            &agent_tools(false),
+            &agent_tools(false, Default::default()),
+            "eval-elisp",
+            &json!({"code": "1"})
+        )
+        .is_err()
+    );
+    assert!(
+        parse_call(
+            &agent_tools(false, Default::default()),
             "check",
             &json!({"expectation": "x", "elisp": "(bobp)"})
         )

@@ -1,6 +1,7 @@
 //! What each API is sent, and how its replies are read.
 
 use super::*;
+use crate::screen::Png;
 
 const APIS: [&str; 6] = [
     "openai-chat",
@@ -99,6 +100,10 @@ fn read(api: &str, body: &Value) -> Reply {
 
 /// The request that answers the model's call with `RESULT`, after a task that holds the key.
 fn second_request(api: &str) -> Request {
+    second_request_with(api, None)
+}
+
+fn second_request_with(api: &str, image: Option<Png>) -> Request {
     let body = reply_with_call(api).to_string();
     let server = Server::start(&[("200 OK", &body), ("200 OK", &body)]);
     let mut conversation = open(api, &format!("{}/", server.url), &Connections::default());
@@ -108,6 +113,7 @@ fn second_request(api: &str) -> Request {
         call: reply.calls.remove(0),
         text: "RESULT".into(),
         is_error: false,
+        image,
     }]);
     conversation.say(answers, &deadline()).unwrap();
     server.next_request();
@@ -222,5 +228,30 @@ fn a_filtered_reply_is_a_refusal() {
     ] {
         let reply = read(api, &reply_with_ending(api, reason));
         assert_eq!(reply.ending, Ending::Refused(reason.into()), "{api}");
+    }
+}
+
+#[test]
+fn each_api_gets_a_screenshot_in_its_own_shape() {
+    let url = "data:image/png;base64,UE5H";
+    let places = [
+        (
+            "anthropic",
+            "/messages/2/content/0/content/1/source/data",
+            "UE5H",
+        ),
+        ("openai", "/input/3/output/1/image_url", url),
+        ("openai-chat", "/messages/4/content/0/image_url/url", url),
+        (
+            "gemini",
+            "/contents/2/parts/0/functionResponse/parts/0/inlineData/data",
+            "UE5H",
+        ),
+        ("ollama", "/messages/3/images/0", "UE5H"),
+    ];
+    for (api, place, image) in places {
+        let request = second_request_with(api, Some(Png::new(b"PNG".to_vec())));
+        let body: Value = serde_json::from_str(&request.body).unwrap();
+        assert_eq!(body.pointer(place), Some(&json!(image)), "{api}: {body}");
     }
 }

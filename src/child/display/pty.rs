@@ -1,7 +1,7 @@
 //! The pty that a child draws on.
 
 use super::emulator::{Emulator, RawReport};
-use crate::screen::{Grid, Size};
+use crate::screen::Size;
 use rustix::fs::{Mode, OFlags};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{Winsize, tcsetwinsize};
@@ -9,7 +9,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::OwnedFd;
 use std::sync::mpsc::Sender;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// What comes from a child, in order.
 pub enum Output {
@@ -27,7 +27,7 @@ pub struct Terminal {
 
 impl Terminal {
     /// Returns the terminal and the child's end of it. Reports go to `output`.
-    pub(super) fn open(size: Size, output: Sender<Output>) -> io::Result<(Self, OwnedFd)> {
+    pub fn open(size: Size, output: Sender<Output>) -> io::Result<(Self, OwnedFd)> {
         let master = open_master()?;
         pty::grantpt(&master)?;
         pty::unlockpt(&master)?;
@@ -43,7 +43,7 @@ impl Terminal {
         Ok((terminal, slave))
     }
 
-    fn emulator(&self) -> MutexGuard<'_, Emulator> {
+    pub(super) fn emulator(&self) -> MutexGuard<'_, Emulator> {
         self.emulator.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -76,11 +76,6 @@ impl Terminal {
         };
         Ok(tcsetwinsize(&self.master, size)?)
     }
-
-    /// Whether the child has written anything since its last report.
-    pub fn changed(&self) -> bool {
-        self.emulator().has_drawn()
-    }
 }
 
 #[cfg(target_os = "linux")]
@@ -93,25 +88,4 @@ fn open_master() -> rustix::io::Result<OwnedFd> {
     let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
     rustix::io::fcntl_setfd(&master, rustix::io::FdFlags::CLOEXEC)?;
     Ok(master)
-}
-
-/// Lets another thread watch a child, without keeping its terminal open.
-#[derive(Clone, Default)]
-pub struct LiveView(Arc<Mutex<Weak<Terminal>>>);
-
-impl LiveView {
-    pub(super) fn show(&self, terminal: &Arc<Terminal>) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Arc::downgrade(terminal);
-    }
-
-    /// The cells at this moment, which may be in the middle of drawing.
-    pub fn grid(&self) -> Option<Grid> {
-        let terminal = self
-            .0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .upgrade()?;
-        let grid = terminal.emulator().grid();
-        Some(grid)
-    }
 }

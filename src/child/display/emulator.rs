@@ -95,7 +95,7 @@ impl Emulator {
         reports
     }
 
-    /// While a face is on, Emacs moves the cursor only by writing text. It ends the face by a reset.
+    /// While a face is on, Emacs moves the cursor only by writing text. A reset ends the face.
     fn strike_through(&mut self, byte: u8) {
         let before = self.parser.screen().cursor_position();
         self.parser.process(&[byte]);
@@ -148,6 +148,7 @@ fn copy_grid(screen: &vt100::Screen) -> Grid {
     Grid {
         rows: (0..height.get()).map(copy_row).collect(),
         cursor: (cursor_row.into(), cursor_column.into()),
+        pixels: Vec::new(),
     }
 }
 

@@ -1,0 +1,128 @@
+//! A private X server as a child's display.
+//!
+//! Its text is read from the PDF that `x-export-frames` makes of each frame, which has every glyph
+//! that was drawn, with its place, font and colour. Pixels serve only pictures.
+
+mod drawing;
+mod font;
+mod framebuffer;
+mod pdf;
+mod row;
+mod server;
+mod window;
+
+use super::{Display, NameLookup};
+use crate::child::folder::Folder;
+use crate::child::process::Program;
+use crate::screen::{Grid, Layout, Png, Screen, Size};
+use crate::secrets::Secrets;
+use crate::step::Stop;
+use framebuffer::Pixels;
+use rustix::fs::{Mode, OFlags};
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// The most bytes of a frame's PDF, or of the server's screen.
+const LARGEST_FILE: u64 = 256 << 20;
+
+/// The server's and the probe's files in one child's folder.
+pub struct XDisplay {
+    root: PathBuf,
+    /// Whether screens get a picture, which only a model or a report looks at.
+    takes_pictures: bool,
+    last: Mutex<Last>,
+}
+
+/// What was on the display at the last report.
+#[derive(Default)]
+struct Last {
+    grid: Grid,
+    pixels: Pixels,
+    png: Option<Png>,
+}
+
+impl XDisplay {
+    pub fn new(folder: &Folder, takes_pictures: bool) -> Self {
+        Self {
+            root: folder.root().to_owned(),
+            takes_pictures,
+            last: Mutex::default(),
+        }
+    }
+
+    fn last(&self) -> MutexGuard<'_, Last> {
+        self.last.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn read_pixels(&self, width: usize, height: usize) -> io::Result<Pixels> {
+        Pixels::read(&open(&self.root.join("Xvfb_screen0"))?, width, height)
+    }
+
+    fn read_drawing(&self, frame: usize) -> Result<drawing::Drawing, Stop> {
+        let mut bytes = Vec::new();
+        let file = open(&self.root.join(format!("frame-{frame}.pdf"))).map_err(unreadable)?;
+        file.take(LARGEST_FILE)
+            .read_to_end(&mut bytes)
+            .map_err(unreadable)?;
+        pdf::read(bytes).ok_or_else(|| unreadable(io::Error::other("its export is no PDF")))
+    }
+}
+
+/// Opens a file that the child may have replaced by a link or a pipe.
+fn open(path: &Path) -> io::Result<File> {
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
+}
+
+fn unreadable(error: io::Error) -> Stop {
+    Stop::DeadChild(format!(
+        "The child's graphical frame cannot be read: {error}."
+    ))
+}
+
+impl Display for XDisplay {
+    fn prepare(&self, program: &mut Program, folder: &Folder, size: Size) -> Result<(), Stop> {
+        server::prepare(program, folder, size)
+    }
+
+    fn greeting(&self) -> Option<u8> {
+        None
+    }
+
+    fn screen(
+        &self,
+        _: Grid,
+        mut layout: Layout,
+        secrets: &Secrets,
+        names: NameLookup,
+    ) -> Result<Screen, Stop> {
+        let (width, height) = layout.extent();
+        let pixels = self.read_pixels(width, height).map_err(unreadable)?;
+        let drawings: Vec<_> = (0..layout.frames.len())
+            .map(|frame| self.read_drawing(frame))
+            .collect::<Result<_, _>>()?;
+        let cells = window::read_all(&drawings, &mut layout, names)?;
+        let mut last = self.last();
+        last.grid = cells.whole.clone();
+        if self.takes_pictures && (last.png.is_none() || pixels != last.pixels) {
+            last.png = Some(pixels.png());
+        }
+        last.pixels = pixels;
+        Ok(Screen::of_cells(cells, &layout, secrets, last.png.clone()))
+    }
+
+    fn has_drawn(&self) -> bool {
+        let last = self.last();
+        let now = self.read_pixels(last.pixels.width, last.pixels.height);
+        !now.is_ok_and(|pixels| pixels == last.pixels)
+    }
+
+    fn glance(&self) -> Grid {
+        self.last().grid.clone()
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,304 @@
+//! Gives each window of a graphical display a grid of its own, since rows and characters of any
+//! size fit no common one.
+
+use super::NameLookup;
+use super::drawing::{Bitmap, Drawing, Rect};
+use super::row::{Metrics, PlacedCell, RowReader, bands};
+use crate::screen::{
+    Area, Cell, Cells, FrameBox, FringeMark, Grid, Layout, PixelArea, Point, RowPixels, Style,
+};
+use crate::step::Stop;
+use std::collections::HashMap;
+
+/// The fringe's arrows for a row that goes on in the next, and for that next row.
+const CONTINUED: [u8; 8] = [0x3c, 0x3e, 0x03, 0x27, 0x3f, 0x3e, 0x3c, 0x3e];
+const CONTINUATION: [u8; 8] = [0x3c, 0x7c, 0xc0, 0xe4, 0xfc, 0x7c, 0x3c, 0x7c];
+
+/// The cells of every window in `layout`, whose areas are then given in those cells.
+pub fn read_all(
+    drawings: &[Drawing],
+    layout: &mut Layout,
+    lookup: NameLookup,
+) -> Result<Cells, Stop> {
+    let frames = layout.frames.clone();
+    let names = bitmap_names(drawings, &frames, lookup)?;
+    let reader = |frame: usize| {
+        Some(FrameReader {
+            drawing: drawings.get(frame)?,
+            frame: frames.get(frame)?,
+            above: &frames[frame + 1..],
+            names: &names,
+        })
+    };
+    let Some(main) = reader(0) else {
+        return Ok(Cells::default());
+    };
+    let mut whole = Grid::default();
+    if layout.tab_bar.is_some() {
+        let band = Rect {
+            right: main.frame.width() as f32,
+            bottom: main.frame.tab_bar_height,
+            ..Rect::default()
+        };
+        main.add_row(&mut whole, &main.row(band), band);
+    }
+    let mut own = Vec::new();
+    let mut areas: Vec<&mut Area> = layout
+        .windows
+        .iter_mut()
+        .chain([&mut layout.minibuffer])
+        .collect();
+    for area in &mut areas {
+        own.push(
+            reader(area.frame)
+                .map(|reader| reader.window(area))
+                .unwrap_or_default(),
+        );
+    }
+    let mut from_below: Vec<usize> = (0..areas.len()).collect();
+    from_below.sort_by_key(|index| areas[*index].frame);
+    for index in from_below {
+        main.paste(
+            &mut whole,
+            &own[index],
+            areas[index],
+            index == layout.selected,
+        );
+    }
+    Ok(Cells { whole, own })
+}
+
+fn is_wrap_arrow(bitmap: &Bitmap) -> bool {
+    bitmap.bits == CONTINUED || bitmap.bits == CONTINUATION
+}
+
+/// What the probe calls each image and each fringe bitmap, by its center on the display.
+fn bitmap_names(
+    drawings: &[Drawing],
+    frames: &[FrameBox],
+    lookup: NameLookup,
+) -> Result<HashMap<Point, String>, Stop> {
+    let mut points = Vec::new();
+    for (drawing, frame) in drawings.iter().zip(frames) {
+        let bitmaps = drawing
+            .bitmaps
+            .iter()
+            .filter(|bitmap| !is_wrap_arrow(bitmap));
+        points.extend(bitmaps.map(|bitmap| on_display(frame, bitmap.rect.center())));
+    }
+    if points.is_empty() {
+        return Ok(HashMap::new());
+    }
+    let names = lookup(points.clone())?;
+    Ok(points
+        .into_iter()
+        .zip(names)
+        .filter_map(|(point, name)| Some((point, name?)))
+        .collect())
+}
+
+fn on_display(frame: &FrameBox, (x, y): (f32, f32)) -> Point {
+    Point {
+        x: frame.x + x as i32,
+        y: frame.y + y as i32,
+    }
+}
+
+struct FrameReader<'r> {
+    drawing: &'r Drawing,
+    frame: &'r FrameBox,
+    /// The frames that may cover this one.
+    above: &'r [FrameBox],
+    names: &'r HashMap<Point, String>,
+}
+
+impl FrameReader<'_> {
+    fn metrics(&self) -> Metrics {
+        let (width, height) = self.frame.character;
+        Metrics {
+            width: width.max(1.0),
+            height: height.max(1.0),
+            size: self.frame.font_size.max(1.0),
+        }
+    }
+
+    fn is_visible(&self, place: (f32, f32)) -> bool {
+        let point = on_display(self.frame, place);
+        self.frame.contains(point) && !self.above.iter().any(|frame| frame.contains(point))
+    }
+
+    /// The cells of `band`, with blanks for those that cannot be seen.
+    fn row(&self, band: Rect) -> Vec<PlacedCell> {
+        let image_text = |center| match self.names.get(&on_display(self.frame, center)) {
+            Some(name) => format!("[image {name}]"),
+            None => "[image]".to_owned(),
+        };
+        let mut cells = RowReader::new(self.drawing, band, self.metrics(), &image_text).cells();
+        for placed in &mut cells {
+            if !self.is_visible((placed.left.midpoint(placed.right), band.center().1)) {
+                placed.cell = Cell::new("", Style::default());
+            }
+        }
+        cells
+    }
+
+    fn add_row(&self, grid: &mut Grid, cells: &[PlacedCell], band: Rect) {
+        let x_of = |placed: &PlacedCell| {
+            on_display(self.frame, (placed.left.midpoint(placed.right), 0.0)).x
+        };
+        let y = on_display(self.frame, band.center()).y;
+        grid.pixels.push(RowPixels {
+            y,
+            xs: cells.iter().map(x_of).collect(),
+        });
+        grid.rows
+            .push(cells.iter().map(|placed| placed.cell.clone()).collect());
+    }
+
+    /// Reads the window `area`, and puts its rows and columns in the grid into it.
+    fn window(&self, area: &mut Area) -> Grid {
+        let pixels = area.pixels.clone();
+        let body = Rect {
+            left: pixels.text.0,
+            top: pixels.top,
+            right: pixels.text.1,
+            bottom: pixels.bottom,
+        };
+        let bar = |top: f32, bottom: f32| Rect {
+            left: pixels.whole.0,
+            top,
+            right: pixels.whole.1,
+            bottom,
+        };
+        let header_top = body.top - pixels.header_line;
+        let mut grid = Grid {
+            cursor: (usize::MAX, 0),
+            ..Grid::default()
+        };
+        for band in [
+            bar(header_top - pixels.tab_line, header_top),
+            bar(header_top, body.top),
+        ] {
+            if band.height() > 0.0 {
+                self.add_row(&mut grid, &self.row(band), band);
+            }
+        }
+        area.top = grid.rows.len();
+        let cursor = self.cursor(body).or(pixels.cursor);
+        for (row, band) in bands(self.drawing, body, self.metrics())
+            .into_iter()
+            .enumerate()
+        {
+            let cells = self.body_row(band, &pixels);
+            if let Some((x, _)) = cursor.filter(|place| band.contains(*place)) {
+                let column = cells
+                    .iter()
+                    .position(|placed| placed.right > x)
+                    .unwrap_or(0);
+                grid.cursor = (grid.rows.len(), column);
+            }
+            area.fringe_marks
+                .extend(self.fringe_marks(row, band, &pixels));
+            self.add_row(&mut grid, &cells, band);
+        }
+        area.bottom = grid.rows.len();
+        let mode_line = bar(body.bottom, body.bottom + pixels.mode_line);
+        if mode_line.height() > 0.0 {
+            self.add_row(&mut grid, &self.row(mode_line), mode_line);
+        }
+        let margin = (pixels.left_margin.1 - pixels.left_margin.0) / self.metrics().width;
+        area.text_left = margin.round() as usize + pixels.line_numbers;
+        area.right = grid.rows.iter().map(Vec::len).max().unwrap_or(0);
+        area.text_right = area.right;
+        grid
+    }
+
+    /// A place inside the character that the cursor is on. The probe has it drawn as an outline.
+    fn cursor(&self, body: Rect) -> Option<(f32, f32)> {
+        let outline = self
+            .drawing
+            .outlines
+            .iter()
+            .rfind(|outline| body.contains(outline.center()))?;
+        Some((outline.left + 1.0, outline.center().1))
+    }
+
+    /// The margins and the text of one row. One that goes on ends in a `\`, as on a terminal.
+    fn body_row(&self, band: Rect, pixels: &PixelArea) -> Vec<PlacedCell> {
+        let stretch = |(left, right)| Rect {
+            left,
+            right,
+            ..band
+        };
+        let mut cells = Vec::new();
+        for part in [pixels.left_margin, pixels.text] {
+            cells.extend(self.row(stretch(part)));
+        }
+        let fringe = stretch(pixels.right_fringe);
+        let ending = |text| PlacedCell {
+            cell: Cell::new(text, Style::default()),
+            left: band.right,
+            right: band.right + 1.0,
+        };
+        if self
+            .bitmaps_in(fringe)
+            .any(|bitmap| bitmap.bits == CONTINUED)
+        {
+            cells.push(ending("\\"));
+            return cells;
+        }
+        // Without a fringe Emacs draws that mark itself. With one, a last `\` is text.
+        if fringe.width() > 0.0 && cells.last().is_some_and(|placed| placed.cell.is('\\')) {
+            cells.push(ending(""));
+        }
+        cells.extend(self.row(stretch(pixels.right_margin)));
+        cells
+    }
+
+    fn bitmaps_in(&self, rect: Rect) -> impl Iterator<Item = &Bitmap> {
+        self.drawing
+            .bitmaps
+            .iter()
+            .filter(move |bitmap| rect.contains(bitmap.rect.center()))
+    }
+
+    fn fringe_marks(&self, row: usize, band: Rect, pixels: &PixelArea) -> Vec<FringeMark> {
+        let mut marks = Vec::new();
+        for (side, (left, right)) in [("left", pixels.left_fringe), ("right", pixels.right_fringe)]
+        {
+            let bitmaps = self.bitmaps_in(Rect {
+                left,
+                right,
+                ..band
+            });
+            let shown = bitmaps
+                .filter(|bitmap| !is_wrap_arrow(bitmap) && self.is_visible(bitmap.rect.center()));
+            marks.extend(shown.last().map(|bitmap| {
+                let name = self
+                    .names
+                    .get(&on_display(self.frame, bitmap.rect.center()));
+                FringeMark {
+                    row,
+                    side,
+                    bitmap: name.map_or("unnamed", String::as_str).to_owned(),
+                    color: bitmap.color,
+                }
+            }));
+        }
+        marks
+    }
+
+    /// Puts a window's rows into `whole` near where they are on the display, for showing as text.
+    fn paste(&self, whole: &mut Grid, own: &Grid, area: &Area, has_cursor: bool) {
+        let Metrics { width, height, .. } = self.metrics();
+        let columns = ((area.pixels.whole.1 - area.pixels.whole.0) / width) as usize;
+        for (index, (cells, pixels)) in own.rows.iter().zip(&own.pixels).enumerate() {
+            let row = (pixels.y as f32 / height) as usize;
+            let column = (pixels.xs.first().copied().unwrap_or(0) as f32 / width) as usize;
+            whole.overwrite(row, column, &cells[..cells.len().min(columns.max(1))]);
+            if has_cursor && index == own.cursor.0 {
+                whole.cursor = (row, column + own.cursor.1);
+            }
+        }
+    }
+}
