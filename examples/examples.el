@@ -20,7 +20,7 @@
             (last (file-expand-wildcards
                    (format "/usr/share/emacs/site-lisp/elpa-src/%s-[0-9]*" name))))
           '("magit" "magit-section" "git-commit" "with-editor" "dash" "compat"
-            "vertico" "company" "which-key" "markdown-mode")))
+            "vertico" "company" "which-key" "markdown-mode" "posframe")))
 
 (defun examples-register (folder &optional init-forms)
   "Register the specs in FOLDER of the examples, with INIT-FORMS."
@@ -35,7 +35,7 @@
     (and (ert-test-failed-p result)
          (eq (car (ert-test-failed-condition result)) 'ert-test-failed))))
 
-(mapc #'examples-register '("steep/llm-tests" "built-in" "packages" "kinds"))
+(mapc #'examples-register '("steep/llm-tests" "built-in" "packages" "kinds" "graphical"))
 
 (provide 'examples)
 ;;; examples.el ends here
