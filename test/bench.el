@@ -48,6 +48,14 @@
   (support-expect (support-run :scripts (bench-scripts 40 10) :env '("LLM_TEST_MODE=record")) 0)
   (/ (bench-run :env '("LLM_TEST_MODE=replay")) 40))
 
+(defun bench-graphical-replay ()
+  "Return the seconds for a replayed graphical test of ten actions, among 40."
+  (let ((scripts (bench-scripts 40 10)))
+    (support-write "llm-tests/a.yaml"
+                   (concat "display: graphical\n" (support-read "llm-tests/a.yaml")))
+    (support-expect (support-run :scripts scripts :env '("LLM_TEST_MODE=record")) 0))
+  (/ (bench-run :env '("LLM_TEST_MODE=replay")) 40))
+
 (defun bench-action ()
   "Return the seconds for one more live action."
   (let ((run (lambda (count)
@@ -100,7 +108,9 @@
   (let ((gc-cons-threshold 200000000))
     (princ (format "Emacs %s, floor %.0f ms\n" emacs-version (* 1000 (bench-floor))))
     (pcase-dolist (`(,measure ,in-floors ,target ,unit)
-                   '((bench-replay t 2 "floors for a replayed test of 10 actions")
+                   `((bench-replay t 2 "floors for a replayed test of 10 actions")
+                     ,@(and (fboundp 'x-export-frames)
+                            '((bench-graphical-replay t 4 "floors for a graphical one")))
                      (bench-action t 0.15 "floors for one more live action")
                      (bench-typing t 5 "floors for 1,000 typed characters")
                      (bench-parallel
