@@ -118,7 +118,7 @@
 (support-deftest replay-spec-in-a-subfolder-gets-a-warning-and-keeps-its-recording
   (let ((file (replay-test-record)))
     (support-write "llm-tests/ui/a.yaml" (support-read "llm-tests/a.yaml"))
-    (support-write "llm-tests/ui/fixture.yaml" "tests: [1, 2]")
+    (support-write "llm-tests/data/fixture.yaml" "tests: [1, 2]")
     (support-write "llm-tests/a.yaml" "group: b\ntests: [{description: Later., skip: true}]")
     (should-not (string-search "fixture" (support-expect (support-run) 0 "ui/a.yaml:1:1: warning")))
     (should-not (string-search
