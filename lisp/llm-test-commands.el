@@ -4,7 +4,7 @@
 
 ;;; Commentary:
 
-;; Run the test at point, and delete recordings that no spec uses.
+;; Run or update the test at point, and delete recordings that no spec uses.
 
 ;;; Code:
 
@@ -13,28 +13,68 @@
 (llm-test--declare-module llm-test--module-line llm-test--module-nested-specs
                           llm-test--module-unused)
 
+(defun llm-test--register-again (file)
+  "Register the folder of the spec FILE as it is now, and return its names."
+  (let* ((folder (file-name-directory file))
+         (known (assoc folder llm-test--registered #'file-equal-p))
+         (default-directory (llm-test--project-of file)))
+    (llm-test--register folder
+                        (if known (cadr known) (llm-test--package-keywords default-directory)))))
+
+(defun llm-test--project-of (file)
+  "Return the parent of the folder of the spec FILE."
+  (file-name-directory (directory-file-name (file-name-directory file))))
+
+(defun llm-test--file-at-point ()
+  "Return the spec file of this buffer, saved, or of the test at point in `*ert*'."
+  (let ((entry (get (llm-test--ert-name-at-point) 'llm-test--entry)))
+    (cond (entry (llm-test--entry-file entry))
+          ((and buffer-file-name (string-match-p "\\.ya?ml\\'" (downcase buffer-file-name)))
+           (save-buffer)
+           buffer-file-name)
+          ((derived-mode-p 'ert-results-mode) (user-error "Point is on no test of a spec"))
+          (t (user-error "This buffer does not visit a spec file")))))
+
+(defun llm-test--name-at-point ()
+  "Register the test at point, in a spec or in `*ert*', and return its name."
+  (let* ((file (llm-test--file-at-point))
+         (line (line-number-at-pos nil t))
+         (starts-above-p (lambda (test) (<= (llm-test--module-line (car test)) line)))
+         (name (or (llm-test--ert-name-at-point)
+                   (intern (plist-get (cdr (or (seq-find starts-above-p
+                                                         (reverse (llm-test--tests-in-file file)))
+                                               (user-error "Point is before the first test")))
+                                      :name)))))
+    (unless (memq name (llm-test--register-again file))
+      (user-error "%s is no longer in its spec" name))
+    name))
+
+(defun llm-test--run-in-mode (names mode)
+  "Run the tests NAMES, which are of one folder, in MODE or else in the usual one."
+  (let ((default-directory
+         (llm-test--project-of (llm-test--entry-file (get (car names) 'llm-test--entry)))))
+    (cl-progv (and mode '(llm-test-mode)) (list mode)
+      (ert (if (cdr names) `(member ,@names) (car names)))))
+  ;; ERT leaves point after a failure's screens, where its reason is out of sight.
+  (when-let* ((window (get-buffer-window "*ert*")))
+    (set-window-point window 1)))
+
 ;;;###autoload
 (defun llm-test-run-at-point (&optional record)
   "Save this spec file and run the test at point.
 With the prefix argument RECORD, ask the model and record the test again."
   (interactive "P")
-  (unless (and buffer-file-name (string-match-p "\\.ya?ml\\'" (downcase buffer-file-name)))
-    (user-error "This buffer does not visit a spec file"))
-  (save-buffer)
-  (let* ((line (line-number-at-pos nil t))
-         (test (or (seq-find (lambda (test) (<= (llm-test--module-line (car test)) line))
-                             (reverse (llm-test--tests-in-file buffer-file-name)))
-                   (user-error "Point is before the first test")))
-         (folder (file-name-directory buffer-file-name))
-         (known (assoc folder llm-test--registered #'file-equal-p))
-         (default-directory (file-name-directory (directory-file-name folder))))
-    (llm-test--register folder
-                        (if known (cadr known) (llm-test--package-keywords default-directory)))
-    (cl-progv (and record '(llm-test-mode)) '(record)
-      (ert (intern (plist-get (cdr test) :name))))
-    ;; ERT leaves point after a failure's screens, where its reason is out of sight.
-    (when-let* ((window (get-buffer-window "*ert*")))
-      (set-window-point window 1))))
+  (llm-test--run-in-mode (list (llm-test--name-at-point)) (and record 'record)))
+
+;;;###autoload
+(defun llm-test-update (&optional all)
+  "Bring the recording of the test at point up to date, as cheaply as can be.
+With the prefix argument ALL, do that for every test of its folder."
+  (interactive "P")
+  (llm-test--run-in-mode (if all
+                             (llm-test--register-again (llm-test--file-at-point))
+                           (list (llm-test--name-at-point)))
+                         'update))
 
 (defun llm-test--unused-recordings (folder)
   "Return a vector of the recordings in FOLDER that no spec in or below it uses."

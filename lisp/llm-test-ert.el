@@ -34,6 +34,13 @@
     (or (and ert-run (memq test (append (ert--stats-tests ert-run) nil)))
         (list test))))
 
+(defun llm-test--ert-name-at-point ()
+  "In `*ert*', return the name of the test at point, or else of a red spec's."
+  (when-let* (((derived-mode-p 'ert-results-mode))
+              (test (or (ignore-error user-error (ert--results-test-at-point-no-redefinition))
+                        (car (ert-select-tests '(and (tag llm-test) :failed) t)))))
+    (ert-test-name test)))
+
 ;;;; Failures
 
 (defun llm-test--ert-explaining (name explanation function)

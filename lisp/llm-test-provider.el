@@ -117,7 +117,7 @@ SOURCES is the module's plist of where to look."
                       (form (list "LLM_TEST_PROVIDER_ELISP"))
                       ((llm-test--getenv "LLM_TEST_MODEL")
                        (cons "LLM_TEST_MODEL" (llm-test--getenv "LLM_TEST_MODEL")))
-                      (t (user-error "This test has no recording to replay, so it needs a model; \
+                      (t (user-error "This test needs a model, since no recording fits it; \
 set LLM_TEST_MODEL to api/model or stdio, or set llm-test-provider")))))
     (condition-case problem
         (llm-test--resolve (or provider (llm-test--evaluate-provider form)

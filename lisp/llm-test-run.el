@@ -86,24 +86,31 @@ Lisp on a command line may hold a key, and a build tool's is very long."
                   t)))
     (and (not words) (<= (length command) 300) command)))
 
-(defun llm-test--record-hint (name)
-  "Return the words on how to record the test NAME again."
-  (if (not noninteractive)
-      "To record it, put point on the test in its spec and type C-u M-x llm-test-run-at-point."
-    (let ((specs (llm-test--getenv "LLM_TEST_SPECS"))
-          (command (llm-test--plain-command)))
-      (concat "To record it, set LLM_TEST_MODEL and run"
-              (if command ":" " your test command with:")
-              "\n  LLM_TEST_MODE=record LLM_TEST_ONLY=" name
-              (and specs (concat " LLM_TEST_SPECS=" (llm-test--shell-word specs)))
-              (and command (concat " " command))))))
+(defun llm-test--how-to-run (name mode)
+  "Return the words on how to run the test NAME in MODE, in batch."
+  (let ((specs (llm-test--getenv "LLM_TEST_SPECS"))
+        (command (llm-test--plain-command)))
+    (concat (if command "run:" "run your test command with:")
+            "\n  LLM_TEST_MODE=" mode " LLM_TEST_ONLY=" name
+            (and specs (concat " LLM_TEST_SPECS=" (llm-test--shell-word specs)))
+            (and command (concat " " command)))))
+
+(defun llm-test--hints (name)
+  "Return the module's plist of how to record the test NAME, and to update it."
+  (if noninteractive
+      (list :record-hint (concat "To record it, set LLM_TEST_MODEL and "
+                                 (llm-test--how-to-run name "record"))
+            :update-hint (concat "To keep that, " (llm-test--how-to-run name "update")))
+    (list :record-hint "To record it, put point on the test in its spec and type \
+C-u M-x llm-test-run-at-point."
+          :update-hint "To keep that, put point on the test and type M-x llm-test-update.")))
 
 (defun llm-test--test-settings (name keywords &optional facts)
   "Return the module's settings for the test NAME, registered with KEYWORDS.
 FACTS is the module's plist for the test."
   (append (list :directory (expand-file-name default-directory)
-                :secrets (llm-test--keys-in-environment)
-                :record-hint (llm-test--record-hint name))
+                :secrets (llm-test--keys-in-environment))
+          (llm-test--hints name)
           (llm-test--settings)
           (llm-test--launch-settings keywords facts)))
 

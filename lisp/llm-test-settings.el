@@ -46,7 +46,8 @@ function.  If nil, LLM_TEST_PROVIDER_ELISP or else LLM_TEST_MODEL decides."
   :type '(choice (const :tag "Replay, or else ask and record" auto)
                  (const :tag "Only replay" replay)
                  (const :tag "Ask and record" record)
-                 (const :tag "Ask, and write nothing" live))
+                 (const :tag "Ask, and write nothing" live)
+                 (const :tag "Bring recordings up to date" update))
   :initialize #'llm-test--initialize-option)
 
 (defcustom llm-test-jobs 4
@@ -204,7 +205,7 @@ It must be whole if LOW is."
     (list
      :mode (llm-test--choice 'llm-test-mode "LLM_TEST_MODE"
                              '((auto "auto" "nil") (replay "replay")
-                               (record "record") (live "live")))
+                               (record "record") (live "live") (update "update")))
      :width (car size)
      :height (cadr size)
      :timeout (llm-test--number 'llm-test-timeout 0.1 86400)

@@ -11,6 +11,7 @@
 
 (require 'subr-x)
 (require 'llm-test-loader)
+(require 'llm-test-picture)
 
 (llm-test--declare-module llm-test--module-picture llm-test--module-progress)
 
@@ -22,35 +23,6 @@
 
 (defvar llm-test--last-progress nil
   "The last line of progress and its time, as a cons.")
-
-(defun llm-test--draw-span (span)
-  "Insert the plist SPAN in its colours, which Emacs chose for a light terminal."
-  (insert (propertize (plist-get span :text) 'face
-                      (list :foreground (or (plist-get span :foreground) "#000000")
-                            :background (or (plist-get span :background) "#ffffff")
-                            :weight (if (plist-get span :bold) 'bold 'normal)
-                            :slant (if (plist-get span :italic) 'italic 'normal)
-                            :underline (plist-get span :underline)
-                            :strike-through (plist-get span :strike-through)
-                            :inverse-video (plist-get span :inverse)))))
-
-(defun llm-test--draw (window name picture)
-  "Show PICTURE, the screen of the test NAME, in WINDOW."
-  (with-current-buffer (window-buffer window)
-    (let* ((inhibit-read-only t)
-           (rows (append (plist-get picture :rows) nil))
-           (excess (- (length rows) (window-body-height window))))
-      (erase-buffer)
-      (setq header-line-format (string-replace "%" "%%" name))
-      (dolist (row rows)
-        ;; Blank rows make way, so that a short window still has the echo area.
-        (if (and (> excess 0) (= (length row) 1)
-                 (string-match-p "\\` *\\'" (plist-get (aref row 0) :text))
-                 (looking-back "^ *\n" (line-beginning-position 0)))
-            (setq excess (1- excess))
-          (mapc #'llm-test--draw-span row)
-          (insert "\n")))
-      (set-window-point window (point-min)))))
 
 (defun llm-test--say-progress (line)
   "Show LINE in the echo area, or in batch print it now and then."
@@ -75,7 +47,11 @@
         (llm-test--say-progress line))
       (when-let* ((window (get-buffer-window llm-test--watch-buffer t)))
         (pcase (llm-test--module-picture run)
-          (`[,name ,picture] (llm-test--draw window name picture))))
+          (`[,name ,picture]
+           (with-current-buffer (window-buffer window)
+             (setq header-line-format (string-replace "%" "%%" name))
+             (llm-test--draw picture window)
+             (set-window-point window (point-min))))))
       (unless noninteractive (redisplay t)))))
 
 ;;;###autoload

@@ -31,6 +31,9 @@
  llm-test--module-take)
 
 (autoload 'llm-test-run-at-point "llm-test-commands" nil t)
+(autoload 'llm-test-update "llm-test-commands" nil t)
+(autoload 'llm-test-inspect "llm-test-inspect" nil t)
+(autoload 'llm-test-record-by-hand "llm-test-inspect" nil t)
 (autoload 'llm-test-prune-recordings "llm-test-commands" nil t)
 
 ;;;###autoload

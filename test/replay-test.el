@@ -135,7 +135,7 @@
     (should-not (string-search "normal-top-level" (support-expect run 255 "a.yaml:4:5")))))
 
 (support-deftest replay-samples-of-every-format-still-replay
-  (dolist (format '("recording-1" "recording-2"))
+  (dolist (format '("recording-1" "recording-1-examples" "recording-2"))
     (copy-directory (expand-file-name (concat "test/formats/" format) support-root) format)
     (support-expect (support-run :env `("LLM_TEST_MODE=replay" ,(concat "LLM_TEST_SPECS=" format))
                                  :arguments '("-f" "ert-run-tests-batch-and-exit"))

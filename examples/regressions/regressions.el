@@ -8,6 +8,9 @@
 ;; \(KIND GROUP TITLE FORM...), and its forms go to the child as :init-forms.
 ;; A regression is caught when a test of its group fails.  An error is no
 ;; catch, since a plant that broke set-up would cause one too.
+;;
+;; With LLM_TEST_MODE=update the tests run in that mode, with no model.  A red
+;; test's recording must then stay as it is.  The others are put back.
 
 ;;; Code:
 
@@ -21,16 +24,41 @@
               (read (current-buffer))))
           (directory-files (expand-file-name "regressions" examples-directory) t "\\.eld\\'")))
 
+(defun regressions-recordings ()
+  "Return the name and the bytes of each recording of the tests."
+  (mapcar (lambda (file)
+            (cons file (with-temp-buffer
+                         (set-buffer-multibyte nil)
+                         (insert-file-contents-literally file)
+                         (buffer-string))))
+          (directory-files (expand-file-name "packages/recordings" examples-directory) t "txt\\'")))
+
+(defun regressions-put-back (recordings red)
+  "Restore RECORDINGS, and signal if that of one of the tests RED had changed."
+  (let ((changed (cl-set-difference recordings (regressions-recordings) :test #'equal))
+        (coding-system-for-write 'binary))
+    (pcase-dolist (`(,file . ,bytes) changed)
+      (write-region bytes nil file nil 'quiet))
+    (dolist (test red)
+      (when (cl-find (format "\ntest: \"%s\"" (ert-test-name test)) changed
+                     :key #'cdr :test #'string-search)
+        (error "%s is red, but its recording was changed" (ert-test-name test))))))
+
 (defun regressions-replay (group forms)
   "Replay the tests of GROUP after FORMS, and return those that do not pass."
   (examples-register "packages" forms)
   (let ((selector (format "\\`llm-test/%s/" group))
-        (llm-test-mode 'replay)
-        (inhibit-message t))
+        (llm-test-mode (if (equal (getenv "LLM_TEST_MODE") "update") 'update 'replay))
+        (process-environment `("LLM_TEST_MODEL" "LLM_TEST_PROVIDER_ELISP" ,@process-environment))
+        (recordings (regressions-recordings))
+        (inhibit-message t)
+        red)
     (unless (ert-select-tests selector t)
       (error "There is no group %s" group))
-    (ert-run-tests selector #'ignore)
-    (ert-select-tests `(and ,selector (not :passed)) t)))
+    (unwind-protect
+        (progn (ert-run-tests selector #'ignore)
+               (setq red (ert-select-tests `(and ,selector (not :passed)) t)))
+      (regressions-put-back recordings red))))
 
 (defun regressions-short-name (test)
   "Return the name of TEST without its group."

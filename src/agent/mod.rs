@@ -32,6 +32,8 @@ pub struct Agent<'a> {
     settings: &'a Settings,
     pub model: Model<'a>,
     pub suggestions: Vec<String>,
+    /// What the model is told of the steps that the driver has taken before it.
+    pub handover: Option<String>,
 }
 
 impl<'a> Agent<'a> {
@@ -42,6 +44,7 @@ impl<'a> Agent<'a> {
             settings,
             model,
             suggestions: Vec::new(),
+            handover: None,
         }
     }
 
@@ -78,7 +81,8 @@ impl<'a> Agent<'a> {
         let mut conversation = self.model.open(self.instructions(), &tools)?;
         let mut turns = Turns::new(tools, self.settings.full_snapshots);
         let first_frame = turns.first_frame(driver);
-        let mut message = Message::Text(format!("{}\n\n{first_frame}", self.task()));
+        let parts = [Some(self.task()), self.handover.clone(), Some(first_frame)];
+        let mut message = Message::Text(Vec::from_iter(parts.into_iter().flatten()).join("\n\n"));
         for _ in 0..self.settings.max_iterations {
             let calls = self
                 .model

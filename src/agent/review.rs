@@ -6,17 +6,14 @@ use crate::deadline::Deadline;
 use crate::provider::{Answer, Message};
 use crate::screen::Narrator;
 use crate::step::{Attempt, Log, Stop};
+use crate::text::cut;
 use crate::tools::{Call, parse_call, review_tools};
 
 const MOST_TURNS: usize = 3;
 
 impl Agent<'_> {
     /// The reason for which the review overturns the pass, if it does.
-    pub(super) fn review(
-        &mut self,
-        log: &Log,
-        deadline: &Deadline,
-    ) -> Result<Option<String>, Stop> {
+    pub fn review(&mut self, log: &Log, deadline: &Deadline) -> Result<Option<String>, Stop> {
         self.model.report_progress("review");
         let tools = review_tools();
         let instructions = include_str!("review.txt").trim_end().to_owned();
@@ -52,7 +49,15 @@ impl Agent<'_> {
 
 fn evidence(log: &Log) -> String {
     let mut narrator = Narrator::new(false);
-    let mut text = format!("At the start\n{}\n\n", narrator.tell(&log.start));
+    let mut text = String::new();
+    for steps in &log.abandoned {
+        text += "The agent started over, and dropped these steps, which prove nothing:\n";
+        for step in steps {
+            text += &format!("- {}: {}\n", step.title(), cut(&step.result(), 300));
+        }
+        text += "\n";
+    }
+    text += &format!("At the start\n{}\n\n", narrator.tell(&log.start));
     let actions = log
         .steps
         .iter()

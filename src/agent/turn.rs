@@ -15,6 +15,7 @@ pub enum TurnEnd {
 /// Takes the turns of one conversation.
 pub struct Turns {
     tools: Vec<Tool>,
+    full_snapshots: bool,
     narrator: Narrator,
     pub suggestions: Vec<String>,
 }
@@ -30,6 +31,7 @@ impl Turns {
     pub fn new(tools: Vec<Tool>, full_snapshots: bool) -> Self {
         Self {
             tools,
+            full_snapshots,
             narrator: Narrator::new(full_snapshots),
             suggestions: Vec::new(),
         }
@@ -37,7 +39,7 @@ impl Turns {
 
     /// The snapshot that goes with the task.
     pub fn first_frame(&mut self, driver: &Driver) -> String {
-        self.narrator.tell(&driver.log().start)
+        self.narrator.tell(driver.log().last_screen())
     }
 
     /// Carries `calls` out in order. `progress` hears of each action before it starts.
@@ -79,6 +81,19 @@ impl Turns {
                         );
                     }
                     answers.push(answer);
+                    continue;
+                }
+                Ok(Call::StartOver) => {
+                    progress("start-over");
+                    driver.start_over()?;
+                    self.narrator = Narrator::new(self.full_snapshots);
+                    let text = format!("Started over.\n\n{}", self.first_frame(driver));
+                    answers.push(Answer {
+                        call,
+                        text,
+                        is_error: false,
+                        image: None,
+                    });
                     continue;
                 }
                 Ok(Call::Suggest(suggestion)) => {

@@ -101,6 +101,11 @@ impl Driver {
         &self.deadline
     }
 
+    /// See [`DriverConfig::stretched`].
+    pub fn stretched(&self, wait: Duration) -> Duration {
+        self.config.stretched(wait)
+    }
+
     /// The folder that holds the child's home and temporary files.
     pub fn root(&self) -> &Path {
         self.child.root()
@@ -129,6 +134,20 @@ impl Driver {
             tool: tool.to_owned(),
         };
         self.take_step(attempt, |_| Ok(Ending::new(Status::Error, problem)))
+    }
+
+    /// The screen as it is now. This is not logged.
+    pub fn glance(&mut self) -> Result<Arc<Screen>, Stop> {
+        self.catch_up()?;
+        Ok(self.screen.clone())
+    }
+
+    /// Drops the last step if it is a check that changed nothing, and says whether it was.
+    pub fn forget_last_check(&mut self) -> bool {
+        let is_idle_check = |step: &mut Step| {
+            matches!(step.action(), Some(Action::Check(_))) && step.errors.is_empty() && !step.hung
+        };
+        self.log.steps.pop_if(is_idle_check).is_some()
     }
 
     /// Waits up to `limit`, stretched, for a screen that satisfies `wanted`. Returns the last one.

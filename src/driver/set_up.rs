@@ -72,6 +72,16 @@ impl Driver {
         }
     }
 
+    /// Drops the steps so far, and goes on in a fresh child. The test's time runs on.
+    pub fn start_over(&mut self) -> Result<(), Stop> {
+        let fresh = Self::open(&self.config).map_err(|error| error.stop)?;
+        let old = std::mem::replace(self, fresh);
+        self.deadline = old.deadline;
+        self.log.abandoned = old.log.abandoned;
+        self.log.abandoned.push(old.log.steps);
+        Ok(())
+    }
+
     fn run_set_up(&mut self) -> Result<Reply, Stop> {
         self.child.write_files(&self.config.set_up.files)?;
         let reply = self.ask(self.config.set_up.request())?;

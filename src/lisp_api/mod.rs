@@ -3,6 +3,7 @@
 mod data;
 mod driver;
 mod inbox;
+mod session;
 mod specs;
 mod suite;
 

@@ -29,6 +29,13 @@ impl Heading {
         }
     }
 
+    /// The version of Emacs that it was made with, if its major version is not `today`'s.
+    pub fn other_emacs(&self, today: &Environment) -> Option<String> {
+        let recorded = &self.environment.emacs;
+        let is_other = recorded.split('.').next() != today.emacs.split('.').next();
+        (is_other && !recorded.is_empty()).then(|| recorded.clone())
+    }
+
     /// A sentence for each of the zone and the locale that is not `today`'s.
     pub fn differences(&self, today: &Environment) -> Vec<String> {
         let recorded = &self.environment;

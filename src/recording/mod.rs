@@ -1,23 +1,27 @@
 //! A run, kept so that it can be repeated without a model.
 
+mod arrival;
 mod confirm;
 mod excuses;
 mod format;
 mod heading;
+mod identity;
+mod lineage;
 mod mask;
 mod reader;
 mod replay;
 mod store;
 
 pub use confirm::confirm_and_save;
+pub use lineage::{Ancestor, ancestors};
 pub use mask::Masks;
-pub use replay::{Drift, Mismatch, Replayed, Replayer};
+pub use replay::{Drift, Mismatch, Replay, Replayed, Replayer};
 pub use store::{load, path, unused};
 
-use crate::screen::Transcript;
+use crate::screen::{Detail, LineKind, Transcript};
 use crate::spec::Test;
 use crate::step::{Action, Log, Status};
-use heading::Heading;
+use heading::{Heading, plain_prose};
 
 /// A screen, and the Lisp errors that led up to it.
 #[derive(Debug, Default, Clone, PartialEq)]
@@ -89,6 +93,52 @@ impl Recording {
             entries,
             passed,
         }
+    }
+
+    /// Each step on one line.
+    pub fn titles(&self) -> Vec<String> {
+        self.entries
+            .iter()
+            .map(|entry| entry.action.title())
+            .collect()
+    }
+
+    /// Whether its screens lack something that those of a recording with `masks` have.
+    pub fn tells_less_than(&self, masks: &Masks) -> bool {
+        self.heading.detail < masks.detail()
+    }
+
+    /// Whether it was made for the words that `test` has. Format 1 does not tell its `setup`.
+    pub fn has_prose_of(&self, test: &Test) -> bool {
+        let heading = &self.heading;
+        heading.description == plain_prose(&test.description)
+            && (heading.detail == Detail::Text || heading.setup == plain_prose(&test.group.setup))
+    }
+
+    /// Whether `test` expects its verdict, and allows its steps.
+    fn suits(&self, test: &Test) -> bool {
+        let runs_lisp = self.entries.iter().any(|entry| entry.action.runs_lisp());
+        self.passed != test.expected_failure && (test.allow_eval() || !runs_lisp)
+    }
+
+    /// Makes one step of each run of typed characters, and of each prefix key and what follows it.
+    pub fn join_keys(&mut self) {
+        self.entries.dedup_by(|next, entry| {
+            let mut lines = entry.after.screen.0.iter();
+            let is_prefix = lines.any(|line| line.kind == LineKind::PendingKeys);
+            let are_done = entry.status == Status::Done && next.status == Status::Done;
+            let Some(action) = entry
+                .action
+                .joined(&next.action, is_prefix)
+                .filter(|_| are_done)
+            else {
+                return false;
+            };
+            entry.action = action;
+            entry.after.screen = std::mem::take(&mut next.after.screen);
+            entry.after.errors.append(&mut next.after.errors);
+            true
+        });
     }
 
     /// Whether a check bears the verdict out.

@@ -1,17 +1,21 @@
 //! Repeats a recording's actions, takes its checks again, and compares the screens.
 
+use super::arrival::Arrival;
 use super::excuses::Excuses;
 use super::{Entry, Masks, Moment, Recording};
 use crate::driver::{Driver, DriverConfig, OpenError};
 use crate::screen::{Change, Screen, Transcript};
 use crate::step::{LispError, Log, Outcome, Status, Step, Stop};
 use crate::text::cut;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// For a change that came while the model was thinking.
 const WAIT_BEFORE_STEP: Duration = Duration::from_secs(5);
 /// For a change that a subprocess made in time for the recorded screen, and may not have made yet.
 const WAIT_AFTER_STEP: Duration = Duration::from_secs(1);
+
+/// A little more than the second in which a clock or a count goes on.
+const TICK: Duration = Duration::from_millis(1200);
 
 /// How a replayed screen differs from the recorded one, beyond what earlier steps showed.
 #[derive(Debug)]
@@ -20,11 +24,27 @@ pub struct Drift {
     pub changes: Vec<Change>,
 }
 
+impl Drift {
+    /// Whether a line has only other numbers.
+    pub fn is_in_digits(&self) -> bool {
+        let mut pairs = self
+            .changes
+            .iter()
+            .flat_map(|a| self.changes.iter().map(move |b| (a, b)));
+        pairs.any(|pair| match pair {
+            (Change::Removed(_, old), Change::Added(_, new)) => new != old && new.is_alike(old),
+            _ => false,
+        })
+    }
+}
+
 /// The screens at the step where a replay failed.
 #[derive(Debug)]
 pub struct Mismatch {
     pub recorded: Transcript,
     pub today: Transcript,
+    /// How many steps went as recorded before it.
+    pub held: usize,
 }
 
 /// What came of a replay.
@@ -32,11 +52,14 @@ pub struct Replayed {
     pub outcome: Outcome,
     /// Absent if the child never showed a screen.
     pub log: Option<Log>,
+    /// Those for that log.
+    pub masks: Masks,
     pub drift: Vec<Drift>,
     pub mismatch: Option<Mismatch>,
 }
 
 /// Replays recordings of one test, each in a fresh child.
+#[derive(Clone)]
 pub struct Replayer {
     pub config: DriverConfig,
     pub masks: Masks,
@@ -46,45 +69,44 @@ pub struct Replayer {
 
 impl Replayer {
     pub fn replay(&self, recording: &Recording) -> Replayed {
-        let driver = match Driver::open(&self.config) {
-            Ok(driver) => driver,
+        let mut replay = match self.begin(recording) {
+            Ok(replay) => replay,
             Err(OpenError { stop, log }) => {
                 return Replayed {
                     outcome: Outcome::Error(stop),
                     log: log.map(|log| *log),
+                    masks: self.masks.clone(),
                     drift: Vec::new(),
                     mismatch: None,
                 };
             }
         };
-        let mut replay = Replay::new(recording, driver, self);
-        let ended = replay.run();
-        let Replay {
-            driver,
-            recorded,
-            today,
-            drift,
-            ..
-        } = replay;
-        let (outcome, mismatch) = match ended {
-            Ok(outcome) => (outcome, None),
-            Err(Break::Stopped(stop)) => (Outcome::Error(stop), None),
-            Err(Break::Differs(reason)) => {
-                let outcome = if recording.passed {
-                    Outcome::Failed(reason)
-                } else {
-                    // Under `expected-failure`, a failure would be green.
-                    Outcome::Error(Stop::Recording(reason))
-                };
-                (outcome, Some(Mismatch { recorded, today }))
-            }
-        };
+        let (outcome, mismatch) = replay.run();
         Replayed {
             outcome,
-            log: Some(driver.close()),
-            drift,
+            masks: self.masks.with_child(replay.driver.root()),
+            log: Some(replay.driver.close()),
+            drift: replay.drift,
             mismatch,
         }
+    }
+
+    /// Opens a child, in which no step has been taken yet.
+    pub fn begin<'r>(&self, recording: &'r Recording) -> Result<Replay<'r>, OpenError> {
+        Ok(Replay::new(recording, Driver::open(&self.config)?, self))
+    }
+
+    /// Opens a child and takes the first `count` steps in it, whatever comes of them.
+    pub fn resume<'r>(&self, recording: &'r Recording, count: usize) -> Result<Replay<'r>, Stop> {
+        let mut replay = self.begin(recording).map_err(|error| error.stop)?;
+        replay.strict = false;
+        if let Err(Break::Stopped(stop)) = replay.start() {
+            return Err(stop);
+        }
+        while replay.taken < count.min(recording.entries.len()) {
+            replay.advance()?;
+        }
+        Ok(replay)
     }
 }
 
@@ -101,9 +123,15 @@ impl From<Stop> for Break {
 }
 
 /// One replay in progress.
-struct Replay<'r> {
+pub struct Replay<'r> {
     recording: &'r Recording,
-    driver: Driver,
+    pub driver: Driver,
+    taken: usize,
+    /// How many steps went as recorded.
+    held: usize,
+    /// Of the checks that were recorded as failing, the places of those that do and do not.
+    still_failing: Vec<String>,
+    mended: Vec<String>,
     masks: Masks,
     strict: bool,
     excuses: Excuses,
@@ -124,6 +152,10 @@ impl<'r> Replay<'r> {
             excuses: Excuses::new(recording, &masks),
             recording,
             driver,
+            taken: 0,
+            held: 0,
+            still_failing: Vec::new(),
+            mended: Vec::new(),
             masks,
             strict: replayer.strict,
             recorded: Transcript::default(),
@@ -133,44 +165,57 @@ impl<'r> Replay<'r> {
         }
     }
 
-    fn run(&mut self) -> Result<Outcome, Break> {
-        let Recording { start, entries, .. } = self.recording;
-        let start_screen = self.driver.log().start.clone();
-        let before = self.move_to(start, &start_screen);
-        self.refuse_new_errors("the start", &self.driver.log().start_errors, None)?;
-        self.compare_after_step("the start", &before, entries.first())?;
-        let recorded_failures = entries
-            .iter()
-            .filter(|entry| entry.status == Status::Fails)
-            .count();
-        let mut still_failing = Vec::new();
-        let mut mended = Vec::new();
-        for (index, entry) in entries.iter().enumerate() {
-            let place = format!("step {}, {}", index + 1, cut(&entry.action.title(), 200));
-            let step = self.repeat(&place, entry)?;
-            match (entry.status, step.status) {
-                _ if step.hung => return Err(self.step_differs(&place, index, &step)),
-                (Status::Fails, Status::Fails) => {
-                    still_failing.push(format!("{place}: {}", step.detail))
-                }
-                (Status::Fails, Status::Holds) => mended.push(place.clone()),
-                (Status::Holds, Status::Holds)
-                | (Status::Done, Status::Done)
-                | (Status::Error, _) => {}
-                _ => return Err(self.step_differs(&place, index, &step)),
+    /// How many steps have been taken.
+    pub fn taken(&self) -> usize {
+        self.taken
+    }
+
+    /// The recorded screen after the last step that was taken, against today's.
+    pub fn differences(&self) -> Vec<Change> {
+        self.recorded.changes_to(&self.today)
+    }
+
+    /// Takes every step, and then the last look, unless one of them differs.
+    pub fn run(&mut self) -> (Outcome, Option<Mismatch>) {
+        match self.run_to_end() {
+            Ok(outcome) => (outcome, None),
+            Err(Break::Stopped(stop)) => (Outcome::Error(stop), None),
+            Err(Break::Differs(reason)) => {
+                let outcome = if self.recording.passed {
+                    Outcome::Failed(reason)
+                } else {
+                    // Under `expected-failure`, a failure would be green.
+                    Outcome::Error(Stop::Recording(reason))
+                };
+                let mismatch = Mismatch {
+                    recorded: self.recorded.clone(),
+                    today: self.today.clone(),
+                    held: self.held,
+                };
+                (outcome, Some(mismatch))
             }
-            let before = self.move_to(&entry.after, &step.screen);
-            self.refuse_new_errors(&place, &step.errors, Some(index))?;
-            let all_are_mended = recorded_failures > 0 && mended.len() == recorded_failures;
-            if all_are_mended {
-                return Ok(Outcome::Passed(format!(
-                    "The check that used to fail now holds: {place}"
-                )));
+        }
+    }
+
+    /// Takes the next step, if there is one, and says how it differs, if it does.
+    pub fn advance(&mut self) -> Result<Option<String>, Stop> {
+        match self.step() {
+            Ok(_) => Ok(None),
+            Err(Break::Differs(reason)) => Ok(Some(reason)),
+            Err(Break::Stopped(stop)) => Err(stop),
+        }
+    }
+
+    fn run_to_end(&mut self) -> Result<Outcome, Break> {
+        self.start()?;
+        while self.taken < self.recording.entries.len() {
+            if let Some(outcome) = self.step()? {
+                return Ok(outcome);
             }
-            self.compare_after_step(&place, &before, entries.get(index + 1))?;
+            self.held = self.taken;
         }
         self.last_look()?;
-        match (mended.first(), still_failing.first()) {
+        match (self.mended.first(), self.still_failing.first()) {
             (Some(place), _) => Err(Break::Differs(format!(
                 "One of the checks that used to fail now holds: {place}"
             ))),
@@ -179,6 +224,43 @@ impl<'r> Replay<'r> {
             ))),
             (None, None) => Ok(Outcome::Passed("Every recorded check holds.".into())),
         }
+    }
+
+    fn start(&mut self) -> Result<(), Break> {
+        let Recording { start, entries, .. } = self.recording;
+        let start_screen = self.driver.log().start.clone();
+        let before = self.move_to(start, &start_screen);
+        self.refuse_new_errors("the start", &self.driver.log().start_errors, None)?;
+        self.compare_after_step("the start", &before, entries.first())
+    }
+
+    /// Takes the next step. There is an outcome once every check that used to fail holds.
+    fn step(&mut self) -> Result<Option<Outcome>, Break> {
+        let (entries, index) = (&self.recording.entries, self.taken);
+        let Some(entry) = entries.get(index) else {
+            return Ok(None);
+        };
+        self.taken += 1;
+        let place = format!("step {}, {}", index + 1, cut(&entry.action.title(), 200));
+        let step = self.repeat(&place, entry)?;
+        match (entry.status, step.status) {
+            _ if step.hung => return Err(self.step_differs(&place, index, &step)),
+            (Status::Fails, Status::Fails) => {
+                self.still_failing.push(format!("{place}: {}", step.detail))
+            }
+            (Status::Fails, Status::Holds) => self.mended.push(place.clone()),
+            (Status::Holds, Status::Holds) | (Status::Done, Status::Done) | (Status::Error, _) => {}
+            _ => return Err(self.step_differs(&place, index, &step)),
+        }
+        let before = self.move_to(&entry.after, &step.screen);
+        self.refuse_new_errors(&place, &step.errors, Some(index))?;
+        let failures = entries.iter().filter(|entry| entry.status == Status::Fails);
+        if !self.mended.is_empty() && self.mended.len() == failures.count() {
+            let reason = format!("The check that used to fail now holds: {place}");
+            return Ok(Some(Outcome::Passed(reason)));
+        }
+        self.compare_after_step(&place, &before, entries.get(index + 1))?;
+        Ok(None)
     }
 
     /// Waits for the screen that the entry's action met, and performs the action.
@@ -263,17 +345,19 @@ impl<'r> Replay<'r> {
 
     /// Waits until what changed between `before` and the recorded screen has changed today too.
     fn await_change(&mut self, before: &Transcript, limit: Duration) -> Result<(), Stop> {
-        let (recorded, masks) = (&self.recorded, &self.masks);
-        let changes = before.changes_to(recorded);
-        let has_changed = |screen: &Screen| {
-            let today = masks.transcript(screen);
-            changes.iter().all(|change| match change {
-                Change::Added(_, line) => today.count(line) >= recorded.count(line),
-                Change::Removed(_, line) => today.count(line) <= recorded.count(line),
-            })
-        };
-        let screen = self.driver.wait_for(limit, has_changed)?;
-        self.today = masks.transcript(&screen);
+        let (masks, end) = (&self.masks, Instant::now() + self.driver.stretched(limit));
+        let arrival = Arrival::new(before, &self.recorded, &self.today);
+        let has_come = |screen: &Screen| arrival.has_come_in_some_form(&masks.transcript(screen));
+        let mut today = masks.transcript(&*self.driver.wait_for(limit, has_come)?);
+        // Other digits may be those of a count that is on its way to the recorded ones.
+        while !arrival.has_come(&today) && Instant::now() < end {
+            let has_changed = |screen: &Screen| masks.transcript(screen) != today;
+            let next = masks.transcript(&*self.driver.wait_for(TICK.min(limit), has_changed)?);
+            if std::mem::replace(&mut today, next) == today {
+                break;
+            }
+        }
+        self.today = today;
         Ok(())
     }
 

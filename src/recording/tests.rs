@@ -459,3 +459,30 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_time_has_come_in_any_form_but_a_counter_must_be_the_recorded_one() {
+    use crate::screen::{Line, LineKind};
+    let screen = |texts: &[&str]| {
+        Transcript(
+            texts
+                .iter()
+                .map(|text| Line::new(LineKind::Body, text))
+                .collect(),
+        )
+    };
+    let has_come = |before: &[&str], recorded, met: &[&str], today| {
+        let (before, recorded, met) = (screen(before), screen(&[recorded]), screen(met));
+        arrival::Arrival::new(&before, &recorded, &met).has_come_in_some_form(&screen(&[today]))
+    };
+    assert!(has_come(&[], "done at 9:59", &[], "done at 10:01"));
+    assert!(!has_come(&[], "done at 9:59", &[], "failed at 9:59"));
+    assert!(!has_come(
+        &["Total: 1"],
+        "Total: 3",
+        &["Total: 1"],
+        "Total: 2"
+    ));
+    assert!(has_come(&["at 1:00"], "at 1:01", &["at 5:00"], "at 5:01"));
+    assert!(!has_come(&["at 1:00"], "at 1:01", &["at 5:00"], "at 5:00"));
+}

@@ -2,10 +2,11 @@
 
 use super::backtrace::{Trace, traces};
 use crate::recording::Mismatch;
-use crate::run::TestResult;
+use crate::run::{TestResult, Update};
 use crate::screen::Change;
 use crate::step::{Log, Outcome, Status, Usage};
 use crate::text::{cut, indent, printable};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 const MOST_DRIFT_LINES: usize = 40;
@@ -45,7 +46,7 @@ pub fn account(result: &TestResult, base: &Path) -> String {
         if !log.steps.is_empty() {
             paragraphs.push(steps(log));
         }
-        paragraphs.extend(traces(log, base).iter().filter_map(backtrace));
+        paragraphs.extend(backtraces(log, base));
         paragraphs.extend(result.mismatch.as_ref().map(comparison));
         if let Some(messages) = messages(log) {
             paragraphs.push(format!(
@@ -74,6 +75,11 @@ fn steps(log: &Log) -> String {
         }
     }
     lines.join("\n")
+}
+
+/// A paragraph for each Lisp error in `log` that has a backtrace.
+pub fn backtraces(log: &Log, base: &Path) -> Vec<String> {
+    traces(log, base).iter().filter_map(backtrace).collect()
 }
 
 /// `*ert*` makes a link of each `at FILE:LINE` that ends a line.
@@ -126,12 +132,42 @@ pub fn drift(result: &TestResult) -> Vec<String> {
     lines
 }
 
+/// The other major version of Emacs that a green replay has drifted from. The run tells of it.
+pub fn drifts_from(result: &TestResult) -> Option<&str> {
+    let is_harmless = result.is_expected() && result.update.is_none();
+    result
+        .other_emacs
+        .as_deref()
+        .filter(|_| is_harmless && !result.drift.is_empty())
+}
+
+/// What `update` mode did in a run, and what that cost.
+pub fn updates(counts: &BTreeMap<Update, usize>, usage: Usage) -> String {
+    let in_words = |(update, count): (&Update, &usize)| {
+        let deed = match update {
+            Update::Unchanged => "unchanged",
+            Update::Refreshed => "given today's screens",
+            Update::Moved => "moved",
+            Update::Mended => "mended by the model",
+            Update::Recorded => "recorded",
+            Update::NotMended => "not mended",
+        };
+        format!("{count} {deed}")
+    };
+    let deeds: Vec<String> = counts.iter().map(in_words).collect();
+    format!(
+        "update: {}; it cost {} tokens",
+        deeds.join(", "),
+        usage.total()
+    )
+}
+
 /// What there is to say besides the outcome: drift, suggestions, tokens and notes.
 pub fn remarks(result: &TestResult) -> Option<String> {
     // After a failure, the account has compared the screens.
     let mut lines = match result.mismatch {
-        None => drift(result),
-        Some(_) => Vec::new(),
+        None if drifts_from(result).is_none() => drift(result),
+        _ => Vec::new(),
     };
     if lines.len() > MOST_DRIFT_LINES {
         let more = lines.drain(MOST_DRIFT_LINES..).count();

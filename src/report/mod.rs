@@ -6,11 +6,14 @@ mod html;
 mod json;
 mod junit;
 
+pub use console::backtraces;
+
 use crate::atomic::{self, WriteError};
-use crate::run::{Source, TestResult};
+use crate::run::{Source, TestResult, Update};
 use crate::step::{Outcome, Usage};
 use crate::text::printable;
 use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// What ERT is told about one test.
@@ -38,6 +41,10 @@ pub struct Reporter {
     replayed: usize,
     live: usize,
     drifted: usize,
+    /// Of those, the ones that were recorded with another major version of Emacs, and these.
+    drifted_across_versions: usize,
+    other_emacsen: BTreeSet<String>,
+    updates: BTreeMap<Update, usize>,
     suggestions: usize,
     usage: Usage,
 }
@@ -61,6 +68,13 @@ impl Reporter {
         self.replayed += usize::from(result.source == Some(Source::Replayed));
         self.live += usize::from(result.source == Some(Source::Live));
         self.drifted += usize::from(!result.drift.is_empty());
+        if let Some(version) = console::drifts_from(&result) {
+            self.drifted_across_versions += 1;
+            self.other_emacsen.insert(version.to_owned());
+        }
+        if let Some(update) = result.update {
+            *self.updates.entry(update).or_default() += 1;
+        }
         self.suggestions += result.suggestions.len();
         self.usage += result.usage;
         let summary = Summary {
@@ -90,6 +104,20 @@ impl Reporter {
     /// Writes the reports, and returns the lines that end the run.
     pub fn close(&mut self) -> String {
         let mut lines = vec![format!("llm-test: {}", self.totals())];
+        if self.drifted_across_versions > 0 {
+            let versions = Vec::from_iter(self.other_emacsen.iter().cloned()).join(" or ");
+            lines.push(format!(
+                "llm-test: {} drifted from a recording made with Emacs {versions}; only a report \
+                 shows how",
+                self.drifted_across_versions
+            ));
+        }
+        if !self.updates.is_empty() {
+            lines.push(format!(
+                "llm-test: {}",
+                console::updates(&self.updates, self.usage)
+            ));
+        }
         if self.tried == 0 {
             lines.push("llm-test: every test was skipped, so nothing was tested".to_owned());
         }

@@ -8,14 +8,17 @@ mod plan;
 mod queue;
 mod result;
 mod selection;
+mod session;
 mod settings;
 mod suite;
+mod update;
 mod world;
 
 pub use controller::{Event, Inbox, Question};
 pub use held::HeldDriver;
 pub use queue::Ticket;
-pub use result::{Source, TestResult};
+pub use result::{Source, TestResult, Update};
+pub use session::{Order, Session};
 pub use suite::{Suite, SuiteOptions};
 
 #[cfg(test)]

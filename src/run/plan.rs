@@ -14,6 +14,8 @@ pub enum Plan {
     Missing(PathBuf),
     /// A model runs the test. Holds the file to record to, if any.
     Live(Option<PathBuf>),
+    /// The recording that belongs in this file is brought up to date.
+    Update(PathBuf),
 }
 
 impl Plan {
@@ -33,6 +35,10 @@ impl Plan {
             Mode::Replay if !test.record() => {
                 Self::Skip("it has `record: false`, so it runs only with a model".into())
             }
+            Mode::Update if !test.record() => {
+                Self::Skip("it has `record: false`, so there is nothing to update".into())
+            }
+            Mode::Update => Self::Update(file),
             _ if !test.record() => Self::Live(None),
             Mode::Live => Self::Live(None),
             Mode::Auto | Mode::Replay if is_recorded => Self::Replay(file),

@@ -11,6 +11,20 @@ pub enum Source {
     Replayed,
 }
 
+/// What `update` mode did with a test's recording.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Update {
+    Unchanged,
+    /// It has today's screens.
+    Refreshed,
+    /// It belongs to the edited test.
+    Moved,
+    /// A model went on from the steps that held.
+    Mended,
+    Recorded,
+    NotMended,
+}
+
 /// A test that has ended.
 #[derive(Debug)]
 pub struct TestResult {
@@ -25,6 +39,9 @@ pub struct TestResult {
     pub notes: Vec<String>,
     pub drift: Vec<Drift>,
     pub mismatch: Option<Mismatch>,
+    /// The version of Emacs that made the recording, if its major version is not the child's.
+    pub other_emacs: Option<String>,
+    pub update: Option<Update>,
 }
 
 impl TestResult {
@@ -40,6 +57,8 @@ impl TestResult {
             notes: Vec::new(),
             drift: Vec::new(),
             mismatch: None,
+            other_emacs: None,
+            update: None,
         }
     }
 

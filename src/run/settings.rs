@@ -21,6 +21,7 @@ pub enum Mode {
     Replay,
     Record,
     Live,
+    Update,
 }
 
 /// Where `llm-test-debug` sends the conversation.
@@ -59,8 +60,10 @@ pub struct Settings {
     pub agent: agent::Settings,
     /// Keys from the controller's environment.
     pub secrets: Vec<String>,
-    /// How to record this test again.
+    /// How to record this test again, and how to update its recording.
     pub record_hint: String,
+    #[serde(default)]
+    pub update_hint: String,
 }
 
 impl Settings {

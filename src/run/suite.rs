@@ -54,6 +54,7 @@ impl Suite {
                 connections,
                 monitor: Monitor::default(),
                 keeps_logs: options.keeps_logs,
+                ancestors: Default::default(),
             }),
             selection: options.selection,
             offered: 0,

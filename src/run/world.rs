@@ -1,11 +1,15 @@
 //! Adds what a spec asks for to the launcher and the set-up that the settings describe.
 
 use super::settings::Settings;
+use crate::child::Launcher;
 use crate::child::{EmacsLauncher, SetUpPart};
+use crate::deadline::Deadline;
 use crate::driver::SetUp;
 use crate::recording::Masks;
+use crate::recording::Replayer;
 use crate::spec::Test;
 use std::path::Path;
+use std::sync::Arc;
 
 /// Gives the children of `launcher` the display, the variables and the clock of `test`.
 pub fn shape_launcher(launcher: &mut EmacsLauncher, test: &Test, settings: &Settings) {
@@ -61,4 +65,20 @@ pub fn masks(test: &Test, settings: &Settings) -> Masks {
         .chain(&settings.load_path_back);
     Masks::new(test.project(), load_path.map(Path::new), test.masks())
         .with_styles(test.strict_screens())
+}
+
+/// How the children of `test` are opened with `launcher`, and its recordings replayed.
+pub fn replayer(
+    test: &Test,
+    settings: &Settings,
+    launcher: Arc<dyn Launcher>,
+    deadline: Deadline,
+) -> Replayer {
+    let mut config = settings.driver_config(launcher, deadline);
+    extend_set_up(&mut config.set_up, test, settings);
+    Replayer {
+        config,
+        masks: masks(test, settings),
+        strict: test.strict_screens(),
+    }
 }

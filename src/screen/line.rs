@@ -141,6 +141,22 @@ impl Line {
         let text = crate::text::printable(text).trim_end().to_owned();
         Self { kind, text }
     }
+
+    /// Whether `other` is the same but for its numbers.
+    pub fn is_alike(&self, other: &Self) -> bool {
+        let words = |line: &Self| -> Vec<String> {
+            let parts = line.text.split(|c: char| c.is_ascii_digit() || c == ' ');
+            parts
+                .filter(|part| !part.is_empty())
+                .map(str::to_owned)
+                .collect()
+        };
+        let has_digit = |line: &Self| line.text.contains(|c: char| c.is_ascii_digit());
+        self.kind == other.kind
+            && has_digit(self)
+            && has_digit(other)
+            && words(self) == words(other)
+    }
 }
 
 impl fmt::Display for Line {

@@ -162,6 +162,21 @@ impl Action {
         }
     }
 
+    /// This and `next` as one, if both type text, or if this `is_prefix` of the keys of `next`.
+    pub fn joined(&self, next: &Self, is_prefix: bool) -> Option<Self> {
+        match (self, next) {
+            (Self::TypeText { text }, Self::TypeText { text: more }) => Some(Self::TypeText {
+                text: format!("{text}{more}"),
+            }),
+            (Self::SendKeys { keys }, Self::SendKeys { keys: more }) if is_prefix => {
+                Some(Self::SendKeys {
+                    keys: format!("{keys} {more}"),
+                })
+            }
+            _ => None,
+        }
+    }
+
     /// The tool's name and the arguments that were given.
     pub fn parts(&self) -> (String, Map<String, Value>) {
         if let Self::Check(check) = self {

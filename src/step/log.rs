@@ -105,6 +105,8 @@ pub struct Log {
     pub start: Arc<Screen>,
     pub start_errors: Vec<LispError>,
     pub steps: Vec<Step>,
+    /// The steps that were dropped, for each time that the test was started over.
+    pub abandoned: Vec<Vec<Step>>,
     /// The screen after a last look that found nothing wrong.
     pub after_last_look: Option<Arc<Screen>>,
     /// The end of the child's `*Messages*`, as it was last seen.

@@ -22,6 +22,7 @@ pub enum Call {
     Act(Action),
     Look,
     Screenshot,
+    StartOver,
     Suggest(String),
     Pass(String),
     Fail(String),
@@ -118,6 +119,7 @@ impl Tool {
         Ok(match self.name {
             "suggest-improvement" => Call::Suggest(prose(&arguments, "suggestion")),
             "look" => Call::Look,
+            "start-over" => Call::StartOver,
             "screenshot" => Call::Screenshot,
             "pass-test" => Call::Pass(prose(&arguments, "reason")),
             tool => Call::Act(refuse_many_keys(Action::from_parts(tool, arguments)?)?),

@@ -22,6 +22,11 @@ pub fn agent_tools(allow_eval: bool, display: DisplayKind) -> Vec<Tool> {
             arguments: Vec::new(),
         });
     }
+    tools.push(Tool {
+        name: "start-over",
+        description: "Drop all steps so far, as after a slip, and begin again in a fresh Emacs.",
+        arguments: Vec::new(),
+    });
     tools.push(check_tool());
     tools.push(Tool {
         name: "suggest-improvement",

@@ -1,0 +1,298 @@
+;;; llm-test-inspect.el --- Step into llm-test's child  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; Shows a test's child beside its steps, to find out why a replay is red or to
+;; record a test by hand.  The module does the work on a thread of its own, and
+;; a timer carries its requests and draws what it has to show.
+
+;;; Code:
+
+(require 'llm-test-commands)
+(require 'llm-test-picture)
+
+(llm-test--declare-module
+ llm-test--module-make-inbox llm-test--module-open-session llm-test--module-close-session
+ llm-test--module-session-act llm-test--module-session-move llm-test--module-session-view)
+
+(cl-defstruct (llm-test--session (:copier nil))
+  "A child in the maintainer's hands.
+HANDLE is the module's session, whose events come to INBOX while TIMER runs.
+The buffers SCREEN and STEPS show VIEW, which is the module's plist."
+  handle inbox timer screen steps view)
+
+(defvar-local llm-test--session nil
+  "The session that this buffer shows.")
+
+;;;; Drawing
+
+(defun llm-test--draw-screen (view)
+  "Draw the child's screen from VIEW in this buffer."
+  (let ((window (get-buffer-window nil t))
+        (png (plist-get view :png))
+        (place (point))
+        (inhibit-read-only t))
+    (let ((cursor (llm-test--draw (plist-get view :picture) window (not overriding-local-map))))
+      (when (and png window (display-images-p (window-frame window)) (image-type-available-p 'png))
+        (put-text-property (point-min) (point-max)
+                           'display (create-image (base64-decode-string png) 'png t :scale 1)))
+      (goto-char (if overriding-local-map cursor place)))
+    (when window
+      (set-window-point window (point)))))
+
+(defun llm-test--draw-steps (view)
+  "Draw the steps of VIEW in this buffer, with the present one marked."
+  (let ((inhibit-read-only t)
+        (number -1)
+        present)
+    (erase-buffer)
+    (seq-doseq (step (vconcat '((:title "start")) (plist-get view :steps)))
+      (let* ((current (= (cl-incf number) (plist-get view :taken)))
+             (line (format "%s%3d %s\n" (if current ">" " ") number (plist-get step :title))))
+        (when current
+          (setq present (point)))
+        (insert (propertize line 'face (and current 'highlight)))
+        (when-let* ((problem (plist-get step :problem)))
+          (let ((text (llm-test--with-links (replace-regexp-in-string "^" "     " problem))))
+            (add-face-text-property 0 (length text) 'error nil text)
+            (insert text "\n")))
+        (when current
+          (llm-test--draw-remarks view))))
+    (when-let* ((window (get-buffer-window nil t)))
+      (goto-char present)
+      (set-window-start window (line-beginning-position (- 1 (/ (window-body-height window) 3))))
+      (set-window-point window present))))
+
+(defun llm-test--draw-remarks (view)
+  "Insert the note of VIEW, and how today's screen differs from the recorded one."
+  (unless (string-empty-p (plist-get view :note))
+    (insert (propertize (plist-get view :note) 'face 'bold) "\n"))
+  (unless (seq-empty-p (plist-get view :differences))
+    (insert "     The recorded screen (-) against today's (+):\n")
+    (seq-doseq (line (plist-get view :differences))
+      (insert "     " (propertize line 'face (if (string-prefix-p "-" line) 'warning 'success))
+              "\n"))))
+
+(defun llm-test--tend (session)
+  "Carry the requests of SESSION for a moment, and draw what is new."
+  (llm-test--serve (llm-test--session-inbox session) 0 #'ignore)
+  (when-let* ((view (llm-test--module-session-view (llm-test--session-handle session))))
+    (setf (llm-test--session-view session) view)
+    (with-current-buffer (llm-test--session-screen session)
+      ;; Text that is being marked must stay.
+      (unless (region-active-p)
+        (llm-test--draw-screen view)))
+    (with-current-buffer (llm-test--session-steps session)
+      (llm-test--draw-steps view))))
+
+;;;; Commands
+
+(defun llm-test--move (motion)
+  "Have the session of this buffer make MOTION."
+  (deactivate-mark)
+  (llm-test--module-session-move (llm-test--session-handle llm-test--session) motion))
+
+(defun llm-test--act (tool &rest arguments)
+  "Have the session of this buffer carry out TOOL with the plist ARGUMENTS."
+  (llm-test--module-session-act (llm-test--session-handle llm-test--session) tool arguments))
+
+(defun llm-test-step-forward ()
+  "Take the recording's next step."
+  (interactive nil llm-test-inspect-mode)
+  (llm-test--move "forward"))
+
+(defun llm-test-step-back ()
+  "Undo the last step.  Unless it is a check, that takes a fresh child."
+  (interactive nil llm-test-inspect-mode llm-test-by-hand-mode)
+  (llm-test--move "back"))
+
+(defun llm-test-begin-again ()
+  "Begin again in a fresh child, which loads the package as it is now."
+  (interactive nil llm-test-inspect-mode llm-test-by-hand-mode)
+  (when (or (derived-mode-p 'llm-test-inspect-mode) (y-or-n-p "Drop all steps? "))
+    (llm-test--move "again")))
+
+(defun llm-test-finish-recording ()
+  "Replay the steps in a fresh child, and save them if that agrees."
+  (interactive nil llm-test-by-hand-mode)
+  (llm-test--move "finish"))
+
+(defun llm-test--read-evidence (hides)
+  "Return the marked text, or else read a text that the last step brought.
+With HIDES, offer what it took away."
+  (if (use-region-p)
+      (string-trim (replace-regexp-in-string
+                    " +$" "" (buffer-substring-no-properties (region-beginning) (region-end))))
+    (let ((offers (append (plist-get (llm-test--session-view llm-test--session)
+                                     (if hides :vanished :appeared))
+                          nil)))
+      (read-string (format-prompt (if hides "Check that it does not show" "Check that it shows")
+                                  (car offers))
+                   nil nil offers))))
+
+(defun llm-test-add-check (text &optional hides)
+  "Add a check that the screen shows TEXT, or with HIDES that it does not.
+Interactively, TEXT is the marked text, or else is read; what the last step
+changed is on offer.  HIDES is the prefix argument."
+  (interactive (list (llm-test--read-evidence current-prefix-arg) current-prefix-arg)
+               llm-test-by-hand-mode)
+  (deactivate-mark)
+  (llm-test--act "check" :expectation (format "%s %s" (if hides "hides" "shows") text)
+                 (if hides :hides :shows) text))
+
+(defun llm-test-quit-session ()
+  "End the child, and close its windows."
+  (interactive nil llm-test-inspect-mode llm-test-by-hand-mode)
+  (let ((screen (llm-test--session-screen llm-test--session)))
+    (quit-windows-on screen)
+    (kill-buffer screen)))
+
+;;;; The keyboard
+
+(defun llm-test--send-key ()
+  "Pass the key that was typed on to the child."
+  (interactive)
+  (let* ((typed (this-single-command-keys))
+         ;; As <return> is RET.
+         (plainer (lookup-key local-function-key-map typed))
+         (keys (if (vectorp plainer) plainer typed))
+         (event (aref keys 0)))
+    (cond ((consp event) nil)
+          ((and (= (length keys) 1) (characterp event) (>= event ?\s) (/= event ?\d))
+           (llm-test--act "type-text" :text (string event)))
+          (t (llm-test--act "send-keys" :keys (key-description keys))))))
+
+(defvar llm-test--keyboard-map
+  (let ((map (make-sparse-keymap)))
+    (define-key map [t] #'llm-test--send-key)
+    (define-key map [?\e t] #'llm-test--send-key)
+    (define-key map [?\C-\]] #'llm-test-release-keyboard)
+    (dolist (event '(down-mouse-1 mouse-1 switch-frame select-window))
+      (define-key map (vector event) (lookup-key global-map (vector event))))
+    map)
+  "The keymap while keys go to the child.")
+
+(defun llm-test-take-keyboard ()
+  "Send keys to the child, until \\<llm-test--keyboard-map>\\[llm-test-release-keyboard]."
+  (interactive nil llm-test-inspect-mode llm-test-by-hand-mode)
+  (pop-to-buffer (llm-test--session-screen llm-test--session))
+  (deactivate-mark)
+  (setq-local overriding-local-map llm-test--keyboard-map)
+  (force-mode-line-update))
+
+(defun llm-test-release-keyboard ()
+  "Stop sending keys to the child."
+  (interactive nil llm-test-inspect-mode llm-test-by-hand-mode)
+  (kill-local-variable 'overriding-local-map)
+  (force-mode-line-update))
+
+;;;; Modes
+
+(defun llm-test--keymap (&rest bindings)
+  "Return a keymap with a session's usual keys and BINDINGS, keys and commands."
+  (let ((map (make-sparse-keymap)))
+    (set-keymap-parent map special-mode-map)
+    (cl-loop for (key command) on (append bindings '("k" llm-test-take-keyboard
+                                                     "g" llm-test-begin-again
+                                                     "q" llm-test-quit-session))
+             by #'cddr do (define-key map key command))
+    map))
+
+(defun llm-test--set-up-buffer (keys)
+  "Prepare this buffer for a session.  The header line lists KEYS."
+  (buffer-disable-undo)
+  (setq header-line-format
+        `(overriding-local-map "Keys go to the child.  C-] takes them back" ,keys))
+  (add-hook 'kill-buffer-hook #'llm-test--close-session nil t)
+  (add-hook 'change-major-mode-hook #'llm-test--close-session nil t))
+
+(defvar llm-test-inspect-mode-map
+  (llm-test--keymap "n" #'llm-test-step-forward "p" #'llm-test-step-back)
+  "The keymap of `llm-test-inspect-mode'.")
+
+(define-derived-mode llm-test-inspect-mode special-mode "Inspect"
+  "Step through a test's recording, and work in its child.
+Killing the buffer ends the child.
+
+\\{llm-test-inspect-mode-map}"
+  :interactive nil
+  (llm-test--set-up-buffer "n next  p back  k take the keyboard  g again  q quit"))
+
+(defvar llm-test-by-hand-mode-map
+  (llm-test--keymap "c" #'llm-test-add-check "u" #'llm-test-step-back
+                    "f" #'llm-test-finish-recording)
+  "The keymap of `llm-test-by-hand-mode'.")
+
+(define-derived-mode llm-test-by-hand-mode special-mode "By hand"
+  "Record a test with your own keys and checks.
+Killing the buffer ends the child.
+
+\\{llm-test-by-hand-mode-map}"
+  :interactive nil
+  (llm-test--set-up-buffer "k take the keyboard  c check  u undo  f finish  g again  q quit"))
+
+;;;; Opening and closing
+
+(defun llm-test--close-session ()
+  "End the session of this buffer, and kill its other buffer."
+  (when-let* ((session llm-test--session))
+    (cancel-timer (llm-test--session-timer session))
+    (llm-test--module-close-session (llm-test--session-handle session))
+    (let ((buffers (list (llm-test--session-screen session) (llm-test--session-steps session))))
+      (dolist (buffer buffers)
+        (with-current-buffer buffer
+          (setq llm-test--session nil)))
+      (mapc #'kill-buffer (delq (current-buffer) buffers)))))
+
+(defun llm-test--open-session (purpose mode)
+  "Open a session for PURPOSE on the test at point, in buffers with MODE."
+  (let* ((name (llm-test--name-at-point))
+         (entry (get name 'llm-test--entry))
+         (default-directory (llm-test--project-of (llm-test--entry-file entry)))
+         (settings (llm-test--test-settings (symbol-name name) (llm-test--entry-keywords entry)
+                                            (llm-test--entry-facts entry)))
+         (inbox (llm-test--module-make-inbox))
+         (screen (generate-new-buffer (format "*%s*" name)))
+         (steps (generate-new-buffer (format "*%s steps*" name)))
+         (session (make-llm-test--session
+                   :handle (llm-test--module-open-session inbox (llm-test--entry-handle entry)
+                                                          settings purpose)
+                   :inbox inbox :screen screen :steps steps)))
+    (setf (llm-test--session-timer session) (run-with-timer 0 0.01 #'llm-test--tend session))
+    (dolist (buffer (list screen steps))
+      (with-current-buffer buffer
+        (funcall mode)
+        (setq llm-test--session session
+              truncate-lines (eq buffer screen)
+              word-wrap t)
+        (setq-local truncate-partial-width-windows nil)))
+    (with-current-buffer steps
+      (setq header-line-format
+            (string-replace "%" "%%" (string-join (split-string (ert-test-documentation
+                                                                 (ert-get-test name)))
+                                                  " "))))
+    (pop-to-buffer-same-window screen)
+    (delete-other-windows)
+    (display-buffer-in-side-window
+     steps (if (>= (frame-width) 130)
+               `((side . right) (window-width . ,(- (frame-width) 83)))
+             '((side . bottom) (window-height . 0.4))))))
+
+;;;###autoload
+(defun llm-test-inspect ()
+  "Replay the test at point up to its failing step, and show its child.
+Point is in a spec or in `*ert*'.  A green test is shown at its start."
+  (interactive)
+  (llm-test--open-session "inspect" #'llm-test-inspect-mode))
+
+;;;###autoload
+(defun llm-test-record-by-hand ()
+  "Record the test at point with your own keys and checks, and no model."
+  (interactive)
+  (llm-test--open-session "record-by-hand" #'llm-test-by-hand-mode)
+  (llm-test-take-keyboard))
+
+(provide 'llm-test-inspect)
+;;; llm-test-inspect.el ends here

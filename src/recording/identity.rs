@@ -1,0 +1,118 @@
+//! What makes a test the one that a recording was made for.
+
+use crate::spec::Test;
+use crate::step::{DisplayKind, Fixture, Fixtures};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+/// The places of `files` and `init` in what is hashed.
+const BLOCKS: [usize; 2] = [3, 4];
+
+/// The identity under which `test` is recorded, and then others that stand for the same test.
+///
+/// Those are for white space at the ends of its lines, which the first release hashed, and for a
+/// spec that has gained or lost its last newline, which may be that of a block of text.
+pub fn identities(test: &Test) -> impl Iterator<Item = String> {
+    let usual = content(test, without_trailing_space);
+    let others = std::iter::once_with(|| {
+        let contents = [without_trailing_space, |text: &str| text.trim().to_owned()]
+            .map(|prose| content(test, prose));
+        let variants = contents
+            .iter()
+            .flat_map(|content| with_one_newline_toggled(content));
+        variants.chain([contents[1].clone()]).collect::<Vec<_>>()
+    });
+    let contents = std::iter::once(usual).chain(others.flatten());
+    contents.map(|content| name(test, content))
+}
+
+fn without_trailing_space(text: &str) -> String {
+    let lines: Vec<&str> = text.trim().lines().map(str::trim_end).collect();
+    lines.join("\n")
+}
+
+fn content(test: &Test, prose: fn(&str) -> String) -> Vec<Value> {
+    let mut content = vec![
+        json!(prose(&test.group.setup)),
+        json!(prose(&test.description)),
+        json!(test.requires()),
+        fingerprint(&test.files()),
+        json!(test.init()),
+        json!(test.allow_eval()),
+        json!(test.expected_failure),
+    ];
+    content.extend(later_keys(test));
+    content
+}
+
+fn with_one_newline_toggled(content: &[Value]) -> Vec<Vec<Value>> {
+    let mut variants = Vec::new();
+    for block in BLOCKS {
+        for index in 0.. {
+            let mut variant = content.to_vec();
+            let text = match &mut variant[block] {
+                Value::Array(texts) => texts.get_mut(index),
+                Value::Object(texts) => texts.values_mut().nth(index),
+                _ => None,
+            };
+            match text {
+                None => break,
+                Some(Value::String(text)) if text.ends_with('\n') => text.truncate(text.len() - 1),
+                Some(Value::String(text)) => text.push('\n'),
+                Some(_) => continue,
+            }
+            variants.push(variant);
+        }
+    }
+    variants
+}
+
+/// The first words of the description, for people, and the hash of `content`.
+fn name(test: &Test, content: Vec<Value>) -> String {
+    let hash = Sha256::digest(Value::from(content).to_string());
+    let words = test.description.split(|c: char| !c.is_ascii_alphanumeric());
+    let first_words = words.filter(|word| (1..20).contains(&word.len())).take(6);
+    let mut parts: Vec<String> = first_words.map(str::to_ascii_lowercase).collect();
+    parts.push(hex(&hash[..8]));
+    parts.join("-")
+}
+
+/// The keys that came after the first release. Only those that are set count, so that the names of
+/// older recordings stay.
+fn later_keys(test: &Test) -> Vec<Value> {
+    let mut copies = test.copies();
+    // Git keeps no empty folder, so one would be on some machines only.
+    copies.retain(|_, fixture| *fixture != Fixture::Folder);
+    let keys = [
+        ("env", json!(test.env())),
+        ("now", json!(test.now())),
+        ("copy", fingerprint(&copies)),
+        ("autoloads", json!(test.autoloads())),
+        ("display", json!(test.display())),
+    ];
+    let unset = [
+        Value::Null,
+        json!({}),
+        json!([]),
+        json!(DisplayKind::Terminal),
+    ];
+    let set = keys.into_iter().filter(|(_, value)| !unset.contains(value));
+    set.map(|(key, value)| json!([key, value])).collect()
+}
+
+fn fingerprint(fixtures: &Fixtures) -> Value {
+    let of = |fixture: &Fixture| match fixture {
+        Fixture::Text(text) => json!(text),
+        Fixture::Bytes { bytes, executable } => json!([hex(&Sha256::digest(bytes)), executable]),
+        Fixture::Folder => Value::Null,
+        Fixture::Link(target) => json!({"link": target.to_string_lossy()}),
+    };
+    fixtures
+        .iter()
+        .map(|(name, fixture)| (name, of(fixture)))
+        .collect()
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -1,0 +1,137 @@
+//! Finds the recording that a test had before it was edited.
+
+use super::heading::plain_prose;
+use super::identity::identities;
+use super::{Recording, store};
+use crate::screen::Size;
+use crate::spec::{self, Test};
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+/// A test and a recording that are less alike than this have nothing to do with each other.
+const LEAST_LIKENESS: f32 = 0.5;
+/// By how much a pair must beat every other pair of its test, and of its recording.
+const MARGIN: f32 = 0.1;
+
+/// What there is for a test that has no recording.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Ancestor {
+    Found(PathBuf),
+    /// Any of these may be it, or may be another test's.
+    Unsure(Vec<PathBuf>),
+}
+
+struct Pair<'a> {
+    test: &'a str,
+    file: &'a Path,
+    likeness: f32,
+}
+
+/// The ancestor of each test in the spec folder `folder` that has one, by the test's name.
+pub fn ancestors(folder: &Path, size: Size) -> HashMap<String, Ancestor> {
+    let Some((tests, nested_tests)) = tests_of(folder) else {
+        return HashMap::new();
+    };
+    let (recorded, edited): (Vec<&Test>, Vec<&Test>) = tests
+        .iter()
+        .filter(|test| test.record())
+        .partition(|test| store::path(test, size).exists());
+    // With its other frame sizes, and for a spec that was moved down, with the file that it left.
+    let taken: HashSet<String> = (recorded.into_iter().chain(&nested_tests))
+        .flat_map(identities)
+        .collect();
+    let orphans: Vec<(PathBuf, Recording)> = store::all(folder)
+        .into_iter()
+        .filter(|file| store::identity_of(file).is_some_and(|own| !taken.contains(&own)))
+        .filter_map(|file| Some((file.clone(), store::read(&file).ok()?)))
+        .collect();
+    let mut pairs = Vec::new();
+    for test in edited {
+        for (file, recording) in &orphans {
+            let likeness = likeness(test, recording);
+            if likeness >= LEAST_LIKENESS && recording.suits(test) {
+                pairs.push(Pair {
+                    test: &test.name,
+                    file,
+                    likeness,
+                });
+            }
+        }
+    }
+    choose(pairs)
+}
+
+/// The tests in `folder` and those below it. If a spec cannot be read, any file may be in use.
+fn tests_of(folder: &Path) -> Option<(Vec<Test>, Vec<Test>)> {
+    let tests = |loaded: spec::Loaded| {
+        let tests = loaded.groups.into_iter().flat_map(|(_, tests)| tests);
+        loaded.errors.is_empty().then(|| tests.collect::<Vec<_>>())
+    };
+    let own = tests(spec::load_folder(folder, folder, &|_| None))?;
+    let nested = spec::nested_specs(folder);
+    let nested = nested
+        .iter()
+        .filter_map(|file| tests(spec::load_file(file, folder, &|_| None)));
+    Some((own, nested.flatten().collect()))
+}
+
+/// From 0 to 1 for the words that the descriptions share, and more for what is the very same.
+fn likeness(test: &Test, recording: &Recording) -> f32 {
+    let (heading, description) = (&recording.heading, plain_prose(&test.description));
+    let words = |text: &str| -> Vec<String> {
+        let words = text
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty());
+        words.map(str::to_lowercase).collect()
+    };
+    let (old, new) = (words(&heading.description), words(&description));
+    let changes = similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new);
+    let mut likeness = similar::diff_ratio(&changes, old.len(), new.len());
+    if heading.description == description {
+        likeness += if recording.has_prose_of(test) {
+            1.5
+        } else {
+            1.0
+        };
+    }
+    if heading.test == test.name {
+        // A number passes to another test when one is put in above it.
+        let own_name = test.name.rsplit('/').next().unwrap_or_default();
+        likeness += if own_name.parse::<usize>().is_ok() {
+            0.15
+        } else {
+            0.5
+        };
+    }
+    likeness
+}
+
+/// Gives each test the recording that it is clearly most like, the likest pairs first.
+fn choose(mut pairs: Vec<Pair>) -> HashMap<String, Ancestor> {
+    pairs.sort_by(|a, b| a.likeness.total_cmp(&b.likeness));
+    let mut chosen = HashMap::new();
+    while let Some(best) = pairs.last() {
+        let (test, file, likeness) = (best.test, best.file, best.likeness);
+        let is_related = |pair: &Pair| pair.test == test || pair.file == file;
+        let is_close = |pair: &&Pair| is_related(pair) && likeness - pair.likeness < MARGIN;
+        let close: Vec<(&str, &Path)> = pairs
+            .iter()
+            .filter(is_close)
+            .map(|pair| (pair.test, pair.file))
+            .collect();
+        for (test, _) in &close {
+            let own = close.iter().filter(|(other, _)| other == test);
+            let ancestor = match close.len() {
+                1 => Ancestor::Found(file.to_owned()),
+                _ => Ancestor::Unsure(own.map(|(_, file)| file.to_path_buf()).collect()),
+            };
+            chosen.insert((*test).to_owned(), ancestor);
+        }
+        pairs.retain(|pair| {
+            !close
+                .iter()
+                .any(|(test, file)| pair.test == *test || pair.file == *file)
+        });
+    }
+    chosen
+}

@@ -1,0 +1,91 @@
+;;; inspect-test.el --- The inspector, and recording by hand  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; The maintainer's Emacs here is itself a child of llm-test, driven by keys.
+
+;;; Code:
+
+(require 'support)
+
+(defun inspect-test-package (next)
+  "Write a package that counts with the form NEXT, and its spec."
+  (support-write "tally.el"
+                 (format "(defvar total 0)\n(defun tally-next (n) %S)\n%S\n(provide 'tally)" next
+                         '(global-set-key [f5] (lambda ()
+                                                 (interactive)
+                                                 (setq total (tally-next total))
+                                                 (insert (format "\nTotal: %d" total))))))
+  (support-write "inner/b.yaml" (concat "group: b\nrequires: tally\nheight: 14\n"
+                                        "init: (switch-to-buffer \"w\")\ntests: [Count.]\n")))
+
+(defun inspect-test-play (&rest steps)
+  "Take STEPS with point on the test.  A string is keys, and a list evidence."
+  (support-spec "width: 140")
+  (let* ((call (lambda (step)
+                 (if (stringp step)
+                     `(send-keys :keys ,step)
+                   `(check :expectation ,(format "%S" step) :timeout 60 ,@step))))
+         (results (support-play (mapcar call steps)
+                                :init `((require 'llm-test)
+                                        (find-file ,(expand-file-name "inner/b.yaml"))
+                                        (goto-char (point-max))))))
+    (should-not (cl-intersection '("FAILS" "ERROR") (support-statuses results) :test #'equal))))
+
+(defun inspect-test-record ()
+  "Record the test of a package that works."
+  (inspect-test-package '(1+ n))
+  (support-expect
+   (support-run :script `((send-keys :keys "<f5>")
+                          ((check :expectation "one" :shows "Total: 1") ,@support-pass))
+                :env '("LLM_TEST_MODE=record" "LLM_TEST_SPECS=inner")
+                :arguments '("-f" "ert-run-tests-batch-and-exit"))
+   0 "Recorded"))
+
+(support-deftest inspect-keys-and-checks-by-hand-become-a-recording
+  (inspect-test-package '(1+ n))
+  (inspect-test-play
+   "M-x llm-test-record-by-hand RET" '(:shows "0 start")
+   "t e a SPC p o t C-x h C-e <f5> <f5>" '(:shows "Total: 2")
+   "C-] f" '(:shows "no check yet")
+   "u" '(:shows "Total: 1" :hides "Total: 2")
+   "c wrong RET" '(:shows "FAILS") "f" '(:shows "a check fails")
+   "u" '(:hides "FAILS")
+   "c" '(:shows "(default Total: 1)") "RET" '(:shows "5 check")
+   "M-< C-n C-SPC M-f c" '(:shows "6 check \"shows tea\"")
+   "f" '(:shows "Recorded"))
+  (let ((text (support-read (car (file-expand-wildcards "inner/recordings/*")))))
+    (should (equal (cl-loop for line in (split-string text "\n")
+                            when (string-match "^  \\(keys\\|text\\|shows\\): \"\\(.*\\)\"" line)
+                            collect (match-string 2 line))
+                   '("tea pot" "C-x h" "C-e" "<f5>" "Total: 1" "tea")))))
+
+(support-deftest inspect-stops-at-the-failing-step-and-lends-the-keyboard
+  (inspect-test-record)
+  (inspect-test-package '(+ n 7))
+  (inspect-test-play
+   "M-x llm-test-inspect RET" '(:shows ">  2 check" :in_order ["- | Total: 1" "+ | Total: 7"])
+   "p p" '(:shows ">  0 start" :lacks "^Total") "n" '(:shows ">  1 send-keys" :matches "^Total: 7")
+   "k M-: (* SPC 6 SPC 707) RET" '(:shows "4242")
+   "M-x find-function RET tally-next RET C-u C-M-x C-x b w RET <f5> SPC SPC"
+   '(:shows "Result: 14")
+   "C-] C-x k RET"
+   '(:elisp "(not (or (get-buffer \"*llm-test/b/1 steps*\")
+                      (seq-some (lambda (pid)
+                                  (eq (alist-get 'ppid (process-attributes pid)) (emacs-pid)))
+                                (list-system-processes))))")))
+
+(support-deftest inspect-opens-from-ert-and-update-keeps-a-reworded-test
+  (inspect-test-record)
+  (inspect-test-play
+   "M-: (setq SPC llm-test-review SPC nil) RET C-r . RET SPC u p M-x llm-test-update RET"
+   '(:shows "Finished.")
+   "M-x llm-test-inspect RET" '(:shows "Point is on no test")
+   "M-< TAB TAB RET M-x llm-test-inspect RET" '(:shows "The replay is green"))
+  (should (equal (length (file-expand-wildcards "inner/recordings/*")) 1))
+  (should (file-expand-wildcards "inner/recordings/count-up-*")))
+
+(provide 'inspect-test)
+;;; inspect-test.el ends here
