@@ -135,11 +135,14 @@
     (should-not (string-search "normal-top-level" (support-expect run 255 "a.yaml:4:5")))))
 
 (support-deftest replay-samples-of-every-format-still-replay
-  (dolist (format '("recording-1" "recording-1-examples" "recording-2"))
+  (pcase-dolist (`(,format . ,summary) '(("recording-1" "2 replayed" "1 expected failures")
+                                         ("recording-1-examples" "3 replayed")
+                                         ("recording-2" "2 replayed" "1 expected failures")))
     (copy-directory (expand-file-name (concat "test/formats/" format) support-root) format)
-    (support-expect (support-run :env `("LLM_TEST_MODE=replay" ,(concat "LLM_TEST_SPECS=" format))
-                                 :arguments '("-f" "ert-run-tests-batch-and-exit"))
-                    0 "2 replayed" "1 expected failures")))
+    (apply #'support-expect
+           (support-run :env `("LLM_TEST_MODE=replay" ,(concat "LLM_TEST_SPECS=" format))
+                        :arguments '("-f" "ert-run-tests-batch-and-exit"))
+           0 summary)))
 
 (provide 'replay-test)
 ;;; replay-test.el ends here
