@@ -19,7 +19,7 @@
 
 (defun demo-with-bug (folder)
   "Copy steep and its specs to FOLDER, reverse its sort order, and test that copy."
-  (copy-directory (expand-file-name "steep" examples-directory) folder nil nil t)
+  (copy-directory (expand-file-name "steep" examples-directory) folder nil t t)
   (with-temp-file (expand-file-name "steep.el" folder)
     (insert-file-contents (expand-file-name "steep.el" folder))
     (search-forward "(< (steep--seconds one)")
