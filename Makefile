@@ -54,7 +54,8 @@ demo: emacs all
 	@$(BATCH) -L examples -l examples/demo.el
 
 examples: packages all
-	LLM_TEST_MODE=$${LLM_TEST_MODE:-replay} $(BATCH) -l examples/examples.el \
+	LLM_TEST_MODE=$${LLM_TEST_MODE:-replay} LLM_TEST_CONFINE=$${LLM_TEST_CONFINE:-auto} \
+	  $(BATCH) -l examples/examples.el \
 	  --eval "(ert-run-tests-batch-and-exit '$(SELECTOR))"
 
 regressions: packages all

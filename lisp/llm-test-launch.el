@@ -114,6 +114,7 @@ FACTS is the module's plist for the test."
                 :probe (vector "--eval" (llm-test--print llm-test--prelude)
                                "-L" (llm-test--source-directory) "-l" "probe/llm-test-probe"
                                "-f" "llm-test-probe-start")
+                :probe-folder (llm-test--source-directory)
                 :env (vconcat environment))
           :emacs-version (llm-test--version program)
           :start-time (and (plist-get facts :now) (llm-test--seconds (plist-get facts :now) zone))

@@ -11,6 +11,7 @@
 ;;; Code:
 
 (require 'cl-lib)
+(require 'llm-test-confine)
 (require 'llm-test-launch)
 (require 'llm-test-provider)
 (require 'llm-test-settings)
@@ -109,6 +110,7 @@ C-u M-x llm-test-run-at-point."
   "Return the module's settings for the test NAME, registered with KEYWORDS.
 FACTS is the module's plist for the test."
   (append (list :directory (expand-file-name default-directory)
+                :confine (llm-test--confine-p)
                 :secrets (llm-test--keys-in-environment))
           (llm-test--hints name)
           (llm-test--settings)

@@ -77,6 +77,14 @@ function.  If nil, LLM_TEST_PROVIDER_ELISP or else LLM_TEST_MODEL decides."
                  (const :tag "To a file in the current folder" file))
   :initialize #'llm-test--initialize-option)
 
+(defcustom llm-test-confine nil
+  "Whether the child is kept from your files and the network.
+Also LLM_TEST_CONFINE.  Unless either is set, `llm-test-mcp' takes `auto'."
+  :type '(choice (const :tag "No" nil)
+                 (const :tag "Yes, or else the test is an error" t)
+                 (const :tag "Where the kernel can" auto))
+  :initialize #'llm-test--initialize-option)
+
 (defcustom llm-test-emacs-executable (expand-file-name invocation-name invocation-directory)
   "The Emacs that tests run in."
   :type 'string
@@ -197,10 +205,16 @@ It must be whole if LOW is."
           (file-error (when (file-regular-p file)
                         (ignore-error file-error (write-region "" nil file nil 'quiet)))))))))
 
+(defconst llm-test--on '("1" "t" "true" "yes" "on")
+  "The words that turn a setting on.")
+
+(defconst llm-test--off '("0" "nil" "false" "no" "off")
+  "The words that turn a setting off.")
+
 (defun llm-test--settings ()
   "Return the options as the plist that the module takes."
-  (let ((on '("1" "t" "true" "yes" "on"))
-        (off '("0" "nil" "false" "no" "off"))
+  (let ((on llm-test--on)
+        (off llm-test--off)
         (size (llm-test--frame-size)))
     (list
      :mode (llm-test--choice 'llm-test-mode "LLM_TEST_MODE"

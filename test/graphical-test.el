@@ -15,8 +15,7 @@
   "Define the test NAME, which evaluates BODY in a project with a graphical spec."
   (declare (indent 1) (debug t))
   `(support-deftest ,name
-     (unless (fboundp 'x-export-frames)
-       (ert-skip "This Emacs has no X with Cairo"))
+     (support-need-x)
      (support-spec "display: graphical" "width: 40" "height: 12")
      ,@body))
 

@@ -92,6 +92,11 @@ A test whose failure is that something never happens binds it lower.")
   (with-timeout (support-wait-seconds (error "Waited in vain"))
     (cl-loop thereis (funcall condition) do (accept-process-output nil 0.005))))
 
+(defun support-need-x ()
+  "Skip the test unless this Emacs can have a graphical frame."
+  (unless (fboundp 'x-export-frames)
+    (ert-skip "This Emacs has no X with Cairo")))
+
 (defun support-alive-p (pid)
   "Return non-nil if the process PID runs."
   (not (member (alist-get 'state (process-attributes pid)) '(nil "Z"))))

@@ -23,6 +23,7 @@ jobs:
       - run: make ui-test LLM_TEST=.llm-test
         env:
           LLM_TEST_MODE: replay
+          LLM_TEST_CONFINE: 1
           LLM_TEST_SHARD: ${{ matrix.shard }}/3
           LLM_TEST_REPORT_DIR: report
       - uses: actions/upload-artifact@v4

@@ -1,5 +1,6 @@
 //! Sets a child's clock, with libfaketime. It moves the time by an offset, so timers run as usual.
 
+use super::Program;
 use crate::step::Stop;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -9,10 +10,10 @@ const PRELOAD: (&str, &str) = ("DYLD_INSERT_LIBRARIES", "faketime/libfaketime.1.
 #[cfg(not(target_os = "macos"))]
 const PRELOAD: (&str, &str) = ("LD_PRELOAD", "faketime/libfaketime.so.1");
 
-/// The `NAME=value` entries that make it `start` now, in seconds since 1970. `path` is `PATH`.
-pub fn variables(start: i64, path: &str) -> Result<Vec<String>, Stop> {
+/// Makes it `start` now for `program`, in seconds since 1970.
+pub fn set(program: &mut Program, start: i64) -> Result<(), Stop> {
     let (preload, file) = PRELOAD;
-    let mut candidates = library_folders(path)
+    let mut candidates = library_folders(program.path())
         .into_iter()
         .map(|folder| folder.join(file));
     let library = candidates
@@ -23,7 +24,7 @@ pub fn variables(start: i64, path: &str) -> Result<Vec<String>, Stop> {
     let real = SystemTime::now()
         .duration_since(UNIX_EPOCH)
         .unwrap_or_default();
-    Ok(vec![
+    program.own_env.extend([
         format!("{preload}={}", library.display()),
         format!("FAKETIME={:+}", start - real.as_secs() as i64),
         // Fixtures keep their dates, and waits their lengths.
@@ -31,7 +32,11 @@ pub fn variables(start: i64, path: &str) -> Result<Vec<String>, Stop> {
         "FAKETIME_DONT_FAKE_MONOTONIC=1".to_owned(),
         // An offset needs no shared memory, which a child that is killed would leave behind.
         "FAKETIME_DISABLE_SHM=1".to_owned(),
-    ])
+    ]);
+    if let Some(confinement) = &mut program.confinement {
+        confinement.readable.push(library);
+    }
+    Ok(())
 }
 
 /// The folders of libraries that belong to the folders of programs in `path`.

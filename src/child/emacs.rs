@@ -1,7 +1,8 @@
 //! A real Emacs as a [`Child`]: how it starts, is asked, is interrupted and is found dead.
 
+use super::confinement::Rules;
 use super::display::{Display, LiveView, Output, RawReport, Terminal, XDisplay};
-use super::folder::Folder;
+use super::folder::{Folder, open_unfollowed};
 use super::process::{Process, Program, WARDEN};
 use super::protocol::{Interruption, Report, Request};
 use super::{Child, Launcher, Observation, clock};
@@ -48,16 +49,18 @@ pub struct EmacsLauncher {
     pub courier: Arc<dyn Courier>,
     /// Shows the child that was started last.
     pub view: LiveView,
+    /// Why no child may start, if none may.
+    pub refusal: Option<Stop>,
 }
 
 impl Launcher for EmacsLauncher {
     fn launch(&self, deadline: &Deadline) -> Result<Box<dyn Child>, Stop> {
+        if let Some(refusal) = &self.refusal {
+            return Err(refusal.clone());
+        }
         let mut launcher = self.clone();
         if let Some(start) = self.start_time {
-            launcher
-                .program
-                .own_env
-                .extend(clock::variables(start, self.program.path())?);
+            clock::set(&mut launcher.program, start)?;
         }
         let folder = Folder::create().map_err(|error| self.cannot_start(error))?;
         let child = EmacsChild::start(launcher, Arc::new(folder), deadline)?;
@@ -146,7 +149,7 @@ impl EmacsChild {
     fn interrupt(&self, deadline: &Deadline) -> Result<Observation, Stop> {
         // The file tells the probe that the signal is ours. Without it the child counts as dead.
         let flag = self.folder.join("interrupt");
-        let _ = fs::write(&flag, "");
+        let _ = fs::File::create_new(&flag);
         for _ in 0..INTERRUPTIONS {
             self.process.iter().for_each(Process::interrupt);
             let Some(mut observation) = self.receive(RECOVERY_TIME, deadline)? else {
@@ -237,7 +240,7 @@ impl EmacsChild {
     /// The last lines that the child wrote to standard error, each after a newline.
     fn end_of_stderr(&self) -> String {
         let mut bytes = Vec::new();
-        if let Ok(mut file) = fs::File::open(self.folder.join("stderr")) {
+        if let Ok(mut file) = open_unfollowed(&self.folder.join("stderr")) {
             // This fails for a shorter file, which is then read whole.
             let _ = file.seek(SeekFrom::End(-STDERR_BYTES));
             let _ = file.read_to_end(&mut bytes);
@@ -278,8 +281,20 @@ impl Child for EmacsChild {
     }
 
     fn write_files(&self, files: &Fixtures) -> Result<(), Stop> {
-        self.folder
-            .write_fixtures(files, self.launcher.fixture_time)
+        let (folder, launcher) = (&self.folder, &self.launcher);
+        let write = || folder.write_fixtures(files, launcher.fixture_time);
+        if files.is_empty() || launcher.program.confinement.is_none() {
+            return write();
+        }
+        // A spec's `env` can have the child run code by now, and so lay links that lead outside.
+        let write_confined = || {
+            let restrict = |rules: Option<Rules>| rules.iter().try_for_each(Rules::restrict_child);
+            let restricted = launcher.program.rules(folder).and_then(restrict);
+            restricted.map_err(|error| launcher.cannot_start(error))?;
+            write()
+        };
+        let joined = std::thread::scope(|scope| scope.spawn(write_confined).join());
+        joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 
     fn restart(&mut self, deadline: &Deadline) -> Result<(), Stop> {
@@ -292,6 +307,8 @@ impl Child for EmacsChild {
         if let Some(process) = self.process.take() {
             process.end_but_keep_folder();
         }
+        let cleared = self.folder.clear_for_restart();
+        cleared.map_err(|error| self.launcher.cannot_start(error))?;
         *self = Self::start(self.launcher.clone(), self.folder.clone(), deadline)?;
         Ok(())
     }

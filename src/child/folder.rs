@@ -1,9 +1,9 @@
 //! The private folder that holds a child's home, temporary files and sockets.
 
 use crate::step::{Fixture, Fixtures, Stop};
-use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, utimensat};
+use rustix::fs::{AtFlags, CWD, Mode, OFlags, Timespec, Timestamps, utimensat};
 use std::collections::BTreeSet;
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
@@ -44,6 +44,19 @@ impl Folder {
         self.join("home")
     }
 
+    /// Removes what an earlier process left beside its files. It may have put a link there.
+    pub fn clear_for_restart(&self) -> io::Result<()> {
+        for entry in self.root().read_dir()? {
+            let entry = entry?;
+            match entry.file_name().to_str() {
+                Some("home" | "tmp") => {}
+                _ if entry.file_type()?.is_dir() => fs::remove_dir_all(entry.path())?,
+                _ => fs::remove_file(entry.path())?,
+            }
+        }
+        Ok(())
+    }
+
     /// Writes `fixtures` with modes of their own, and dates them and their folders at `time`, in
     /// seconds since 1970.
     pub fn write_fixtures(&self, fixtures: &Fixtures, time: i64) -> Result<(), Stop> {
@@ -69,6 +82,12 @@ impl Folder {
         }
         Ok(())
     }
+}
+
+/// Opens a file that the child may have replaced by a link or a pipe.
+pub fn open_unfollowed(path: &Path) -> io::Result<File> {
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
 }
 
 fn write(path: &Path, fixture: &Fixture) -> io::Result<()> {

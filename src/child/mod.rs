@@ -1,12 +1,14 @@
 //! A fresh Emacs on a display of its own.
 
 mod clock;
+mod confinement;
 mod display;
 mod emacs;
 mod folder;
 mod process;
 mod protocol;
 
+pub use confinement::{Confinement, kernel_support};
 pub use display::LiveView;
 pub use emacs::{Courier, EmacsLauncher};
 pub use process::Program;

@@ -1,5 +1,6 @@
 //! The child's process, which runs under a warden that outlives a killed controller.
 
+use super::confinement::{Confinement, Rules};
 use super::display::{Output, Terminal};
 use super::folder::Folder;
 use rustix::event::{PollFd, PollFlags, poll};
@@ -34,6 +35,10 @@ pub struct Program {
     pub options: Vec<String>,
     /// The X server to start first, and the size of its screen.
     pub xvfb: Option<(PathBuf, String)>,
+    /// The folder that the probe is loaded from.
+    pub probe_folder: PathBuf,
+    #[serde(skip)]
+    pub confinement: Option<Confinement>,
 }
 
 impl Program {
@@ -44,6 +49,12 @@ impl Program {
             .iter()
             .find_map(|entry| entry.strip_prefix("PATH="));
         path.unwrap_or_default()
+    }
+
+    /// What confines a child in `folder`, if it is to be confined.
+    pub(super) fn rules(&self, folder: &Folder) -> io::Result<Option<Rules>> {
+        let of_folder = |confinement| Rules::new(confinement, folder.root());
+        self.confinement.as_ref().map(of_folder).transpose()
     }
 }
 
@@ -65,11 +76,9 @@ impl Process {
         slave: OwnedFd,
         output: Sender<Output>,
     ) -> io::Result<Self> {
-        // An earlier process in this folder may have left these.
-        for name in ["warden", "probe", "server"] {
-            let _ = std::fs::remove_file(folder.join(name));
-        }
         make_named_pipe(&folder.join("warden"))?;
+        make_named_pipe(&folder.join("display"))?;
+        let rules = program.rules(folder)?;
         let (xvfb, screen) = program.xvfb.clone().unwrap_or_default();
         let mut command = Command::new("/bin/sh");
         command
@@ -90,15 +99,9 @@ impl Process {
             .stdout(Stdio::piped())
             .stderr(File::create(folder.join("stderr"))?);
         let controlling = slave.try_clone()?;
-        let take_terminal = move || {
-            rustix::process::setsid()?;
-            rustix::process::ioctl_tiocsctty(&controlling)?;
-            #[cfg(target_os = "linux")]
-            rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
-            Ok(())
-        };
+        let prepare = move || prepare_warden(&controlling, rules.as_ref());
         // SAFETY: between fork and exec the closure only makes system calls.
-        let mut warden = unsafe { command.pre_exec(take_terminal) }.spawn()?;
+        let mut warden = unsafe { command.pre_exec(prepare) }.spawn()?;
         let status = warden.stdout.take();
         let mut process = Self {
             warden,
@@ -151,6 +154,25 @@ impl Drop for Process {
             let _ = rustix::process::kill_process(pid, rustix::process::Signal::KILL);
         }
         let _ = self.reader.take().map(JoinHandle::join);
+    }
+}
+
+/// Runs in the new process, before its shell. It forks the starter, and so returns twice: a shell
+/// could not confine the child and leave itself free.
+fn prepare_warden(terminal: &OwnedFd, rules: Option<&Rules>) -> io::Result<()> {
+    rustix::process::setsid()?;
+    rustix::process::ioctl_tiocsctty(terminal)?;
+    #[cfg(target_os = "linux")]
+    rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+    rules.map_or(Ok(()), Rules::restrict_warden)?;
+    // SAFETY: this process has one thread, and both sides go on to exec.
+    match unsafe { libc::fork() } {
+        -1 => Err(io::Error::last_os_error()),
+        0 => {
+            rustix::stdio::dup2_stdin(terminal)?;
+            rules.map_or(Ok(()), Rules::restrict_child)
+        }
+        _ => Ok(()),
     }
 }
 

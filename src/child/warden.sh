@@ -5,11 +5,34 @@
 # command. Standard input is a pipe that ends when the test does, or when the
 # controller dies; a line `keep` on it spares the folder. Standard output gets
 # the child's process id, and later its exit status.
+#
+# The script runs twice. The warden has a child process from the outset, the
+# starter, which has the terminal as its input and may be confined.
 
 folder=$1 xvfb=$2 screen=$3
 shift 3
-keep=
 umask 022
+
+if [ -t 0 ]; then
+  trap '' INT QUIT
+  (
+    export HOME="$folder/home" TMPDIR="$folder/tmp"
+    [ -z "$xvfb" ] || { read -r number <"$folder/display"; export DISPLAY=":$number"; }
+    while [ "$1" != -- ]; do
+      export "$1"
+      shift
+    done
+    shift
+    exec "$@"
+  ) </dev/tty >/dev/tty &
+  echo $! >"$folder/pid"
+  echo $!
+  wait $! 2>/dev/null
+  echo $?
+  exit
+fi
+
+keep=
 trap : HUP INT TERM QUIT PIPE
 
 # Emacs gives each subprocess a session of its own, and an orphan has no parent
@@ -34,12 +57,13 @@ kill_children() {
   done 2>/dev/null
 }
 
-# Prints the display's number once the server is ready. No other warden has this
-# one, and the socket is abstract, so that a server which is killed leaves no file.
+# Tells the starter the display's number once the server is ready. No other warden has
+# this one, and the socket is abstract, so that a server which is killed leaves no file.
 start_xvfb() {
-  "$xvfb" ":$(($$ + 1000))" -displayfd 1 -auth "$folder/Xauthority" \
+  HOME="$folder/home" TMPDIR="$folder/tmp" \
+    "$xvfb" ":$(($$ + 1000))" -displayfd 1 -auth "$folder/Xauthority" \
     -nolisten tcp -nolisten unix -listen local -noreset -nocursor -extension GLX \
-    -screen 0 "$screen" -dpi 96 -fp built-ins -fbdir "$folder" &
+    -screen 0 "$screen" -dpi 96 -fp built-ins -fbdir "$folder" >"$folder/display" &
 }
 
 remove_folder() {
@@ -52,22 +76,7 @@ remove_folder() {
   rm -rf "$folder" 2>/dev/null || { chmod -R u+rwx "$folder"; rm -rf "$folder"; }
 }
 
-(
-  (
-    export HOME="$folder/home" TMPDIR="$folder/tmp"
-    [ -z "$xvfb" ] || export DISPLAY=":$(start_xvfb)"
-    while [ "$1" != -- ]; do
-      export "$1"
-      shift
-    done
-    shift
-    exec "$@"
-  ) </dev/tty >/dev/tty &
-  echo $! >"$folder/pid"
-  echo $!
-  wait $! 2>/dev/null
-  echo $?
-) &
+[ -z "$xvfb" ] || start_xvfb
 
 # The deputy cleans up when the named pipe closes, as it does if this shell is killed.
 (

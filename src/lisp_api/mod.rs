@@ -8,7 +8,7 @@ mod specs;
 mod suite;
 
 use crate::provider::{Choice, Provider};
-use crate::screen;
+use crate::{child, screen};
 use data::{from_lisp, refuse, to_lisp};
 use emacs::{Env, Result, Value, defun};
 use serde_json::json;
@@ -30,6 +30,12 @@ fn init(_: &Env) -> Result<()> {
 #[defun]
 fn version() -> Result<&'static str> {
     Ok(env!("CARGO_PKG_VERSION"))
+}
+
+/// Return a plist of whether this kernel :confines a child, and of the :gaps that it leaves.
+#[defun]
+fn kernel_support(env: &Env) -> Result<Value<'_>> {
+    to_lisp(env, &child::kernel_support())
 }
 
 /// Return the changes between the JSON snapshots OLD and NEW.

@@ -5,7 +5,7 @@ use super::monitor::{DebugLog, Monitor};
 use super::plan::Plan;
 use super::queue::{Sharing, Turn};
 use super::settings::Settings;
-use super::{Source, TestResult, update, world};
+use super::{Source, TestResult, confine, update, world};
 use crate::agent::{self, Agent, Host};
 use crate::child::{Child, EmacsLauncher, Launcher, LiveView};
 use crate::deadline::Deadline;
@@ -39,6 +39,9 @@ pub fn run(test: &Test, context: &Context, turn: &Arc<Turn>) -> TestResult {
         Err(stop) => return TestResult::new(test.clone(), Outcome::Error(stop)),
     };
     let mut result = job.follow(plan);
+    if job.settings.confine && result.source.is_some() && !result.is_expected() {
+        result.notes.push(confine::NOTE.to_owned());
+    }
     job.debug(&|| format!("{}: {}", result.outcome.name(), result.outcome.reason()));
     result.notes.extend(job.debug_log.note());
     result

@@ -1,5 +1,6 @@
 //! Runs tests side by side, each on a thread of its own, with the controller's Lisp as the courier.
 
+mod confine;
 mod controller;
 mod held;
 mod job;

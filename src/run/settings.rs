@@ -9,7 +9,7 @@ use crate::screen::Size;
 use crate::secrets::Secrets;
 use crate::step::DisplayKind;
 use serde::Deserialize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -43,6 +43,9 @@ pub struct Settings {
     pub check_timeout: f64,
     pub max_tool_result_length: usize,
     pub debug: Option<DebugTarget>,
+    /// Lisp has made sure that the kernel can.
+    #[serde(default)]
+    pub confine: bool,
     /// The controller's current folder.
     pub directory: PathBuf,
     pub program: Program,
@@ -74,6 +77,12 @@ impl Settings {
         }
     }
 
+    /// The child's load path, but for its built-in part.
+    pub fn load_path(&self) -> impl Iterator<Item = &Path> {
+        let folders = self.load_path_front.iter().chain(&self.load_path_back);
+        folders.map(Path::new)
+    }
+
     /// Starts real children, whose requests `controller` carries.
     pub fn launcher(
         &self,
@@ -92,6 +101,7 @@ impl Settings {
             secrets,
             courier: Arc::new(controller.clone()),
             view,
+            refusal: None,
         }
     }
 

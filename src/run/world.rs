@@ -1,21 +1,22 @@
 //! Adds what a spec asks for to the launcher and the set-up that the settings describe.
 
+use super::confine;
 use super::settings::Settings;
-use crate::child::Launcher;
-use crate::child::{EmacsLauncher, SetUpPart};
+use crate::child::{EmacsLauncher, Launcher, SetUpPart};
 use crate::deadline::Deadline;
 use crate::driver::SetUp;
-use crate::recording::Masks;
-use crate::recording::Replayer;
+use crate::recording::{Masks, Replayer};
 use crate::spec::Test;
 use std::path::Path;
 use std::sync::Arc;
 
-/// Gives the children of `launcher` the display, the variables and the clock of `test`.
+/// Gives the children of `launcher` the display, variables, clock and confinement of `test`.
 pub fn shape_launcher(launcher: &mut EmacsLauncher, test: &Test, settings: &Settings) {
     launcher.size = test.size(settings.size());
     launcher.display = test.display();
     launcher.start_time = settings.start_time;
+    launcher.program.confinement = confine::confinement(test, settings);
+    launcher.refusal = confine::check_copies(test, settings).err();
     let variables = test.env();
     if variables.contains_key("LANG") || variables.contains_key("LC_ALL") {
         // The controller's would beat the spec's.
@@ -28,14 +29,19 @@ pub fn shape_launcher(launcher: &mut EmacsLauncher, test: &Test, settings: &Sett
     launcher.program.own_env.extend(entries);
 }
 
-/// Adds the fixtures and the Lisp of `test`.
-pub fn extend_set_up(set_up: &mut SetUp, test: &Test, settings: &Settings) {
-    set_up.files = test.copies();
-    set_up.files.extend(test.files());
+/// The folders that hold the package of `test`, the innermost first.
+pub fn projects<'t>(test: &'t Test, settings: &Settings) -> Vec<&'t Path> {
     let project = test.project();
     // Specs may be deeper in the project, as in `test/ui`, with the run started from its top.
     let top = project.parent().filter(|top| *top == settings.directory);
-    let projects = [project].into_iter().chain(top);
+    [project].into_iter().chain(top).collect()
+}
+
+/// Adds the fixtures and the Lisp of `test`.
+fn extend_set_up(set_up: &mut SetUp, test: &Test, settings: &Settings) {
+    set_up.files = test.copies();
+    set_up.files.extend(test.files());
+    let projects = projects(test, settings).into_iter();
     set_up.projects = projects
         .map(|folder| folder.display().to_string())
         .collect();
@@ -58,12 +64,8 @@ pub fn extend_set_up(set_up: &mut SetUp, test: &Test, settings: &Settings) {
 }
 
 /// What the recording of `test` leaves out.
-pub fn masks(test: &Test, settings: &Settings) -> Masks {
-    let load_path = settings
-        .load_path_front
-        .iter()
-        .chain(&settings.load_path_back);
-    Masks::new(test.project(), load_path.map(Path::new), test.masks())
+fn masks(test: &Test, settings: &Settings) -> Masks {
+    Masks::new(test.project(), settings.load_path(), test.masks())
         .with_styles(test.strict_screens())
 }
 

@@ -22,16 +22,28 @@ pub enum CopyError {
     TooLarge,
 }
 
+/// Files that were read for a child's home folder.
+#[derive(Debug, Default, Clone)]
+pub struct Copies {
+    pub fixtures: Fixtures,
+    /// Each file and tree that they came from, by its name without links.
+    pub origins: Vec<PathBuf>,
+}
+
 /// The file or the tree at `source`, by paths from there. A file's own path is empty.
-pub fn read(source: &Path) -> Result<Fixtures, CopyError> {
+pub fn read(source: &Path) -> Result<Copies, CopyError> {
     let root = source.canonicalize().map_err(unreadable(source))?;
     let mut tree = Tree {
         root: root.clone(),
         fixtures: Fixtures::new(),
+        origins: vec![root.clone()],
         bytes: 0,
     };
     tree.add(&root, Path::new(""))?;
-    Ok(tree.fixtures)
+    Ok(Copies {
+        fixtures: tree.fixtures,
+        origins: tree.origins,
+    })
 }
 
 fn unreadable(path: &Path) -> impl Fn(io::Error) -> CopyError {
@@ -44,6 +56,7 @@ fn unreadable(path: &Path) -> impl Fn(io::Error) -> CopyError {
 struct Tree {
     root: PathBuf,
     fixtures: Fixtures,
+    origins: Vec<PathBuf>,
     bytes: u64,
 }
 
@@ -58,6 +71,10 @@ impl Tree {
         if let Some(target) = self.inner_link(path, name) {
             self.fixtures.insert(key, Fixture::Link(target));
             return Ok(());
+        }
+        if path.is_symlink() {
+            self.origins
+                .push(path.canonicalize().map_err(unreadable(path))?);
         }
         let metadata = path.metadata().map_err(unreadable(path))?;
         if metadata.is_dir() {

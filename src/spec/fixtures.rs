@@ -1,6 +1,6 @@
 //! Reads `files` and `copy`: what a child finds in its home folder.
 
-use super::copy;
+use super::copy::{self, Copies};
 use super::reader::Reader;
 use super::yaml::{Kind, Node};
 use crate::step::{Fixture, Fixtures};
@@ -55,8 +55,8 @@ impl Reader<'_> {
         }
     }
 
-    pub fn copies(&mut self, node: &Node) -> Fixtures {
-        let mut fixtures = Fixtures::new();
+    pub fn copies(&mut self, node: &Node) -> Copies {
+        let (mut fixtures, mut origins) = (Fixtures::new(), Vec::new());
         let mut seen = HashSet::new();
         for (key, value) in self.pairs("copy", node, "a name in the home folder to its source") {
             let typed = self.literal("copy", key);
@@ -64,7 +64,8 @@ impl Reader<'_> {
             let (Some(path), Some(tree)) = (path, self.tree(value)) else {
                 continue;
             };
-            for (name, fixture) in tree {
+            origins.extend(tree.origins);
+            for (name, fixture) in tree.fixtures {
                 let whole_path = Path::new(&path).join(name);
                 let whole_path = whole_path.to_string_lossy();
                 fixtures.insert(whole_path.trim_end_matches('/').to_owned(), fixture);
@@ -80,11 +81,11 @@ impl Reader<'_> {
                 "`copy` needs a name in the home folder for a file",
             );
         }
-        fixtures
+        Copies { fixtures, origins }
     }
 
     /// The file or tree that `value` names. Tests that copy the same one share its bytes.
-    fn tree(&mut self, value: &Node) -> Option<Fixtures> {
+    fn tree(&mut self, value: &Node) -> Option<Copies> {
         let typed = self.literal("copy", value)?;
         if typed.trim().is_empty() {
             return self.error(

@@ -21,10 +21,11 @@ pub use world::{LocalTime, Version};
 
 use crate::screen::Size;
 use crate::step::{DisplayKind, Fixtures};
+use copy::Copies;
 use regex_lite::Regex;
 use source::Source;
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 use unicode_normalization::UnicodeNormalization;
@@ -60,7 +61,7 @@ struct Options {
     requires: Vec<String>,
     autoloads: Vec<String>,
     files: Fixtures,
-    copies: Fixtures,
+    copies: Copies,
     env: BTreeMap<String, String>,
     display: Option<DisplayKind>,
     width: Option<u16>,
@@ -73,6 +74,7 @@ struct Options {
     skip: Option<Skip>,
     timeout: Option<Duration>,
     allow_eval: Option<bool>,
+    allow_network: Option<bool>,
     record: Option<bool>,
     strict_screens: Option<bool>,
 }
@@ -125,8 +127,13 @@ impl Test {
     /// What `copy` brings into the child's home folder.
     pub fn copies(&self) -> Fixtures {
         self.layers()
-            .flat_map(|options| options.copies.clone())
+            .flat_map(|options| options.copies.fixtures.clone())
             .collect()
+    }
+
+    /// The files and trees that `copy` has read, by names that have no link in them.
+    pub fn copy_origins(&self) -> impl Iterator<Item = &PathBuf> {
+        self.layers().flat_map(|options| &options.copies.origins)
     }
 
     /// The child's own variables.
@@ -203,6 +210,12 @@ impl Test {
     /// Whether the model may evaluate Lisp.
     pub fn allow_eval(&self) -> bool {
         self.setting(|options| options.allow_eval).unwrap_or(true)
+    }
+
+    /// Whether the child may use the network though it is confined.
+    pub fn allow_network(&self) -> bool {
+        self.setting(|options| options.allow_network)
+            .unwrap_or(false)
     }
 
     /// Whether a live run may be saved and replayed.

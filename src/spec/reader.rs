@@ -2,9 +2,9 @@
 
 use super::LispCheck;
 use super::comments::{Comments, Severity};
+use super::copy::Copies;
 use super::source::{Problem, Source};
 use super::yaml::{self, Kind, Node, Place};
-use crate::step::Fixtures;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ pub struct Reader<'s> {
     pub check_lisp: LispCheck<'s>,
     comments: Comments<'s>,
     /// What `copy` has read, by the name that the spec gives.
-    pub trees: HashMap<String, Fixtures>,
+    pub trees: HashMap<String, Copies>,
     pub errors: Vec<Problem>,
     pub warnings: Vec<Problem>,
 }

@@ -28,6 +28,7 @@ pub const OPTION_KEYS: &[&str] = &[
     "autoloads",
     "min-emacs",
     "display",
+    "allow-network",
 ];
 
 /// Each test repeats its group's name and tags, so these bound what a file can grow to.
@@ -53,6 +54,7 @@ impl Reader<'_> {
                 "mask" => options.masks = self.masks(node),
                 "skip" => options.skip = self.skip(node),
                 "timeout" => options.timeout = self.timeout(node),
+                "allow-network" => options.allow_network = self.boolean(key, node),
                 "allow-eval" => options.allow_eval = self.boolean(key, node),
                 "record" => options.record = self.boolean(key, node),
                 "strict-screens" => options.strict_screens = self.boolean(key, node),

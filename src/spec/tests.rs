@@ -488,7 +488,7 @@ fn a_copied_tree_keeps_only_the_links_that_stay_inside_it() {
     for (name, target) in links {
         std::os::unix::fs::symlink(target, tree.join(name)).unwrap();
     }
-    let copied = copy::read(&tree).unwrap();
+    let copied = copy::read(&tree).unwrap().fixtures;
     assert_eq!(copied["inner/top"], Fixture::Link("..".into()));
     for name in ["out", "round"] {
         assert!(matches!(&copied[name], Fixture::Bytes { bytes, .. } if **bytes == *b"text"));

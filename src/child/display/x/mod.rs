@@ -12,16 +12,14 @@ mod server;
 mod window;
 
 use super::{Display, NameLookup};
-use crate::child::folder::Folder;
+use crate::child::folder::{Folder, open_unfollowed};
 use crate::child::process::Program;
 use crate::screen::{Grid, Layout, Png, Screen, Size};
 use crate::secrets::Secrets;
 use crate::step::Stop;
 use framebuffer::Pixels;
-use rustix::fs::{Mode, OFlags};
-use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// The most bytes of a frame's PDF, or of the server's screen.
@@ -57,23 +55,22 @@ impl XDisplay {
     }
 
     fn read_pixels(&self, width: usize, height: usize) -> io::Result<Pixels> {
-        Pixels::read(&open(&self.root.join("Xvfb_screen0"))?, width, height)
+        Pixels::read(
+            &open_unfollowed(&self.root.join("Xvfb_screen0"))?,
+            width,
+            height,
+        )
     }
 
     fn read_drawing(&self, frame: usize) -> Result<drawing::Drawing, Stop> {
         let mut bytes = Vec::new();
-        let file = open(&self.root.join(format!("frame-{frame}.pdf"))).map_err(unreadable)?;
+        let file =
+            open_unfollowed(&self.root.join(format!("frame-{frame}.pdf"))).map_err(unreadable)?;
         file.take(LARGEST_FILE)
             .read_to_end(&mut bytes)
             .map_err(unreadable)?;
         pdf::read(bytes).ok_or_else(|| unreadable(io::Error::other("its export is no PDF")))
     }
-}
-
-/// Opens a file that the child may have replaced by a link or a pipe.
-fn open(path: &Path) -> io::Result<File> {
-    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-    Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
 }
 
 fn unreadable(error: io::Error) -> Stop {

@@ -113,12 +113,9 @@ fn collect_dejavu(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) {
 
 /// Links `fonts` into `folder`, and writes the settings by which fontconfig knows only those.
 fn write_font_settings(file: &Path, folder: &Path, fonts: &[PathBuf]) -> io::Result<()> {
-    // After a restart they are there.
-    if !folder.exists() {
-        fs::create_dir(folder)?;
-        for font in fonts {
-            symlink(font, folder.join(font.file_name().unwrap_or_default()))?;
-        }
+    fs::create_dir(folder)?;
+    for font in fonts {
+        symlink(font, folder.join(font.file_name().unwrap_or_default()))?;
     }
     let folder = folder.to_string_lossy();
     fs::write(

@@ -1,0 +1,111 @@
+//! Confinement by Linux's Landlock. An older kernel enforces the rules that it knows.
+
+use super::{Confinement, KernelSupport};
+use landlock::{
+    ABI, Access, AccessFs, AccessNet, CompatLevel, Compatible, Ruleset, RulesetAttr,
+    RulesetCreated, RulesetCreatedAttr, RulesetError, Scope, path_beneath_rules,
+};
+use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities, set_no_new_privs};
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::path::Path;
+
+const NEWEST: ABI = ABI::V10;
+
+/// Without the last two, Emacs would silently give its subprocesses pipes in place of ptys.
+const DEVICES: [&str; 6] = [
+    "/dev/null",
+    "/dev/zero",
+    "/dev/full",
+    "/dev/tty",
+    "/dev/ptmx",
+    "/dev/pts",
+];
+
+/// Asks the kernel. The first Landlock is of no use: it forbids moving a file to another folder.
+pub fn kernel_support() -> KernelSupport {
+    let strict = || Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+    let abilities = [
+        ("truncate files", strict().handle_access(AccessFs::Truncate)),
+        ("use TCP", strict().handle_access(AccessNet::ConnectTcp)),
+        ("signal other processes", strict().scope(Scope::Signal)),
+    ];
+    let unstopped = abilities.into_iter().filter(|(_, rules)| rules.is_err());
+    KernelSupport {
+        confines: strict().handle_access(AccessFs::Refer).is_ok(),
+        gaps: unstopped.map(|(ability, _)| ability).collect(),
+    }
+}
+
+/// Rules that are ready to be applied. That takes only system calls, as is needed after a fork.
+pub struct Rules {
+    warden: OwnedFd,
+    child: OwnedFd,
+}
+
+impl Rules {
+    /// The rules for a child whose own folder is `folder`.
+    pub fn new(confinement: &Confinement, folder: &Path) -> io::Result<Self> {
+        Ok(Self {
+            warden: descriptor(warden_rules())?,
+            child: descriptor(child_rules(confinement, folder))?,
+        })
+    }
+
+    /// Binds this thread, and what it starts, to the rules that the child's X server shares.
+    pub fn restrict_warden(&self) -> io::Result<()> {
+        restrict(&self.warden)
+    }
+
+    /// Binds this thread, and what it starts, to the child's own rules.
+    pub fn restrict_child(&self) -> io::Result<()> {
+        // Root could otherwise mount, load modules or open raw sockets.
+        let no_capabilities = CapabilitySets {
+            effective: CapabilitySet::empty(),
+            permitted: CapabilitySet::empty(),
+            inheritable: CapabilitySet::empty(),
+        };
+        set_capabilities(None, no_capabilities)?;
+        restrict(&self.child)
+    }
+}
+
+/// The child reaches only abstract sockets that were made under the warden, as Xvfb's is.
+fn warden_rules() -> Result<RulesetCreated, RulesetError> {
+    // Some kernels forbid moves between folders under any rules that do not allow them.
+    Ruleset::default()
+        .scope(Scope::AbstractUnixSocket)?
+        .handle_access(AccessFs::Refer)?
+        .create()?
+        .add_rules(path_beneath_rules(["/"], AccessFs::Refer))
+}
+
+fn child_rules(confinement: &Confinement, folder: &Path) -> Result<RulesetCreated, RulesetError> {
+    let (everything, reading) = (AccessFs::from_all(NEWEST), AccessFs::from_read(NEWEST));
+    let device_use = AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::IoctlDev;
+    let mut rules = Ruleset::default()
+        .handle_access(everything)?
+        .scope(Scope::Signal)?;
+    if !confinement.allows_network {
+        rules = rules.handle_access(AccessNet::from_all(NEWEST))?;
+    }
+    rules
+        .create()?
+        .add_rules(path_beneath_rules([folder], everything))?
+        .add_rules(path_beneath_rules(DEVICES, device_use))?
+        .add_rules(path_beneath_rules(&confinement.readable, reading))
+}
+
+fn descriptor(rules: Result<RulesetCreated, RulesetError>) -> io::Result<OwnedFd> {
+    let descriptor: Option<OwnedFd> = rules.map_err(io::Error::other)?.into();
+    descriptor.ok_or_else(|| io::Error::other("this kernel has no Landlock"))
+}
+
+fn restrict(rules: &OwnedFd) -> io::Result<()> {
+    set_no_new_privs(true)?;
+    // SAFETY: the call takes a descriptor and flags. The crate's own consumes its rules.
+    match unsafe { libc::syscall(libc::SYS_landlock_restrict_self, rules.as_raw_fd(), 0) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
+}

@@ -1,0 +1,30 @@
+//! Confinement on a system without Landlock, where there is none.
+
+use super::{Confinement, KernelSupport};
+use std::io;
+use std::path::Path;
+
+/// Only Linux can confine.
+pub fn kernel_support() -> KernelSupport {
+    KernelSupport {
+        confines: false,
+        gaps: Vec::new(),
+    }
+}
+
+/// No value of this can be made.
+pub enum Rules {}
+
+impl Rules {
+    pub fn new(_: &Confinement, _: &Path) -> io::Result<Self> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn restrict_warden(&self) -> io::Result<()> {
+        match *self {}
+    }
+
+    pub fn restrict_child(&self) -> io::Result<()> {
+        match *self {}
+    }
+}

@@ -1,0 +1,81 @@
+//! Works out what the confined child of a test may use.
+
+use super::settings::Settings;
+use super::world::projects;
+use crate::child::Confinement;
+use crate::spec::Test;
+use crate::step::Stop;
+use std::path::{Path, PathBuf};
+
+/// What a red test is told. A package may keep a refusal to itself, so none is looked for.
+pub const NOTE: &str = "The child was confined (LLM_TEST_CONFINE), so it could not use the \
+    user's files or, without `allow-network: true`, the network.";
+
+/// The confinement of the children of `test`, if the settings ask for one.
+pub fn confinement(test: &Test, settings: &Settings) -> Option<Confinement> {
+    if !settings.confine {
+        return None;
+    }
+    let program = &settings.program;
+    let emacs = Path::new(&program.emacs);
+    let mut confinement = Confinement::new(emacs, program.path(), test.allow_network());
+    let projects = projects(test, settings);
+    let is_installed = |folder: &&Path| !projects.iter().any(|own| folder.starts_with(own));
+    let readable = &mut confinement.readable;
+    readable.extend([program.probe_folder.clone(), test.folder().to_owned()]);
+    readable.extend(settings.load_path().map(Path::to_owned));
+    readable.extend(
+        settings
+            .load_path()
+            .filter(is_installed)
+            .flat_map(linked_libraries),
+    );
+    readable.extend(own_sources(test, &projects));
+    Some(confinement)
+}
+
+/// Fails if the child of `test` is confined, and `copy` would bring it what it must not read.
+pub fn check_copies(test: &Test, settings: &Settings) -> Result<(), Stop> {
+    if test.copy_origins().next().is_none() {
+        return Ok(());
+    }
+    let Some(mut confinement) = confinement(test, settings) else {
+        return Ok(());
+    };
+    let projects = projects(test, settings).into_iter().map(Path::to_owned);
+    confinement.readable.extend(projects);
+    let mut origins = test.copy_origins();
+    match origins.find(|origin| !confinement.allows_reading(origin)) {
+        None => Ok(()),
+        Some(origin) => Err(Stop::SetUp(format!(
+            "`copy` takes {} from outside the project, and the child is confined \
+             (LLM_TEST_CONFINE). Move it into the project.",
+            origin.display()
+        ))),
+    }
+}
+
+/// The links to Lisp files in `folder`. Package managers such as straight.el install by those.
+fn linked_libraries(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
+    let is_library = |file: &PathBuf| file.extension().is_some_and(|end| end == "el");
+    links.map(|link| link.path()).filter(is_library).collect()
+}
+
+/// Where the probe looks for the project's own source of the libraries that `test` names.
+fn own_sources(test: &Test, projects: &[&Path]) -> Vec<PathBuf> {
+    let mut sources = Vec::new();
+    for library in test.requires().into_iter().chain(test.autoloads()) {
+        for project in projects {
+            let in_folder = |folder| project.join(folder).join(format!("{library}.el"));
+            sources.extend(["", "lisp", "src"].map(in_folder));
+        }
+    }
+    let is_inside = |source: &PathBuf, project: &Path| {
+        let real_names = source.canonicalize().ok().zip(project.canonicalize().ok());
+        real_names.is_some_and(|(source, project)| source.starts_with(project))
+    };
+    sources.retain(|source| projects.iter().any(|project| is_inside(source, project)));
+    sources
+}

@@ -1,0 +1,185 @@
+;;; confine-test.el --- What a confined child can and cannot do  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; Each refusal is tried on a file, a process or a listener that the test has
+;; made, and also without confinement, where the same Lisp must succeed.
+
+;;; Code:
+
+(require 'support)
+
+(defun confine-test-abi ()
+  "Return the version of this kernel's Landlock, or 0."
+  (if (eq system-type 'gnu/linux)
+      (max 0 (string-to-number (car (process-lines "perl" "-le" "print syscall(444, 0, 0, 1)"))))
+    0))
+
+(defun confine-test-need (abi)
+  "Skip the test unless the kernel's Landlock has the version ABI."
+  (when (< (confine-test-abi) abi)
+    (ert-skip (format "This needs Landlock's ABI %d" abi))))
+
+(defun confine-test-evaluate (forms &optional confine &rest options)
+  "Return the value of each of FORMS in a child, or `refused' for an error.
+CONFINE is the setting, 1 by default, and OPTIONS are those of `support-run'."
+  (mapcar (lambda (result) (if (string-prefix-p "ERROR" result) 'refused (read result)))
+          (apply #'support-play
+                 (mapcar (lambda (form) `(eval-elisp :code ,(prin1-to-string form))) forms)
+                 :env (list (concat "LLM_TEST_CONFINE=" (or confine "1")))
+                 options)))
+
+(defun confine-test-refused (&rest forms)
+  "Fail unless each of FORMS is refused when confined, and only then."
+  (let ((refusals (mapcar (lambda (_) 'refused) forms)))
+    (should (equal (confine-test-evaluate forms) refusals))
+    (should-not (memq 'refused (confine-test-evaluate forms "0")))))
+
+(defun confine-test-shell (&rest words)
+  "Return a form that runs the shell command of WORDS, and signals if that fails."
+  `(process-lines "sh" "-c" ,(string-join words " ")))
+
+(defun confine-test-decoy ()
+  "Write a file in the controller's home folder, and return its name."
+  (support-write "home/decoy" "private")
+  (expand-file-name "home/decoy"))
+
+(defun confine-test-listening (function &rest arguments)
+  "Call FUNCTION with the service of a server that is made with ARGUMENTS."
+  (let ((server (apply #'make-network-process :name "decoy" :server t :noquery t arguments)))
+    (unwind-protect (funcall function (process-contact server :service))
+      (delete-process server))))
+
+(support-deftest confine-files-outside-cannot-be-read
+  (confine-test-need 2)
+  (let ((decoy (confine-test-decoy)))
+    (confine-test-refused `(insert-file-contents ,decoy)
+                          `(directory-files ,(file-name-directory decoy))
+                          `(progn (make-symbolic-link ,decoy "link") (insert-file-contents "link"))
+                          `(add-name-to-file ,decoy "hard")
+                          (confine-test-shell "cat" decoy)
+                          (confine-test-shell (format "cat /proc/%d/environ >x" (emacs-pid))))))
+
+(support-deftest confine-files-outside-cannot-be-changed
+  (confine-test-need 3)
+  (let ((decoy (confine-test-decoy)))
+    (confine-test-refused `(write-region "x" nil ,decoy)
+                          `(write-region "x" nil ,(expand-file-name "llm-tests/new"))
+                          `(make-directory ,(expand-file-name "made"))
+                          `(process-lines "perl" "-e" "truncate(shift, 0) or die" ,decoy)
+                          `(rename-file ,decoy "moved"))))
+
+(support-deftest confine-no-process-outside-is-signalled
+  (confine-test-need 6)
+  (let ((decoy (make-process :name "decoy" :command '("sleep" "600") :noquery t)))
+    (unwind-protect
+        (confine-test-refused (confine-test-shell (format "kill -CONT %d" (process-id decoy))))
+      (delete-process decoy))))
+
+(support-deftest confine-tcp-needs-allow-network
+  (confine-test-need 4)
+  (confine-test-listening
+   (lambda (port)
+     (let ((connect `(processp (open-network-stream "c" nil "127.0.0.1" ,port))))
+       (confine-test-refused connect '(processp (make-network-process
+                                                 :name "s" :server t :host "127.0.0.1" :service t)))
+       (support-spec "allow-network: true")
+       (should (equal (confine-test-evaluate (list connect)) '(t)))))
+   :host "127.0.0.1" :service t))
+
+(support-deftest confine-udp-is-refused
+  (confine-test-need 10)
+  (confine-test-listening
+   (lambda (port)
+     (confine-test-refused
+      `(process-send-string
+        (make-network-process :name "c" :type 'datagram :host "127.0.0.1" :service ,port) "x")))
+   :type 'datagram :host "127.0.0.1" :service t :filter #'ignore))
+
+(support-deftest confine-sockets-outside-are-refused-even-with-the-network
+  (confine-test-need 9)
+  (support-spec "allow-network: true")
+  (dolist (name (list (expand-file-name "socket") (concat "\0" default-directory)))
+    (confine-test-listening
+     (lambda (_)
+       (confine-test-refused
+        `(processp (make-network-process :name "c" :family 'local
+                                         :service (string ,@(string-to-list name))))))
+     :family 'local :service name)))
+
+(support-deftest confine-ordinary-work-goes-on
+  (confine-test-need 2)
+  (support-write "llm-tests/data" "beside the spec")
+  (support-write "repos/linked.el" "(provide 'linked)")
+  (let ((installed (make-temp-file "installed" t)))
+    (unwind-protect
+        (progn
+          (make-symbolic-link (expand-file-name "repos/linked.el") (concat installed "/linked.el"))
+          (should (equal (confine-test-evaluate
+                          `((progn (rename-file (make-temp-file "a") "~/a") t)
+                            (cadr (insert-file-contents ,(expand-file-name "llm-tests/data")))
+                            (require 'linked)
+                            (stringp (process-tty-name (start-process "cat" nil "cat")))
+                            (signal-process "cat" 'kill))
+                          "1" :keywords (list :extra-load-path installed))
+                         '(t 15 linked t 0))))
+      (delete-directory installed t))))
+
+(support-deftest confine-holds-in-a-graphical-frame-and-after-a-restart
+  (confine-test-need 2)
+  (support-need-x)
+  (support-spec "display: graphical")
+  (let* ((decoy (confine-test-decoy))
+         (link (lambda (name)
+                 `(eval-elisp :code ,(format "(make-symbolic-link %S \"~/../%s\" t)" decoy name))))
+         (results (support-play `(,@(mapcar link '("stderr" "Xauthority" "pid")) (restart-emacs)
+                                  (eval-elisp :code ,(format "(insert-file-contents %S)" decoy)))
+                                :env '("LLM_TEST_CONFINE=1"))))
+    (should (string-search "Permission denied" (nth 4 results)))
+    (should (equal (support-read decoy) "private"))))
+
+(support-deftest confine-copy-takes-nothing-from-outside-the-project
+  (confine-test-need 2)
+  (let ((outside (make-temp-file "decoy" nil nil "private")))
+    (unwind-protect
+        (progn
+          (support-write "data/own" "own")
+          (support-spec "copy: {data: ../data}")
+          (should (equal (confine-test-evaluate '((file-exists-p "data/own"))) '(t)))
+          (make-symbolic-link outside "data/link")
+          (support-expect (support-run :script (list support-proven) :env '("LLM_TEST_CONFINE=1"))
+                          1 (concat "`copy` takes " outside)))
+      (delete-file outside))))
+
+(support-deftest confine-red-test-says-that-it-was-confined
+  (confine-test-need 2)
+  (let ((run (lambda (&rest env) (support-run :script '((fail-test :reason "No")) :env env))))
+    (support-expect (funcall run "LLM_TEST_CONFINE=auto") 1 "The child was confined")
+    (should-not (string-search "confined" (support-expect (funcall run) 1)))
+    (support-expect (funcall run "LLM_TEST_CONFINE=maybe") 1 "LLM_TEST_CONFINE is \"maybe\"")))
+
+(defconst confine-test-without-landlock "#!/usr/bin/perl
+my $filter = pack '(SCCL)4', 0x20,0,0,0, 0x15,0,1,444, 6,0,0,0x50026, 6,0,0,0x7fff0000;
+my $program = pack 'Sx6p', 4, $filter;
+syscall(%1$d, 38, 1, 0, 0, 0) == 0 && syscall(%1$d, 22, 2, $program) == 0 or die $!;
+exec %2$S, @ARGV;"
+  "A script in which seccomp answers Landlock's first call with ENOSYS.
+It takes the number of prctl, and the program to run.")
+
+(support-deftest confine-kernel-that-cannot-is-an-error-or-is-said-once
+  (let ((prctl (cond ((string-match-p "x86_64.*linux" system-configuration) 157)
+                     ((string-match-p "aarch64.*linux" system-configuration) 167)
+                     (t (ert-skip "The number of prctl is not known here")))))
+    (support-write "emacs" (format confine-test-without-landlock prctl support-emacs))
+    (set-file-modes "emacs" #o755))
+  (let* ((support-emacs (expand-file-name "emacs"))
+         (scripts (mapcar (lambda (word) (list word support-proven)) (support-numbered 2)))
+         (run (lambda (setting) (support-run :scripts scripts :env (list setting))))
+         (output (support-expect (funcall run "LLM_TEST_CONFINE=auto") 0)))
+    (should (= (length (split-string output "children run unconfined")) 2))
+    (support-expect (funcall run "LLM_TEST_CONFINE=1") 1 "cannot be confined" "2 unexpected")))
+
+(provide 'confine-test)
+;;; confine-test.el ends here
