@@ -1,13 +1,16 @@
 //! The time that a test has left.
 
 use crate::step::Stop;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 /// How long a blocked worker may go without noticing that its run was cancelled.
 pub const SLICE: Duration = Duration::from_millis(50);
+
+/// How long a child waits for the next call of an agent that llm-test does not run itself.
+pub const LONGEST_IDLE: Duration = Duration::from_secs(30 * 60);
 
 /// The time that a test is allowed, and the flag that cancels it. Every wait goes through one.
 #[derive(Clone)]
@@ -15,6 +18,8 @@ pub struct Deadline {
     cancelled: Arc<AtomicBool>,
     allowed: Duration,
     start: Instant,
+    /// The time since then that does not count. Clones share it.
+    uncounted: Arc<Mutex<Duration>>,
 }
 
 impl Deadline {
@@ -23,6 +28,7 @@ impl Deadline {
             cancelled,
             allowed,
             start: Instant::now(),
+            uncounted: Arc::default(),
         }
     }
 
@@ -32,11 +38,29 @@ impl Deadline {
     }
 
     pub fn elapsed(&self) -> Duration {
-        self.start.elapsed()
+        self.start.elapsed().saturating_sub(*self.uncounted())
+    }
+
+    fn uncounted(&self) -> MutexGuard<'_, Duration> {
+        self.uncounted
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Stops the clock while an agent thinks. `wait` gets a deadline of [`LONGEST_IDLE`].
+    pub fn while_idle<T>(&self, wait: impl FnOnce(&Self) -> Result<T, Stop>) -> Result<T, Stop> {
+        self.check()?;
+        let idle = Self::new(LONGEST_IDLE, self.cancelled.clone());
+        let waited = wait(&idle);
+        *self.uncounted() += idle.elapsed();
+        waited.map_err(|stop| match stop {
+            Stop::OutOfTime(_) => Stop::Idle,
+            other => other,
+        })
     }
 
     pub fn left(&self) -> Duration {
-        self.allowed.saturating_sub(self.start.elapsed())
+        self.allowed.saturating_sub(self.elapsed())
     }
 
     /// Fails once the run is cancelled or the time is up.

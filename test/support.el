@@ -186,8 +186,8 @@ A turn is a call (TOOL . PLIST), a list of calls, or (STATUS . BODY)."
 SCRIPT is the model's turns, or SCRIPTS an alist of them by a word of each
 test, and REVIEW answers a review.  The forms INIT run in the child and LISP
 in the controller, which registers with KEYWORDS and has the entries of ENV.
-ARGUMENTS replace those that register and run.  INPUT is standard input.
-DURING is called with the process."
+ARGUMENTS replace those that register and run.  INPUT is standard input, or a
+function that sends it to the process.  DURING is called with that afterwards."
   (setq support-requests nil)
   (let* ((server (support--serve (copy-tree (or scripts (list (cons "" script)))) review))
          (url (format "http://127.0.0.1:%d/v1" (process-contact server :service)))
@@ -211,7 +211,8 @@ DURING is called with the process."
                                   ,@(or arguments '("-l" "./register.el"
                                                     "-f" "ert-run-tests-batch-and-exit"))))))
         (unwind-protect
-            (progn (when input (process-send-string process input))
+            (progn (cond ((stringp input) (process-send-string process input))
+                         (input (funcall input process)))
                    (process-send-eof process)
                    (when during (funcall during process))
                    (support-wait (lambda () (not (process-live-p process))))

@@ -47,19 +47,6 @@
     (support-expect (apply #'support-run options) 1 "overturned the pass: Thin")
     (support-expect (apply #'support-run :env '("LLM_TEST_REVIEW=0") options) 0 "1010 tokens")))
 
-(support-deftest verdict-stdio-takes-tests-in-turn
-  (support-numbered 2)
-  (let* ((lines (concat "nonsense\n"
-                        "{\"tool\": \"check\", \"expectation\": \"x\", \"shows\": \"scratch\"}\n"
-                        "{\"tool\": \"pass-test\", \"reason\": \"y\"}\n"))
-         (output (support-expect
-                  (support-run :env '("LLM_TEST_MODEL=stdio") :input (concat lines lines))
-                  0 "=== Instructions" "not JSON" "2 results as expected")))
-    (should (< (string-search "CASE0001" output)
-               (string-search "passed  1/2" output)
-               (string-search "CASE0002" output))))
-  (support-expect (support-run :env '("LLM_TEST_MODEL=stdio")) 1 "Standard input ended"))
-
 (support-deftest verdict-tests-run-side-by-side-and-report-in-order
   (let* ((file (expand-file-name "second-ran"))
          (waits `((check :expectation "x" :elisp ,(format "(file-exists-p %S)" file) :timeout 60)

@@ -43,8 +43,13 @@ impl<'a> Model<'a> {
         self.host.progress(doing, self.usage);
     }
 
-    /// Starts a conversation with the instructions `system`.
-    pub fn open(&self, system: String, tools: &[Tool]) -> Result<Box<dyn Conversation>, Stop> {
+    /// Starts a conversation on `test` with the instructions `system`.
+    pub fn open(
+        &self,
+        test: &str,
+        system: String,
+        tools: &[Tool],
+    ) -> Result<Box<dyn Conversation>, Stop> {
         self.host.debug(&|| format!("instructions:\n{system}"));
         let schema = |tool: &Tool| ToolSchema {
             name: tool.name,
@@ -52,7 +57,11 @@ impl<'a> Model<'a> {
             parameters: tool.schema(),
         };
         let tools = tools.iter().map(schema).collect();
-        self.host.converse(Brief { system, tools })
+        self.host.converse(Brief {
+            test: test.to_owned(),
+            system,
+            tools,
+        })
     }
 
     /// Says `message`, and returns the calls of the model's reply.

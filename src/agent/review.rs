@@ -17,7 +17,7 @@ impl Agent<'_> {
         self.model.report_progress("review");
         let tools = review_tools();
         let instructions = include_str!("review.txt").trim_end().to_owned();
-        let mut conversation = self.model.open(instructions, &tools)?;
+        let mut conversation = self.model.open(&self.test.name, instructions, &tools)?;
         let mut message = Message::Text(format!("{}\n\n{}", self.task(), evidence(log)));
         for _ in 0..MOST_TURNS {
             let mut passed = false;

@@ -1,11 +1,11 @@
 //! What the tests of one run share for each endpoint: connections, a proxy and a rate limit.
 
-use super::Endpoint;
 use super::http::{Client, Throttle};
+use super::{Brief, Endpoint};
 use crate::secrets::Secrets;
 use crate::step::Stop;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Proxy, ProxyProtocol};
@@ -16,6 +16,8 @@ pub struct Connections {
     pools: Mutex<HashMap<Endpoint, Arc<Pool>>>,
     /// The controller's proxy variables, by their names in lower case.
     proxy_variables: HashMap<String, String>,
+    /// The instructions that `stdio` has printed.
+    pub(super) stdio_brief: OnceLock<Brief>,
 }
 
 /// What the clients of one endpoint share.

@@ -11,9 +11,11 @@ mod http;
 mod ollama;
 mod responses;
 mod stdio;
+mod stdio_brief;
 
 pub use connections::Connections;
 pub use endpoint::{Choice, Endpoint, Provider};
+pub use stdio::print_ending;
 
 use crate::deadline::Deadline;
 use crate::screen::Png;
@@ -23,7 +25,7 @@ use dialect::Dialect;
 use serde_json::Value;
 
 /// A tool as it is described to the model.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct ToolSchema {
     pub name: &'static str,
     pub description: &'static str,
@@ -85,7 +87,10 @@ pub trait Conversation {
 }
 
 /// What stays the same through a conversation.
+#[derive(Clone)]
 pub struct Brief {
+    /// The name of the test.
+    pub test: String,
     /// The system prompt.
     pub system: String,
     pub tools: Vec<ToolSchema>,
@@ -100,7 +105,12 @@ impl Provider {
         secrets: &Secrets,
     ) -> Result<Box<dyn Conversation>, Stop> {
         match self {
-            Self::Stdio => Ok(Box::new(stdio::Stdio::new(brief, secrets.clone()))),
+            Self::Stdio => {
+                let printed = &connections.stdio_brief;
+                let stdio = stdio::Stdio::new(&brief, printed.get(), secrets.clone());
+                printed.get_or_init(|| brief);
+                Ok(Box::new(stdio))
+            }
             Self::Remote(endpoint) => Ok(Box::new(HttpConversation {
                 client: connections.client(endpoint, secrets)?,
                 dialect: endpoint.dialect(),

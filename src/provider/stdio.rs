@@ -1,13 +1,13 @@
 //! Lets whoever runs the command be the model: messages go to standard output, and calls come
 //! from standard input.
 
-use super::dialect::{items, string};
-use super::{Brief, Conversation, Message, Reply, ToolCall, ToolSchema};
+use super::stdio_brief::{exceptions, instructions};
+use super::{Brief, Conversation, Message, Reply, ToolCall};
 use crate::deadline::{Deadline, SLICE};
 use crate::screen::Png;
 use crate::secrets::Secrets;
-use crate::step::Stop;
-use crate::text::printable;
+use crate::step::{Outcome, Stop};
+use crate::text::{cut, printable};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use serde_json::Value;
@@ -20,7 +20,9 @@ const MAX_LINE_BYTES: usize = 1 << 20;
 /// A conversation over standard input and output.
 pub struct Stdio {
     /// Until it has been printed.
-    brief: Option<Brief>,
+    introduction: Option<String>,
+    /// The name of the test.
+    test: String,
     secrets: Secrets,
     /// They are removed when the conversation ends.
     screenshots: Vec<NamedTempFile>,
@@ -33,12 +35,20 @@ enum LineError {
     NotJson(#[from] serde_json::Error),
     #[error("A call is a JSON object with a \"tool\".")]
     NoTool,
+    #[error("That call is for the test {0}, so it was not carried out.")]
+    OtherTest(String),
 }
 
 impl Stdio {
-    pub fn new(brief: Brief, secrets: Secrets) -> Self {
+    /// `first_brief` is the one that the run has printed already, if it has.
+    pub fn new(brief: &Brief, first_brief: Option<&Brief>, secrets: Secrets) -> Self {
+        let instructions = match first_brief {
+            None => instructions(brief),
+            Some(first) => exceptions(brief, first),
+        };
         Self {
-            brief: Some(brief),
+            introduction: Some(format!("{instructions}=== Task of {}", brief.test)),
+            test: brief.test.clone(),
             secrets,
             screenshots: Vec::new(),
         }
@@ -46,11 +56,7 @@ impl Stdio {
 
     /// Prints `text` without its secrets, and then an empty line.
     fn print(&self, text: &str) -> Result<(), Stop> {
-        let text = printable(&self.secrets.hide(text));
-        let mut output = std::io::stdout().lock();
-        writeln!(output, "{text}\n")
-            .and_then(|()| output.flush())
-            .map_err(|error| Stop::Provider(format!("Cannot write to standard output: {error}.")))
+        print_line(&format!("{}\n", self.secrets.hide(text)))
     }
 
     /// Writes `png` to a file, and prints that file's name.
@@ -71,23 +77,42 @@ impl Stdio {
     /// Reads lines until one is a call, and says what is wrong with the others.
     fn read_call(&self, deadline: &Deadline) -> Result<ToolCall, Stop> {
         loop {
-            let line = self.secrets.hide(&read_line(deadline)?);
-            let line = line.trim_start_matches('\u{feff}').trim();
-            if line.is_empty() {
-                continue;
-            }
-            match parse_call(line) {
+            print_line(&format!("=== {} awaits a call", self.test))?;
+            match parse_call(&self.read_filled_line(deadline)?, &self.test) {
                 Ok(call) => return Ok(call),
                 Err(error) => self.print(&format!("ERROR: {error}"))?,
             }
         }
     }
+
+    fn read_filled_line(&self, deadline: &Deadline) -> Result<String, Stop> {
+        loop {
+            let line = self.secrets.hide(&deadline.while_idle(read_line)?);
+            match line.trim_start_matches('\u{feff}').trim() {
+                "" => {}
+                filled => return Ok(filled.to_owned()),
+            }
+        }
+    }
+}
+
+/// Prints the reply to a test's last call.
+pub fn print_ending(test: &str, outcome: &Outcome, notes: &[String]) -> Result<(), Stop> {
+    let notes: String = notes.iter().map(|note| format!("{note}\n\n")).collect();
+    print_line(&format!("{notes}=== {test} has ended: {}", outcome.name()))
+}
+
+fn print_line(text: &str) -> Result<(), Stop> {
+    let mut output = std::io::stdout().lock();
+    writeln!(output, "{}", printable(text))
+        .and_then(|()| output.flush())
+        .map_err(|error| Stop::Provider(format!("Cannot write to standard output: {error}.")))
 }
 
 impl Conversation for Stdio {
     fn say(&mut self, message: Message, deadline: &Deadline) -> Result<Reply, Stop> {
-        if let Some(brief) = self.brief.take() {
-            self.print(&introduction(&brief))?;
+        if let Some(introduction) = self.introduction.take() {
+            self.print(&introduction)?;
         }
         match message {
             Message::Text(text) => self.print(&text)?,
@@ -107,42 +132,19 @@ impl Conversation for Stdio {
     }
 }
 
-/// What is printed before the first message.
-fn introduction(brief: &Brief) -> String {
-    let system = &brief.system;
-    let example = r#"{"tool": "send-keys", "keys": "C-x 2"}"#;
-    let tools: Vec<String> = brief.tools.iter().map(describe).collect();
-    let tools = tools.join("\n");
-    format!(
-        "=== Instructions\n{system}\n\n\
-         === Tools\nSend one call per line, as JSON: {example}\n{tools}\n\n\
-         === Task"
-    )
-}
-
-/// A line on `tool`, and one on each of its arguments.
-fn describe(tool: &ToolSchema) -> String {
-    let arguments = tool.parameters["properties"].as_object();
-    let required = items(&tool.parameters["required"]);
-    let mut lines = vec![format!("{}: {}", tool.name, tool.description)];
-    for (name, schema) in arguments.into_iter().flatten() {
-        let mut kind = string(&schema["type"]);
-        if !required.iter().any(|required| required == name) {
-            kind += ", optional";
-        }
-        let line = format!("    {name} ({kind}) {}", string(&schema["description"]));
-        lines.push(line.trim_end().to_owned());
-    }
-    lines.join("\n")
-}
-
-fn parse_call(line: &str) -> Result<ToolCall, LineError> {
+/// Reads a call that is meant for `test`.
+fn parse_call(line: &str, test: &str) -> Result<ToolCall, LineError> {
     let Value::Object(mut arguments) = serde_json::from_str(line)? else {
         return Err(LineError::NoTool);
     };
     let Some(Value::String(name)) = arguments.shift_remove("tool") else {
         return Err(LineError::NoTool);
     };
+    match arguments.shift_remove("test") {
+        None | Some(Value::Null) => {}
+        Some(named) if named == test || named == "" => {}
+        Some(other) => return Err(LineError::OtherTest(cut(&other.to_string(), 300))),
+    }
     Ok(ToolCall {
         id: None,
         name,

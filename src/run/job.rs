@@ -10,7 +10,7 @@ use crate::agent::{self, Agent, Host};
 use crate::child::{Child, EmacsLauncher, Launcher, LiveView};
 use crate::deadline::Deadline;
 use crate::driver::{Driver, OpenError};
-use crate::provider::{Brief, Connections, Conversation, Provider};
+use crate::provider::{Brief, Connections, Conversation, Provider, print_ending};
 use crate::recording::{self, Ancestor, Drift, Recording, Replayed, Replayer, confirm_and_save};
 use crate::secrets::Secrets;
 use crate::spec::Test;
@@ -44,6 +44,10 @@ pub fn run(test: &Test, context: &Context, turn: &Arc<Turn>) -> TestResult {
     }
     job.debug(&|| format!("{}: {}", result.outcome.name(), result.outcome.reason()));
     result.notes.extend(job.debug_log.note());
+    if job.uses_stdio() && result.source == Some(Source::Live) {
+        // ERT tells the same, so nothing is lost if standard output has gone.
+        let _ = print_ending(&test.name, &result.outcome, &result.notes);
+    }
     result
 }
 

@@ -15,6 +15,8 @@ pub enum Stop {
         .0.as_secs_f64()
     )]
     OutOfTime(Duration),
+    #[error("No call came for half an hour, so the test was closed.")]
+    Idle,
     /// The child did not start, has died, or no longer answers.
     #[error("{0}")]
     DeadChild(String),

@@ -95,6 +95,7 @@ fn open(api: &str, url: &str, connections: &Connections) -> Box<dyn Conversation
         parameters: json!({"type": "object"}),
     };
     let brief = Brief {
+        test: "TEST".into(),
         system: "SYSTEM".into(),
         tools: vec![tool],
     };
