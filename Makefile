@@ -8,9 +8,10 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 SUFFIX := $(if $(filter Darwin,$(shell uname)),dylib,so)
 MODULE := lisp/llm-test-module-$(VERSION).$(SUFFIX)
 BATCH := $(EMACS) -Q --batch -L lisp
+PYTHON_TOOLS := $(CARGO_TARGET_DIR)/python
 PACKAGE := llm-test-$(VERSION)
 
-.PHONY: all emacs display packages test test-install test-report lint demo examples regressions bench soak dist clean
+.PHONY: all emacs display packages test test-install test-mcp test-report lint demo examples regressions bench soak dist clean
 
 all: $(MODULE)
 
@@ -40,14 +41,25 @@ test: display all
 test-install: emacs dist
 	test/install
 
+$(PYTHON_TOOLS)/ready: test/requirements.txt
+	@scripts/need python3-venv
+	python3 -m venv --clear $(PYTHON_TOOLS)
+	$(PYTHON_TOOLS)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@
+
+test-mcp: emacs all $(PYTHON_TOOLS)/ready
+	$(PYTHON_TOOLS)/bin/python test/official_client.py
+
 test-report: emacs all
 	@scripts/need chromium
 	$(BATCH) -L test -l test/browser.el -f ert-run-tests-batch-and-exit
 
-lint: emacs
+lint: emacs $(PYTHON_TOOLS)/ready
 	@scripts/need package-lint
 	$(CARGO) fmt --check
 	$(CARGO) clippy --locked --all-targets -- -D warnings
+	$(PYTHON_TOOLS)/bin/ruff check --quiet --no-cache test
+	$(PYTHON_TOOLS)/bin/ruff format --check --quiet --no-cache test
 	$(BATCH) -L test -L examples -l scripts/lint.el
 
 demo: emacs all

@@ -108,19 +108,23 @@ SOURCES is the module's plist of where to look."
           (noninteractive plist)
           (t (user-error "Only a batch Emacs can use stdio")))))
 
+(defun llm-test--named-provider (keyword)
+  "Return the provider KEYWORD, or else that of the settings, or nil.
+It is a cons of the setting's name and its value, which is nil for a form."
+  (cond (keyword (cons ":provider" keyword))
+        (llm-test-provider (cons "llm-test-provider" llm-test-provider))
+        ((llm-test--getenv "LLM_TEST_PROVIDER_ELISP") (list "LLM_TEST_PROVIDER_ELISP"))
+        ((llm-test--getenv "LLM_TEST_MODEL")
+         (cons "LLM_TEST_MODEL" (llm-test--getenv "LLM_TEST_MODEL")))))
+
 (defun llm-test--provider (keyword)
   "Return the module's plist for the provider KEYWORD, or else for the settings."
-  (pcase-let* ((form (llm-test--getenv "LLM_TEST_PROVIDER_ELISP"))
-               (`(,origin . ,provider)
-                (cond (keyword (cons ":provider" keyword))
-                      (llm-test-provider (cons "llm-test-provider" llm-test-provider))
-                      (form (list "LLM_TEST_PROVIDER_ELISP"))
-                      ((llm-test--getenv "LLM_TEST_MODEL")
-                       (cons "LLM_TEST_MODEL" (llm-test--getenv "LLM_TEST_MODEL")))
-                      (t (user-error "This test needs a model, since no recording fits it; \
-set LLM_TEST_MODEL to api/model or stdio, or set llm-test-provider")))))
+  (pcase-let ((`(,origin . ,provider)
+               (or (llm-test--named-provider keyword)
+                   (user-error "This test needs a model, since no recording fits it; \
+set LLM_TEST_MODEL to api/model or stdio, or set llm-test-provider"))))
     (condition-case problem
-        (llm-test--resolve (or provider (llm-test--evaluate-provider form)
+        (llm-test--resolve (or provider (llm-test--evaluate-provider (llm-test--getenv origin))
                                (user-error "It gives nil")))
       (error (user-error "%s cannot be used: %s" origin
                          ;; Other errors may quote their arguments.

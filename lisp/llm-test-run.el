@@ -106,13 +106,17 @@ Lisp on a command line may hold a key, and a build tool's is very long."
 C-u M-x llm-test-run-at-point."
           :update-hint "To keep that, put point on the test and type M-x llm-test-update.")))
 
+(defvar llm-test--hints-function #'llm-test--hints
+  "The function that gives a test's hints, as `llm-test--hints' does.")
+
 (defun llm-test--test-settings (name keywords &optional facts)
   "Return the module's settings for the test NAME, registered with KEYWORDS.
 FACTS is the module's plist for the test."
   (append (list :directory (expand-file-name default-directory)
                 :confine (llm-test--confine-p)
+                :names-provider (and (llm-test--named-provider (plist-get keywords :provider)) t)
                 :secrets (llm-test--keys-in-environment))
-          (llm-test--hints name)
+          (funcall llm-test--hints-function name)
           (llm-test--settings)
           (llm-test--launch-settings keywords facts)))
 

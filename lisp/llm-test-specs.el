@@ -31,6 +31,9 @@ FACTS is the module's plist for it."
 (defvar llm-test--registered nil
   "An element (FOLDER KEYWORDS NAME...) for each registered folder.")
 
+(defvar llm-test--warn (lambda (warning) (message "%s" warning))
+  "The function that is called with each warning about a spec.")
+
 (defun llm-test--printable (text)
   "Return TEXT with what a terminal would obey spelled out."
   (replace-regexp-in-string "[\0-\b\v-\x1f\x7f\u0080-\u009f]"
@@ -93,8 +96,7 @@ A group is (NAME SETUP TEST...), and a test is (HANDLE . PLIST)."
     (user-error (llm-test--refuse "%s" (error-message-string problem))))
   (pcase-let ((`(,errors ,warnings ,groups)
                (llm-test--module-load path (expand-file-name default-directory) single)))
-    (seq-doseq (warning warnings)
-      (message "%s" warning))
+    (mapc llm-test--warn warnings)
     (unless (seq-empty-p errors)
       (llm-test--refuse "%s" (mapconcat #'identity errors "\n")))
     groups))
@@ -121,8 +123,9 @@ A group is (NAME SETUP TEST...), and a test is (HANDLE . PLIST)."
   (let ((folders (mapcar #'car llm-test--registered)))
     (dolist (file (delete-dups (seq-mapcat #'llm-test--module-nested-specs folders)))
       (unless (assoc (file-name-directory file) llm-test--registered #'file-equal-p)
-        (message "%s:1:1: warning: this spec is not run; move it up, or register its folder"
-                 (llm-test--printable (file-relative-name file)))))))
+        (funcall llm-test--warn
+                 (format "%s:1:1: warning: this spec is not run; move it up, or register its folder"
+                         (llm-test--printable (file-relative-name file))))))))
 
 (defun llm-test--line-in-this-buffer (name)
   "Return the line of the test NAME in the spec that this buffer visits.

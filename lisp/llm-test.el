@@ -34,6 +34,7 @@
 (autoload 'llm-test-update "llm-test-commands" nil t)
 (autoload 'llm-test-inspect "llm-test-inspect" nil t)
 (autoload 'llm-test-record-by-hand "llm-test-inspect" nil t)
+(autoload 'llm-test-mcp "llm-test-mcp")
 (autoload 'llm-test-prune-recordings "llm-test-commands" nil t)
 
 ;;;###autoload

@@ -6,6 +6,7 @@ mod child;
 mod deadline;
 mod driver;
 mod lisp_api;
+mod mcp;
 mod provider;
 mod recording;
 mod report;

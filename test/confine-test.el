@@ -11,17 +11,6 @@
 
 (require 'support)
 
-(defun confine-test-abi ()
-  "Return the version of this kernel's Landlock, or 0."
-  (if (eq system-type 'gnu/linux)
-      (max 0 (string-to-number (car (process-lines "perl" "-le" "print syscall(444, 0, 0, 1)"))))
-    0))
-
-(defun confine-test-need (abi)
-  "Skip the test unless the kernel's Landlock has the version ABI."
-  (when (< (confine-test-abi) abi)
-    (ert-skip (format "This needs Landlock's ABI %d" abi))))
-
 (defun confine-test-evaluate (forms &optional confine &rest options)
   "Return the value of each of FORMS in a child, or `refused' for an error.
 CONFINE is the setting, 1 by default, and OPTIONS are those of `support-run'."
@@ -53,7 +42,7 @@ CONFINE is the setting, 1 by default, and OPTIONS are those of `support-run'."
       (delete-process server))))
 
 (support-deftest confine-files-outside-cannot-be-read
-  (confine-test-need 2)
+  (support-need-landlock 2)
   (let ((decoy (confine-test-decoy)))
     (confine-test-refused `(insert-file-contents ,decoy)
                           `(directory-files ,(file-name-directory decoy))
@@ -63,7 +52,7 @@ CONFINE is the setting, 1 by default, and OPTIONS are those of `support-run'."
                           (confine-test-shell (format "cat /proc/%d/environ >x" (emacs-pid))))))
 
 (support-deftest confine-files-outside-cannot-be-changed
-  (confine-test-need 3)
+  (support-need-landlock 3)
   (let ((decoy (confine-test-decoy)))
     (confine-test-refused `(write-region "x" nil ,decoy)
                           `(write-region "x" nil ,(expand-file-name "llm-tests/new"))
@@ -72,14 +61,14 @@ CONFINE is the setting, 1 by default, and OPTIONS are those of `support-run'."
                           `(rename-file ,decoy "moved"))))
 
 (support-deftest confine-no-process-outside-is-signalled
-  (confine-test-need 6)
+  (support-need-landlock 6)
   (let ((decoy (make-process :name "decoy" :command '("sleep" "600") :noquery t)))
     (unwind-protect
         (confine-test-refused (confine-test-shell (format "kill -CONT %d" (process-id decoy))))
       (delete-process decoy))))
 
 (support-deftest confine-tcp-needs-allow-network
-  (confine-test-need 4)
+  (support-need-landlock 4)
   (confine-test-listening
    (lambda (port)
      (let ((connect `(processp (open-network-stream "c" nil "127.0.0.1" ,port))))
@@ -90,7 +79,7 @@ CONFINE is the setting, 1 by default, and OPTIONS are those of `support-run'."
    :host "127.0.0.1" :service t))
 
 (support-deftest confine-udp-is-refused
-  (confine-test-need 10)
+  (support-need-landlock 10)
   (confine-test-listening
    (lambda (port)
      (confine-test-refused
@@ -99,7 +88,7 @@ CONFINE is the setting, 1 by default, and OPTIONS are those of `support-run'."
    :type 'datagram :host "127.0.0.1" :service t :filter #'ignore))
 
 (support-deftest confine-sockets-outside-are-refused-even-with-the-network
-  (confine-test-need 9)
+  (support-need-landlock 9)
   (support-spec "allow-network: true")
   (dolist (name (list (expand-file-name "socket") (concat "\0" default-directory)))
     (confine-test-listening
@@ -110,7 +99,7 @@ CONFINE is the setting, 1 by default, and OPTIONS are those of `support-run'."
      :family 'local :service name)))
 
 (support-deftest confine-ordinary-work-goes-on
-  (confine-test-need 2)
+  (support-need-landlock 2)
   (support-write "llm-tests/data" "beside the spec")
   (support-write "repos/linked.el" "(provide 'linked)")
   (let ((installed (make-temp-file "installed" t)))
@@ -128,7 +117,7 @@ CONFINE is the setting, 1 by default, and OPTIONS are those of `support-run'."
       (delete-directory installed t))))
 
 (support-deftest confine-holds-in-a-graphical-frame-and-after-a-restart
-  (confine-test-need 2)
+  (support-need-landlock 2)
   (support-need-x)
   (support-spec "display: graphical")
   (let* ((decoy (confine-test-decoy))
@@ -141,7 +130,7 @@ CONFINE is the setting, 1 by default, and OPTIONS are those of `support-run'."
     (should (equal (support-read decoy) "private"))))
 
 (support-deftest confine-copy-takes-nothing-from-outside-the-project
-  (confine-test-need 2)
+  (support-need-landlock 2)
   (let ((outside (make-temp-file "decoy" nil nil "private")))
     (unwind-protect
         (progn
@@ -154,7 +143,7 @@ CONFINE is the setting, 1 by default, and OPTIONS are those of `support-run'."
       (delete-file outside))))
 
 (support-deftest confine-red-test-says-that-it-was-confined
-  (confine-test-need 2)
+  (support-need-landlock 2)
   (let ((run (lambda (&rest env) (support-run :script '((fail-test :reason "No")) :env env))))
     (support-expect (funcall run "LLM_TEST_CONFINE=auto") 1 "The child was confined")
     (should-not (string-search "confined" (support-expect (funcall run) 1)))

@@ -162,5 +162,13 @@
                                                            (setq alone (sit-for 0.01)))))
                  '(t))))
 
+(support-deftest sight-style-that-holds-at-one-of-two-places-says-so
+  (let ((results (support-play '((check :expectation "a" :styled "knot" :style "bold")
+                                 (check :expectation "b" :styled "knot-" :style "bold"))
+                               :init '((insert (propertize "knot-" 'font-lock-face 'bold))
+                                       (insert "knot")))))
+    (should (string-prefix-p "HOLDS. \"knot\" also stands elsewhere" (car results)))
+    (should (string-prefix-p "HOLDS\n" (cadr results)))))
+
 (provide 'sight-test)
 ;;; sight-test.el ends here

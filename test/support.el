@@ -97,6 +97,12 @@ A test whose failure is that something never happens binds it lower.")
   (unless (fboundp 'x-export-frames)
     (ert-skip "This Emacs has no X with Cairo")))
 
+(defun support-need-landlock (abi)
+  "Skip the test unless the kernel's Landlock has the version ABI."
+  (unless (and (eq system-type 'gnu/linux)
+               (>= (read (car (process-lines "perl" "-le" "print syscall(444, 0, 0, 1)"))) abi))
+    (ert-skip (format "This needs Landlock's ABI %d" abi))))
+
 (defun support-alive-p (pid)
   "Return non-nil if the process PID runs."
   (not (member (alist-get 'state (process-attributes pid)) '(nil "Z"))))

@@ -4,7 +4,7 @@ mod model;
 mod review;
 mod turn;
 
-pub use model::{Host, Model};
+pub use model::{Host, Model, Role};
 
 use crate::driver::Driver;
 use crate::provider::Message;
@@ -78,9 +78,9 @@ impl<'a> Agent<'a> {
 
     fn drive(&mut self, driver: &mut Driver) -> Result<Outcome, Stop> {
         let tools = agent_tools(self.test.allow_eval(), self.test.display());
-        let mut conversation = self
-            .model
-            .open(&self.test.name, self.instructions(), &tools)?;
+        let mut conversation =
+            self.model
+                .open(Role::Driving, &self.test.name, self.instructions(), &tools)?;
         let mut turns = Turns::new(tools, self.settings.full_snapshots);
         let first_frame = turns.first_frame(driver);
         let parts = [Some(self.task()), self.handover.clone(), Some(first_frame)];

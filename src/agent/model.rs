@@ -9,9 +9,16 @@ use crate::tools::Tool;
 const MOST_REPLIES_WITHOUT_CALL: usize = 3;
 const MOST_CALLS: usize = 200;
 
+/// What a conversation is for.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Role {
+    Driving,
+    Review,
+}
+
 /// What an agent needs from the run around it.
 pub trait Host {
-    fn converse(&self, brief: Brief) -> Result<Box<dyn Conversation>, Stop>;
+    fn converse(&self, role: Role, brief: Brief) -> Result<Box<dyn Conversation>, Stop>;
 
     /// Hears what the agent is doing, and its tokens so far.
     fn progress(&self, doing: &str, usage: Usage);
@@ -46,6 +53,7 @@ impl<'a> Model<'a> {
     /// Starts a conversation on `test` with the instructions `system`.
     pub fn open(
         &self,
+        role: Role,
         test: &str,
         system: String,
         tools: &[Tool],
@@ -57,11 +65,14 @@ impl<'a> Model<'a> {
             parameters: tool.schema(),
         };
         let tools = tools.iter().map(schema).collect();
-        self.host.converse(Brief {
-            test: test.to_owned(),
-            system,
-            tools,
-        })
+        self.host.converse(
+            role,
+            Brief {
+                test: test.to_owned(),
+                system,
+                tools,
+            },
+        )
     }
 
     /// Says `message`, and returns the calls of the model's reply.

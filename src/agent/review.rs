@@ -1,7 +1,7 @@
 //! A second conversation, which sees the evidence for a pass and none of the agent's words.
 
 use super::Agent;
-use super::model::follow_up;
+use super::model::{Role, follow_up};
 use crate::deadline::Deadline;
 use crate::provider::{Answer, Message};
 use crate::screen::Narrator;
@@ -17,7 +17,9 @@ impl Agent<'_> {
         self.model.report_progress("review");
         let tools = review_tools();
         let instructions = include_str!("review.txt").trim_end().to_owned();
-        let mut conversation = self.model.open(&self.test.name, instructions, &tools)?;
+        let mut conversation =
+            self.model
+                .open(Role::Review, &self.test.name, instructions, &tools)?;
         let mut message = Message::Text(format!("{}\n\n{}", self.task(), evidence(log)));
         for _ in 0..MOST_TURNS {
             let mut passed = false;

@@ -31,7 +31,7 @@ impl Conversation for Script {
 }
 
 impl Host for Script {
-    fn converse(&self, _: Brief) -> Result<Box<dyn Conversation>, Stop> {
+    fn converse(&self, _: Role, _: Brief) -> Result<Box<dyn Conversation>, Stop> {
         Ok(Box::new(self.clone()))
     }
 

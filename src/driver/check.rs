@@ -28,7 +28,9 @@ impl Driver {
                 return Ok(ending);
             }
             let time_left = end.saturating_duration_since(Instant::now());
-            self.deadline.sleep(pause.min(time_left))?;
+            if let Some(cancelled) = self.pause(pause.min(time_left))? {
+                return Ok(cancelled);
+            }
             pause = (pause * 2).min(LONGEST_PAUSE);
         }
     }
@@ -64,12 +66,11 @@ impl Driver {
         let objections: Vec<String> = evidence
             .filter_map(|item| item.objection(&view, &findings))
             .collect();
-        let status = if objections.is_empty() {
-            Status::Holds
-        } else {
-            Status::Fails
-        };
-        Ok(Ending::new(status, objections.join(" ")))
+        if !objections.is_empty() {
+            return Ok(Ending::new(Status::Fails, objections.join(" ")));
+        }
+        let caveat = check.evidence.iter().find_map(|item| item.caveat(&view));
+        Ok(Ending::new(Status::Holds, caveat.unwrap_or_default()))
     }
 
     /// Why the face `name`, which the last request asked for, is no evidence.

@@ -10,13 +10,14 @@ pub use set_up::{OpenError, SetUp};
 pub use verdict::Objection;
 
 use crate::child::{Child, Interruption, Launcher, Reply, Request};
-use crate::deadline::Deadline;
+use crate::deadline::{Deadline, SLICE};
 use crate::screen::{Attributes, Screen, Size};
 use crate::step::{Action, Attempt, LispError, Log, Origin, Status, Step, Stop};
 use crate::text::cut;
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 /// How often a wait looks whether the child has drawn.
@@ -41,6 +42,8 @@ pub struct DriverConfig {
     pub longest_result: usize,
     /// `llm-test-check-timeout`.
     pub check_timeout: Duration,
+    /// While this is set, a sleep or a check that waits ends at once, as an error.
+    pub call_is_cancelled: Arc<AtomicBool>,
 }
 
 impl DriverConfig {
@@ -247,12 +250,25 @@ impl Driver {
             } => return self.gesture(*action, place, button.unwrap_or(1)),
             Action::RestartEmacs {} => return self.restart(),
             Action::Resize { width, height } => return self.resize(*width, *height),
-            Action::Sleep { seconds } => {
-                self.deadline.sleep(Duration::from_secs_f64(*seconds))?;
-                Request::LOOK
-            }
+            Action::Sleep { seconds } => match self.pause(Duration::from_secs_f64(*seconds))? {
+                Some(cancelled) => return Ok(cancelled),
+                None => Request::LOOK,
+            },
         };
         self.request(request)
+    }
+
+    /// Sleeps for `duration`. Gives the step's ending if its call is cancelled before that.
+    fn pause(&self, duration: Duration) -> Result<Option<Ending>, Stop> {
+        let end = Instant::now() + duration;
+        while !self.config.call_is_cancelled.load(Ordering::Relaxed) {
+            let left = end.saturating_duration_since(Instant::now());
+            self.deadline.sleep(left.min(SLICE))?;
+            if left <= SLICE {
+                return Ok(None);
+            }
+        }
+        Ok(Some(Ending::new(Status::Error, "The call was cancelled.")))
     }
 
     fn resize(&mut self, width: u64, height: u64) -> Result<Ending, Stop> {

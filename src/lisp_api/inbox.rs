@@ -1,23 +1,23 @@
 //! The functions with which Lisp serves the module's threads.
 
 use super::data::{from_lisp, to_lisp};
-use crate::run::{Event, Inbox, Question};
+use super::specs::tests_of;
+use crate::run::{Event, Inbox, Question, Specs};
 use crate::step::Stop;
 use emacs::{Env, IntoLisp, Result, Value, defun};
-use serde::de::DeserializeOwned;
 use std::cell::RefCell;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
-/// Return a new inbox, to which suites and drivers send their events.
+/// Return a new inbox, to which suites and sessions send their events.
 #[defun(user_ptr)]
 fn make_inbox() -> Result<Inbox> {
     Ok(Inbox::new())
 }
 
 /// Wait up to SECONDS for events in INBOX, and return a list of them.
-/// Each is (deliver SOCKET REQUEST), (settings NAME QUESTION), (provider NAME QUESTION) or
-/// (log TEXT).
+/// Each is (deliver SOCKET REQUEST), (settings NAME QUESTION), (provider NAME QUESTION),
+/// (specs "" QUESTION) or (log TEXT).
 #[defun]
 fn poll<'e>(env: &'e Env, inbox: &Inbox, seconds: f64) -> Result<Value<'e>> {
     let mut events = Vec::new();
@@ -36,6 +36,7 @@ fn poll<'e>(env: &'e Env, inbox: &Inbox, seconds: f64) -> Result<Value<'e>> {
                 let kind = match question {
                     Question::Settings(_) => "settings",
                     Question::Provider(_) => "provider",
+                    Question::Specs(_) => "specs",
                 };
                 env.list((
                     env.intern(kind)?,
@@ -50,23 +51,32 @@ fn poll<'e>(env: &'e Env, inbox: &Inbox, seconds: f64) -> Result<Value<'e>> {
     env.list(&events[..])
 }
 
-/// Answer QUESTION with the plist VALUE, or refuse it if the string PROBLEM is non-nil.
+/// Answer QUESTION with VALUE, or refuse it if the string PROBLEM is non-nil.
+/// VALUE is a plist, or for specs a cons of the vectors of test handles and of warnings.
 #[defun]
 fn answer(question: &Question, value: Value<'_>, problem: Value<'_>) -> Result<()> {
     match question {
-        Question::Settings(asker) => send_answer(asker, value, problem),
-        Question::Provider(asker) => send_answer(asker, value, problem),
+        Question::Settings(asker) => send_answer(asker, || from_lisp(value), problem),
+        Question::Provider(asker) => send_answer(asker, || from_lisp(value), problem),
+        Question::Specs(asker) => send_answer(asker, || read_specs(value), problem),
     }
 }
 
-fn send_answer<T: DeserializeOwned>(
+fn read_specs(value: Value<'_>) -> Result<Specs> {
+    Ok(Specs {
+        tests: tests_of(value.car()?)?,
+        warnings: from_lisp(value.cdr()?)?,
+    })
+}
+
+fn send_answer<T>(
     asker: &Sender<std::result::Result<T, Stop>>,
-    value: Value<'_>,
+    read_value: impl FnOnce() -> Result<T>,
     problem: Value<'_>,
 ) -> Result<()> {
     let answer = match from_lisp(problem)? {
         Some(problem) => Err(Stop::Setting(problem)),
-        None => Ok(from_lisp(value)?),
+        None => Ok(read_value()?),
     };
     // The asker has gone if its run was cancelled.
     let _ = asker.send(answer);

@@ -1,8 +1,8 @@
 //! The functions that Lisp calls. Only this module has Emacs types.
 
 mod data;
-mod driver;
 mod inbox;
+mod mcp;
 mod session;
 mod specs;
 mod suite;

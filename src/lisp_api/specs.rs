@@ -58,6 +58,12 @@ fn test_to_lisp(env: &Env, test: Test) -> Result<Value<'_>> {
     env.cons(RefCell::new(test), to_lisp(env, &facts)?)
 }
 
+/// The tests that `handles` stand for.
+pub fn tests_of(handles: Vector<'_>) -> Result<Vec<Test>> {
+    let test_of = |handle: Value<'_>| Ok(handle.into_ref::<Test>()?.clone());
+    handles.into_iter().map(test_of).collect()
+}
+
 /// Return the line of TEST in its spec file.
 #[defun]
 fn line(test: &Test) -> Result<usize> {
@@ -83,12 +89,8 @@ fn unused<'e>(
     height: u16,
 ) -> Result<Value<'e>> {
     let folder: PathBuf = from_lisp(folder)?;
-    let mut owned = Vec::new();
-    for handle in tests {
-        owned.push(handle.into_ref::<Test>()?.clone());
-    }
     to_lisp(
         env,
-        &recording::unused(&folder, &owned, Size { width, height }),
+        &recording::unused(&folder, &tests_of(tests)?, Size { width, height }),
     )
 }

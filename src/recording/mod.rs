@@ -117,8 +117,12 @@ impl Recording {
 
     /// Whether `test` expects its verdict, and allows its steps.
     fn suits(&self, test: &Test) -> bool {
-        let runs_lisp = self.entries.iter().any(|entry| entry.action.runs_lisp());
-        self.passed != test.expected_failure && (test.allow_eval() || !runs_lisp)
+        self.passed != test.expected_failure && self.is_allowed_in(test)
+    }
+
+    /// Whether `test` allows its steps.
+    pub fn is_allowed_in(&self, test: &Test) -> bool {
+        test.allow_eval() || !self.entries.iter().any(|entry| entry.action.runs_lisp())
     }
 
     /// Makes one step of each run of typed characters, and of each prefix key and what follows it.

@@ -28,6 +28,13 @@ pub struct Summary {
     remarks: Option<String>,
 }
 
+impl Summary {
+    /// The account and the remarks, as far as there are any.
+    pub fn details(self) -> impl Iterator<Item = String> {
+        self.account.into_iter().chain(self.remarks)
+    }
+}
+
 /// The results of a run so far.
 #[derive(Default)]
 pub struct Reporter {

@@ -8,8 +8,8 @@ use crate::step::Stop;
 use std::path::{Path, PathBuf};
 
 /// What a red test is told. A package may keep a refusal to itself, so none is looked for.
-pub const NOTE: &str = "The child was confined (LLM_TEST_CONFINE), so it could not use the \
-    user's files or, without `allow-network: true`, the network.";
+pub const NOTE: &str = "The child was confined (LLM_TEST_CONFINE). That matters only if it needs \
+    your files or processes, or the network without `allow-network: true`.";
 
 /// The confinement of the children of `test`, if the settings ask for one.
 pub fn confinement(test: &Test, settings: &Settings) -> Option<Confinement> {

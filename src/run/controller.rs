@@ -4,6 +4,7 @@ use super::settings::Settings;
 use crate::child::{Courier, Request};
 use crate::deadline::Deadline;
 use crate::provider::Provider;
+use crate::spec::Test;
 use crate::step::Stop;
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -17,7 +18,7 @@ pub enum Event {
         request: Request,
         receipt: Sender<()>,
     },
-    /// A question on behalf of the test with this name.
+    /// A question on behalf of the test with this name, if it is about a test.
     Ask { test: String, question: Question },
     /// A line for the debug log in `*Messages*`.
     Log { text: String },
@@ -29,6 +30,13 @@ pub enum Event {
 pub enum Question {
     Settings(Sender<Result<Settings, Stop>>),
     Provider(Sender<Result<Provider, Stop>>),
+    Specs(Sender<Result<Specs, Stop>>),
+}
+
+/// The registered specs, as their files are now.
+pub struct Specs {
+    pub tests: Vec<Test>,
+    pub warnings: Vec<String>,
 }
 
 /// The main thread's end: it collects the events of all its [`Controller`]s.
@@ -76,6 +84,11 @@ impl Controller {
     /// The model for the test with the name `test`. Finding its key may prompt the user.
     pub fn provider(&self, test: &str, deadline: &Deadline) -> Result<Provider, Stop> {
         self.ask(test, Question::Provider, deadline)
+    }
+
+    /// Has the specs read and registered again.
+    pub fn specs(&self, deadline: &Deadline) -> Result<Specs, Stop> {
+        self.ask("", Question::Specs, deadline)
     }
 
     fn ask<T>(

@@ -1,12 +1,13 @@
 //! One test, from its plan to its result.
 
 use super::controller::Controller;
+use super::guest::{Guest, Start};
 use super::monitor::{DebugLog, Monitor};
 use super::plan::Plan;
 use super::queue::{Sharing, Turn};
 use super::settings::Settings;
-use super::{Source, TestResult, confine, update, world};
-use crate::agent::{self, Agent, Host};
+use super::{Source, SuiteOptions, TestResult, confine, update, world};
+use crate::agent::{Agent, Host, Role};
 use crate::child::{Child, EmacsLauncher, Launcher, LiveView};
 use crate::deadline::Deadline;
 use crate::driver::{Driver, OpenError};
@@ -26,15 +27,27 @@ pub struct Context {
     pub controller: Controller,
     pub connections: Connections,
     pub monitor: Monitor,
-    /// Whether a green test keeps its screens, which only a report needs.
-    pub keeps_logs: bool,
+    pub options: SuiteOptions,
     /// By spec folder, and then by test. They are found once, before any recording is moved.
     pub ancestors: Mutex<HashMap<PathBuf, HashMap<String, Ancestor>>>,
 }
 
-/// Runs `test` to its end, with the settings that the controller has now.
-pub fn run(test: &Test, context: &Context, turn: &Arc<Turn>) -> TestResult {
-    let (job, plan) = match Job::prepare(test, context, turn) {
+impl Context {
+    pub fn new(controller: Controller, options: &SuiteOptions) -> Self {
+        Self {
+            controller,
+            connections: Connections::new(options.proxies.clone()),
+            monitor: Monitor::default(),
+            options: options.clone(),
+            ancestors: Mutex::default(),
+        }
+    }
+}
+
+/// Runs `test` to its end, with the settings that the controller has now. A `guest` takes the
+/// place of the model that drives it.
+pub fn run(test: &Test, context: &Context, turn: &Arc<Turn>, guest: Option<Guest>) -> TestResult {
+    let (job, plan) = match Job::prepare(test, context, turn, guest) {
         Ok(prepared) => prepared,
         Err(stop) => return TestResult::new(test.clone(), Outcome::Error(stop)),
     };
@@ -58,6 +71,7 @@ pub(super) struct Job<'a> {
     pub settings: Settings,
     /// Present if the plan may need a model.
     provider: Option<Result<Provider, Stop>>,
+    guest: Option<Guest>,
     secrets: Secrets,
     debug_log: DebugLog,
 }
@@ -67,15 +81,26 @@ impl<'a> Job<'a> {
         test: &'a Test,
         context: &'a Context,
         turn: &'a Arc<Turn>,
+        guest: Option<Guest>,
     ) -> Result<(Self, Plan), Stop> {
         let controller = &context.controller;
         let until_cancelled = turn.deadline(Duration::MAX);
-        let settings = controller.settings(&test.name, &until_cancelled)?;
+        let mut settings = controller.settings(&test.name, &until_cancelled)?;
+        settings.mode = context.options.mode.unwrap_or(settings.mode);
         let plan = Plan::new(test, &settings);
+        let ask_for_provider = || controller.provider(&test.name, &until_cancelled);
+        let has_no_review = !(settings.agent.review && settings.names_provider);
         let provider = match plan {
-            Plan::Live(_) => Some(Ok(controller.provider(&test.name, &until_cancelled)?)),
-            Plan::Update(_) => Some(controller.provider(&test.name, &until_cancelled)),
+            Plan::Live(_) if guest.is_some() && has_no_review => None,
+            Plan::Live(_) => Some(Ok(ask_for_provider()?)),
+            Plan::Update(_) => Some(ask_for_provider()),
             _ => None,
+        };
+        let provider = match provider {
+            Some(Ok(Provider::Stdio)) if context.options.serves_mcp => {
+                Some(Err(Stop::Setting("Under MCP, stdio is no model.".into())))
+            }
+            other => other,
         };
         let own_key = match &provider {
             Some(Ok(Provider::Remote(endpoint))) => endpoint.key.clone(),
@@ -89,6 +114,7 @@ impl<'a> Job<'a> {
             turn,
             settings,
             provider,
+            guest,
             secrets,
             debug_log,
         };
@@ -151,7 +177,16 @@ impl<'a> Job<'a> {
                 Ok(recording) => self.replay(&recording),
                 Err(stop) => self.without_recording(stop.to_string()),
             },
-            Plan::Live(file) => self.live(file.as_deref()),
+            Plan::Live(file) => match (file, self.guest.as_ref().map(|guest| &guest.start)) {
+                (
+                    Some(file),
+                    Some(Start::Resume {
+                        most_steps,
+                        unsaved,
+                    }),
+                ) => update::resume(self, &file, unsaved.as_deref(), *most_steps),
+                (file, _) => self.live(file.as_deref()),
+            },
         }
     }
 
@@ -176,12 +211,19 @@ impl<'a> Job<'a> {
         );
         let mut launcher = settings.launcher(&self.context.controller, self.secrets.clone(), view);
         world::shape_launcher(&mut launcher, test, settings);
-        launcher.takes_pictures = self.context.keeps_logs || matches!(self.provider, Some(Ok(_)));
+        launcher.takes_pictures = self.context.options.keeps_logs
+            || self.guest.is_some()
+            || matches!(self.provider, Some(Ok(_)));
         let launcher = Arc::new(WarmLauncher {
             launcher,
             turn: self.turn.clone(),
         });
-        world::replayer(test, settings, launcher, self.turn.deadline(test.timeout()))
+        let mut replayer =
+            world::replayer(test, settings, launcher, self.turn.deadline(test.timeout()));
+        if let Some(guest) = &self.guest {
+            replayer.config.call_is_cancelled = guest.call_is_cancelled.clone();
+        }
+        replayer
     }
 
     /// The result of a replay of `recording`, with what the maintainer can do about it.
@@ -226,7 +268,7 @@ impl<'a> Job<'a> {
     }
 
     /// Has the model run the test, and records it to `file` if there is one.
-    fn live(&self, file: Option<&Path>) -> TestResult {
+    pub fn live(&self, file: Option<&Path>) -> TestResult {
         let replayer = self.replayer();
         match Driver::open(&replayer.config) {
             Ok(driver) => self.go_on_live(&replayer, driver, None, file).0,
@@ -250,10 +292,12 @@ impl<'a> Job<'a> {
         handover: Option<String>,
         file: Option<&Path>,
     ) -> (TestResult, bool) {
-        let settings = agent::Settings {
-            review: self.settings.agent.review && !self.uses_stdio(),
-            ..self.settings.agent.clone()
-        };
+        let mut settings = self.settings.agent.clone();
+        settings.review &= matches!(self.provider, Some(Ok(Provider::Remote(_))));
+        if self.guest.is_some() {
+            // That limit guards a bill for tokens, and a guest's turn is only one call.
+            settings.max_iterations = usize::MAX;
+        }
         let mut agent = Agent::new(self.test, &settings, self);
         agent.handover = handover;
         agent.model.report_progress("reading the task");
@@ -261,21 +305,25 @@ impl<'a> Job<'a> {
         let masks = replayer.masks.with_child(driver.root());
         let log = driver.close();
         let (mut notes, mut is_saved) = (Vec::new(), false);
+        let passed = matches!(outcome, Outcome::Passed(_));
+        let recording = || Recording::new(self.test, &log, passed, &masks);
         if let (Some(file), Outcome::Passed(_) | Outcome::Failed(_)) = (file, &outcome) {
             agent
                 .model
                 .report_progress("replaying before the recording is saved");
-            let passed = matches!(outcome, Outcome::Passed(_));
-            let recording = Recording::new(self.test, &log, passed, &masks);
-            let saved = confirm_and_save(&recording, self.test, file, replayer);
+            let saved = confirm_and_save(&recording(), self.test, file, replayer);
             is_saved = saved.is_ok();
             notes.push(match saved {
                 Ok(()) => format!("Recorded {}", self.name_of(file)),
                 Err(cause) => format!("The recording was not saved: {cause}"),
             });
         }
+        let may_resume = self.guest.is_some() && file.is_some() && !is_saved;
         let result = TestResult {
             source: Some(Source::Live),
+            unsaved: may_resume
+                .then(recording)
+                .filter(|steps| !steps.titles().is_empty()),
             log: Some(log),
             usage: agent.model.usage,
             suggestions: agent.suggestions,
@@ -287,7 +335,10 @@ impl<'a> Job<'a> {
 }
 
 impl Host for Job<'_> {
-    fn converse(&self, brief: Brief) -> Result<Box<dyn Conversation>, Stop> {
+    fn converse(&self, role: Role, brief: Brief) -> Result<Box<dyn Conversation>, Stop> {
+        if let (Some(guest), Role::Driving) = (&self.guest, role) {
+            return Ok(guest.converse(brief, &self.secrets));
+        }
         self.provider()?
             .converse(brief, &self.context.connections, &self.secrets)
     }

@@ -2,7 +2,7 @@
 
 mod confine;
 mod controller;
-mod held;
+mod guest;
 mod job;
 mod monitor;
 mod plan;
@@ -15,11 +15,12 @@ mod suite;
 mod update;
 mod world;
 
-pub use controller::{Event, Inbox, Question};
-pub use held::HeldDriver;
+pub use controller::{Controller, Event, Inbox, Question, Specs};
+pub use guest::{OpenTest, Response, Start};
 pub use queue::Ticket;
 pub use result::{Source, TestResult, Update};
 pub use session::{Order, Session};
+pub use settings::Mode;
 pub use suite::{Suite, SuiteOptions};
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Everything that is known about a test when it has ended. Every report is a view of this.
 
-use crate::recording::{Drift, Mismatch};
+use crate::recording::{Drift, Mismatch, Recording};
 use crate::spec::Test;
 use crate::step::{Log, Outcome, Usage};
 
@@ -42,6 +42,8 @@ pub struct TestResult {
     /// The version of Emacs that made the recording, if its major version is not the child's.
     pub other_emacs: Option<String>,
     pub update: Option<Update>,
+    /// The steps of a guest, if they were not saved. It may resume from them.
+    pub unsaved: Option<Recording>,
 }
 
 impl TestResult {
@@ -59,6 +61,7 @@ impl TestResult {
             mismatch: None,
             other_emacs: None,
             update: None,
+            unsaved: None,
         }
     }
 

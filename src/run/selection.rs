@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 /// `LLM_TEST_ONLY` and `LLM_TEST_SHARD`, of which the first wins.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default)]
 pub struct Selection {
     pub only: Option<String>,

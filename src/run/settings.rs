@@ -61,6 +61,9 @@ pub struct Settings {
     pub fixture_time: i64,
     pub init_forms: Option<String>,
     pub agent: agent::Settings,
+    /// Whether a model has been named, be it one that cannot be used.
+    #[serde(default)]
+    pub names_provider: bool,
     /// Keys from the controller's environment.
     pub secrets: Vec<String>,
     /// How to record this test again, and how to update its recording.
@@ -125,6 +128,7 @@ impl Settings {
             action_timeout: Duration::from_secs_f64(self.timeout),
             longest_result: self.max_tool_result_length,
             check_timeout: Duration::from_secs_f64(self.check_timeout),
+            call_is_cancelled: Arc::default(),
         }
     }
 }

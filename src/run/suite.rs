@@ -3,10 +3,9 @@
 use super::TestResult;
 use super::controller::Controller;
 use super::job::{self, Context};
-use super::monitor::Monitor;
 use super::queue::{Queue, Ticket, Turn};
 use super::selection::Selection;
-use crate::provider::Connections;
+use super::settings::Mode;
 use crate::screen::Picture;
 use crate::spec::Test;
 use crate::step::{Outcome, Stop};
@@ -17,7 +16,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 /// What holds for a whole run.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct SuiteOptions {
     /// `llm-test-jobs`.
@@ -30,6 +29,12 @@ pub struct SuiteOptions {
     /// Whether a green test keeps its screens, which only a report needs.
     #[serde(default)]
     pub keeps_logs: bool,
+    /// Overrides `llm-test-mode`.
+    #[serde(skip)]
+    pub mode: Option<Mode>,
+    /// Whether standard input and output are MCP's, so that `stdio` is no model.
+    #[serde(default)]
+    pub serves_mcp: bool,
 }
 
 /// A run of tests. Dropping it stops them, and returns when their children are gone.
@@ -46,16 +51,9 @@ pub struct Suite {
 
 impl Suite {
     pub fn new(controller: Controller, options: SuiteOptions) -> Self {
-        let connections = Connections::new(options.proxies);
         Self {
             queue: Queue::new(options.jobs),
-            context: Arc::new(Context {
-                controller,
-                connections,
-                monitor: Monitor::default(),
-                keeps_logs: options.keeps_logs,
-                ancestors: Default::default(),
-            }),
+            context: Arc::new(Context::new(controller, &options)),
             selection: options.selection,
             offered: 0,
             accepted: 0,
@@ -74,8 +72,8 @@ impl Suite {
         let (sender, receiver) = channel();
         let (own_test, context) = (test.clone(), self.context.clone());
         let ticket = self.queue.submit(move |turn: &Arc<Turn>| {
-            let mut result = without_panic(&own_test, || job::run(&own_test, &context, turn));
-            if result.is_expected() && !context.keeps_logs {
+            let mut result = without_panic(&own_test, || job::run(&own_test, &context, turn, None));
+            if result.is_expected() && !context.options.keeps_logs {
                 result.log = None;
             }
             context.monitor.end(turn.ticket(), result.usage);

@@ -4,7 +4,7 @@ use super::job::Job;
 use super::{TestResult, Update};
 use crate::agent::Agent;
 use crate::driver::Driver;
-use crate::recording::{self, Ancestor, Recording, Replayer, confirm_and_save};
+use crate::recording::{self, Ancestor, Recording, Replayed, Replayer, confirm_and_save};
 use crate::step::{Outcome, Stop};
 use crate::text::{cut, indent};
 use std::path::Path;
@@ -44,6 +44,31 @@ pub(super) fn run(job: &Job, file: &Path) -> TestResult {
     result
 }
 
+/// Has a guest go on after the steps that hold, or after `most_steps`. They are those of its
+/// `unsaved` attempt, or else of the test's recording.
+pub(super) fn resume(
+    job: &Job,
+    file: &Path,
+    unsaved: Option<&Recording>,
+    most_steps: Option<usize>,
+) -> TestResult {
+    let updater = Updater {
+        job,
+        file,
+        replayer: job.replayer(),
+    };
+    let go_on = |old: &Recording| updater.go_on_where_it_holds(old, most_steps);
+    if let Some(attempt) = unsaved.filter(|attempt| attempt.is_allowed_in(job.test)) {
+        go_on(attempt)
+    } else if file.symlink_metadata().is_ok() {
+        updater.replace(file, go_on)
+    } else if let Some(Ancestor::Found(old_file)) = job.ancestor() {
+        updater.replace(&old_file, go_on)
+    } else {
+        job.live(Some(file))
+    }
+}
+
 /// Its results have no `update` if nothing was saved. Their last note then says why.
 struct Updater<'a> {
     job: &'a Job<'a>,
@@ -63,12 +88,19 @@ impl Updater<'_> {
     }
 
     fn update_from(&self, old_file: &Path) -> TestResult {
+        self.replace(old_file, |old| {
+            self.replay_and_save(old, old_file == self.file)
+        })
+    }
+
+    /// Has `save` make a recording of the one in `old_file`, which then goes if it was elsewhere.
+    fn replace(&self, old_file: &Path, save: impl FnOnce(&Recording) -> TestResult) -> TestResult {
         let job = self.job;
         let old = match recording::load(old_file, job.test, &job.settings.directory) {
             Ok(old) => old,
             Err(stop) => return job.without_recording(stop.to_string()),
         };
-        let mut result = self.replay_and_save(&old, old_file == self.file);
+        let mut result = save(&old);
         if result.update.is_some() && old_file != self.file {
             let name = job.name_of(old_file);
             result.notes.push(match std::fs::remove_file(old_file) {
@@ -79,13 +111,17 @@ impl Updater<'_> {
         result
     }
 
-    fn replay_and_save(&self, old: &Recording, is_in_place: bool) -> TestResult {
-        let (job, test) = (self.job, self.job.test);
+    fn replay_leniently(&self, old: &Recording) -> Replayed {
         let lenient = Replayer {
             strict: false,
             ..self.replayer.clone()
         };
-        let replayed = lenient.replay(old);
+        lenient.replay(old)
+    }
+
+    fn replay_and_save(&self, old: &Recording, is_in_place: bool) -> TestResult {
+        let (job, test) = (self.job, self.job.test);
+        let replayed = self.replay_leniently(old);
         let masks = replayed.masks.clone();
         let mut result = job.replayed(old, replayed);
         if let Some(held) = result.mismatch.as_ref().map(|mismatch| mismatch.held) {
@@ -172,8 +208,8 @@ impl Updater<'_> {
             ));
             return red;
         }
-        let driver = match self.replayer.resume(old, held) {
-            Ok(replay) => replay.driver,
+        let mut result = match self.go_on_after(old, held, Some(problem)) {
+            Ok(result) => result,
             Err(stop) => {
                 return TestResult {
                     outcome: Outcome::Error(stop),
@@ -181,8 +217,6 @@ impl Updater<'_> {
                 };
             }
         };
-        let handover = handover(&old.titles(), held, problem);
-        let mut result = self.go_on_live(driver, Some(handover), Update::Mended);
         result.usage += red.usage;
         let first_line = problem.lines().next().unwrap_or_default();
         result.notes.insert(
@@ -190,6 +224,30 @@ impl Updater<'_> {
             format!("The model took over after step {held}. {first_line}"),
         );
         result
+    }
+
+    fn go_on_where_it_holds(&self, old: &Recording, most_steps: Option<usize>) -> TestResult {
+        let replayed = self.replay_leniently(old);
+        let (held, problem) = match (replayed.mismatch, replayed.outcome) {
+            (Some(mismatch), outcome) => (mismatch.held, Some(outcome.reason())),
+            (None, Outcome::Error(stop)) => return self.job.result(Outcome::Error(stop)),
+            (None, _) => (old.titles().len(), None),
+        };
+        let taken = held.min(most_steps.unwrap_or(held));
+        let mended = self.go_on_after(old, taken, problem.as_deref());
+        mended.unwrap_or_else(|stop| self.job.result(Outcome::Error(stop)))
+    }
+
+    /// Takes the first `taken` steps of `old` in a fresh child, and hands that over.
+    fn go_on_after(
+        &self,
+        old: &Recording,
+        taken: usize,
+        problem: Option<&str>,
+    ) -> Result<TestResult, Stop> {
+        let driver = self.replayer.resume(old, taken)?.driver;
+        let handover = handover(&old.titles(), taken, problem);
+        Ok(self.go_on_live(driver, Some(handover), Update::Mended))
     }
 
     fn go_on_live(&self, driver: Driver, handover: Option<String>, update: Update) -> TestResult {
@@ -221,20 +279,23 @@ fn change_of_words(old: &Recording, new: &Recording) -> String {
 }
 
 /// What a model is told of the old recording's steps, of which the first `held` have been taken.
-fn handover(titles: &[String], held: usize, problem: &str) -> String {
+fn handover(titles: &[String], held: usize, problem: Option<&str>) -> String {
     let list = |titles: &[String]| match titles {
         [] => "(none)".to_owned(),
         _ => indent(&titles.join("\n"), "- "),
     };
     let (taken, remaining) = titles.split_at(held);
+    let state = match problem {
+        Some(problem) => format!("no longer fits:\n{}", cut(problem, 2000)),
+        None => "still replays.".to_owned(),
+    };
     format!(
-        "This test has an old recording, which no longer fits:\n{}\n\n\
+        "This test has an old recording, which {state}\n\n\
          These of its steps have been taken in this Emacs, and their checks count:\n{}\n\n\
          These came next, and have not been taken:\n{}\n\n\
          Go on from here, and prove all that the steps so far do not. The description decides, and \
          the old steps do not: if Emacs differs from the description, call fail-test. If a step \
          that was taken is no longer right, call start-over.",
-        cut(problem, 2000),
         list(taken),
         list(remaining),
     )

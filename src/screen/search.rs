@@ -159,6 +159,12 @@ impl View<'_> {
             .any(|runs| runs.iter().all(fits))
     }
 
+    /// Whether `text` stands at several places, and is not drawn alike at all of them.
+    pub fn is_drawn_variously(&self, text: &str) -> bool {
+        let occurrences = self.occurrences(text);
+        occurrences.iter().any(|runs| *runs != occurrences[0])
+    }
+
     /// Whether `text` stands somewhere with all of it having `attributes`.
     pub fn shows_styled(&self, text: &str, attributes: &Attributes) -> bool {
         self.shows_drawn(text, |style, is_blank| {

@@ -120,6 +120,19 @@ impl Evidence {
             Self::Elisp(_) => findings.lisp_objection.clone(),
         }
     }
+
+    /// Why this, which is true of `view`, may prove less than it seems to.
+    pub fn caveat(&self, view: &View) -> Option<String> {
+        let (Self::Styled { text, .. } | Self::Plain(text)) = self else {
+            return None;
+        };
+        view.is_drawn_variously(text).then(|| {
+            format!(
+                "{} also stands elsewhere in another style, and any one place satisfies a check.",
+                excerpt(text)
+            )
+        })
+    }
 }
 
 fn excerpt(text: &str) -> String {

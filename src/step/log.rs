@@ -80,7 +80,8 @@ impl Step {
             Status::Done if self.detail.is_empty() => "Done.".to_owned(),
             Status::Done => self.detail.clone(),
             Status::Error => format!("ERROR: {}", self.detail),
-            Status::Holds => "HOLDS".to_owned(),
+            Status::Holds if self.detail.is_empty() => "HOLDS".to_owned(),
+            Status::Holds => format!("HOLDS. {}", self.detail),
             Status::Fails => format!("FAILS: {}", self.detail),
         }
     }

@@ -3,6 +3,7 @@
 use super::schema::{Argument, Kind, LONGEST_TEXT, Tool};
 use crate::step::{Action, InvalidAction};
 use crate::text::{cut, nearest, quoted};
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use thiserror::Error;
 
@@ -107,6 +108,15 @@ fn unknown_tool(offered: &[Tool], name: &str) -> Slip {
 }
 
 impl Tool {
+    /// The arguments of a call as `T`, whose fields are this tool's arguments.
+    pub fn read_arguments<T: DeserializeOwned>(&self, given: &Value) -> Result<T, BadCall> {
+        let arguments = self.conform(given).map_err(|slip| BadCall {
+            tool: self.name.to_owned(),
+            slip,
+        })?;
+        Ok(serde_json::from_value(arguments.into()).expect("the fields are the tool's arguments"))
+    }
+
     fn read_call(&self, given: &Value) -> Result<Call, Slip> {
         // These end the test whatever is wrong with their arguments.
         let reason = || prose(&self.conform(given).unwrap_or_default(), "reason");
@@ -212,6 +222,11 @@ impl Argument {
                 Some(number) if number.fract() == 0.0 => Ok((number as u64).into()),
                 _ => Err(self.must_be("a whole number, 0 or more")),
             },
+            Kind::Boolean => {
+                let written = || value.as_str()?.trim().parse().ok();
+                let truth = value.as_bool().or_else(written);
+                truth.map(Value::from).ok_or(self.must_be("true or false"))
+            }
         }
     }
 

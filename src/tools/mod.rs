@@ -4,9 +4,9 @@ mod call;
 mod schema;
 mod table;
 
-pub use call::{Call, parse_call};
+pub use call::{BadCall, Call, parse_call};
 pub use schema::Tool;
-pub use table::{agent_tools, review_tools};
+pub use table::{agent_tools, mcp_tools, review_tools};
 
 #[cfg(test)]
 mod tests;

@@ -31,6 +31,7 @@ pub(super) enum Kind {
     Texts,
     Seconds,
     Integer,
+    Boolean,
 }
 
 impl Argument {
@@ -68,6 +69,7 @@ impl Argument {
             Kind::Texts => json!({"type": "array", "items": {"type": "string"}}),
             Kind::Seconds => json!({"type": "number"}),
             Kind::Integer => json!({"type": "integer"}),
+            Kind::Boolean => json!({"type": "boolean"}),
         };
         if let Some(meaning) = self.meaning {
             schema["description"] = meaning.into();

@@ -1,6 +1,6 @@
 //! Every tool's name, description and arguments.
 
-use super::schema::Kind::{Integer, Seconds, Text, Texts};
+use super::schema::Kind::{Boolean, Integer, Seconds, Text, Texts};
 use super::schema::{Argument, Tool};
 use crate::step::DisplayKind;
 
@@ -44,6 +44,51 @@ pub fn agent_tools(allow_eval: bool, display: DisplayKind) -> Vec<Tool> {
         for tool in &mut tools {
             tool.arguments.retain(|argument| argument.name != "elisp");
         }
+    }
+    tools
+}
+
+/// The tools of the MCP server: its own, and then every tool of the agent with a `test` to act in.
+pub fn mcp_tools() -> Vec<Tool> {
+    let mut tools = vec![
+        Tool {
+            name: "list-tests",
+            description: "Read the specs again, and list each test with its place and whether it \
+                          has a recording. A bad spec gives its file:line:column: message.",
+            arguments: Vec::new(),
+        },
+        Tool {
+            name: "run-tests",
+            description: "Replay recorded tests, and give each outcome with a failure's account.",
+            arguments: vec![
+                Argument::optional("tests", Texts).meaning("Their names; all by default"),
+                Argument::optional("update", Boolean).meaning(
+                    "Also save today's screens, and move the recordings of edited tests, where \
+                     the checks still hold",
+                ),
+            ],
+        },
+        Tool {
+            name: "start-test",
+            description: "Open a fresh Emacs in which to record a test, and get the instructions, \
+                          the task and the frame. Act with send-keys, check and the like, and end \
+                          with pass-test or fail-test. A test that is open begins again.",
+            arguments: vec![
+                Argument::required("test", Text).meaning("Its name, as list-tests gives it"),
+                Argument::optional("resume", Boolean).meaning(
+                    "First replay the steps that still hold, of your last attempt or its recording",
+                ),
+                Argument::optional("steps", Integer)
+                    .meaning("With resume, replay at most so many, to add a check after them"),
+                Argument::optional("brief", Boolean)
+                    .meaning("Leave out the instructions, which you have read"),
+            ],
+        },
+    ];
+    for mut tool in agent_tools(true, DisplayKind::Graphical) {
+        let test = Argument::required("test", Text).meaning("A test that start-test has opened");
+        tool.arguments.insert(0, test);
+        tools.push(tool);
     }
     tools
 }

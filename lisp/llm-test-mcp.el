@@ -1,0 +1,76 @@
+;;; llm-test-mcp.el --- Serve llm-test to a coding agent  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; The module speaks the Model Context Protocol.  This file carries its
+;; requests to the children, and reads the specs again whenever it asks.
+
+;;; Code:
+
+(require 'llm-test)
+
+(llm-test--declare-module llm-test--module-answer llm-test--module-make-inbox
+                          llm-test--module-start-server llm-test--module-server-ended-p)
+
+(defun llm-test--mcp-hints (_name)
+  "Return the module's plist of how an agent records a test, and updates it."
+  (list :record-hint "To record it, call start-test; with resume, it keeps the steps that hold."
+        :update-hint "To keep that, call start-test with resume, or run-tests with update."))
+
+(defun llm-test--mcp-specs (registrations)
+  "Register each (FOLDER . KEYWORDS) of REGISTRATIONS anew.
+Return the module's answer to a question for specs."
+  (let* ((warnings nil)
+         (llm-test--warn (lambda (warning) (push warning warnings)))
+         (names (seq-mapcat (pcase-lambda (`(,folder . ,keywords))
+                              (and (file-exists-p folder) (llm-test--register folder keywords)))
+                            registrations)))
+    (llm-test--warn-of-nested-specs)
+    (cons (vconcat (mapcar (lambda (name) (llm-test--entry-handle (get name 'llm-test--entry)))
+                           names))
+          (vconcat (nreverse warnings)))))
+
+(defun llm-test--mcp-answer (run registrations kind name question)
+  "Answer QUESTION as `llm-test--answer' does for RUN, KIND and NAME.
+A question for specs is answered with those of REGISTRATIONS."
+  (if (not (eq kind 'specs))
+      (llm-test--answer run kind name question)
+    (condition-case problem
+        (llm-test--module-answer question (llm-test--mcp-specs registrations) nil)
+      (error (llm-test--module-answer question nil (error-message-string problem))))))
+
+(defun llm-test--mcp-options (folders)
+  "Return the module's plist of options for a server of the specs in FOLDERS."
+  (pcase-let ((`(,width ,height) (llm-test--frame-size)))
+    (list :suite (list :jobs (llm-test--jobs) :proxies (llm-test--proxies) :serves-mcp t)
+          :directory (expand-file-name default-directory)
+          :spec-folders (vconcat folders)
+          :report-folder (llm-test--report-folder)
+          :width width :height height)))
+
+;;;###autoload
+(defun llm-test-mcp ()
+  "Serve the Model Context Protocol on standard input and output, in batch.
+The specs are those that are registered, or else those of the usual folder.
+Emacs exits when the input ends."
+  (unless noninteractive
+    (user-error "Only a batch Emacs can serve MCP; start one with -l llm-test -f llm-test-mcp"))
+  (llm-test--load-module)
+  (let* ((llm-test--usual-confinement 'auto)
+         (llm-test--hints-function #'llm-test--mcp-hints)
+         (registrations (or (mapcar (lambda (entry) (cons (car entry) (cadr entry)))
+                                    (reverse llm-test--registered))
+                            (list (cons (llm-test--usual-folder)
+                                        (llm-test--package-keywords default-directory)))))
+         (inbox (llm-test--module-make-inbox))
+         (run (make-llm-test--run :directory (expand-file-name default-directory)))
+         (server (llm-test--module-start-server
+                  inbox (llm-test--mcp-options (mapcar #'car registrations)))))
+    (while (not (llm-test--module-server-ended-p server))
+      (llm-test--serve inbox 0.1 (apply-partially #'llm-test--mcp-answer run registrations)))
+    (kill-emacs 0)))
+
+(provide 'llm-test-mcp)
+;;; llm-test-mcp.el ends here
