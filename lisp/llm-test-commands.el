@@ -14,7 +14,8 @@
                           llm-test--module-unused)
 
 (defun llm-test--register-again (file)
-  "Register the folder of the spec FILE as it is now, and return its names."
+  "Register the folder of the spec FILE as it is now, and return its names.
+FILE may be that folder too, with a final slash."
   (let* ((folder (file-name-directory file))
          (known (assoc folder llm-test--registered #'file-equal-p))
          (default-directory (llm-test--project-of file)))

@@ -10,6 +10,7 @@
 ;;; Code:
 
 (require 'llm-test)
+(require 'llm-test-mutate)
 
 (llm-test--declare-module llm-test--module-answer llm-test--module-make-inbox
                           llm-test--module-start-server llm-test--module-server-ended-p)
@@ -44,10 +45,8 @@ A question for specs is answered with those of REGISTRATIONS."
 (defun llm-test--mcp-options (folders)
   "Return the module's plist of options for a server of the specs in FOLDERS."
   (pcase-let ((`(,width ,height) (llm-test--frame-size)))
-    (list :suite (list :jobs (llm-test--jobs) :proxies (llm-test--proxies) :serves-mcp t)
-          :directory (expand-file-name default-directory)
+    (list :run (llm-test--mutation-options :proxies (llm-test--proxies) :serves-mcp t)
           :spec-folders (vconcat folders)
-          :report-folder (llm-test--report-folder)
           :width width :height height)))
 
 ;;;###autoload

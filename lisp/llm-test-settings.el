@@ -194,10 +194,11 @@ It must be whole if LOW is."
   (when-let* ((folder (llm-test--text 'llm-test-report-directory "LLM_TEST_REPORT_DIR")))
     (expand-file-name folder)))
 
-(defun llm-test--remove-report ()
-  "Remove the report of an earlier run, which would pass for this one's."
+(defun llm-test--remove-report (&rest others)
+  "Remove the report of an earlier run, which would pass for this one's.
+OTHERS are the names of more files in its folder."
   (when-let* ((folder (ignore-error user-error (llm-test--report-folder))))
-    (dolist (name '("results.json" "junit.xml" "index.html"))
+    (dolist (name `("results.json" "junit.xml" "index.html" ,@others))
       (let ((file (expand-file-name name folder)))
         (condition-case nil
             (delete-file file)

@@ -35,6 +35,7 @@
 (autoload 'llm-test-inspect "llm-test-inspect" nil t)
 (autoload 'llm-test-record-by-hand "llm-test-inspect" nil t)
 (autoload 'llm-test-mcp "llm-test-mcp")
+(autoload 'llm-test-mutate "llm-test-mutate" nil t)
 (autoload 'llm-test-prune-recordings "llm-test-commands" nil t)
 
 ;;;###autoload

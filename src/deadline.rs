@@ -34,7 +34,12 @@ impl Deadline {
 
     /// The same allowance, counted from now.
     pub fn renewed(&self) -> Self {
-        Self::new(self.allowed, self.cancelled.clone())
+        self.with_allowance(self.allowed)
+    }
+
+    /// A deadline of `allowed` from now, which is cancelled when this one is.
+    pub fn with_allowance(&self, allowed: Duration) -> Self {
+        Self::new(allowed, self.cancelled.clone())
     }
 
     pub fn elapsed(&self) -> Duration {
@@ -50,7 +55,7 @@ impl Deadline {
     /// Stops the clock while an agent thinks. `wait` gets a deadline of [`LONGEST_IDLE`].
     pub fn while_idle<T>(&self, wait: impl FnOnce(&Self) -> Result<T, Stop>) -> Result<T, Stop> {
         self.check()?;
-        let idle = Self::new(LONGEST_IDLE, self.cancelled.clone());
+        let idle = self.with_allowance(LONGEST_IDLE);
         let waited = wait(&idle);
         *self.uncounted() += idle.elapsed();
         waited.map_err(|stop| match stop {

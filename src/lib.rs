@@ -7,6 +7,7 @@ mod deadline;
 mod driver;
 mod lisp_api;
 mod mcp;
+mod mutation;
 mod provider;
 mod recording;
 mod report;

@@ -55,6 +55,11 @@ Timers that repeat by the clock do not count, since they never end."
   (not (or (eq (process-status process) 'listen)
            (string-prefix-p " llm-test" (process-name process)))))
 
+(defun llm-test-probe--works-aside-p ()
+  "Return non-nil if a process or another thread may act at any time."
+  (or (memq t (mapcar #'llm-test-probe--working-process-p (process-list)))
+      (and (featurep 'threads) (cdr (all-threads)))))
+
 (defun llm-test-probe--begin-last-look ()
   "Start the last look's second."
   (setq llm-test-probe--last-look-end (+ (float-time) llm-test-probe--last-look-seconds)
@@ -70,8 +75,7 @@ the caller runs them at once, so that a test does not pay for their delays."
          (idle (and (current-idle-time) (mapcar #'cdr (llm-test-probe--idle-timers-due left)))))
     (cond ((<= left 0) nil)
           ((or (llm-test-probe--timers-due timer-list (float-time) left)
-               (memq t (mapcar #'llm-test-probe--working-process-p (process-list)))
-               (and (featurep 'threads) (cdr (all-threads)))
+               (llm-test-probe--works-aside-p)
                (and pause-end (< pause-end llm-test-probe--last-look-end)))
            'wait)
           ((memq (car idle) llm-test-probe--early-timers) (car idle))

@@ -13,6 +13,7 @@
 (require 'llm-test-probe-eval "probe/llm-test-probe-eval")
 
 (autoload 'llm-test-probe--autoload "probe/llm-test-probe-autoloads")
+(autoload 'llm-test-probe--begin-study "probe/llm-test-probe-study")
 
 (defun llm-test-probe--project-source (name project)
   "Return the source file of the library NAME in the folder PROJECT, or nil."
@@ -101,6 +102,7 @@ Cask, Eask and Eldev install their copies into hidden folders, which are not."
      (feature
       (llm-test-probe--set-up-part (concat "requires, for " feature)
                                    (lambda () (llm-test-probe--require feature projects))))
+     ((plist-get part :substitutes) (llm-test-probe--begin-study (plist-get part :substitutes)))
      ((plist-get part :libraries)
       (mapc (lambda (name)
               (llm-test-probe--set-up-part (concat "autoloads, for " name)

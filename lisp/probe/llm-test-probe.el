@@ -29,11 +29,15 @@
 
 (declare-function llm-test-probe--bitmap-name "llm-test-probe-x")
 (declare-function llm-test-probe--export "llm-test-probe-x")
+(declare-function llm-test-probe--note-survey "llm-test-probe-study")
 
 (defvar xterm-extra-capabilities)
 
 (defvar llm-test-probe--folder nil
   "The folder that holds the child's home, and the files of the module.")
+
+(defvar llm-test-probe--study-function #'ignore
+  "The function that gives the part of a report which only mutation needs.")
 
 (defvar llm-test-probe--request nil
   "The request that has not been reported on yet.")
@@ -106,6 +110,9 @@
      ((eq kind 'exit) (let (kill-emacs-hook) (kill-emacs 0)))
      ((eq kind 'set-up)
       (llm-test-probe--evaluation request (lambda () (llm-test-probe--set-up request))))
+     ((eq kind 'survey)
+      (llm-test-probe--evaluation
+       request (lambda () (llm-test-probe--note-survey (plist-get request :file)))))
      ((eq kind 'last-look) (llm-test-probe--begin-last-look) nil)
      ((eq kind 'eval)
       (llm-test-probe--evaluation
@@ -212,6 +219,7 @@ found nothing to do; Emacs has redisplayed since then."
          :errors (llm-test-probe--take-errors)
          :messages (llm-test-probe--log-end)
          :interruption llm-test-probe--interruption
+         :study (funcall llm-test-probe--study-function)
          :has-subprocesses (and (memq 'real (mapcar #'process-type (process-list))) t)
          :reply (if (and llm-test-probe--command (not llm-test-probe--interruption))
                     '(:kind "error"

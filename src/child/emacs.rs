@@ -39,8 +39,12 @@ pub struct EmacsLauncher {
     pub display: DisplayKind,
     /// Whether the screens of a graphical frame get a PNG.
     pub takes_pictures: bool,
-    /// `llm-test-timeout`: for the start, and for each request.
+    /// `llm-test-timeout`, for the start.
+    pub start_timeout: Duration,
+    /// The same for each request, unless mutation has made it shorter.
     pub timeout: Duration,
+    /// Texts to write into the child's folder, beside its home, by their names.
+    pub private_files: Vec<(String, Arc<str>)>,
     /// The time at which each child's clock starts, if not the real one. It and the date of
     /// fixtures are in seconds since 1970.
     pub start_time: Option<i64>,
@@ -93,6 +97,9 @@ impl EmacsChild {
         deadline: &Deadline,
     ) -> Result<Self, Stop> {
         let cannot_start = |error| launcher.cannot_start(error);
+        for (name, text) in &launcher.private_files {
+            fs::write(folder.join(name), text.as_bytes()).map_err(cannot_start)?;
+        }
         let (sender, output) = channel();
         let (terminal, slave) =
             Terminal::open(launcher.size, sender.clone()).map_err(cannot_start)?;
@@ -120,11 +127,11 @@ impl EmacsChild {
 
     /// Waits for the probe to start, and then for it to have read from the terminal.
     fn greet(&self, deadline: &Deadline) -> Result<(), Stop> {
-        let await_report = || match self.receive_report(self.launcher.timeout, deadline)? {
+        let await_report = || match self.receive_report(self.launcher.start_timeout, deadline)? {
             Some(_) => Ok(()),
             None => Err(Stop::DeadChild(format!(
                 "The child Emacs did not start within {} s (llm-test-timeout).{}",
-                self.launcher.timeout.as_secs_f64(),
+                self.launcher.start_timeout.as_secs_f64(),
                 self.end_of_stderr()
             ))),
         };
@@ -208,14 +215,8 @@ impl EmacsChild {
             .display
             .screen(grid, report.layout, &self.launcher.secrets, &names)?;
         Ok(Some(Observation {
-            reply: report.reply,
             screen,
-            errors: report.errors,
-            messages: report.messages,
-            interruption: report.interruption,
-            has_subprocesses: report.has_subprocesses,
-            face: report.face,
-            environment: report.environment,
+            ..report.observation
         }))
     }
 

@@ -12,30 +12,15 @@ pub use confinement::{Confinement, kernel_support};
 pub use display::LiveView;
 pub use emacs::{Courier, EmacsLauncher};
 pub use process::Program;
-pub use protocol::{Interruption, Key, MouseEvent, Reply, Request, SetUpPart};
+pub use protocol::{
+    Interruption, Key, MouseEvent, Observation, Reply, Request, SetUpPart, Substitute,
+};
 
 use crate::deadline::Deadline;
-use crate::screen::{Attributes, Screen, Size};
-use crate::step::{Environment, Fixtures, LispError, Stop};
+use crate::screen::Size;
+use crate::step::{Fixtures, Stop};
 use std::io;
 use std::path::Path;
-
-/// What a child showed when it had dealt with a request.
-#[derive(Debug, Default)]
-pub struct Observation {
-    pub reply: Reply,
-    pub screen: Screen,
-    /// The Lisp errors since the last observation.
-    pub errors: Vec<LispError>,
-    /// The end of `*Messages*`.
-    pub messages: String,
-    pub interruption: Option<Interruption>,
-    pub has_subprocesses: bool,
-    /// Those of the face that the request named, if there is such a face.
-    pub face: Option<Attributes>,
-    /// Present after set-up.
-    pub environment: Option<Environment>,
-}
 
 /// An Emacs that takes requests. Dropping it ends it, with all that it started.
 pub trait Child: Send {

@@ -4,7 +4,7 @@ use super::confinement::{Confinement, Rules};
 use super::display::{Output, Terminal};
 use super::folder::Folder;
 use rustix::event::{PollFd, PollFlags, poll};
-use rustix::process::Pid;
+use rustix::process::{Pid, Resource, Rlimit};
 use serde::Deserialize;
 use std::ffi::CString;
 use std::fs::File;
@@ -39,6 +39,9 @@ pub struct Program {
     pub probe_folder: PathBuf,
     #[serde(skip)]
     pub confinement: Option<Confinement>,
+    /// The most bytes of data for Emacs, and for each process that it starts.
+    #[serde(skip)]
+    pub memory_limit: Option<u64>,
 }
 
 impl Program {
@@ -99,7 +102,8 @@ impl Process {
             .stdout(Stdio::piped())
             .stderr(File::create(folder.join("stderr"))?);
         let controlling = slave.try_clone()?;
-        let prepare = move || prepare_warden(&controlling, rules.as_ref());
+        let memory_limit = program.memory_limit;
+        let prepare = move || prepare_warden(&controlling, rules.as_ref(), memory_limit);
         // SAFETY: between fork and exec the closure only makes system calls.
         let mut warden = unsafe { command.pre_exec(prepare) }.spawn()?;
         let status = warden.stdout.take();
@@ -159,7 +163,11 @@ impl Drop for Process {
 
 /// Runs in the new process, before its shell. It forks the starter, and so returns twice: a shell
 /// could not confine the child and leave itself free.
-fn prepare_warden(terminal: &OwnedFd, rules: Option<&Rules>) -> io::Result<()> {
+fn prepare_warden(
+    terminal: &OwnedFd,
+    rules: Option<&Rules>,
+    memory_limit: Option<u64>,
+) -> io::Result<()> {
     rustix::process::setsid()?;
     rustix::process::ioctl_tiocsctty(terminal)?;
     #[cfg(target_os = "linux")]
@@ -170,6 +178,14 @@ fn prepare_warden(terminal: &OwnedFd, rules: Option<&Rules>) -> io::Result<()> {
         -1 => Err(io::Error::last_os_error()),
         0 => {
             rustix::stdio::dup2_stdin(terminal)?;
+            if memory_limit.is_some() {
+                let limit = Rlimit {
+                    current: memory_limit,
+                    maximum: memory_limit,
+                };
+                // This fails only where there is a lower limit already.
+                let _ = rustix::process::setrlimit(Resource::Data, limit);
+            }
             rules.map_or(Ok(()), Rules::restrict_child)
         }
         _ => Ok(()),

@@ -1,8 +1,8 @@
 //! What the module asks of the probe in the child, and what the probe reports.
 
-use crate::screen::{Attributes, Layout, Point};
+use crate::screen::{Attributes, Layout, Point, Screen};
 use crate::secrets::Secrets;
-use crate::step::{Call, Environment, LispError};
+use crate::step::{Call, Environment, LispError, StudyNews};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -54,6 +54,10 @@ pub enum Request {
     Names {
         points: Vec<Point>,
     },
+    /// Asks for the mutants of a library, in a child whose set-up has [`SetUpPart::Study`].
+    Survey {
+        file: String,
+    },
     /// Runs `kill-emacs-hook`.
     Quit,
     /// Ends Emacs without that hook. No report follows.
@@ -72,6 +76,10 @@ impl Request {
 #[derive(Debug, Clone, Serialize)]
 #[serde(untagged)]
 pub enum SetUpPart {
+    /// Has the reports tell what mutation needs.
+    Study {
+        substitutes: Vec<Substitute>,
+    },
     Autoloads {
         libraries: Vec<String>,
     },
@@ -83,6 +91,15 @@ pub enum SetUpPart {
         origin: &'static str,
         code: String,
     },
+}
+
+/// Other text to load in place of a library's.
+#[derive(Debug, Clone, Serialize)]
+pub struct Substitute {
+    /// The file name by which the child loads the library, without its suffix.
+    pub library: String,
+    /// The name of one of the launcher's `private_files`.
+    pub copy: String,
 }
 
 /// What is pressed.
@@ -150,21 +167,35 @@ pub struct Interruption {
     pub in_request: bool,
 }
 
-/// What the probe writes to the terminal after each request.
+/// What a child showed when it had dealt with a request.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
-pub struct Report {
+pub struct Observation {
     pub reply: Reply,
-    pub layout: Layout,
-    /// Lisp errors since the last report.
+    /// The display adds it to the probe's report.
+    #[serde(skip)]
+    pub screen: Screen,
+    /// The Lisp errors since the last observation.
     pub errors: Vec<LispError>,
     /// The end of `*Messages*`.
     pub messages: String,
     pub interruption: Option<Interruption>,
     pub has_subprocesses: bool,
+    /// Those of the face that the request named, if there is such a face.
     pub face: Option<Attributes>,
+    /// Present after set-up.
     pub environment: Option<Environment>,
+    pub study: Option<StudyNews>,
+}
+
+/// What the probe writes to the terminal after each request.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Report {
+    pub layout: Layout,
     pub names: Vec<Option<String>>,
+    #[serde(flatten)]
+    pub observation: Observation,
 }
 
 /// Bytes from the terminal that are no report.

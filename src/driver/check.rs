@@ -1,10 +1,11 @@
 //! Takes a check: looks again and again until its evidence holds or its time is up.
 
+use super::wait::Wait;
 use super::{Driver, Ending};
 use crate::child::{Reply, Request};
 use crate::step::{Check, Findings, Status, Stop};
 use crate::text::quoted;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
@@ -15,20 +16,22 @@ impl Driver {
             Some(seconds) => self.config.stretched(Duration::from_secs_f64(seconds)),
             None => self.config.check_timeout,
         };
-        let end = Instant::now() + timeout;
+        let mut wait = Wait::new(timeout);
         let mut pause = FIRST_PAUSE;
         loop {
-            let is_last_try = Instant::now() >= end;
+            let is_last_try = wait.left().is_zero();
             let ending = self.check_once(check)?;
             // A face may yet be defined, or be changed by a theme.
             let awaits_face = ending.status == Status::Error && check.face().is_some();
             let is_final = ending.status != Status::Fails && !awaits_face;
             let was_interrupted = self.interruption.is_some();
-            if is_final || is_last_try || was_interrupted {
+            if is_final {
+                self.note_success(&wait);
+            }
+            if is_final || is_last_try || was_interrupted || !self.is_worth_going_on(&mut wait) {
                 return Ok(ending);
             }
-            let time_left = end.saturating_duration_since(Instant::now());
-            if let Some(cancelled) = self.pause(pause.min(time_left))? {
+            if let Some(cancelled) = self.pause(pause.min(wait.left()))? {
                 return Ok(cancelled);
             }
             pause = (pause * 2).min(LONGEST_PAUSE);

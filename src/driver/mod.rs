@@ -5,23 +5,22 @@ mod keys;
 mod mouse;
 mod set_up;
 mod verdict;
+mod wait;
 
 pub use set_up::{OpenError, SetUp};
 pub use verdict::Objection;
 
 use crate::child::{Child, Interruption, Launcher, Reply, Request};
-use crate::deadline::{Deadline, SLICE};
+use crate::deadline::Deadline;
 use crate::screen::{Attributes, Screen, Size};
-use crate::step::{Action, Attempt, LispError, Log, Origin, Status, Step, Stop};
+use crate::step::{Action, Attempt, LispError, Log, Origin, Status, Step, Stop, Survey};
 use crate::text::cut;
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-/// How often a wait looks whether the child has drawn.
-const POLL: Duration = Duration::from_millis(10);
 /// Printed beyond the limit of a result, so that a key which straddles the cut is still found.
 const EXTRA_CHARACTERS: usize = 256;
 /// The default of `llm-test-check-timeout`.
@@ -44,6 +43,8 @@ pub struct DriverConfig {
     pub check_timeout: Duration,
     /// While this is set, a sleep or a check that waits ends at once, as an error.
     pub call_is_cancelled: Arc<AtomicBool>,
+    /// If set, a wait ends after this time once the child has no work pending. It must be studied.
+    pub idle_wait: Option<Duration>,
 }
 
 impl DriverConfig {
@@ -153,19 +154,12 @@ impl Driver {
         self.log.steps.pop_if(is_idle_check).is_some()
     }
 
-    /// Waits up to `limit`, stretched, for a screen that satisfies `wanted`. Returns the last one.
-    pub fn wait_for(
-        &mut self,
-        limit: Duration,
-        wanted: impl Fn(&Screen) -> bool,
-    ) -> Result<Arc<Screen>, Stop> {
-        let end = Instant::now() + self.config.stretched(limit);
-        let mut satisfied = wanted(&self.screen);
-        while !satisfied && Instant::now() < end {
-            self.deadline.sleep(POLL)?;
-            satisfied = self.catch_up()? && wanted(&self.screen);
-        }
-        Ok(self.screen.clone())
+    /// Has the probe read the library `file`, and find its mutants.
+    pub fn survey(&mut self, file: &Path) -> Result<Survey, Stop> {
+        let file = file.display().to_string();
+        let ending = self.request(Request::Survey { file })?;
+        let problem = self.take_interruption().unwrap_or(ending.detail);
+        self.log.study.survey.take().ok_or(Stop::SetUp(problem))
     }
 
     fn take_step(
@@ -258,19 +252,6 @@ impl Driver {
         self.request(request)
     }
 
-    /// Sleeps for `duration`. Gives the step's ending if its call is cancelled before that.
-    fn pause(&self, duration: Duration) -> Result<Option<Ending>, Stop> {
-        let end = Instant::now() + duration;
-        while !self.config.call_is_cancelled.load(Ordering::Relaxed) {
-            let left = end.saturating_duration_since(Instant::now());
-            self.deadline.sleep(left.min(SLICE))?;
-            if left <= SLICE {
-                return Ok(None);
-            }
-        }
-        Ok(Some(Ending::new(Status::Error, "The call was cancelled.")))
-    }
-
     fn resize(&mut self, width: u64, height: u64) -> Result<Ending, Stop> {
         let size = match Size::checked(width, height) {
             Ok(size) => size,
@@ -297,7 +278,11 @@ impl Driver {
 
     /// Asks the child, and keeps what it showed.
     fn ask(&mut self, request: Request) -> Result<Reply, Stop> {
+        let start = Instant::now();
         let mut observation = self.child.ask(request, &self.deadline)?;
+        if let Some(news) = observation.study {
+            self.log.study.add(news, start.elapsed());
+        }
         if let Reply::Error { text, backtrace } = &observation.reply
             && !backtrace.is_empty()
         {

@@ -2,7 +2,7 @@
 
 use super::mouse::Mouse;
 use super::{Driver, DriverConfig, Ending};
-use crate::child::{Reply, Request, SetUpPart};
+use crate::child::{Reply, Request, SetUpPart, Substitute};
 use crate::step::{Fixtures, Log, Status, Stop};
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -22,6 +22,11 @@ pub struct SetUp {
 }
 
 impl SetUp {
+    /// Has the child tell what mutation needs, and load `substitutes`.
+    pub fn study(&mut self, substitutes: Vec<Substitute>) {
+        self.parts.insert(0, SetUpPart::Study { substitutes });
+    }
+
     /// All of it but the files.
     fn request(&self) -> Request {
         Request::SetUp {

@@ -10,6 +10,7 @@ pub fn config(launcher: FakeLauncher) -> DriverConfig {
         set_up: SetUp::default(),
         deadline: Deadline::new(Duration::from_secs(600), Arc::default()),
         call_is_cancelled: Arc::default(),
+        idle_wait: None,
         action_timeout: Duration::from_secs(30),
         longest_result: 2000,
         check_timeout: Duration::from_secs(2),

@@ -3,6 +3,7 @@
 mod data;
 mod inbox;
 mod mcp;
+mod mutation;
 mod session;
 mod specs;
 mod suite;

@@ -107,6 +107,7 @@ impl Dispatcher<'_, '_> {
         match call.tool.name {
             "list-tests" => self.spawn(call, Project::list_tests),
             "run-tests" => self.spawn(call, Project::run_tests),
+            "mutate" => self.spawn(call, Project::mutate),
             _ => self.open_tests.route(call, self.project, self.scope),
         }
         Ok(())

@@ -157,7 +157,7 @@ impl Attendant<'_> {
             options,
             ..
         } = self.project;
-        let open = OpenTest::start(controller.clone(), &options.suite, test, start);
+        let open = OpenTest::start(controller.clone(), &options.run.suite, test, start);
         self.await_response(open, call)
     }
 
@@ -246,7 +246,7 @@ impl Attendant<'_> {
     fn ending(&self, result: TestResult) -> ToolResult {
         let mut paragraphs = vec![format!("{}\n{}", verdict(&result), result.outcome.reason())];
         if let Some(log) = result.log.as_ref().filter(|_| !result.is_expected()) {
-            paragraphs.extend(report::backtraces(log, &self.project.options.directory));
+            paragraphs.extend(report::backtraces(log, &self.project.options.run.directory));
         }
         paragraphs.extend(result.notes.iter().cloned());
         if let Some(steps) = result.unsaved {

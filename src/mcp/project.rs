@@ -1,7 +1,8 @@
-//! The specs that are served, and the tools that work on all of them: listing and replaying.
+//! The specs that are served, and the tools that work on all of them.
 
 use super::call::{Call, ToolError, ToolResult};
 use crate::deadline::SLICE;
+use crate::mutation::{self, Ending, Mutation};
 use crate::recording::{self, Recording};
 use crate::report::Reporter;
 use crate::run::{Controller, Mode, Specs, Suite, SuiteOptions, TestResult};
@@ -18,11 +19,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Options {
-    pub suite: SuiteOptions,
-    /// Messages name files from here.
-    pub directory: PathBuf,
+    /// Those of `mutate`, which include all that a run needs.
+    pub run: mutation::Options,
     pub spec_folders: Vec<PathBuf>,
-    pub report_folder: Option<PathBuf>,
     pub width: u16,
     pub height: u16,
 }
@@ -44,6 +43,14 @@ struct NoArguments {}
 struct RunArguments {
     tests: Vec<String>,
     update: bool,
+}
+
+/// The arguments of `mutate`.
+#[derive(Deserialize)]
+struct MutateArguments {
+    files: Option<Vec<String>>,
+    since: Option<String>,
+    mutants: Option<usize>,
 }
 
 /// The ERT name that `given` stands for, which may lack the `llm-test/`.
@@ -93,7 +100,7 @@ impl Project {
 
     pub fn list_tests(&self, call: &mut Call) -> Result<ToolResult, ToolError> {
         let NoArguments {} = call.read_arguments()?;
-        let (specs, base) = (self.specs(call)?, &self.options.directory);
+        let (specs, base) = (self.specs(call)?, &self.options.run.directory);
         let folders = self.options.spec_folders.iter();
         let folders: Vec<String> = folders.map(|folder| folder.display().to_string()).collect();
         let mut lines = vec![format!(
@@ -132,29 +139,26 @@ impl Project {
         let is_chosen = |test: &&Test| {
             names.is_empty() || names.iter().any(|name| full_name(name) == test.name)
         };
-        let Options {
+        let mutation::Options {
             directory,
             report_folder,
             ..
-        } = &self.options;
+        } = &self.options.run;
         let mut reporter = Reporter::new(directory.clone(), report_folder.clone());
         let options = SuiteOptions {
             mode: Some(if update { Mode::Update } else { Mode::Replay }),
             keeps_logs: reporter.writes_files(),
-            ..self.options.suite.clone()
+            ..self.options.run.suite.clone()
         };
         let mut suite = Suite::new(self.controller.clone(), options);
         let chosen = specs.tests.iter().filter(is_chosen);
         let tickets: Vec<_> = chosen.filter_map(|test| suite.submit(test)).collect();
         let (mut lines, mut red) = (Vec::new(), 0);
         for (ended, ticket) in tickets.iter().enumerate() {
-            let result = loop {
-                call.report_progress(|| format!("{ended} of {} tests have ended", tickets.len()));
-                match suite.take(*ticket) {
-                    Some(result) => break result,
-                    None => call.until_cancelled().sleep(SLICE / 5)?,
-                }
-            };
+            let progress = || format!("{ended} of {} tests have ended", tickets.len());
+            let until_cancelled = call.until_cancelled();
+            let result =
+                suite.await_result(*ticket, &until_cancelled, || call.report_progress(progress))?;
             red += usize::from(!result.is_expected());
             lines.push(verdict(&result));
             if result.is_expected() && matches!(result.outcome, Outcome::Failed(_)) {
@@ -168,6 +172,34 @@ impl Project {
         ));
         lines.push(reporter.close());
         Ok(lines.join("\n").into())
+    }
+
+    pub fn mutate(&self, call: &mut Call) -> Result<ToolResult, ToolError> {
+        let MutateArguments {
+            files,
+            since,
+            mutants,
+        } = call.read_arguments()?;
+        let usual = self.options.run.clone();
+        let options = mutation::Options {
+            files: files.unwrap_or(usual.files),
+            since: since.or(usual.since),
+            sample_size: mutants.or(usual.sample_size),
+            ..usual
+        };
+        let tests = self.specs(call)?.tests;
+        let mut mutation = Mutation::start(self.controller.clone(), options, tests)?;
+        while let Some(line) = mutation.progress() {
+            call.report_progress(|| line);
+            call.until_cancelled().sleep(SLICE)?;
+        }
+        match mutation.finish() {
+            Ending {
+                text,
+                status: Ending::UNFINISHED,
+            } => Err(ToolError::NoMutation(text)),
+            Ending { text, .. } => Ok(text.into()),
+        }
     }
 }
 

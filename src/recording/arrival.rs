@@ -30,8 +30,10 @@ impl<'a> Arrival<'a> {
     /// Whether it has come, if perhaps with other digits, as a time does.
     pub fn has_come_in_some_form(&self, today: &Transcript) -> bool {
         let is_place = |change: &&Change| {
-            let (Change::Added(_, line) | Change::Removed(_, line)) = change;
-            matches!(line.kind, LineKind::Cursor { .. } | LineKind::Wrap { .. })
+            matches!(
+                change.line().kind,
+                LineKind::Cursor { .. } | LineKind::Wrap { .. }
+            )
         };
         let mut missing = self
             .changes

@@ -1,6 +1,7 @@
 //! `index.html`, the trace viewer: one page with the run as data, and a script that shows it.
 
-use super::{console, json};
+use super::{console, json, mutants};
+use crate::mutation::Results;
 use crate::recording::Mismatch;
 use crate::run::TestResult;
 use crate::screen::{Change, Line, Picture, Png, Screen, Span, Style};
@@ -34,7 +35,12 @@ impl<'a, T: Eq + Hash> Pool<'a, T> {
 }
 
 /// The text of the page, with the unexpected results first.
-pub fn render(results: &[TestResult], totals: &str, base: &Path) -> String {
+pub fn render(
+    results: &[TestResult],
+    mutation: Option<&Results>,
+    totals: &str,
+    base: &Path,
+) -> String {
     let mut ordered: Vec<&TestResult> = results.iter().collect();
     ordered.sort_by_key(|result| result.is_expected());
     let mut rows = Pool::new();
@@ -60,6 +66,7 @@ pub fn render(results: &[TestResult], totals: &str, base: &Path) -> String {
         "rows": rows,
         "styles": styles.values,
         "pictures": pictures,
+        "mutation": mutation.map(|results| mutants::render(results, None, base)),
     });
     let data = data.to_string();
     include_str!("viewer.html")

@@ -5,10 +5,15 @@ mod console;
 mod html;
 mod json;
 mod junit;
+mod lcov;
+mod mutants;
+mod stryker;
 
 pub use console::backtraces;
+pub use mutants::render as mutants;
 
 use crate::atomic::{self, WriteError};
+use crate::mutation::Results;
 use crate::run::{Source, TestResult, Update};
 use crate::step::{Outcome, Usage};
 use crate::text::printable;
@@ -128,23 +133,42 @@ impl Reporter {
         if self.tried == 0 {
             lines.push("llm-test: every test was skipped, so nothing was tested".to_owned());
         }
-        if let Some(folder) = &self.report_folder {
-            lines.push(match self.write_files(folder) {
-                Ok(page) => format!("llm-test: the report is {}", page.display()),
-                Err(problem) => format!("llm-test: there is no report, because {problem}"),
-            });
-        }
+        lines.extend(self.write_report(None));
         self.results.clear();
         printable(&lines.join("\n"))
     }
 
+    /// Writes the reports if they are wanted, and returns a line that says so.
+    pub fn write_report(&self, mutation: Option<&Results>) -> Option<String> {
+        Some(
+            match self.write_files(self.report_folder.as_ref()?, mutation) {
+                Ok(page) => format!("llm-test: the report is {}", page.display()),
+                Err(problem) => format!("llm-test: there is no report, because {problem}"),
+            },
+        )
+    }
+
     /// Returns the name of the page.
-    fn write_files(&self, folder: &Path) -> Result<PathBuf, WriteError> {
+    fn write_files(
+        &self,
+        folder: &Path,
+        mutation: Option<&Results>,
+    ) -> Result<PathBuf, WriteError> {
         let (results, base) = (&self.results, &self.base);
         let page = folder.join("index.html");
         atomic::write(&folder.join("results.json"), &json::render(results, base))?;
         atomic::write(&folder.join("junit.xml"), &junit::render(results, base))?;
-        atomic::write(&page, &html::render(results, &self.totals(), base))?;
+        if let Some(mutation) = mutation {
+            atomic::write(
+                &folder.join("mutation.json"),
+                &stryker::render(mutation, base),
+            )?;
+            atomic::write(&folder.join("lcov.info"), &lcov::render(mutation, base))?;
+        }
+        atomic::write(
+            &page,
+            &html::render(results, mutation, &self.totals(), base),
+        )?;
         Ok(page)
     }
 }

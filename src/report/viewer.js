@@ -16,7 +16,8 @@
 /** @param {string} id */
 const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** @type {{totals: string, tests: Test[], rows: [string, number, number?][][], styles: Style[], pictures: string[]}} */
+/** @type {{totals: string, tests: Test[], rows: [string, number, number?][][], styles: Style[], pictures: string[],
+ *   mutation: ?string}} */
 const run = JSON.parse(part("data").textContent ?? "");
 let testIndex = 0;
 let stepIndex = 0;
@@ -153,5 +154,6 @@ document.onkeydown = (event) => {
 const unexpected = run.tests.filter((test) => !test.result.expected).length;
 part("counts").append(make("strong", unexpected ? "bad" : "good", `${run.tests.length} tests, ${unexpected} unexpected`));
 part("totals").append(run.totals);
+if (run.mutation) part("mutants").append(make("h3", "", "Mutants"), make("pre", "", run.mutation));
 part("tests").append(...buttons);
 showTest(0);

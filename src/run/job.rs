@@ -220,6 +220,9 @@ impl<'a> Job<'a> {
         });
         let mut replayer =
             world::replayer(test, settings, launcher, self.turn.deadline(test.timeout()));
+        if self.context.options.studies {
+            replayer.config.set_up.study(Vec::new());
+        }
         if let Some(guest) = &self.guest {
             replayer.config.call_is_cancelled = guest.call_is_cancelled.clone();
         }

@@ -96,7 +96,9 @@ impl Settings {
         EmacsLauncher {
             program: self.program.clone(),
             size: self.size(),
+            start_timeout: Duration::from_secs_f64(self.timeout),
             timeout: Duration::from_secs_f64(self.timeout),
+            private_files: Vec::new(),
             display: DisplayKind::Terminal,
             takes_pictures: false,
             start_time: None,
@@ -129,6 +131,7 @@ impl Settings {
             longest_result: self.max_tool_result_length,
             check_timeout: Duration::from_secs_f64(self.check_timeout),
             call_is_cancelled: Arc::default(),
+            idle_wait: None,
         }
     }
 }

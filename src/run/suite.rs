@@ -6,6 +6,7 @@ use super::job::{self, Context};
 use super::queue::{Queue, Ticket, Turn};
 use super::selection::Selection;
 use super::settings::Mode;
+use crate::deadline::{Deadline, SLICE};
 use crate::screen::Picture;
 use crate::spec::Test;
 use crate::step::{Outcome, Stop};
@@ -35,6 +36,9 @@ pub struct SuiteOptions {
     /// Whether standard input and output are MCP's, so that `stdio` is no model.
     #[serde(default)]
     pub serves_mcp: bool,
+    /// Whether the logs get a study, as mutation needs.
+    #[serde(skip)]
+    pub studies: bool,
 }
 
 /// A run of tests. Dropping it stops them, and returns when their children are gone.
@@ -105,6 +109,23 @@ impl Suite {
         Some(result)
     }
 
+    /// Waits for the result of `ticket`, on a thread other than the one that serves the controller.
+    /// `while_waiting` is called every few milliseconds.
+    pub fn await_result(
+        &mut self,
+        ticket: Ticket,
+        deadline: &Deadline,
+        mut while_waiting: impl FnMut(),
+    ) -> Result<TestResult, Stop> {
+        loop {
+            while_waiting();
+            match self.take(ticket) {
+                Some(result) => return Ok(result),
+                None => deadline.sleep(SLICE / 10)?,
+            }
+        }
+    }
+
     /// A line on how far the run is, if a model is at work in it.
     pub fn progress(&self) -> Option<String> {
         self.context.monitor.progress(self.accepted)
@@ -119,9 +140,6 @@ impl Suite {
 /// The result of `run`, or an error of `test` if that panics.
 pub(super) fn without_panic(test: &Test, run: impl FnOnce() -> TestResult) -> TestResult {
     catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
-        let formatted = panic.downcast_ref::<String>().map(String::as_str);
-        let literal = panic.downcast_ref::<&str>().copied();
-        let message = formatted.or(literal).unwrap_or("no reason");
-        TestResult::new(test.clone(), Outcome::Error(Stop::Bug(message.to_owned())))
+        TestResult::new(test.clone(), Outcome::Error(Stop::of_panic(&*panic)))
     })
 }

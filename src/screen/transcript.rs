@@ -86,6 +86,15 @@ impl Transcript {
 }
 
 impl Change {
+    pub fn line(&self) -> &Line {
+        let (Self::Removed(_, line) | Self::Added(_, line)) = self;
+        line
+    }
+
+    pub fn is_added(&self) -> bool {
+        matches!(self, Self::Added(..))
+    }
+
     /// The line with a `-` or a `+` before it.
     pub fn signed(&self) -> String {
         match self {

@@ -65,6 +65,7 @@ impl PartialEq for Pattern {
 }
 
 /// What only the child can tell about a check.
+#[derive(Default)]
 pub struct Findings {
     /// Why the check's Lisp does not hold.
     pub lisp_objection: Option<String>,

@@ -1,6 +1,6 @@
 //! What was done in a child, and what came of it.
 
-use super::{Action, Check, LispError};
+use super::{Action, Check, LispError, Study};
 use crate::screen::Screen;
 use serde::Deserialize;
 use std::collections::HashSet;
@@ -114,6 +114,7 @@ pub struct Log {
     pub messages: String,
     /// From the start of set-up until the driver was closed.
     pub duration: Duration,
+    pub study: Study,
 }
 
 impl Log {

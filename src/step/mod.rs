@@ -9,17 +9,19 @@ mod lisp_error;
 mod log;
 mod outcome;
 mod stop;
+mod study;
 mod usage;
 
 pub use action::{Action, Gesture, InvalidAction, Place};
 pub use check::Check;
 pub use display::DisplayKind;
-pub use evidence::Findings;
+pub use evidence::{Evidence, Findings, Look, Pattern};
 pub use fixture::{Fixture, Fixtures};
 pub use lisp_error::{Call, LispError, Origin};
 pub use log::{Attempt, Environment, Log, Status, Step};
 pub use outcome::Outcome;
 pub use stop::Stop;
+pub use study::{Study, StudyNews, Survey};
 pub use usage::Usage;
 
 #[cfg(test)]

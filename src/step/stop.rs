@@ -1,5 +1,6 @@
 //! The reasons for which a test stops without a judgement.
 
+use std::any::Any;
 use std::time::Duration;
 use thiserror::Error;
 
@@ -47,6 +48,13 @@ pub enum Stop {
 }
 
 impl Stop {
+    /// The stop for the payload of a panic.
+    pub fn of_panic(panic: &(dyn Any + Send)) -> Self {
+        let formatted = panic.downcast_ref::<String>().map(String::as_str);
+        let literal = panic.downcast_ref::<&str>().copied();
+        Self::Bug(formatted.or(literal).unwrap_or("no reason").to_owned())
+    }
+
     /// The stop for a thread that could not be spawned.
     pub fn no_thread(error: std::io::Error) -> Self {
         Self::NoThread(error.to_string())

@@ -69,6 +69,20 @@ pub fn mcp_tools() -> Vec<Tool> {
             ],
         },
         Tool {
+            name: "mutate",
+            description: "Break the package in small ways, in memory, and replay the tests. Lists \
+                          each unchecked mutant, which changes the screen while every test stays \
+                          green, with a check that would catch it. It may take minutes.",
+            arguments: vec![
+                Argument::optional("files", Texts)
+                    .meaning("Lisp files; by default the project's own that the tests load"),
+                Argument::optional("since", Text)
+                    .meaning("A git revision: only lines changed since then"),
+                Argument::optional("mutants", Integer)
+                    .meaning("The size of the sample, which is the same each time; 200 by default"),
+            ],
+        },
+        Tool {
             name: "start-test",
             description: "Open a fresh Emacs in which to record a test, and get the instructions, \
                           the task and the frame. Act with send-keys, check and the like, and end \

@@ -1,0 +1,87 @@
+use super::library::Library;
+use super::sight::{Moment, Sight};
+use crate::screen::{Change, Transcript};
+use crate::step::Survey;
+use serde_json::json;
+use std::path::Path;
+
+/// The library of `text`, with a mutant for each of `places` that makes it `nil`.
+fn library(text: &str, places: &[(usize, usize)]) -> Option<Library> {
+    let mutant = |(start, end): &(usize, usize)| json!({"start": start, "end": end, "replacement": "nil", "kind": "drop", "place": 0});
+    let mutants = Vec::from_iter(places.iter().map(mutant));
+    let survey = json!({"text": text, "places": places, "mutants": mutants});
+    let survey: Survey = serde_json::from_value(survey).unwrap();
+    Library::new(Path::new("a.el"), survey, 7)
+}
+
+#[test]
+fn positions_count_characters() {
+    let library = library("é\n(ü (a))", &[(5, 8)]).unwrap();
+    let mutant = &library.mutants[0];
+    let start = library.position(mutant.range.start);
+    assert_eq!((start.line, start.column), (2, 4));
+    assert_eq!(&*library.text_with(mutant), "é\n(ü nil)");
+}
+
+#[test]
+fn a_survey_with_a_position_outside_its_text_is_refused() {
+    assert!(library("(a)", &[(0, 4)]).is_none());
+}
+
+#[test]
+fn counters_nest_and_touch() {
+    let library = library("(f(a)(b))", &[(0, 9), (2, 5), (5, 8)]).unwrap();
+    assert_eq!(
+        library
+            .counting_text()
+            .replace("llm-test-probe--reach ", ""),
+        "(progn (7) (f(progn (8) (a))(progn (9) (b))))"
+    );
+}
+
+#[test]
+fn a_rank_outlives_an_edit_elsewhere() {
+    let rank = |text, place| library(text, &[place]).unwrap().mutants[0].rank;
+    assert_eq!(rank("(f (a))", (3, 6)), rank("(g)\n(f (a))", (7, 10)));
+    assert_ne!(rank("(f (a))", (3, 6)), rank("(g (a))", (3, 6)));
+}
+
+/// A sight of one screen, whose transcript has `lines`.
+fn sight(lines: &str) -> Sight {
+    let transcript = Transcript(lines.lines().map(|line| line.parse().unwrap()).collect());
+    Sight(vec![Moment {
+        place: String::new(),
+        screen: Default::default(),
+        transcript,
+        later: None,
+    }])
+}
+
+fn difference(sound: &[&str], mutated: &str) -> Vec<String> {
+    let sights = Vec::from_iter(sound.iter().map(|lines| sight(lines)));
+    let differences = sight(mutated).differences(&sights).into_iter();
+    let changes: Vec<Change> = differences.flat_map(|(_, changes)| changes).collect();
+    changes.iter().map(Change::signed).collect()
+}
+
+#[test]
+fn words_that_vary_are_no_change_but_their_neighbours_are() {
+    let sound = ["| At 1:01 today\n| End", "| At 1:02 today\n| End"];
+    assert!(difference(&sound, "| At 12:30 today\n| End").is_empty());
+    assert_eq!(difference(&sound, "| At 1:03 today"), ["- | End"]);
+    assert_eq!(difference(&sound, "| End"), ["- | At 1:02 today"]);
+    assert_eq!(difference(&sound, "| XAt 1:03 today\n| End").len(), 2);
+}
+
+#[test]
+fn a_line_that_comes_and_goes_is_no_change() {
+    let sound = ["| a\n| note", "| a"];
+    assert_eq!(difference(&sound, "| b\n| note"), ["- | a", "+ | b"]);
+}
+
+#[test]
+fn a_screen_that_only_came_sooner_is_no_change() {
+    let mut sound = sight("| waiting");
+    sound.0[0].later = Some(sight("| done").0.remove(0).transcript);
+    assert!(sight("| done").differences(&[sound]).is_empty());
+}

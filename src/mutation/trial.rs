@@ -1,0 +1,150 @@
+//! Tries one mutant against the tests that reach it, and finds its class.
+
+use super::library::{Library, Mutant};
+use super::sight::Sight;
+use super::subject::{Limits, Subject};
+use super::suggestion;
+use crate::recording::Replayed;
+use crate::screen::{Change, Screen};
+use crate::step::{Outcome, Status, Stop};
+use std::sync::Arc;
+
+const FIRST_TRY: Limits = Limits::Scaled(1);
+const CONFIRMING: Limits = Limits::Scaled(3);
+
+/// What came of a mutant.
+#[derive(Debug, Clone)]
+pub enum Class {
+    /// This test went red, or ran out of time.
+    Caught {
+        test: String,
+        reason: String,
+        timed_out: bool,
+    },
+    /// The screen changed, and every test stayed green.
+    Unchecked(Finding),
+    /// The code ran, and nothing that the tests look at changed.
+    Unseen,
+    /// No test runs the code.
+    Unreached,
+    DoesNotLoad,
+    /// It is reached, but is outside the sample, or the run was stopped.
+    NotTried,
+}
+
+/// Where an unchecked mutant shows.
+#[derive(Debug, Clone)]
+pub struct Finding {
+    pub test: String,
+    /// As in `after step 2, send-keys "a"`.
+    pub place: String,
+    /// From the sound screen to the mutant's.
+    pub changes: Vec<Change>,
+    /// The arguments of a check that would catch it there, as JSON.
+    pub check: Option<String>,
+}
+
+/// One mutant of the library with the index `library`.
+pub struct Trial<'t> {
+    pub libraries: &'t [Library],
+    pub library: usize,
+    pub mutant: &'t Mutant,
+}
+
+impl Trial<'_> {
+    /// Replays those of `subjects` that reach the mutant, in order, until one is red.
+    pub fn run(&self, subjects: &[Subject]) -> Result<Class, Stop> {
+        let mut changed = Vec::new();
+        for subject in subjects {
+            if !subject.reaches(self.library, self.mutant.place) {
+                continue;
+            }
+            match self.sight_or_class(subject)? {
+                Ok(sight) if sight.differences(&subject.sights()).is_empty() => {}
+                Ok(sight) => changed.push((subject, sight)),
+                Err(class) => return Ok(class),
+            }
+        }
+        for (subject, sight) in changed {
+            if let Some(class) = self.confirm_change(subject, &sight)? {
+                return Ok(class);
+            }
+        }
+        Ok(Class::Unseen)
+    }
+
+    /// What `subject` shows if it stays green, or else the mutant's class.
+    fn sight_or_class(&self, subject: &Subject) -> Result<Result<Sight, Class>, Stop> {
+        let mut replayed = self.replay(subject, FIRST_TRY)?;
+        if subject.green_log(&replayed).is_none() && may_be_flake(subject, &replayed) {
+            replayed = self.replay(subject, CONFIRMING)?;
+        }
+        let Some(log) = replayed.log.as_ref().filter(|log| !log.study.load_failed) else {
+            return Ok(Err(Class::DoesNotLoad));
+        };
+        Ok(match subject.green_log(&replayed) {
+            Some(log) => Ok(Sight::new(log, &replayed.masks)),
+            None => Err(Class::Caught {
+                test: subject.name().to_owned(),
+                reason: replayed.outcome.reason(),
+                timed_out: log.steps.iter().any(|step| step.hung)
+                    || matches!(replayed.outcome, Outcome::Error(Stop::OutOfTime(_))),
+            }),
+        })
+    }
+
+    /// A change counts if a new sound run lacks it, and the mutant then shows it again.
+    fn confirm_change(&self, subject: &Subject, first: &Sight) -> Result<Option<Class>, Stop> {
+        let sound = subject.replay(&|index| self.libraries[index].text.clone(), CONFIRMING)?;
+        subject.keep_if_green(sound);
+        let second = match self.sight_or_class(subject)? {
+            Ok(sight) => sight,
+            Err(class) => return Ok(Some(class)),
+        };
+        let sounds = subject.sights();
+        let earlier = first.differences(&sounds);
+        let mut differences = second.differences(&sounds);
+        differences.retain(|(index, _)| earlier.iter().any(|(other, _)| other == index));
+        let finding = |(index, changes): (usize, Vec<Change>)| {
+            let moments = sounds.iter().filter_map(|sight| sight.0.get(index));
+            let screens: Vec<&Screen> = moments.map(|moment| &*moment.screen).collect();
+            Finding {
+                test: subject.name().to_owned(),
+                place: second.0[index].place.clone(),
+                check: suggestion::check(&changes, &screens, &second.0[index].screen),
+                changes,
+            }
+        };
+        let findings = differences.into_iter().map(finding);
+        Ok(findings
+            .min_by_key(|finding| finding.check.is_none())
+            .map(Class::Unchecked))
+    }
+
+    fn replay(&self, subject: &Subject, limits: Limits) -> Result<Replayed, Stop> {
+        let text_of = |index: usize| -> Arc<str> {
+            match &self.libraries[index] {
+                mutated if index == self.library => mutated.text_with(self.mutant),
+                sound => sound.text.clone(),
+            }
+        };
+        subject.replay(&text_of, limits)
+    }
+}
+
+/// Whether a stall of the machine, or a limit that was scaled too low, could have made it red.
+fn may_be_flake(subject: &Subject, red: &Replayed) -> bool {
+    let Some(log) = red
+        .log
+        .as_ref()
+        .filter(|_| !matches!(red.outcome, Outcome::Error(_)))
+    else {
+        return true;
+    };
+    subject.study.depends_on_time
+        || log.study.depends_on_time
+        || log
+            .steps
+            .iter()
+            .any(|step| step.hung || step.status == Status::Error)
+}

@@ -1,0 +1,32 @@
+//! `lcov.info`: how often the tests run each line of the libraries.
+
+use crate::mutation::Results;
+use crate::text::relative;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+/// The text of the file. A line has the count of the form that starts on it and runs most.
+pub fn render(results: &Results, base: &Path) -> String {
+    let runs = |place: usize| -> u64 {
+        let counts = results
+            .subjects
+            .iter()
+            .filter_map(|subject| subject.reached.as_ref());
+        counts.filter_map(|reached| reached.get(&place)).sum()
+    };
+    let mut text = String::new();
+    for library in &results.libraries {
+        let mut lines: BTreeMap<usize, u64> = BTreeMap::new();
+        for (place, line) in library.place_lines() {
+            let count = lines.entry(line).or_default();
+            *count = runs(place).max(*count);
+        }
+        text += &format!("TN:\nSF:{}\n", relative(&library.file, base));
+        for (line, count) in &lines {
+            text += &format!("DA:{line},{count}\n");
+        }
+        let hit = lines.values().filter(|count| **count > 0).count();
+        text += &format!("LF:{}\nLH:{hit}\nend_of_record\n", lines.len());
+    }
+    text
+}

@@ -1,0 +1,112 @@
+//! The results of mutation as plain text.
+
+use crate::mutation::{Class, Finding, Library, Mutant, Results};
+use crate::screen::Change;
+use crate::text::{cut, indent, printable, relative};
+use std::path::Path;
+
+const MOST_CHANGED_LINES: usize = 12;
+const LONGEST_CODE: usize = 160;
+
+/// Each unchecked mutant, then remarks with `report_line` among them, and the counts last.
+pub fn render(results: &Results, report_line: Option<String>, base: &Path) -> String {
+    let mut lines = Vec::new();
+    for (index, mutant, class) in results.mutants() {
+        if let Class::Unchecked(finding) = class {
+            lines.push(unchecked(&results.libraries[index], mutant, finding, base));
+        }
+    }
+    lines.extend(
+        remarks(results)
+            .iter()
+            .map(|remark| format!("llm-test: {remark}")),
+    );
+    lines.extend(report_line);
+    lines.push(format!("mutants: {}", counts(results)));
+    printable(&lines.join("\n"))
+}
+
+/// The size of each of the four classes.
+pub fn counts(results: &Results) -> String {
+    format!(
+        "{} caught, {} unchecked, {} unseen, {} unreached",
+        results.count(|class| matches!(class, Class::Caught { .. })),
+        results.count(|class| matches!(class, Class::Unchecked(_))),
+        results.count(|class| matches!(class, Class::Unseen)),
+        results.count(|class| matches!(class, Class::Unreached)),
+    )
+}
+
+fn unchecked(library: &Library, mutant: &Mutant, finding: &Finding, base: &Path) -> String {
+    let start = library.position(mutant.range.start);
+    let on_one_line = |code: &str| {
+        cut(
+            &Vec::from_iter(code.lines().map(str::trim)).join(" "),
+            LONGEST_CODE,
+        )
+    };
+    format!(
+        "{}:{}:{}: unchecked: {}\n  - {}\n  + {}\n{}",
+        relative(&library.file, base),
+        start.line,
+        start.column,
+        mutant.kind,
+        on_one_line(library.original(mutant)),
+        on_one_line(&mutant.replacement),
+        indent(&explanation(finding), "  "),
+    )
+}
+
+/// Where a mutant shows, how, and what would catch it.
+pub fn explanation(finding: &Finding) -> String {
+    let Finding {
+        test,
+        place,
+        changes,
+        check,
+    } = finding;
+    let mut difference: Vec<String> = changes
+        .iter()
+        .take(MOST_CHANGED_LINES)
+        .map(Change::signed)
+        .collect();
+    if let Some(more @ 1..) = changes.len().checked_sub(MOST_CHANGED_LINES) {
+        difference.push(format!("… and {more} more lines"));
+    }
+    let remedy = match check {
+        Some(check) => format!("A check there would catch it: {check}"),
+        None => "No simple check tells these apart; `strict-screens: true` would.".to_owned(),
+    };
+    format!(
+        "{test} stays green, but its screen differs {place}\n{}\n{remedy}",
+        indent(&difference.join("\n"), "  ")
+    )
+}
+
+fn remarks(results: &Results) -> Vec<String> {
+    let mut remarks = Vec::new();
+    if !results.is_confined {
+        remarks.push("the mutants ran unconfined".to_owned());
+    }
+    for subject in results
+        .subjects
+        .iter()
+        .filter(|subject| subject.reached.is_none())
+    {
+        remarks.push(format!(
+            "{} went red when its places were counted, so it counts as reaching all that it loads",
+            subject.name()
+        ));
+    }
+    if let count @ 1.. = results.count(|class| matches!(class, Class::DoesNotLoad)) {
+        remarks.push(format!("{count} more did not load, and were left out"));
+    }
+    match results.count(|class| matches!(class, Class::NotTried)) {
+        0 => {}
+        count if results.was_stopped => remarks.push(format!("stopped, with {count} not tried")),
+        count => remarks.push(format!(
+            "{count} more are reached, but outside the sample (LLM_TEST_MUTANTS)"
+        )),
+    }
+    remarks
+}

@@ -1,0 +1,111 @@
+;;; mutator-test.el --- Mutants change only what is evaluated  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; The mutator by itself, on small forms and on large files of Emacs's own.
+
+;;; Code:
+
+(require 'ert)
+(require 'find-func)
+(require 'llm-test-probe-mutants "probe/llm-test-probe-mutants")
+
+(defun mutator-test-mutants (code)
+  "Return each mutant of the text CODE as \"OLD>NEW\", but for dropped forms."
+  (with-temp-buffer
+    (insert code)
+    (cl-loop for mutant across (plist-get (llm-test-probe--survey-buffer) :mutants)
+             unless (equal (plist-get mutant :kind) "drop a form")
+             collect (concat (substring code (plist-get mutant :start) (plist-get mutant :end))
+                             ">" (plist-get mutant :replacement)))))
+
+(defmacro mutator-test-quoting (data &rest body)
+  "Evaluate BODY, and return DATA as it is."
+  `(progn ,@body ',data))
+
+(ert-deftest mutator-leaves-what-is-not-evaluated ()
+  (dolist (code '("'(if a \"b\" 1)" "`(when \"a\" (< 1 2))" "[1 \"a\"]" "(f ?a ?\\() ; (+ 1 2)"
+                  "(defun f (and or) \"Doc.\" (declare (indent 1)) (interactive \"sA: \") and)"
+                  "(defvar v nil \"Doc.\")" "(defcustom v nil \"Doc.\" :version \"1\")"
+                  "(cl-defgeneric g (x) \"Doc.\" (:documentation \"More.\"))"
+                  "(define-minor-mode m \"Doc.\" :lighter nil)" "(require 'a \"b\" t)"
+                  "(let ((and or) (max (f))) max)" "(pcase x ((or 1 \"a\") y) (`(+ ,a ,b) a))"
+                  "(cl-case x ((or and 1) y) (t z))" "(condition-case nil (f) ((or and) (g)))"
+                  "(mutator-test-quoting (+ 1 \"a\"))" "(dolist (max (f) min) (g))"
+                  "(f '#1=(a . #1#))"))
+    (should (equal (cons code (mutator-test-mutants code)) (list code)))))
+
+(ert-deftest mutator-finds-what-macros-evaluate ()
+  (pcase-dolist (`(,code . ,mutants)
+                 '(("`(a ,(f 1) \"b\")" "1>2")
+                   ("(mutator-test-quoting 1 (f 2))" "2>3")
+                   ("(cl-defmethod g ((x string)) \"Doc.\" (when x (f \"a\")))"
+                    "x>(not x)" "\"a\">\"Xa\"")
+                   ("(cl-flet ((h (y) (unless y (f t)))) (h z))" "y>(not y)" "t>nil")
+                   ("(cl-loop for x in l when (f x) collect x)" "(f x)>(not (f x))")
+                   ("(defun f (a) (interactive (list (max a b))))" "max>min")
+                   ("(setf (car x) 1)" "1>2")))
+    (should (equal (cons code (mutator-test-mutants code)) (cons code mutants)))))
+
+(ert-deftest mutator-changes-keys-and-faces ()
+  (pcase-dolist (`(,code . ,mutants)
+                 '(("(define-key m (kbd \"a\") 'f)" "(define-key m (kbd \"a\") 'f)>nil")
+                   ("(define-keymap :parent p \"a\" 'f)" "'f>nil")
+                   ("(propertize s 'face 'error)" "'error>'default")
+                   ("(signal 'error nil)")
+                   ("(defface f '((t :weight bold)) \"Doc.\")" "'((t :weight bold))>'((t))")))
+    (should (equal (cons code (mutator-test-mutants code)) (cons code mutants)))))
+
+(ert-deftest mutator-keeps-a-replacement-apart-from-its-neighbours ()
+  (should (equal (mutator-test-mutants "(if(not a)b)") '("(not a)> a "))))
+
+(defun mutator-test-differences (old new)
+  "Return at how many places the forms OLD and NEW differ."
+  (cond ((equal old new) 0)
+        ((and (consp old) (consp new) (equal (safe-length old) (safe-length new))
+              (or (equal (car old) (car new)) (equal (cdr old) (cdr new)))
+              ;; Only a negation that is taken off can look like a change of the operand.
+              (not (memq (car old) '(not null))) (not (eq (car new) 'not)))
+         (let ((count 0))
+           (while (and (consp old) (consp new))
+             (cl-incf count (mutator-test-differences (pop old) (pop new))))
+           (+ count (if (equal old new) 0 1))))
+        (t 1)))
+
+(defun mutator-test-check-buffer ()
+  "Fail unless each mutant of this buffer reads back with one difference.
+Return how many there are."
+  (let* ((mutants (append (plist-get (llm-test-probe--survey-buffer) :mutants) nil))
+         (count (length mutants)))
+    (goto-char (point-min))
+    (while mutants
+      (let* ((start (1- (point)))
+             (old (read (current-buffer)))
+             (text (buffer-substring (1+ start) (point))))
+        (while (and mutants (< (plist-get (car mutants) :start) (1- (point))))
+          (let* ((mutant (pop mutants))
+                 (changed (concat (substring text 0 (- (plist-get mutant :start) start))
+                                  (plist-get mutant :replacement)
+                                  (substring text (- (plist-get mutant :end) start))))
+                 (new (read-from-string changed)))
+            (unless (and (>= (cdr new) (length (string-trim-right changed)))
+                         (= (mutator-test-differences old (car new)) 1)
+                         (or (consp (car new)) (equal (plist-get mutant :replacement) "nil")))
+              (ert-fail (list mutant changed)))))))
+    count))
+
+(ert-deftest mutator-mutants-of-large-files-read-back-with-one-difference ()
+  (dolist (library '(simple files window subr dired isearch minibuffer bytecomp cl-macs package))
+    (let ((source (locate-library (format "%s.el" library))))
+      (unless source
+        (ert-skip "This Emacs is installed without its Lisp source"))
+      (unless (memq library '(simple files window subr minibuffer))
+        (require library))
+      (with-temp-buffer
+        (insert-file-contents source)
+        (should (> (mutator-test-check-buffer) 1000))))))
+
+(provide 'mutator-test)
+;;; mutator-test.el ends here
