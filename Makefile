@@ -11,7 +11,8 @@ BATCH := $(EMACS) -Q --batch -L lisp
 PYTHON_TOOLS := $(CARGO_TARGET_DIR)/python
 PACKAGE := llm-test-$(VERSION)
 
-.PHONY: all emacs display packages test test-install test-mcp test-report lint demo examples regressions bench soak dist clean
+.PHONY: all emacs display packages test test-install test-mcp test-report lint demo examples harmless mutants mutants-vertico mutants-company \
+  bench soak dist clean
 
 all: $(MODULE)
 
@@ -70,8 +71,17 @@ examples: packages all
 	  $(BATCH) -l examples/examples.el \
 	  --eval "(ert-run-tests-batch-and-exit '$(SELECTOR))"
 
-regressions: packages all
-	@$(BATCH) -L examples -l examples/regressions/regressions.el
+harmless: packages all
+	@$(BATCH) -L examples -l examples/harmless.el
+
+mutants: emacs all
+	cd examples/steep && LLM_TEST_MUTANTS=all \
+	  $(EMACS) -Q --batch -L ../../lisp -l llm-test -f llm-test-mutate
+
+# The recordings were made with the first sample in view.
+mutants-vertico mutants-company: mutants-%: packages all
+	LLM_TEST_MUTATE=$$(echo /usr/share/emacs/site-lisp/elpa-src/$*-[0-9]*/$*.el) \
+	  LLM_TEST_SAMPLE=$${LLM_TEST_SAMPLE:-2} $(BATCH) -l examples/examples.el -f llm-test-mutate
 
 bench: display all
 	@$(BATCH) -L test -l test/bench.el -f bench-ratios

@@ -11,10 +11,16 @@
 
 (require 'examples)
 
+(defun demo-failed-p (test)
+  "Return non-nil if TEST last ended in a failure, which an error is not."
+  (let ((result (ert-test-most-recent-result test)))
+    (and (ert-test-failed-p result)
+         (eq (car (ert-test-failed-condition result)) 'ert-test-failed))))
+
 (defun demo-run (selector)
   "Run SELECTOR, and return the counts of failed and of unexpected tests."
   (let ((stats (ert-run-tests-batch selector)))
-    (list (cl-count-if #'examples-failed-p (ert-select-tests selector t))
+    (list (cl-count-if #'demo-failed-p (ert-select-tests selector t))
           (ert-stats-completed-unexpected stats))))
 
 (defun demo-with-bug (folder)

@@ -29,12 +29,6 @@
    :extra-load-path (cons (expand-file-name "steep" examples-directory) (examples-debian-packages))
    :init-forms init-forms))
 
-(defun examples-failed-p (test)
-  "Return non-nil if TEST last ended in a failure, which an error is not."
-  (let ((result (ert-test-most-recent-result test)))
-    (and (ert-test-failed-p result)
-         (eq (car (ert-test-failed-condition result)) 'ert-test-failed))))
-
 (mapc #'examples-register '("steep/llm-tests" "built-in" "packages" "kinds" "graphical"))
 
 (provide 'examples)

@@ -105,10 +105,12 @@ of the ending, also after a quit."
     (seq-mapcat #'llm-test--register-again folders)))
 
 (defun llm-test--show-mutants (text)
-  "Make TEXT all that the current buffer holds, and show it."
+  "Put TEXT into the current buffer in place of the last, and show it."
   (let ((inhibit-read-only t))
     (erase-buffer)
-    (save-excursion (insert text "\n")))
+    ;; `next-error' would skip a place on the first line.
+    (save-excursion
+      (insert "Mutants of " (abbreviate-file-name default-directory) "\n\n" text "\n")))
   (setq next-error-last-buffer (current-buffer))
   (redisplay))
 

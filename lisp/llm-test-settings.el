@@ -79,7 +79,8 @@ function.  If nil, LLM_TEST_PROVIDER_ELISP or else LLM_TEST_MODEL decides."
 
 (defcustom llm-test-confine nil
   "Whether the child is kept from your files and the network.
-Also LLM_TEST_CONFINE.  Unless either is set, `llm-test-mcp' takes `auto'."
+Also LLM_TEST_CONFINE.  Unless either is set, `llm-test-mcp' and
+`llm-test-mutate' take `auto'."
   :type '(choice (const :tag "No" nil)
                  (const :tag "Yes, or else the test is an error" t)
                  (const :tag "Where the kernel can" auto))

@@ -56,6 +56,20 @@
     (support-expect (support-run :scripts scripts :env '("LLM_TEST_MODE=record")) 0))
   (/ (bench-run :env '("LLM_TEST_MODE=replay")) 40))
 
+(defun bench-mutant ()
+  "Return the time for a mutant of steep, over that for a replay of a test of it."
+  (copy-directory (expand-file-name "examples/steep" support-root) default-directory nil t t)
+  (delete-file "llm-tests/a.yaml")
+  (let* ((suite (bench-run :env '("LLM_TEST_MODE=replay")
+                           :arguments '("-f" "ert-run-tests-batch-and-exit")))
+         (tests (length (directory-files "llm-tests/recordings" nil "txt")))
+         (all (bench-run :env '("LLM_TEST_MUTANTS=all" "LLM_TEST_REPORT_DIR=out")
+                         :arguments '("-f" "llm-test-mutate")))
+         (tried (with-temp-buffer
+                  (insert-file-contents "out/mutation.json")
+                  (how-many "\"status\": \"\\(?:Killed\\|Timeout\\|Survived\\)"))))
+    (/ (/ all tried) (/ suite tests))))
+
 (defun bench-action ()
   "Return the seconds for one more live action."
   (let ((run (lambda (count)
@@ -111,6 +125,7 @@
                    `((bench-replay t 2 "floors for a replayed test of 10 actions")
                      ,@(and (fboundp 'x-export-frames)
                             '((bench-graphical-replay t 4 "floors for a graphical one")))
+                     (bench-mutant nil 1.5 "times a replayed test of steep, for one of its mutants")
                      (bench-action t 0.15 "floors for one more live action")
                      (bench-typing t 5 "floors for 1,000 typed characters")
                      (bench-parallel

@@ -61,23 +61,19 @@
 (ert-deftest mutator-keeps-a-replacement-apart-from-its-neighbours ()
   (should (equal (mutator-test-mutants "(if(not a)b)") '("(not a)> a "))))
 
-(defun mutator-test-differences (old new)
-  "Return at how many places the forms OLD and NEW differ."
-  (cond ((equal old new) 0)
-        ((and (consp old) (consp new) (equal (safe-length old) (safe-length new))
-              (or (equal (car old) (car new)) (equal (cdr old) (cdr new)))
-              ;; Only a negation that is taken off can look like a change of the operand.
-              (not (memq (car old) '(not null))) (not (eq (car new) 'not)))
-         (let ((count 0))
-           (while (and (consp old) (consp new))
-             (cl-incf count (mutator-test-differences (pop old) (pop new))))
-           (+ count (if (equal old new) 0 1))))
-        (t 1)))
+(defun mutator-test-replaced-p (old new part replacement)
+  "Return non-nil if the form NEW is OLD with REPLACEMENT for one PART of it."
+  (while (and (consp old) (consp new) (not (and (equal old part) (equal new replacement))))
+    (cond ((equal (car old) (car new)) (setq old (cdr old) new (cdr new)))
+          ((equal (cdr old) (cdr new)) (setq old (car old) new (car new)))
+          (t (setq old nil new nil))))
+  (and (equal old part) (equal new replacement) (not (equal old new))))
 
 (defun mutator-test-check-buffer ()
   "Fail unless each mutant of this buffer reads back with one difference.
 Return how many there are."
-  (let* ((mutants (append (plist-get (llm-test-probe--survey-buffer) :mutants) nil))
+  (let* ((gc-cons-threshold 100000000)
+         (mutants (append (plist-get (llm-test-probe--survey-buffer) :mutants) nil))
          (count (length mutants)))
     (goto-char (point-min))
     (while mutants
@@ -86,13 +82,14 @@ Return how many there are."
              (text (buffer-substring (1+ start) (point))))
         (while (and mutants (< (plist-get (car mutants) :start) (1- (point))))
           (let* ((mutant (pop mutants))
-                 (changed (concat (substring text 0 (- (plist-get mutant :start) start))
-                                  (plist-get mutant :replacement)
-                                  (substring text (- (plist-get mutant :end) start))))
+                 (from (- (plist-get mutant :start) start))
+                 (to (- (plist-get mutant :end) start))
+                 (replacement (plist-get mutant :replacement))
+                 (changed (concat (substring text 0 from) replacement (substring text to)))
                  (new (read-from-string changed)))
-            (unless (and (>= (cdr new) (length (string-trim-right changed)))
-                         (= (mutator-test-differences old (car new)) 1)
-                         (or (consp (car new)) (equal (plist-get mutant :replacement) "nil")))
+            (unless (and (= (cdr new) (length changed))
+                         (mutator-test-replaced-p old (car new) (read (substring text from to))
+                                                  (read replacement)))
               (ert-fail (list mutant changed)))))))
     count))
 

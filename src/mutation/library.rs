@@ -142,7 +142,7 @@ impl Library {
     }
 }
 
-/// The first line of the top-level form that `offset` is in, by the parenthesis in its first column.
+/// The first line of the top-level form around `offset`, by the parenthesis in its first column.
 fn definition_line(text: &str, offset: usize) -> &str {
     let is_own_start = text[..offset].ends_with('\n');
     let before = text[..offset].rfind("\n(").map_or(0, |at| at + 1);

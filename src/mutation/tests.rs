@@ -7,7 +7,10 @@ use std::path::Path;
 
 /// The library of `text`, with a mutant for each of `places` that makes it `nil`.
 fn library(text: &str, places: &[(usize, usize)]) -> Option<Library> {
-    let mutant = |(start, end): &(usize, usize)| json!({"start": start, "end": end, "replacement": "nil", "kind": "drop", "place": 0});
+    let mutant = |(start, end): &(usize, usize)| {
+        let kind = "drop a form";
+        json!({"start": start, "end": end, "replacement": "nil", "kind": kind, "place": 0})
+    };
     let mutants = Vec::from_iter(places.iter().map(mutant));
     let survey = json!({"text": text, "places": places, "mutants": mutants});
     let survey: Survey = serde_json::from_value(survey).unwrap();
