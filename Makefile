@@ -9,10 +9,11 @@ SUFFIX := $(if $(filter Darwin,$(shell uname)),dylib,so)
 MODULE := lisp/llm-test-module-$(VERSION).$(SUFFIX)
 BATCH := $(EMACS) -Q --batch -L lisp
 PYTHON_TOOLS := $(CARGO_TARGET_DIR)/python
+NODE_TOOLS := test/page/node_modules/.bin
 PACKAGE := llm-test-$(VERSION)
 
 .PHONY: all emacs display packages test test-install test-mcp test-report lint demo examples harmless mutants mutants-vertico mutants-company \
-  bench soak dist clean
+  bench bench-report soak dist clean
 
 all: $(MODULE)
 
@@ -51,16 +52,23 @@ $(PYTHON_TOOLS)/ready: test/requirements.txt
 test-mcp: emacs all $(PYTHON_TOOLS)/ready
 	$(PYTHON_TOOLS)/bin/python test/official_client.py
 
-test-report: emacs all
-	@scripts/need chromium
-	$(BATCH) -L test -l test/browser.el -f ert-run-tests-batch-and-exit
+$(NODE_TOOLS)/biome: test/page/package-lock.json
+	@scripts/need npm
+	npm ci --prefix test/page --silent --no-audit --no-fund
+	touch $@
 
-lint: emacs $(PYTHON_TOOLS)/ready
+test-report: display all $(NODE_TOOLS)/biome
+	@scripts/need chromium
+	node --test --test-concurrency=1 test/page/*.test.js
+
+lint: emacs $(PYTHON_TOOLS)/ready $(NODE_TOOLS)/biome
 	@scripts/need package-lint
 	$(CARGO) fmt --check
 	$(CARGO) clippy --locked --all-targets -- -D warnings
 	$(PYTHON_TOOLS)/bin/ruff check --quiet --no-cache test
 	$(PYTHON_TOOLS)/bin/ruff format --check --quiet --no-cache test
+	$(NODE_TOOLS)/biome ci --error-on-warnings --colors=off
+	$(NODE_TOOLS)/tsc --project test/page
 	$(BATCH) -L test -L examples -l scripts/lint.el
 
 demo: emacs all
@@ -85,6 +93,11 @@ mutants-vertico mutants-company: mutants-%: packages all
 
 bench: display all
 	@$(BATCH) -L test -l test/bench.el -f bench-ratios
+
+bench-report: packages all $(NODE_TOOLS)/biome
+	@scripts/need chromium
+	LLM_TEST_REPORT_DIR=$(CARGO_TARGET_DIR)/report $(MAKE) examples
+	node test/page/bench.js $(CARGO_TARGET_DIR)/report
 
 soak: emacs all
 	@$(BATCH) -L test -l test/bench.el -f bench-soak

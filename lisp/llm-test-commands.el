@@ -11,7 +11,7 @@
 (require 'llm-test)
 
 (llm-test--declare-module llm-test--module-line llm-test--module-nested-specs
-                          llm-test--module-unused)
+                          llm-test--module-unused llm-test--module-merge-reports)
 
 (defun llm-test--register-again (file)
   "Register the folder of the spec FILE as it is now, and return its names.
@@ -102,6 +102,30 @@ Interactively, ask first."
       (dolist (file files files)
         (delete-file file)
         (message "Deleted %s" (llm-test--printable (file-relative-name file))))))))
+
+;;;###autoload
+(defun llm-test-merge-reports (&optional out &rest directories)
+  "Join the reports in DIRECTORIES, such as those of shards, into the folder OUT.
+Return the name of its page.  In batch, with no arguments, they are the rest of
+the command line."
+  (when (and noninteractive (not out))
+    (setq out (pop command-line-args-left)
+          directories command-line-args-left
+          command-line-args-left nil))
+  (let* ((folders (mapcar #'expand-file-name
+                          (llm-test--strings "The folders" (and out (cons out directories)))))
+         (is-out (lambda (folder) (file-equal-p folder (car folders))))
+         ;; A refusal removes an older report, which would pass for this one.
+         (llm-test-report-directory (unless (seq-some is-out (cdr folders)) (car folders))))
+    (unless (cdr folders)
+      (setq llm-test-report-directory nil)
+      (llm-test--refuse "Name the folder to write to, and then those of the reports to merge"))
+    (llm-test--load-module)
+    (condition-case problem
+        (let ((page (llm-test--module-merge-reports (car folders) (vconcat (cdr folders)))))
+          (message "llm-test: the report is %s" (llm-test--printable page))
+          page)
+      (user-error (llm-test--refuse "%s" (error-message-string problem))))))
 
 (provide 'llm-test-commands)
 ;;; llm-test-commands.el ends here

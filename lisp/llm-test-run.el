@@ -87,14 +87,28 @@ Lisp on a command line may hold a key, and a build tool's is very long."
                   t)))
     (and (not words) (<= (length command) 300) command)))
 
+(defun llm-test--variables-for (name)
+  "Return the shell's assignments that have the test NAME run alone."
+  (let ((specs (llm-test--getenv "LLM_TEST_SPECS")))
+    (concat "LLM_TEST_ONLY=" name
+            (and specs (concat " LLM_TEST_SPECS=" (llm-test--shell-word specs))))))
+
 (defun llm-test--how-to-run (name mode)
   "Return the words on how to run the test NAME in MODE, in batch."
-  (let ((specs (llm-test--getenv "LLM_TEST_SPECS"))
-        (command (llm-test--plain-command)))
+  (let ((command (llm-test--plain-command)))
     (concat (if command "run:" "run your test command with:")
-            "\n  LLM_TEST_MODE=" mode " LLM_TEST_ONLY=" name
-            (and specs (concat " LLM_TEST_SPECS=" (llm-test--shell-word specs)))
+            "\n  LLM_TEST_MODE=" mode " " (llm-test--variables-for name)
             (and command (concat " " command)))))
+
+(defun llm-test--command (name)
+  "Return a shell command that runs the test NAME alone.
+It is the usual one, unless this Emacs was started by a plain one for ERT."
+  (let ((own (and noninteractive (llm-test--plain-command))))
+    (concat (llm-test--variables-for name) " "
+            (if (and own (string-search "ert-run-tests" own))
+                own
+              (concat "emacs --batch -L " (llm-test--shell-word llm-test--directory)
+                      " -l llm-test -f ert-run-tests-batch-and-exit")))))
 
 (defun llm-test--hints (name)
   "Return the module's plist of how to record the test NAME, and to update it."
@@ -113,6 +127,7 @@ C-u M-x llm-test-run-at-point."
   "Return the module's settings for the test NAME, registered with KEYWORDS.
 FACTS is the module's plist for the test."
   (append (list :directory (expand-file-name default-directory)
+                :command (llm-test--command name)
                 :confine (llm-test--confine-p)
                 :names-provider (and (llm-test--named-provider (plist-get keywords :provider)) t)
                 :secrets (llm-test--keys-in-environment))

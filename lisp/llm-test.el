@@ -36,6 +36,7 @@
 (autoload 'llm-test-record-by-hand "llm-test-inspect" nil t)
 (autoload 'llm-test-mcp "llm-test-mcp")
 (autoload 'llm-test-mutate "llm-test-mutate" nil t)
+(autoload 'llm-test-merge-reports "llm-test-commands")
 (autoload 'llm-test-prune-recordings "llm-test-commands" nil t)
 
 ;;;###autoload

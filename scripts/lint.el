@@ -87,7 +87,7 @@ In Rust, rustfmt leaves long strings, comments and macro bodies as they are."
   (add-to-list 'load-path folder t))
 (load "package-lint" nil t)
 
-(mapc #'lint-width (lint-files "rs" "src"))
+(mapc #'lint-width (append (lint-files "rs" "src") (lint-files "js" "src")))
 
 (dolist (file (lint-files "el" "lisp" "test" "examples" "scripts"))
   (lint-width file)

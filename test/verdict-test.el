@@ -119,5 +119,19 @@
                  '("passed" "failed")))
   (should (string-search "<failure message=\"No\">" (support-read "out/junit.xml"))))
 
+(support-deftest verdict-shards-are-merged-from-the-command-line
+  (let ((scripts (mapcar (lambda (word) (list word support-proven)) (support-numbered 3)))
+        (merge (lambda (&rest parts)
+                 (support-run :arguments `("-f" "llm-test-merge-reports" "all" ,@parts)))))
+    (dolist (part '("1" "2"))
+      (support-run :scripts scripts :env (list (format "LLM_TEST_SHARD=%s/2" part)
+                                               (concat "LLM_TEST_REPORT_DIR=" part))))
+    (support-expect (funcall merge "1" "2") 0 "all/index.html")
+    (should (equal (mapcar (lambda (test) (alist-get 'name test))
+                           (alist-get 'tests (json-read-file "all/results.json")))
+                   '("llm-test/a/1" "llm-test/a/3" "llm-test/a/2")))
+    (support-expect (funcall merge "1" "3") 255 "3/results.json cannot be read")
+    (should-not (file-exists-p "all/results.json"))))
+
 (provide 'verdict-test)
 ;;; verdict-test.el ends here

@@ -167,6 +167,7 @@ impl Driver {
         attempt: Attempt,
         act: impl FnOnce(&mut Self) -> Result<Ending, Stop>,
     ) -> Result<&Step, Stop> {
+        let start = Instant::now();
         self.catch_up_before_step()?;
         let changed_by_itself = !Arc::ptr_eq(&self.screen, self.log.last_screen());
         let before = changed_by_itself.then(|| self.screen.clone());
@@ -194,7 +195,16 @@ impl Driver {
         errors.retain(|error| error.origin != Origin::Request || status != Status::Holds);
         let screen = self.screen.clone();
         let index = self.log.steps.len();
+        let uses_mouse = matches!(
+            attempt,
+            Attempt::Action(Action::Click { .. } | Action::Mouse { .. })
+        );
         self.log.steps.push(Step {
+            duration: start.elapsed(),
+            pointer: self
+                .mouse
+                .point
+                .filter(|_| uses_mouse && status == Status::Done),
             attempt,
             status,
             detail,

@@ -12,7 +12,7 @@ const SHORTEST_HOLD: Duration = Duration::from_millis(500);
 /// Where the mouse is, and what is held.
 #[derive(Default)]
 pub(super) struct Mouse {
-    point: Option<Point>,
+    pub point: Option<Point>,
     held: Option<Press>,
 }
 

@@ -1,10 +1,11 @@
 //! The functions with which Lisp runs tests.
 
-use super::data::{from_lisp, to_lisp};
-use crate::report::Reporter;
+use super::data::{from_lisp, refuse, to_lisp};
+use crate::report::{self, Reporter};
 use crate::run::{Inbox, Suite, SuiteOptions, Ticket};
 use crate::spec::Test;
 use emacs::{Env, Result, Value, defun};
+use std::path::PathBuf;
 
 /// A suite, and the reporter that reads its results.
 struct Run {
@@ -58,6 +59,16 @@ fn progress(run: &Run) -> Result<Option<String>> {
 #[defun]
 fn picture<'e>(env: &'e Env, run: &Run) -> Result<Value<'e>> {
     to_lisp(env, &run.suite.as_ref().and_then(Suite::picture))
+}
+
+/// Join the reports in the vector FOLDERS into the folder OUT, and return the name of its page.
+#[defun]
+fn merge_reports(out: Value<'_>, folders: Value<'_>) -> Result<String> {
+    let (out_folder, folders): (PathBuf, Vec<PathBuf>) = (from_lisp(out)?, from_lisp(folders)?);
+    match report::merge(&out_folder, &folders) {
+        Ok(page) => Ok(page.display().to_string()),
+        Err(problem) => refuse(out.env, &problem.to_string()),
+    }
 }
 
 /// Stop what still runs in RUN, write its reports, and return its summary.

@@ -36,6 +36,8 @@ pub enum Class {
 #[derive(Debug, Clone)]
 pub struct Finding {
     pub test: String,
+    /// Counted from 1. The start is step 0, and the last look follows the last step.
+    pub step: usize,
     /// As in `after step 2, send-keys "a"`.
     pub place: String,
     /// From the sound screen to the mutant's.
@@ -110,6 +112,7 @@ impl Trial<'_> {
             let screens: Vec<&Screen> = moments.map(|moment| &*moment.screen).collect();
             Finding {
                 test: subject.name().to_owned(),
+                step: index,
                 place: second.0[index].place.clone(),
                 check: suggestion::check(&changes, &screens, &second.0[index].screen),
                 changes,

@@ -20,6 +20,8 @@ const TICK: Duration = Duration::from_millis(1200);
 /// How a replayed screen differs from the recorded one, beyond what earlier steps showed.
 #[derive(Debug)]
 pub struct Drift {
+    /// Counted from 1. The start is step 0.
+    pub step: usize,
     pub place: String,
     pub changes: Vec<Change>,
 }
@@ -374,6 +376,7 @@ impl<'r> Replay<'r> {
         changes.retain(|change| !earlier.contains(&change.signed()));
         if !changes.is_empty() {
             self.drift.push(Drift {
+                step: self.taken,
                 place: place.to_owned(),
                 changes,
             });

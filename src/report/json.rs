@@ -4,8 +4,65 @@ use super::backtrace::{Trace, traces};
 use super::console;
 use crate::run::{Source, TestResult};
 use crate::step::Usage;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::time::SystemTime;
+
+pub const FORMAT: u32 = 1;
+
+/// The whole file. `T` is a test, and `R` what is known of a run.
+#[derive(Serialize, Deserialize)]
+pub struct Document<T, R> {
+    pub format: u32,
+    /// One, unless reports were merged. The first release wrote none.
+    #[serde(default = "Vec::new")]
+    pub runs: Vec<R>,
+    pub tests: Vec<T>,
+}
+
+impl<T: Serialize, R: Serialize> Document<T, R> {
+    pub fn text(&self) -> String {
+        format!("{:#}\n", serde_json::json!(self))
+    }
+}
+
+/// When and with what tests were run.
+#[derive(Serialize)]
+pub struct Run {
+    /// In UTC, as in `2031-03-04T09:00:00Z`.
+    pub started: String,
+    pub seconds: f64,
+    /// The versions of the children.
+    pub emacs: BTreeSet<String>,
+}
+
+impl Run {
+    /// The run that began at `start`, and has now come to `results`.
+    pub fn new(start: SystemTime, results: &[TestResult]) -> Self {
+        let logs = results.iter().filter_map(|result| result.log.as_ref());
+        let versions = logs.map(|log| log.environment.emacs.clone());
+        Self {
+            started: humantime::format_rfc3339_seconds(start).to_string(),
+            seconds: rounded(start.elapsed().unwrap_or_default().as_secs_f64()),
+            emacs: versions.filter(|version| !version.is_empty()).collect(),
+        }
+    }
+}
+
+/// `seconds` to the millisecond.
+pub fn rounded(seconds: f64) -> f64 {
+    (seconds * 1000.0).round() / 1000.0
+}
+
+/// The spec file of `result`, named from `base` if it is inside.
+pub fn spec_file(result: &TestResult, base: &Path) -> String {
+    let file = result.test.file();
+    file.strip_prefix(base)
+        .unwrap_or(file)
+        .display()
+        .to_string()
+}
 
 /// One member of `tests`. What a release has written here stays.
 #[derive(Serialize)]
@@ -25,6 +82,8 @@ pub struct Entry<'a> {
     /// These two are empty for a green test.
     errors: Vec<Trace>,
     messages: Vec<String>,
+    line: usize,
+    tags: Vec<&'a String>,
 }
 
 impl<'a> Entry<'a> {
@@ -33,22 +92,19 @@ impl<'a> Entry<'a> {
             Source::Live => "live",
             Source::Replayed => "replayed",
         };
-        let file = result.test.file();
         let red_log = result.log.as_ref().filter(|_| !result.is_expected());
         Self {
             name: &result.test.name,
             outcome: result.outcome.name(),
             expected: result.is_expected(),
             reason: result.outcome.reason(),
-            file: file
-                .strip_prefix(base)
-                .unwrap_or(file)
-                .display()
-                .to_string(),
+            file: spec_file(result, base),
+            line: result.test.position().line,
+            tags: result.test.tags(),
             source: result.source.map(source_name),
             drifted: !result.drift.is_empty(),
             steps: result.log.as_ref().map_or(0, |log| log.steps.len()),
-            seconds: (result.seconds() * 1000.0).round() / 1000.0,
+            seconds: rounded(result.seconds()),
             tokens: result.usage,
             suggestions: &result.suggestions,
             errors: red_log.map(|log| traces(log, base)).unwrap_or_default(),
@@ -58,10 +114,15 @@ impl<'a> Entry<'a> {
 }
 
 /// The text of the file. `base` is the folder that files are named from.
-pub fn render(results: &[TestResult], base: &Path) -> String {
+pub fn render(run: &Run, results: &[TestResult], base: &Path) -> String {
     let tests: Vec<Entry> = results
         .iter()
         .map(|result| Entry::new(result, base))
         .collect();
-    format!("{:#}\n", serde_json::json!({"format": 1, "tests": tests}))
+    Document {
+        format: FORMAT,
+        runs: vec![run],
+        tests,
+    }
+    .text()
 }

@@ -1,21 +1,68 @@
 //! `junit.xml`, for CI services. As in ERT, an expected failure is green, an unexpected pass red.
 
 use super::console;
+use super::json::{Run, spec_file};
 use crate::run::TestResult;
 use crate::step::Outcome;
 use crate::text::printable;
-use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event};
+use quick_xml::{Reader, Writer};
 use std::io;
 use std::path::Path;
 
 type XmlWriter = Writer<Vec<u8>>;
 
+/// The attributes of a suite that count its cases.
+const COUNTS: [&str; 4] = ["tests", "failures", "errors", "skipped"];
+
 /// The text of the file. `base` is the folder that messages name files from.
-pub fn render(results: &[TestResult], base: &Path) -> String {
+pub fn render(run: &Run, results: &[TestResult], base: &Path) -> String {
     let mut writer = Writer::new_with_indent(Vec::new(), ' ', 2);
-    write_document(&mut writer, results, base).expect("writing to memory cannot fail");
+    write_document(&mut writer, run, results, base).expect("writing to memory cannot fail");
     String::from_utf8_lossy(&writer.into_inner()).into_owned() + "\n"
+}
+
+/// The suites of several files, as one.
+#[derive(Default)]
+pub struct Merged {
+    suites: String,
+    counts: [f64; 4],
+    seconds: f64,
+}
+
+impl Merged {
+    /// Adds the suites of the file with `text`. Gives nothing if that is none of llm-test's.
+    pub fn add(&mut self, text: &str) -> Option<()> {
+        let mut reader = Reader::from_str(text);
+        let root = loop {
+            match reader.read_event().ok()? {
+                Event::Start(root) => break root,
+                Event::Eof => return None,
+                _ => {}
+            }
+        };
+        let number =
+            |name: &str| -> Option<f64> { root.try_get_attribute(name).ok()??.value.parse().ok() };
+        for (count, name) in self.counts.iter_mut().zip(COUNTS) {
+            *count += number(name)?;
+        }
+        self.seconds += number("time")?;
+        let inside = reader.read_to_end(root.name()).ok()?;
+        self.suites += text
+            .get(inside.start as usize..inside.end as usize)?
+            .trim_end();
+        Some(())
+    }
+
+    pub fn text(&self) -> String {
+        let attribute = |(name, count): (&str, f64)| format!(" {name}=\"{count}\"");
+        let counts: String = COUNTS.into_iter().zip(self.counts).map(attribute).collect();
+        format!(
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
+             <testsuites name=\"llm-test\"{counts} time=\"{:.3}\">{}\n</testsuites>\n",
+            self.seconds, self.suites
+        )
+    }
 }
 
 /// The element that marks a test case that did not simply pass.
@@ -28,7 +75,12 @@ fn outcome_element(result: &TestResult) -> Option<&'static str> {
     }
 }
 
-fn write_document(writer: &mut XmlWriter, results: &[TestResult], base: &Path) -> io::Result<()> {
+fn write_document(
+    writer: &mut XmlWriter,
+    run: &Run,
+    results: &[TestResult],
+    base: &Path,
+) -> io::Result<()> {
     let count = |element| {
         let marked = results
             .iter()
@@ -43,6 +95,8 @@ fn write_document(writer: &mut XmlWriter, results: &[TestResult], base: &Path) -
         ("errors", count("error")),
         ("skipped", count("skipped")),
         ("time", format!("{seconds:.3}")),
+        // JUnit's schema allows no zone.
+        ("timestamp", run.started.trim_end_matches('Z').to_owned()),
     ];
     writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     for element in ["testsuites", "testsuite"] {
@@ -63,10 +117,14 @@ fn write_document(writer: &mut XmlWriter, results: &[TestResult], base: &Path) -
 fn write_case(writer: &mut XmlWriter, result: &TestResult, base: &Path) -> io::Result<()> {
     let group = printable(result.test.group.name.trim());
     let time = format!("{:.3}", result.seconds());
+    let file = printable(&spec_file(result, base));
+    let line = result.test.position().line.to_string();
     let attributes = [
         ("name", result.test.name.as_str()),
         ("classname", &group),
         ("time", &time),
+        ("file", &file),
+        ("line", &line),
     ];
     writer.write_event(Event::Start(
         BytesStart::new("testcase").with_attributes(attributes),
@@ -83,7 +141,12 @@ fn write_case(writer: &mut XmlWriter, result: &TestResult, base: &Path) -> io::R
             .with_attribute(("message", message.as_str()));
         element.write_text_content(BytesText::new(&account))?;
     }
-    if let Some(remarks) = console::remarks(result) {
+    let has_failed_as_expected =
+        result.is_expected() && matches!(result.outcome, Outcome::Failed(_));
+    let note = has_failed_as_expected
+        .then(|| format!("An expected failure: {}", console::headline(result)));
+    let remarks = Vec::from_iter(note.into_iter().chain(console::remarks(result))).join("\n");
+    if !remarks.is_empty() {
         writer
             .create_element("system-out")
             .write_text_content(BytesText::new(&remarks))?;

@@ -2,24 +2,31 @@
 
 mod backtrace;
 mod console;
-mod html;
 mod json;
 mod junit;
 mod lcov;
+mod merge;
 mod mutants;
+mod page;
 mod stryker;
+mod totals;
 
 pub use console::backtraces;
+pub use merge::merge;
 pub use mutants::render as mutants;
 
 use crate::atomic::{self, WriteError};
 use crate::mutation::Results;
-use crate::run::{Source, TestResult, Update};
-use crate::step::{Outcome, Usage};
+use crate::run::TestResult;
 use crate::text::printable;
 use serde::Serialize;
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+use totals::Totals;
+
+const RESULTS_FILE: &str = "results.json";
+const JUNIT_FILE: &str = "junit.xml";
+const PAGE_FILE: &str = "index.html";
 
 /// What ERT is told about one test.
 #[derive(Serialize)]
@@ -41,24 +48,14 @@ impl Summary {
 }
 
 /// The results of a run so far.
-#[derive(Default)]
 pub struct Reporter {
     /// Messages name files from here.
     base: PathBuf,
     report_folder: Option<PathBuf>,
+    start: SystemTime,
     /// Kept only for the report.
     results: Vec<TestResult>,
-    /// The tests that were not skipped.
-    tried: usize,
-    replayed: usize,
-    live: usize,
-    drifted: usize,
-    /// Of those, the ones that were recorded with another major version of Emacs, and these.
-    drifted_across_versions: usize,
-    other_emacsen: BTreeSet<String>,
-    updates: BTreeMap<Update, usize>,
-    suggestions: usize,
-    usage: Usage,
+    totals: Totals,
 }
 
 impl Reporter {
@@ -66,7 +63,9 @@ impl Reporter {
         Self {
             base,
             report_folder,
-            ..Self::default()
+            start: SystemTime::now(),
+            results: Vec::new(),
+            totals: Totals::default(),
         }
     }
 
@@ -76,19 +75,7 @@ impl Reporter {
 
     /// Counts `result`, keeps it for the report, and says what to print of it.
     pub fn add(&mut self, result: TestResult) -> Summary {
-        self.tried += usize::from(!matches!(result.outcome, Outcome::Skipped(_)));
-        self.replayed += usize::from(result.source == Some(Source::Replayed));
-        self.live += usize::from(result.source == Some(Source::Live));
-        self.drifted += usize::from(!result.drift.is_empty());
-        if let Some(version) = console::drifts_from(&result) {
-            self.drifted_across_versions += 1;
-            self.other_emacsen.insert(version.to_owned());
-        }
-        if let Some(update) = result.update {
-            *self.updates.entry(update).or_default() += 1;
-        }
-        self.suggestions += result.suggestions.len();
-        self.usage += result.usage;
+        self.totals.add(&result);
         let summary = Summary {
             outcome: result.outcome.name(),
             reason: console::headline(&result),
@@ -101,38 +88,9 @@ impl Reporter {
         summary
     }
 
-    fn totals(&self) -> String {
-        let plural = if self.suggestions == 1 { "" } else { "s" };
-        let counts = [
-            format!("{} replayed", self.replayed),
-            format!("{} live", self.live),
-            format!("{} drifted", self.drifted),
-            console::tokens(self.usage),
-            format!("{} suggestion{plural}", self.suggestions),
-        ];
-        counts.join(", ")
-    }
-
     /// Writes the reports, and returns the lines that end the run.
     pub fn close(&mut self) -> String {
-        let mut lines = vec![format!("llm-test: {}", self.totals())];
-        if self.drifted_across_versions > 0 {
-            let versions = Vec::from_iter(self.other_emacsen.iter().cloned()).join(" or ");
-            lines.push(format!(
-                "llm-test: {} drifted from a recording made with Emacs {versions}; only a report \
-                 shows how",
-                self.drifted_across_versions
-            ));
-        }
-        if !self.updates.is_empty() {
-            lines.push(format!(
-                "llm-test: {}",
-                console::updates(&self.updates, self.usage)
-            ));
-        }
-        if self.tried == 0 {
-            lines.push("llm-test: every test was skipped, so nothing was tested".to_owned());
-        }
+        let mut lines = self.totals.lines();
         lines.extend(self.write_report(None));
         self.results.clear();
         printable(&lines.join("\n"))
@@ -155,9 +113,15 @@ impl Reporter {
         mutation: Option<&Results>,
     ) -> Result<PathBuf, WriteError> {
         let (results, base) = (&self.results, &self.base);
-        let page = folder.join("index.html");
-        atomic::write(&folder.join("results.json"), &json::render(results, base))?;
-        atomic::write(&folder.join("junit.xml"), &junit::render(results, base))?;
+        let run = json::Run::new(self.start, results);
+        atomic::write(
+            &folder.join(RESULTS_FILE),
+            &json::render(&run, results, base),
+        )?;
+        atomic::write(
+            &folder.join(JUNIT_FILE),
+            &junit::render(&run, results, base),
+        )?;
         if let Some(mutation) = mutation {
             atomic::write(
                 &folder.join("mutation.json"),
@@ -165,11 +129,12 @@ impl Reporter {
             )?;
             atomic::write(&folder.join("lcov.info"), &lcov::render(mutation, base))?;
         }
+        let page_file = folder.join(PAGE_FILE);
         atomic::write(
-            &page,
-            &html::render(results, mutation, &self.totals(), base),
+            &page_file,
+            &page::render(vec![page::part(&run, results, mutation, base)]),
         )?;
-        Ok(page)
+        Ok(page_file)
     }
 }
 

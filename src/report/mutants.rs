@@ -27,7 +27,7 @@ pub fn render(results: &Results, report_line: Option<String>, base: &Path) -> St
 }
 
 /// The size of each of the four classes.
-pub fn counts(results: &Results) -> String {
+fn counts(results: &Results) -> String {
     format!(
         "{} caught, {} unchecked, {} unseen, {} unreached",
         results.count(|class| matches!(class, Class::Caught { .. })),
@@ -64,6 +64,7 @@ pub fn explanation(finding: &Finding) -> String {
         place,
         changes,
         check,
+        ..
     } = finding;
     let mut difference: Vec<String> = changes
         .iter()

@@ -1,8 +1,9 @@
 use super::*;
 use crate::driver::tests::after;
+use crate::run::Source;
 use crate::spec::tests::one_test;
 use crate::step::tests::typed;
-use crate::step::{Log, Outcome, Stop};
+use crate::step::{Log, Outcome, Stop, Usage};
 use serde_json::Value;
 
 const HOSTILE: &str = "</script><b a=\"&\">\x1b[31m\nRan 1 tests";
@@ -109,7 +110,7 @@ fn junit_is_well_formed_and_tells_failures_from_errors() {
 }
 
 #[test]
-fn the_page_holds_no_markup_from_a_test_and_puts_failures_first() {
+fn the_page_holds_no_markup_from_a_test() {
     let html = written("index.html");
     assert_eq!(
         (
@@ -118,8 +119,6 @@ fn the_page_holds_no_markup_from_a_test_and_puts_failures_first() {
         ),
         (2, 0)
     );
-    let place = |name| html.find(name).unwrap();
-    assert!(place("llm-test/sample/b") < place("llm-test/sample/1"));
 }
 
 #[test]
@@ -129,4 +128,71 @@ fn a_report_that_cannot_be_written_is_named() {
             .close()
             .contains("/dev/null/out/results.json cannot be written")
     );
+}
+
+#[test]
+fn junit_has_files_a_timestamp_and_a_note_on_an_expected_failure() {
+    let xml = written("junit.xml");
+    assert_eq!(xml.matches(r#"file="specs/a.yaml" line="4""#).count(), 5);
+    assert!(xml.contains(" timestamp=\"20"));
+    assert_eq!(
+        xml.matches("<system-out>An expected failure: Known.")
+            .count(),
+        1
+    );
+}
+
+/// A folder with this release's reports, or with the first release's `results.json`.
+fn shard(parent: &Path, name: &str, is_old: bool) -> PathBuf {
+    let folder = parent.join(name);
+    for file in [RESULTS_FILE, JUNIT_FILE, PAGE_FILE] {
+        let text = match (file, is_old) {
+            (RESULTS_FILE, true) => include_str!("../../test/formats/results-1.json").to_owned(),
+            (PAGE_FILE, true) => "<html></html>".to_owned(),
+            _ => written(file),
+        };
+        atomic::write(&folder.join(file), &text).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn merging_takes_each_folder_once_and_those_of_the_first_release_too() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (new, old) = (
+        shard(scratch.path(), "new", false),
+        shard(scratch.path(), "old", true),
+    );
+    let page_file = merge(&new, &[new.clone(), old.clone(), old.join(".")]).unwrap();
+    let read = |file: &Path| std::fs::read_to_string(file).unwrap();
+    let results: Value = serde_json::from_str(&read(&new.join(RESULTS_FILE))).unwrap();
+    let sample: Value = serde_json::from_str(&read(&old.join(RESULTS_FILE))).unwrap();
+    assert_eq!(
+        results["tests"].as_array().unwrap()[5..],
+        *sample["tests"].as_array().unwrap()
+    );
+    let xml = read(&new.join(JUNIT_FILE));
+    assert!(xml.contains(r#"<testsuites name="llm-test" tests="10" failures="2" errors="2""#));
+    assert_eq!(xml.matches("<testcase ").count(), 10);
+    let parts = page::parts_of(&read(&page_file)).unwrap();
+    assert_eq!(
+        (parts.len(), &parts[1]["tests"][0]["result"]),
+        (2, &sample["tests"][0])
+    );
+}
+
+#[test]
+fn a_damaged_part_is_named_and_nothing_is_merged() {
+    let scratch = tempfile::tempdir().unwrap();
+    for file in [RESULTS_FILE, JUNIT_FILE] {
+        let part = shard(scratch.path(), "part", false);
+        atomic::write(&part.join(file), &written(file)[..300]).unwrap();
+        let problem = merge(&scratch.path().join("all"), &[part]).unwrap_err();
+        assert!(
+            problem
+                .to_string()
+                .contains(&format!("part/{file} is damaged"))
+        );
+        assert!(!scratch.path().join("all").exists());
+    }
 }

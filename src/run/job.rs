@@ -57,6 +57,7 @@ pub fn run(test: &Test, context: &Context, turn: &Arc<Turn>, guest: Option<Guest
     }
     job.debug(&|| format!("{}: {}", result.outcome.name(), result.outcome.reason()));
     result.notes.extend(job.debug_log.note());
+    result.command = Some(job.settings.command.clone());
     if job.uses_stdio() && result.source == Some(Source::Live) {
         // ERT tells the same, so nothing is lost if standard output has gone.
         let _ = print_ending(&test.name, &result.outcome, &result.notes);

@@ -42,6 +42,8 @@ pub struct TestResult {
     /// The version of Emacs that made the recording, if its major version is not the child's.
     pub other_emacs: Option<String>,
     pub update: Option<Update>,
+    /// The shell command that runs this test alone.
+    pub command: Option<String>,
     /// The steps of a guest, if they were not saved. It may resume from them.
     pub unsaved: Option<Recording>,
 }
@@ -61,6 +63,7 @@ impl TestResult {
             mismatch: None,
             other_emacs: None,
             update: None,
+            command: None,
             unsaved: None,
         }
     }

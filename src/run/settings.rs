@@ -66,6 +66,8 @@ pub struct Settings {
     pub names_provider: bool,
     /// Keys from the controller's environment.
     pub secrets: Vec<String>,
+    /// The shell command that runs this test alone.
+    pub command: String,
     /// How to record this test again, and how to update its recording.
     pub record_hint: String,
     #[serde(default)]

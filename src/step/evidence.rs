@@ -1,7 +1,7 @@
 //! The kinds of evidence, and why a screen does not bear one out.
 
 use super::InvalidAction;
-use crate::screen::{Attributes, View};
+use crate::screen::{Attributes, Region, Rows, Screen, View};
 use crate::text::{cut, quoted};
 use regex_lite::{Regex, RegexBuilder};
 
@@ -119,6 +119,39 @@ impl Evidence {
                 })
             }
             Self::Elisp(_) => findings.lisp_objection.clone(),
+        }
+    }
+
+    /// The places in `window` of `screen`, or in any, that have the text which this is about.
+    pub fn regions(&self, screen: &Screen, window: Option<usize>) -> Vec<Region> {
+        let literal = |text: &String, rows| {
+            // Rows end without their blanks.
+            let wanted = text.trim_end_matches(' ');
+            let find = |drawn: &str| {
+                drawn
+                    .match_indices(wanted)
+                    .map(|(at, _)| at..at + wanted.len())
+                    .collect()
+            };
+            screen.regions(window, rows, &find)
+        };
+        match self {
+            Self::Shows(text)
+            | Self::Hides(text)
+            | Self::Plain(text)
+            | Self::Styled { text, .. } => literal(text, Rows::All),
+            Self::InOrder(texts) => texts
+                .iter()
+                .flat_map(|text| literal(text, Rows::All))
+                .collect(),
+            Self::Highlighted { text, .. } => literal(text, Rows::WithHighlight),
+            Self::CursorLine(text) => literal(text, Rows::WithCursor),
+            Self::Matches(Pattern(regex)) | Self::Lacks(Pattern(regex)) => {
+                let find =
+                    |drawn: &str| regex.find_iter(drawn).map(|found| found.range()).collect();
+                screen.regions(window, Rows::All, &find)
+            }
+            Self::Elisp(_) => Vec::new(),
         }
     }
 

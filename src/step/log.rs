@@ -1,7 +1,7 @@
 //! What was done in a child, and what came of it.
 
 use super::{Action, Check, LispError, Study};
-use crate::screen::Screen;
+use crate::screen::{Point, Screen};
 use serde::Deserialize;
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -45,6 +45,9 @@ pub struct Step {
     pub errors: Vec<LispError>,
     /// Whether Emacs had to be interrupted, other than in the step's own Lisp.
     pub hung: bool,
+    pub duration: Duration,
+    /// Where the mouse went, if the step moved it.
+    pub pointer: Option<Point>,
 }
 
 impl Step {

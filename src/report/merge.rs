@@ -1,0 +1,67 @@
+//! Joins the reports of several runs, such as shards, into one.
+
+use super::json::{Document, FORMAT};
+use super::{JUNIT_FILE, PAGE_FILE, RESULTS_FILE, junit, page};
+use crate::atomic::{self, WriteError};
+use serde_json::Value;
+use std::collections::HashSet;
+use std::io;
+use std::path::{Path, PathBuf};
+use thiserror::Error;
+
+/// Why reports were not merged.
+#[derive(Debug, Error)]
+pub enum MergeError {
+    #[error("{} cannot be read: {cause}. Did that run have LLM_TEST_REPORT_DIR?", file.display())]
+    Unreadable { file: PathBuf, cause: io::Error },
+    #[error("{} is damaged, or is not from this llm-test or an older one", .0.display())]
+    NoReport(PathBuf),
+    #[error(transparent)]
+    Write(#[from] WriteError),
+}
+
+/// Writes the reports of `folders` into `out` as one, and returns the name of its page.
+///
+/// Nothing is written unless all of them can be read. A folder that is given twice counts once.
+pub fn merge(out: &Path, folders: &[PathBuf]) -> Result<PathBuf, MergeError> {
+    let mut all = Document {
+        format: FORMAT,
+        runs: Vec::new(),
+        tests: Vec::new(),
+    };
+    let (mut suites, mut parts) = (junit::Merged::default(), Vec::new());
+    let mut seen = HashSet::new();
+    let is_new =
+        |folder: &&PathBuf| seen.insert(folder.canonicalize().unwrap_or(folder.to_path_buf()));
+    for folder in folders.iter().filter(is_new) {
+        let results = read(&folder.join(RESULTS_FILE), parse_results)?;
+        read(&folder.join(JUNIT_FILE), |text| suites.add(text))?;
+        let own_parts = read(&folder.join(PAGE_FILE), |text| Some(page::parts_of(text)))?;
+        parts
+            .extend(own_parts.unwrap_or_else(|| {
+                vec![page::part_without_screens(&results.runs, &results.tests)]
+            }));
+        all.runs.extend(results.runs);
+        all.tests.extend(results.tests);
+    }
+    let page_file = out.join(PAGE_FILE);
+    atomic::write(&out.join(RESULTS_FILE), &all.text())?;
+    atomic::write(&out.join(JUNIT_FILE), &suites.text())?;
+    atomic::write(&page_file, &page::render(parts))?;
+    Ok(page_file)
+}
+
+fn parse_results(text: &str) -> Option<Document<Value, Value>> {
+    let document: Document<Value, Value> = serde_json::from_str(text).ok()?;
+    let is_result = |test: &Value| test["name"].is_string() && test["expected"].is_boolean();
+    (document.format == FORMAT && document.tests.iter().all(is_result)).then_some(document)
+}
+
+fn read<T>(file: &Path, parse: impl FnOnce(&str) -> Option<T>) -> Result<T, MergeError> {
+    let unreadable = |cause| MergeError::Unreadable {
+        file: file.to_owned(),
+        cause,
+    };
+    let text = std::fs::read_to_string(file).map_err(unreadable)?;
+    parse(&text).ok_or_else(|| MergeError::NoReport(file.to_owned()))
+}

@@ -1,0 +1,38 @@
+// What is shown is all in the address, so that it can be linked to, reloaded and gone back to.
+
+/**
+ * @typedef {object} Place A member that is absent or empty has its default.
+ * @property {string} [view] "mutants", or else a test.
+ * @property {string} [test]
+ * @property {string} [step]
+ * @property {string} [moment] "before", or else after the step.
+ * @property {string} [filter]
+ * @property {string} [only] The name of a kind of test.
+ * @property {string} [class] Of the mutants.
+ */
+
+/** @returns {Place} */
+function currentPlace() {
+  return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+}
+
+/** The address of the current place with `changes`. @param {Place} changes */
+function addressWith(changes) {
+  const members = Object.entries({ ...currentPlace(), ...changes }).filter(([, value]) => value);
+  return `#${new URLSearchParams(members).toString().replaceAll("%2F", "/")}`;
+}
+
+/** Goes to another place, from which Back returns. @param {Place} changes */
+function goTo(changes) {
+  location.hash = addressWith(changes);
+  showPlace();
+}
+
+/** The same, with no entry in the history. @param {Place} changes */
+function amendPlace(changes) {
+  location.replace(addressWith(changes));
+  showPlace();
+}
+
+/** @param {string} id @returns {Place} */
+const placeOfTest = (id) => ({ view: "", test: id, step: "", moment: "" });

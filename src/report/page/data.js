@@ -1,0 +1,146 @@
+// The runs that the page holds, and what each test's result amounts to.
+
+/**
+ * @typedef {object} Result A member of `tests` in results.json.
+ * @property {string} name
+ * @property {"passed" | "failed" | "error" | "skipped"} outcome
+ * @property {boolean} expected
+ * @property {string} reason
+ * @property {string} file
+ * @property {number} [line]
+ * @property {string[]} [tags]
+ * @property {?string} source
+ * @property {boolean} drifted
+ * @property {number} seconds
+ * @property {{input: number, output: number}} tokens
+ * @property {string[]} suggestions
+ */
+
+/** @typedef {{x: number, y: number}} Point A cell of a terminal, or a pixel of a picture. */
+/** @typedef {[sign: string, text: string]} SignedLine The sign is "-", "+" or a space. */
+/** @typedef {[text: string, style: number, cells?: number]} Piece */
+/** @typedef {{rows: number[], cursor: [number, number], picture: ?number}} PooledScreen */
+/** @typedef {{rows: Piece[][], styles: Style[], pictures: string[]}} Pools */
+/** @typedef {{call: string, file: ?string, line: ?number}} Call */
+/** @typedef {{step: number, message: string, backtrace: Call[]}} LispError */
+/** @typedef {{started: string, seconds: number, emacs: string[]}} Run */
+
+/**
+ * @typedef {{foreground: ?string, background: ?string, bold: boolean, italic: boolean,
+ *   underline: boolean, "strike-through": boolean, inverse: boolean}} Style
+ */
+
+/**
+ * @typedef {object} Frame The start, or a step.
+ * @property {string} title
+ * @property {"done" | "error" | "holds" | "fails"} status
+ * @property {string} answer
+ * @property {string[]} errors
+ * @property {?number} seconds
+ * @property {PooledScreen} screen
+ * @property {?PooledScreen} before What the step met, if the screen had changed by itself.
+ * @property {{first: Point, last: Point, unwanted: boolean}[]} marks Where a check's text stands.
+ * @property {?Point} pointer Where the mouse went.
+ * @property {SignedLine[]} drift
+ */
+
+/**
+ * @typedef {object} Trace
+ * @property {Result} result
+ * @property {string} setup
+ * @property {string} description
+ * @property {string[]} notes
+ * @property {?string} command It runs this test alone.
+ * @property {Frame[]} frames
+ * @property {number} opensAt The frame that tells most.
+ * @property {?SignedLine[]} mismatch From the recorded screen to today's, where a replay failed.
+ * @property {LispError[]} errors
+ * @property {string[]} messages
+ */
+
+/** @typedef {Trace & {id: string, pools: Pools, kinds: Kind[]}} Test */
+
+/**
+ * @typedef {object} Mutant
+ * @property {string} class
+ * @property {{file: string, line: number, column: number, kind: string, before: string,
+ *   original: string, replacement: string, after: string}} change
+ * @property {string} [test]
+ * @property {number} [step]
+ * @property {string} [reason]
+ * @property {SignedLine[]} [difference]
+ * @property {?string} [check]
+ */
+
+/**
+ * @typedef {object} Part One run. That of an older release has only results.
+ * @property {Run[]} runs
+ * @property {(Partial<Trace> & {result: Result})[]} tests
+ * @property {Pools} pools
+ * @property {?Mutant[]} [mutation]
+ */
+
+/**
+ * @typedef {object} Kind Something that sets a result apart. Its first kind gives a test its mark.
+ * @property {string} name
+ * @property {string} mark
+ * @property {string} tone
+ * @property {(result: Result) => boolean} fits
+ */
+
+/** @param {Result["outcome"]} outcome @param {boolean} expected @returns {Kind["fits"]} */
+const ended = (outcome, expected) => (result) =>
+  result.outcome === outcome && result.expected === expected;
+
+/** @type {Kind[]} */
+const KINDS = [
+  { name: "failed", mark: "✗", tone: "bad", fits: ended("failed", false) },
+  { name: "error", mark: "!", tone: "bad", fits: ended("error", false) },
+  { name: "unexpected pass", mark: "↯", tone: "bad", fits: ended("passed", false) },
+  { name: "expected failure", mark: "⊘", tone: "known", fits: ended("failed", true) },
+  { name: "suggestion", mark: "✎", tone: "warn", fits: (result) => result.suggestions.length > 0 },
+  { name: "drifted", mark: "≈", tone: "warn", fits: (result) => result.drifted },
+  { name: "passed", mark: "✓", tone: "good", fits: ended("passed", true) },
+  { name: "skipped", mark: "–", tone: "quiet", fits: ended("skipped", true) },
+];
+
+/** @type {Omit<Trace, "result">} */
+const NO_TRACE = {
+  setup: "",
+  description: "",
+  notes: [],
+  command: null,
+  frames: [],
+  opensAt: 0,
+  mismatch: null,
+  errors: [],
+  messages: [],
+};
+
+/** The unexpected first. Merged runs may share a name, and then a number tells its tests apart.
+ * @param {Part[]} runParts @returns {Test[]} */
+function collectTests(runParts) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  const collected = runParts.flatMap(({ tests: traces, pools }) =>
+    traces.map((trace) => {
+      const name = shortName(trace.result.name);
+      const count = (counts.get(name) ?? 0) + 1;
+      counts.set(name, count);
+      const kinds = KINDS.filter((kind) => kind.fits(trace.result));
+      return { ...NO_TRACE, ...trace, id: count > 1 ? `${name}~${count}` : name, pools, kinds };
+    }),
+  );
+  return collected.sort((one, two) => Number(one.result.expected) - Number(two.result.expected));
+}
+
+/** @param {string} name */
+function shortName(name) {
+  return name.replace(/^llm-test\//, "");
+}
+
+/** @type {Part[]} */
+const parts = JSON.parse(document.getElementById("data")?.textContent ?? "").parts;
+const tests = collectTests(parts);
+const hasMutation = parts.some((part) => part.mutation);
+const mutants = parts.flatMap((part) => part.mutation ?? []);

@@ -1,0 +1,83 @@
+// The list of tests, with its counts and its filter.
+
+const filterField = /** @type {HTMLInputElement} */ (byId("filter"));
+const presentKinds = KINDS.filter((kind) => tests.some((test) => test.kinds.includes(kind)));
+
+/** A name has hyphens where its spec has spaces, so only letters and digits count.
+ * @param {string} text */
+const wordsOf = (text) => text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+
+/** What the filter searches, for each test. */
+const searchedTexts = tests.map(({ id, description, result, kinds }) => {
+  const facts = [id, result.name, result.file, ...(result.tags ?? []), description];
+  return [...facts, ...kinds.map((kind) => kind.name)]
+    .map((fact) => wordsOf(fact).join(" "))
+    .join("\n");
+});
+
+/** The tests that the filters of `place` let through.
+ * A phrase that some test has is meant as a phrase; otherwise its words may stand anywhere.
+ * @param {Place} place */
+function matchingTests({ filter = "", only }) {
+  const words = wordsOf(filter);
+  const phrase = words.join(" ");
+  const wanted = searchedTexts.some((text) => text.includes(phrase)) ? [phrase] : words;
+  return tests.filter(
+    (test, index) =>
+      wanted.every((word) => searchedTexts[index].includes(word)) &&
+      (!only || test.kinds.some((kind) => kind.name === only)),
+  );
+}
+
+/** @param {Test} test @param {number} index */
+function makeTestOption(test, index) {
+  const { mark, tone } = test.kinds[0];
+  const choose = () => {
+    setListOpen(false);
+    goTo(placeOfTest(test.id));
+  };
+  const option = makeOption(
+    `test-${index}`,
+    choose,
+    make("span", `mark ${tone}`, mark),
+    make("span", "", test.id),
+  );
+  option.title = test.kinds.map((kind) => kind.name).join(", ");
+  return option;
+}
+
+/** @param {Kind} kind */
+function makeKindChip(kind) {
+  const count = tests.filter((test) => test.kinds.includes(kind)).length;
+  const toggle = () => amendPlace({ only: currentPlace().only === kind.name ? "" : kind.name });
+  return makeChip(`${kind.mark} ${count} ${kind.name}`, kind.tone, toggle);
+}
+
+/** In a narrow window the list is shown only on request. @param {boolean} isOpen */
+function setListOpen(isOpen) {
+  byId("open-list").setAttribute("aria-expanded", String(isOpen));
+  document.body.classList.toggle("list-open", isOpen);
+}
+
+function buildList() {
+  byId("tests").append(...tests.map(makeTestOption));
+  byId("kinds").append(...presentKinds.map(makeKindChip));
+  filterField.oninput = () => amendPlace({ filter: filterField.value });
+  byId("open-list").onclick = () => setListOpen(!document.body.classList.contains("list-open"));
+}
+
+/** @param {Place} place @param {Test | undefined} chosen */
+function showList(place, chosen) {
+  const matching = new Set(matchingTests(place));
+  const options = /** @type {HTMLCollectionOf<HTMLElement>} */ (byId("tests").children);
+  tests.forEach((test, index) => {
+    options[index].hidden = !matching.has(test);
+  });
+  filterField.value = place.filter ?? "";
+  byId("no-match").textContent = matching.size ? "" : "No test matches.";
+  pressChip(
+    byId("kinds"),
+    presentKinds.findIndex((kind) => kind.name === place.only),
+  );
+  chooseOption(byId("tests"), chosen ? tests.indexOf(chosen) : -1);
+}

@@ -1,0 +1,124 @@
+// Shows the place that the address names, and moves on from it by key.
+
+/** What is on the page. There is no test while the mutants are. @type {{test?: Test, step: number, address?: string}} */
+const shown = { step: 0 };
+
+/** @param {Place} place */
+function testAt(place) {
+  if (hasMutation && (place.view === "mutants" || !place.test)) return undefined;
+  return (
+    tests.find((test) => test.id === place.test) ??
+    matchingTests(place)[0] ??
+    shown.test ??
+    tests[0]
+  );
+}
+
+/** @param {Place} place @param {Test} test */
+function stepAt(place, test) {
+  const asked = test.id === place.test ? Number.parseInt(place.step ?? "", 10) : Number.NaN;
+  return Number.isNaN(asked) ? test.opensAt : Math.max(0, Math.min(asked, test.frames.length - 1));
+}
+
+function showPlace() {
+  if (shown.address === location.hash) return;
+  const place = currentPlace();
+  const test = testAt(place);
+  const isOtherTest = test !== shown.test;
+  Object.assign(shown, { test, step: test ? stepAt(place, test) : 0, address: location.hash });
+  byId("test").hidden = !test;
+  byId("mutants").hidden = Boolean(test) || !hasMutation;
+  showList(place, test);
+  if (test && isOtherTest) showTest(test);
+  if (test) showStep(test, shown.step, place.moment === "before");
+  else if (hasMutation) showMutants(place);
+  if (isOtherTest) scrollTo(0, 0);
+}
+
+/** @param {number} index */
+function goToStep(index) {
+  if (shown.test?.frames[index]) goTo({ test: shown.test.id, step: String(index) });
+}
+
+/** @param {number} direction */
+function goToNextTest(direction) {
+  const matching = matchingTests(currentPlace());
+  const index = shown.test ? matching.indexOf(shown.test) : -1;
+  const next = matching[index < 0 ? 0 : index + direction];
+  if (next) goTo(placeOfTest(next.id));
+}
+
+/** What an arrow key does with the focus on `target`. Nothing where the browser has a use for it.
+ * @param {HTMLElement} target @param {boolean} isVertical @param {number} direction */
+function actionOfArrow(target, isVertical, direction) {
+  const stepOn = () => goToStep(shown.step + direction);
+  if (isVertical) {
+    if (target.id === "steps") return stepOn;
+    const choosesTests = target.closest("nav") || (shown.test && !target.closest("#cause"));
+    return choosesTests ? () => goToNextTest(direction) : null;
+  }
+  if (target.closest(".chips")) {
+    const neighbour = direction < 0 ? target.previousElementSibling : target.nextElementSibling;
+    return () => /** @type {?HTMLElement} */ (neighbour)?.focus();
+  }
+  return target === filterField ? null : stepOn;
+}
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  const direction = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 }[event.key];
+  if (!direction || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const target = event.target instanceof HTMLElement ? event.target : document.body;
+  const action = actionOfArrow(target, ["ArrowUp", "ArrowDown"].includes(event.key), direction);
+  if (!action) return;
+  event.preventDefault();
+  action();
+}
+
+/** Whether the runs are green, and the words for that. @returns {[boolean, string]} */
+function verdict() {
+  const red = tests.filter((test) => !test.result.expected).length;
+  const unchecked = mutantsOf("unchecked").length;
+  if (red) return [false, `${red} of ${counted(tests.length, "test")} unexpected`];
+  if (unchecked) return [false, counted(unchecked, "unchecked mutant")];
+  if (tests.every((test) => test.result.outcome === "skipped"))
+    return [false, "Nothing was tested"];
+  return [true, `${counted(tests.length, "test")} as expected`];
+}
+
+/** When the runs were, how long the longest took, and with what. */
+function describeRuns() {
+  const runs = parts.flatMap((part) => part.runs);
+  if (!runs.length) return "";
+  const start = new Date(runs.map((run) => run.started).sort()[0]);
+  const versions = [...new Set(runs.flatMap((run) => run.emacs))];
+  const tokens = tests.reduce(
+    (sum, { result }) => sum + result.tokens.input + result.tokens.output,
+    0,
+  );
+  const facts = [
+    start.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
+    formatDuration(Math.max(...runs.map((run) => run.seconds))),
+    runs.length > 1 && counted(runs.length, "run"),
+    versions.length && `Emacs ${versions.join(", ")}`,
+    tokens && counted(tokens, "token"),
+  ];
+  return facts.filter(Boolean).join(" · ");
+}
+
+function buildHeader() {
+  const [isGreen, words] = verdict();
+  const headline = `${isGreen ? "✓" : "✗"} ${words}`;
+  document.title = `${headline} · llm-test`;
+  byId("verdict").replaceChildren(make("span", isGreen ? "good" : "bad", headline));
+  byId("run").textContent = describeRuns();
+  byId("to-mutants").hidden = !hasMutation;
+}
+
+history.scrollRestoration = "manual";
+buildHeader();
+buildList();
+buildMoments();
+addEventListener("hashchange", showPlace);
+addEventListener("keydown", onKey);
+showPlace();

@@ -1,0 +1,51 @@
+//! The mutants as the page shows them.
+
+use super::trace::signed;
+use crate::mutation::{Class, Library, Mutant, Results};
+use crate::text::{cut, relative};
+use serde_json::{Value, json};
+use std::path::Path;
+
+/// The most characters of a mutant's code, and of its lines before and after it.
+const LONGEST_CODE: usize = 600;
+
+/// Each mutant that has one of the four classes.
+pub fn describe(results: &Results, base: &Path) -> Vec<Value> {
+    let describe_one = |(index, mutant, class): (usize, &Mutant, &Class)| {
+        let mut entry = match class {
+            Class::Caught { test, reason, .. } => {
+                json!({"class": "caught", "test": test, "reason": reason.lines().next()})
+            }
+            Class::Unchecked(finding) => json!({
+                "class": "unchecked",
+                "test": finding.test,
+                "step": finding.step,
+                "reason": format!("It stays green, but its screen differs {}", finding.place),
+                "difference": signed(&finding.changes),
+                "check": finding.check,
+            }),
+            Class::Unseen => json!({"class": "unseen"}),
+            Class::Unreached => json!({"class": "unreached"}),
+            Class::DoesNotLoad | Class::NotTried => return None,
+        };
+        entry["change"] = change(&results.libraries[index], mutant, base);
+        Some(entry)
+    };
+    results.mutants().filter_map(describe_one).collect()
+}
+
+fn change(library: &Library, mutant: &Mutant, base: &Path) -> Value {
+    let before = library.text[..mutant.range.start].rsplit('\n').next();
+    let after = library.text[mutant.range.end..].lines().next();
+    let start = library.position(mutant.range.start);
+    json!({
+        "file": relative(&library.file, base),
+        "line": start.line,
+        "column": start.column,
+        "kind": mutant.kind,
+        "before": cut(before.unwrap_or_default(), LONGEST_CODE),
+        "original": cut(library.original(mutant), LONGEST_CODE),
+        "replacement": cut(&mutant.replacement, LONGEST_CODE),
+        "after": cut(after.unwrap_or_default(), LONGEST_CODE),
+    })
+}

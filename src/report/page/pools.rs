@@ -1,0 +1,99 @@
+//! The rows, styles and pictures of a run's screens, each stored once.
+
+use crate::screen::{Png, Screen, Span, Style};
+use serde::Serialize;
+use serde_json::{Value, json};
+use std::collections::HashMap;
+use std::hash::Hash;
+use unicode_width::UnicodeWidthChar;
+
+/// A screen, by the numbers of its parts.
+#[derive(Serialize)]
+pub struct PooledScreen {
+    rows: Vec<usize>,
+    cursor: (usize, usize),
+    picture: Option<usize>,
+}
+
+/// The parts that screens share.
+pub struct Pools<'a> {
+    rows: Pool<'a, Vec<Span>>,
+    pictures: Pool<'a, Png>,
+}
+
+impl<'a> Pools<'a> {
+    pub fn new() -> Self {
+        Self {
+            rows: Pool::new(),
+            pictures: Pool::new(),
+        }
+    }
+
+    pub fn add(&mut self, screen: &'a Screen) -> PooledScreen {
+        PooledScreen {
+            rows: screen
+                .picture
+                .rows
+                .iter()
+                .map(|row| self.rows.number(row))
+                .collect(),
+            cursor: screen.picture.cursor,
+            picture: screen.png.as_ref().map(|png| self.pictures.number(png)),
+        }
+    }
+
+    /// The parts by their numbers.
+    pub fn into_json(self) -> Value {
+        let mut styles = Pool::new();
+        let mut rows: Vec<Vec<Value>> = Vec::new();
+        for row in self.rows.values {
+            rows.push(
+                row.iter()
+                    .flat_map(|span| pieces(span, &mut styles))
+                    .collect(),
+            );
+        }
+        let pictures: Vec<String> = self
+            .pictures
+            .values
+            .into_iter()
+            .map(Png::data_url)
+            .collect();
+        json!({"rows": rows, "styles": styles.values, "pictures": pictures})
+    }
+}
+
+/// Numbers each distinct value, since most rows recur from screen to screen.
+struct Pool<'a, T> {
+    numbers: HashMap<&'a T, usize>,
+    values: Vec<&'a T>,
+}
+
+impl<'a, T: Eq + Hash> Pool<'a, T> {
+    fn new() -> Self {
+        Self {
+            numbers: HashMap::new(),
+            values: Vec::new(),
+        }
+    }
+
+    fn number(&mut self, value: &'a T) -> usize {
+        *self.numbers.entry(value).or_insert_with(|| {
+            self.values.push(value);
+            self.values.len() - 1
+        })
+    }
+}
+
+/// `[text, style]`, and for a character beyond ASCII also its cells, which a browser's font would
+/// not respect.
+fn pieces<'a>(span: &'a Span, styles: &mut Pool<'a, Style>) -> Vec<Value> {
+    let style = styles.number(&span.style);
+    let chars: Vec<char> = span.text.chars().collect();
+    let runs = chars.chunk_by(|a, b| a.is_ascii() && b.is_ascii() || b.width() == Some(0));
+    runs.map(|run| match (String::from_iter(run), run[0]) {
+        (text, first) if first.is_ascii() => json!([text, style]),
+        (text, first) => json!([text, style, first.width().unwrap_or(1)]),
+    })
+    .collect()
+}

@@ -1,0 +1,98 @@
+// Draws a child's screen. The style sheet scales it, so every place on it is a percentage.
+
+/** The pixels of a character in a graphical frame. */
+const CHARACTER = { x: 8, y: 17 };
+
+/** @param {Piece} piece @param {Style[]} styles */
+function drawPiece([text, number, cells], styles) {
+  const style = styles[number];
+  const span = make("span", "", text);
+  const [ink, paper] = [style.foreground ?? "#000", style.background ?? "#fff"];
+  [span.style.color, span.style.background] = style.inverse ? [paper, ink] : [ink, paper];
+  if (style.bold) span.style.fontWeight = "bold";
+  if (style.italic) span.style.fontStyle = "italic";
+  const lines = [style.underline && "underline", style["strike-through"] && "line-through"];
+  span.style.textDecoration = lines.filter(Boolean).join(" ");
+  span.style.width = `${cells ?? text.length}ch`;
+  return span;
+}
+
+/** The width and the height of the PNG at the data address `url`, from its header.
+ * @param {string} url @returns {Point} */
+function pictureSize(url) {
+  const header = atob(url.split(",", 2)[1].slice(0, 32));
+  const bytes = new DataView(Uint8Array.from(header, (byte) => byte.charCodeAt(0)).buffer);
+  return { x: bytes.getUint32(16), y: bytes.getUint32(20) };
+}
+
+/**
+ * @typedef {object} Drawing
+ * @property {HTMLElement[]} content
+ * @property {Point} size In the units of a point.
+ * @property {Point} cell The size of a character in those units.
+ * @property {Point} origin How far a cell's point is from its corner.
+ */
+
+/** Emacs never writes a terminal's last cell, which would stand out from a theme like a cursor.
+ * @param {Piece[]} row @returns {Piece[]} */
+function withCornerPainted(row) {
+  const [neighbour, corner] = row.slice(-2);
+  return corner?.[0] === " " ? row.with(-1, [" ", neighbour[1]]) : row;
+}
+
+/** @param {PooledScreen} screen @param {Pools} pools @returns {Drawing} */
+function drawRows(screen, pools) {
+  const rows = screen.rows.map((number) => pools.rows[number]);
+  rows.push(withCornerPainted(rows.pop() ?? []));
+  /** @param {Piece[]} row */
+  const width = (row) => row.reduce((sum, [text, , cells]) => sum + (cells ?? text.length), 0);
+  return {
+    content: rows.map((row) =>
+      make("div", "", ...row.map((piece) => drawPiece(piece, pools.styles))),
+    ),
+    size: { x: Math.max(1, ...rows.map(width)), y: rows.length },
+    cell: { x: 1, y: 1 },
+    origin: { x: 0, y: 0 },
+  };
+}
+
+/** @param {string} url @returns {Drawing} */
+function drawPicture(url) {
+  return {
+    content: [Object.assign(new Image(), { src: url, alt: "" })],
+    size: pictureSize(url),
+    cell: CHARACTER,
+    origin: { x: CHARACTER.x / 2, y: CHARACTER.y / 2 },
+  };
+}
+
+/** A box over the cells from `first` to `last`.
+ * @param {Drawing} drawing @param {string} className @param {Point} first @param {Point} last */
+function drawBox({ size, cell, origin }, className, first, last) {
+  const box = make("i", className);
+  box.style.left = `${(100 * (first.x - origin.x)) / size.x}%`;
+  box.style.top = `${(100 * (first.y - origin.y)) / size.y}%`;
+  box.style.width = `${(100 * (last.x - first.x + cell.x)) / size.x}%`;
+  box.style.height = `${(100 * cell.y) / size.y}%`;
+  return box;
+}
+
+/** Shows the screen before or after a step, with its check's text and its click marked.
+ * @param {Test} test @param {number} index @param {boolean} isBefore */
+function showScreen({ frames, pools }, index, isBefore) {
+  const frame = frames[index];
+  const screen = isBefore ? (frame.before ?? frames[index - 1].screen) : frame.screen;
+  const drawing =
+    screen.picture === null ? drawRows(screen, pools) : drawPicture(pools.pictures[screen.picture]);
+  const boxes = (isBefore ? [] : frame.marks).map(({ first, last, unwanted }) =>
+    drawBox(drawing, unwanted ? "evidence unwanted" : "evidence", first, last),
+  );
+  if (frame.pointer) boxes.push(drawBox(drawing, "pointer", frame.pointer, frame.pointer));
+  if (screen.picture === null) {
+    const cursor = { x: screen.cursor[1], y: screen.cursor[0] };
+    boxes.push(drawBox(drawing, "cursor", cursor, cursor));
+  }
+  byId("display").style.setProperty("--columns", String(drawing.size.x / drawing.cell.x));
+  byId("display").style.setProperty("--rows", String(drawing.size.y / drawing.cell.y));
+  byId("screen").replaceChildren(...drawing.content, ...boxes);
+}

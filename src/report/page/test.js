@@ -1,0 +1,139 @@
+// One test: what it is about, its steps, and the cause of its result.
+
+/** The word and the tone for each status of a step. */
+const STATUSES = {
+  done: ["", "quiet"],
+  holds: ["HOLDS", "good"],
+  fails: ["FAILS", "bad"],
+  error: ["ERROR", "bad"],
+};
+
+/** @param {Test} test */
+function describeTest({ id, result, kinds, description, command }) {
+  const tokens = result.tokens.input + result.tokens.output;
+  const place = result.line ? `${result.file}:${result.line}` : result.file;
+  const facts = [
+    place,
+    result.source,
+    formatDuration(result.seconds),
+    tokens && counted(tokens, "token"),
+    ...(result.tags ?? []).map((tag) => `#${tag}`),
+  ];
+  const standing = kinds.map((kind) =>
+    make("span", `standing ${kind.tone}`, `${kind.mark} ${kind.name}`),
+  );
+  const isPlainPass = result.expected && result.outcome === "passed";
+  const summary = isPlainPass ? description.replaceAll("\n", " ") : result.reason.split("\n")[0];
+  return [
+    make(
+      "div",
+      "heading",
+      make("h2", "", id),
+      ...standing,
+      command ? makeCopyButton("Copy command", command) : "",
+    ),
+    make("p", "facts quiet", facts.filter(Boolean).join(" · ")),
+    make("p", `summary ${isPlainPass ? "" : kinds[0].tone}`, summary),
+  ];
+}
+
+/** @param {Frame} frame @param {number} index */
+function makeStepOption(frame, index) {
+  const [word, tone] = STATUSES[frame.status];
+  const remarks = [
+    make("span", tone, `${word} ${frame.answer}`.trim()),
+    ...frame.errors.map((message) => make("span", "bad", `Lisp error: ${message}`)),
+    frame.drift.length ? make("span", "warn", "≈ drifted") : "",
+  ];
+  return makeOption(
+    `step-${index}`,
+    () => goToStep(index),
+    make("span", "mark quiet", index ? String(index) : ""),
+    make("span", "words", frame.title, ...remarks),
+    make("span", "time quiet", frame.seconds === null ? "" : formatDuration(frame.seconds)),
+  );
+}
+
+/** @param {string} title @param {...(Node | string)} content */
+const makeSection = (title, ...content) => make("section", "", make("h3", "", title), ...content);
+
+/** @param {LispError} error */
+function drawError({ step, message, backtrace }) {
+  const calls = backtrace.map(({ call, file, line }) =>
+    make("div", "", call, file ? make("span", "quiet", `  at ${file}:${line}`) : ""),
+  );
+  const title = step ? `Lisp error at step ${step}` : "Lisp error in set-up";
+  return makeSection(title, make("div", "code", make("div", "bad", message), ...calls));
+}
+
+/** A note may end in a command, which gets a button. @param {string} note */
+function drawNote(note) {
+  const command = note.match(/^ *(LLM_TEST_MODE=.*)$/m)?.[1];
+  return make("p", "", note, command ? makeCopyButton("Copy", command) : "");
+}
+
+/** What is below the screen. @param {Test} test */
+function drawDetails({ result, setup, description, notes, messages }) {
+  /** @type {[string, HTMLElement[]][]} */
+  const sections = [
+    [
+      "Description",
+      [setup && `Setup: ${setup}`, description].filter(Boolean).map((text) => make("p", "", text)),
+    ],
+    ["Result", [result.reason, ...notes].map(drawNote)],
+    ["The end of *Messages*", messages.length ? [make("div", "code", messages.join("\n"))] : []],
+  ];
+  return sections
+    .filter(([, content]) => content.length)
+    .map(([title, content]) => makeSection(title, ...content));
+}
+
+/** The difference that tells most at the step `index`. @param {Test} test @param {number} index */
+function drawTellingDifference({ frames, mismatch }, index) {
+  const isOwnDrift = frames[index]?.drift.length > 0;
+  if (mismatch && (!isOwnDrift || index === frames.length - 1)) {
+    const title = `Step ${frames.length - 1}: recorded (−) and today (+)`;
+    const differs = mismatch.some(([sign]) => sign !== " ");
+    return [makeSection(title, differs ? drawDifference(mismatch) : "The screen is as recorded.")];
+  }
+  const drifted = isOwnDrift ? index : frames.findIndex((frame) => frame.drift.length);
+  if (drifted < 0) return [];
+  const title = `Drift at ${drifted ? `step ${drifted}` : "the start"}: recorded (−) and today (+)`;
+  return [makeSection(title, drawDifference(frames[drifted].drift))];
+}
+
+/** @param {Test} test @param {number} index */
+function drawCause(test, index) {
+  const suggestions = test.result.suggestions.map((text) =>
+    makeSection("Suggestion", make("p", "warn", text)),
+  );
+  return [...test.errors.map(drawError), ...drawTellingDifference(test, index), ...suggestions];
+}
+
+/** @param {Test} test */
+function showTest(test) {
+  byId("about").replaceChildren(...describeTest(test));
+  byId("steps").replaceChildren(...test.frames.map(makeStepOption));
+  byId("details").replaceChildren(...drawDetails(test));
+  byId("stage").classList.toggle("without-screens", !test.frames.length);
+  for (const id of ["steps", "cause"]) byId(id).scrollTop = 0;
+}
+
+/** @param {Test} test @param {number} index @param {boolean} wantsBefore */
+function showStep(test, index, wantsBefore) {
+  const cause = drawCause(test, index);
+  byId("cause").replaceChildren(...cause);
+  byId("cause").hidden = !cause.length;
+  if (!test.frames.length) return;
+  const isBefore = wantsBefore && index > 0;
+  pressChip(byId("moments"), isBefore ? 0 : 1);
+  showScreen(test, index, isBefore);
+  chooseOption(byId("steps"), index);
+}
+
+function buildMoments() {
+  byId("moments").append(
+    makeChip("Before the step", "", () => amendPlace({ moment: "before" })),
+    makeChip("After", "", () => amendPlace({ moment: "" })),
+  );
+}

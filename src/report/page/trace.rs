@@ -1,0 +1,190 @@
+//! One test as the page shows it.
+
+use super::pools::{PooledScreen, Pools};
+use crate::recording::Mismatch;
+use crate::report::backtrace::{self, traces};
+use crate::report::console;
+use crate::report::json::{Entry, rounded};
+use crate::run::TestResult;
+use crate::screen::{Change, Point, Region};
+use crate::step::{Evidence, Log, Outcome, Status, Step};
+use serde::Serialize;
+use std::path::Path;
+
+/// The most places that are marked for one check.
+const MOST_MARKS: usize = 60;
+
+/// A line of a difference: `-`, `+` or a space, and the text.
+pub type SignedLine = (char, String);
+
+/// A test with its steps. `data.js` says what each field is for.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Trace<'a> {
+    result: Entry<'a>,
+    setup: &'a str,
+    description: &'a str,
+    notes: &'a [String],
+    command: &'a Option<String>,
+    frames: Vec<Frame<'a>>,
+    opens_at: usize,
+    mismatch: Option<Vec<SignedLine>>,
+    errors: Vec<backtrace::Trace>,
+    messages: Vec<String>,
+}
+
+/// The start, or a step.
+#[derive(Serialize)]
+struct Frame<'a> {
+    title: String,
+    status: &'static str,
+    answer: &'a str,
+    errors: &'a [String],
+    seconds: Option<f64>,
+    screen: PooledScreen,
+    before: Option<PooledScreen>,
+    marks: Vec<Mark>,
+    pointer: Option<Point>,
+    drift: Vec<SignedLine>,
+}
+
+/// Where a check's text stands.
+#[derive(Serialize)]
+struct Mark {
+    #[serde(flatten)]
+    region: Region,
+    /// Whether the evidence that it belongs to is against the text.
+    unwanted: bool,
+}
+
+impl<'a> Trace<'a> {
+    pub fn new(result: &'a TestResult, base: &Path, pools: &mut Pools<'a>) -> Self {
+        let log = result.log.as_ref();
+        let mut frames = log.map(|log| frames(log, pools)).unwrap_or_default();
+        for drift in &result.drift {
+            if let Some(frame) = frames.get_mut(drift.step) {
+                frame.drift.extend(signed(&drift.changes));
+            }
+        }
+        Self {
+            result: Entry::new(result, base),
+            setup: result.test.group.setup.trim(),
+            description: result.test.description.trim(),
+            notes: &result.notes,
+            command: &result.command,
+            frames,
+            opens_at: log.map_or(0, |log| telling_step(result, log)),
+            mismatch: result.mismatch.as_ref().map(whole_difference),
+            errors: log.map(|log| traces(log, base)).unwrap_or_default(),
+            messages: log.and_then(console::messages).unwrap_or_default(),
+        }
+    }
+}
+
+/// The number of the step that tells why a test did not pass. It is the start for one that did.
+fn telling_step(result: &TestResult, log: &Log) -> usize {
+    let mut latest_checks = log.latest_checks().into_iter();
+    let failing_check = latest_checks.find(|index| log.steps[*index].status == Status::Fails);
+    let last_error = log
+        .steps
+        .iter()
+        .rposition(|step| step.hung || !step.errors.is_empty());
+    match result.outcome {
+        Outcome::Passed(_) if result.is_expected() => 0,
+        Outcome::Failed(_) if result.mismatch.is_none() => failing_check
+            .or(last_error)
+            .map_or(log.steps.len(), |index| index + 1),
+        _ => log.steps.len(),
+    }
+}
+
+fn frames<'a>(log: &'a Log, pools: &mut Pools<'a>) -> Vec<Frame<'a>> {
+    let mut frames = vec![Frame {
+        title: "start".to_owned(),
+        status: "done",
+        answer: "",
+        errors: &log.start.snapshot.errors,
+        seconds: None,
+        screen: pools.add(&log.start),
+        before: None,
+        marks: Vec::new(),
+        pointer: None,
+        drift: Vec::new(),
+    }];
+    frames.extend(log.steps.iter().map(|step| Frame {
+        title: step.title(),
+        status: match step.status {
+            Status::Done => "done",
+            Status::Error => "error",
+            Status::Holds => "holds",
+            Status::Fails => "fails",
+        },
+        answer: &step.detail,
+        errors: &step.screen.snapshot.errors,
+        seconds: Some(rounded(step.duration.as_secs_f64())),
+        screen: pools.add(&step.screen),
+        before: step.before.as_ref().map(|screen| pools.add(screen)),
+        marks: marks(step),
+        pointer: step.pointer,
+        drift: Vec::new(),
+    }));
+    frames
+}
+
+fn marks(step: &Step) -> Vec<Mark> {
+    let Some(check) = step.check() else {
+        return Vec::new();
+    };
+    let of_evidence = |evidence: &Evidence| {
+        let unwanted = matches!(evidence, Evidence::Hides(_) | Evidence::Lacks(_));
+        let regions = evidence.regions(&step.screen, check.window).into_iter();
+        regions.map(move |region| Mark { region, unwanted })
+    };
+    check
+        .evidence
+        .iter()
+        .flat_map(of_evidence)
+        .take(MOST_MARKS)
+        .collect()
+}
+
+/// `changes` as the lines of a difference.
+pub fn signed(changes: &[Change]) -> Vec<SignedLine> {
+    let line = |change: &Change| {
+        (
+            if change.is_added() { '+' } else { '-' },
+            change.line().to_string(),
+        )
+    };
+    changes.iter().map(line).collect()
+}
+
+/// Every line of the recorded screen and of today's. The page folds those that they share.
+fn whole_difference(
+    Mismatch {
+        recorded, today, ..
+    }: &Mismatch,
+) -> Vec<SignedLine> {
+    let mut lines = Vec::new();
+    let (mut recorded_index, mut today_index) = (0, 0);
+    for change in recorded.changes_to(today) {
+        let shared = match change {
+            Change::Removed(index, _) => index - recorded_index,
+            Change::Added(index, _) => index - today_index,
+        };
+        lines.extend(
+            recorded.0[recorded_index..][..shared]
+                .iter()
+                .map(|line| (' ', line.to_string())),
+        );
+        recorded_index += shared + usize::from(!change.is_added());
+        today_index += shared + usize::from(change.is_added());
+        lines.extend(signed(&[change]));
+    }
+    lines.extend(
+        recorded.0[recorded_index..]
+            .iter()
+            .map(|line| (' ', line.to_string())),
+    );
+    lines
+}

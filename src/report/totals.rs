@@ -1,0 +1,74 @@
+//! What the lines at the end of a run count.
+
+use super::console;
+use crate::run::{Source, TestResult, Update};
+use crate::step::{Outcome, Usage};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The counts of a run so far.
+#[derive(Default)]
+pub struct Totals {
+    /// The tests that were not skipped.
+    tried: usize,
+    replayed: usize,
+    live: usize,
+    drifted: usize,
+    /// Of those, the ones that were recorded with another major version of Emacs, and these.
+    drifted_across_versions: usize,
+    other_emacsen: BTreeSet<String>,
+    updates: BTreeMap<Update, usize>,
+    suggestions: usize,
+    usage: Usage,
+}
+
+impl Totals {
+    pub fn add(&mut self, result: &TestResult) {
+        self.tried += usize::from(!matches!(result.outcome, Outcome::Skipped(_)));
+        self.replayed += usize::from(result.source == Some(Source::Replayed));
+        self.live += usize::from(result.source == Some(Source::Live));
+        self.drifted += usize::from(!result.drift.is_empty());
+        if let Some(version) = console::drifts_from(result) {
+            self.drifted_across_versions += 1;
+            self.other_emacsen.insert(version.to_owned());
+        }
+        if let Some(update) = result.update {
+            *self.updates.entry(update).or_default() += 1;
+        }
+        self.suggestions += result.suggestions.len();
+        self.usage += result.usage;
+    }
+
+    fn counts(&self) -> String {
+        let plural = if self.suggestions == 1 { "" } else { "s" };
+        let counts = [
+            format!("{} replayed", self.replayed),
+            format!("{} live", self.live),
+            format!("{} drifted", self.drifted),
+            console::tokens(self.usage),
+            format!("{} suggestion{plural}", self.suggestions),
+        ];
+        counts.join(", ")
+    }
+
+    pub fn lines(&self) -> Vec<String> {
+        let mut lines = vec![format!("llm-test: {}", self.counts())];
+        if self.drifted_across_versions > 0 {
+            let versions = Vec::from_iter(self.other_emacsen.iter().cloned()).join(" or ");
+            lines.push(format!(
+                "llm-test: {} drifted from a recording made with Emacs {versions}; only a report \
+                 shows how",
+                self.drifted_across_versions
+            ));
+        }
+        if !self.updates.is_empty() {
+            lines.push(format!(
+                "llm-test: {}",
+                console::updates(&self.updates, self.usage)
+            ));
+        }
+        if self.tried == 0 {
+            lines.push("llm-test: every test was skipped, so nothing was tested".to_owned());
+        }
+        lines
+    }
+}

@@ -1,0 +1,300 @@
+// The page of a run with every kind of result, read in Chromium as a maintainer would.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { check, FAIL, hasX, isInView, PASS, Project, startBrowser } from "./project.js";
+
+const MARKUP = "</script><img src=x><b>";
+const FULL_BUFFER =
+  '(switch-to-buffer "full") (dotimes (n 36) (insert (format "row %02d %s\\n" n (make-string 60 ?x))))';
+const project = new Project();
+
+function writePackage(word, known) {
+  project.write(
+    "pk.el",
+    `(defun pk-say () (interactive) (message "It is ${word}"))
+     (defun pk-far () (interactive) (goto-char 1) (insert (make-string 75 ?-) "${word[0]}\\n"))
+     (defun pk-all () (interactive) (erase-buffer) (dotimes (n 36) (insert (format "%d ${word}\\n" n))))
+     (defun pk-boom () (interactive) (message "A clue") (when (equal "${word}" "WRONG") (car 1)))
+     (defun pk-known () (interactive) (insert "${known}"))
+     (provide 'pk)`,
+  );
+}
+
+const command = (name) => ({ tool: "run-command", command: name });
+const press = (keys) => ({ tool: "send-keys", keys });
+const known = (text) => [command("pk-known"), check({ shows: text }), press("a"), FAIL];
+
+/** Each test's keys, and the calls that run it. They run in this order. */
+const RECORDED = [
+  [
+    { name: "prompt", tags: ["slow-ish"] },
+    [press("M-x"), press("f o o"), check({ shows: "M-x foo" }), PASS],
+  ],
+  [{ name: "message" }, [command("pk-say"), check({ shows: "It is RIGHT" }), PASS]],
+  [{ name: "column" }, [command("pk-far"), check({ shows: "-R" }), PASS]],
+  [{ name: "everything" }, [command("pk-all"), check({ shows: "RIGHT" }), PASS]],
+  [{ name: "boom" }, [command("pk-boom"), check({ shows: "row 01" }), PASS]],
+  [{ name: "drift" }, [press("C-p"), command("pk-say"), check({ shows: "It is" }), PASS]],
+  [{ name: "known", "expected-failure": true }, known("never")],
+  [{ name: "mended", "expected-failure": true }, known("mended")],
+  [{ name: "click" }, [{ tool: "click", text: "row 05" }, check({ shows: "row 07" }), PASS]],
+  [
+    { name: "dark", init: "(load-theme 'wombat) (goto-char 20)" },
+    [check({ shows: "row 00" }), PASS],
+  ],
+  [
+    { name: "picture", display: "graphical", skip: !hasX },
+    hasX ? [check({ shows: "row 20" }), PASS] : [],
+  ],
+];
+const LIVE = [
+  [
+    { name: "live" },
+    [press("a"), check({ hides: "row 03" }), { tool: "type-text", text: MARKUP }, FAIL],
+  ],
+  [
+    { name: "advice" },
+    [{ tool: "suggest-improvement", suggestion: MARKUP }, check({ shows: "row" }), PASS],
+  ],
+  [{ name: "dead" }, [{ tool: "give-up", reason: "No printer." }]],
+];
+
+function run(entries, status, callsOf = entries) {
+  const specs = entries.map(([keys]) => ({ description: `Try ${keys.name}.`, ...keys }));
+  project.spec("a", specs, { requires: ["pk"], init: FULL_BUFFER });
+  const inOrderOfErt = callsOf.toSorted(([one], [two]) => one.name.localeCompare(two.name));
+  project.run({ calls: inOrderOfErt.flatMap(([, calls]) => calls), status });
+}
+
+writePackage("RIGHT", "broken");
+run(RECORDED, 0);
+writePackage("WRONG", "mended");
+project.spec(
+  "many",
+  Array.from({ length: 320 }, (_, n) => ({ name: `Case ${n}`, description: "Later." })),
+  { skip: true },
+);
+run([...RECORDED, ...LIVE], 1, LIVE);
+
+const openPage = await startBrowser();
+const open = (context, hash = "", size = undefined) =>
+  openPage(context, `${project.report()}#${hash}`, size);
+const chosenStep = (page) => page.locator("#steps [aria-selected]");
+const title = (page) => page.locator("#about h2").textContent();
+const listed = (page) =>
+  page.locator("#tests [role=option]:visible span:last-child").allTextContents();
+const screenRow = (page, text) => page.locator("#screen > div", { hasText: text });
+
+test("a laptop shows the whole screen with the step beside it", async (context) => {
+  const page = await open(context, "test=a/prompt");
+  await page.keyboard.press("ArrowRight");
+  await page.keyboard.press("ArrowRight");
+  assert.match(await chosenStep(page).textContent(), /f o o.*\d ms/);
+  assert.ok(await isInView(screenRow(page, "M-x foo")));
+  assert.ok(await isInView(chosenStep(page)));
+});
+
+test("the address holds the step, and Back returns", async (context) => {
+  const page = await open(context);
+  const first = await title(page);
+  await page.getByRole("option", { name: "a/prompt" }).click();
+  await page.getByRole("option", { name: "f o o" }).click();
+  const copy = await openPage(context, page.url());
+  assert.match(await chosenStep(copy).textContent(), /f o o/);
+  await page.goBack();
+  await chosenStep(page).getByText("start").waitFor();
+  await page.goBack();
+  await page.getByRole("heading", { name: first }).waitFor();
+});
+
+test("each kind of result has its own mark, count and filter", async (context) => {
+  const page = await open(context);
+  const marks = [];
+  for (const [kind, names] of [
+    ["5 failed", ["boom", "column", "everything", "live", "message"]],
+    ["1 error", ["dead"]],
+    ["1 unexpected pass", ["mended"]],
+    ["1 expected failure", ["known"]],
+    ["1 suggestion", ["advice"]],
+  ]) {
+    await page.getByRole("button", { name: kind }).click();
+    assert.deepEqual(
+      await listed(page),
+      names.map((name) => `a/${name}`),
+    );
+    marks.push(await page.locator("#tests [role=option]:visible .mark").first().textContent());
+  }
+  await page.getByRole("button", { name: /32[01] skipped/ }).click();
+  assert.ok((await listed(page)).length >= 320);
+  assert.equal(new Set(marks).size, marks.length);
+});
+
+for (const width of [390, 850, 1280]) {
+  test(`at ${width} pixels the changed characters and the screen are in view`, async (context) => {
+    for (const [name, removed, added] of [
+      ["message", "RIGHT", "WRONG"],
+      ["column", "R", "W"],
+    ]) {
+      const page = await open(context, `test=a/${name}`, {
+        width,
+        height: width > 400 ? 720 : 844,
+      });
+      const marks = page.locator("#cause mark");
+      assert.deepEqual(await marks.allTextContents(), [removed, added]);
+      for (const mark of await marks.all()) assert.ok(await isInView(mark));
+      assert.ok(await isInView(page.locator("#screen")));
+      assert.ok((await page.locator("#cause .difference").boundingBox()).width > 350);
+      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+    }
+  });
+}
+
+test("a narrow window opens the list with a button", async (context) => {
+  const page = await open(context, "", { width: 390, height: 844 });
+  await page.getByRole("button", { name: "Tests" }).click();
+  await page.getByRole("option", { name: "a/prompt" }).click();
+  assert.equal(await title(page), "a/prompt");
+  assert.ok(await page.locator("nav").isHidden());
+});
+
+test("the filter takes a name, an outcome, a file or a tag, and says when nothing fits", async (context) => {
+  const page = await open(context);
+  const filtered = async (text) => {
+    await page.getByRole("searchbox").fill(text);
+    return listed(page);
+  };
+  assert.deepEqual(await filtered("Case 217"), ["many/case-217"]);
+  assert.equal((await filtered("failed")).length, 5);
+  assert.equal((await filtered("many.yaml")).length, 320);
+  assert.deepEqual(await filtered("slow-ish"), ["a/prompt"]);
+  assert.deepEqual(await filtered("nothing like it"), []);
+  assert.ok(await page.getByText("No test matches.").isVisible());
+});
+
+test("PageDown scrolls, and another test opens at its top", async (context) => {
+  const page = await open(context, "test=a/boom");
+  await page.keyboard.press("PageDown");
+  await page.waitForFunction(
+    () => scrollY >= document.documentElement.scrollHeight - innerHeight - 1,
+  );
+  assert.ok(await isInView(page.locator("#details .code", { hasText: "A clue" })));
+  await page.getByRole("option", { name: "a/message" }).click();
+  assert.equal(await page.evaluate(() => scrollY), 0);
+});
+
+test("Down scrolls a difference, and elsewhere goes to the next test", async (context) => {
+  const page = await open(context, "test=a/everything");
+  await page.locator("#cause h3").click();
+  await page.keyboard.press("ArrowDown");
+  await page.waitForFunction(() => document.getElementById("cause").scrollTop > 0);
+  assert.equal(await title(page), "a/everything");
+  await page.locator("#about h2").click();
+  await page.keyboard.press("ArrowDown");
+  assert.equal(await title(page), "a/live");
+});
+
+test("the list of tests is one stop for Tab", async (context) => {
+  const page = await open(context);
+  await page.getByRole("searchbox").focus();
+  const stops = [];
+  for (let count = 0; count < 3; count++) {
+    await page.keyboard.press("Tab");
+    stops.push(await page.evaluate(() => document.activeElement.closest("[id]").id));
+  }
+  assert.deepEqual(stops, ["kinds", "tests", "about"]);
+});
+
+test("an expected failure and a live one open at the failing check", async (context) => {
+  for (const name of ["known", "live"]) {
+    const page = await open(context, `test=a/${name}`);
+    assert.match(await chosenStep(page).textContent(), /^2check.*FAILS/);
+  }
+});
+
+test("the cursor shows on a dark theme", async (context) => {
+  const page = await open(context, "test=a/dark");
+  const picture = await page.locator(".cursor").screenshot();
+  const brightness = await page.evaluate(async (base64) => {
+    const image = Object.assign(new Image(), { src: `data:image/png;base64,${base64}` });
+    await image.decode();
+    const canvas = new OffscreenCanvas(1, 1).getContext("2d");
+    canvas.drawImage(image, -2, -2);
+    return canvas.getImageData(0, 0, 1, 1).data[0];
+  }, picture.toString("base64"));
+  assert.ok(brightness > 150, `${brightness}`);
+});
+
+test("a check's text and a click are marked where they are", async (context) => {
+  const page = await open(context, "test=a/click&step=1");
+  const assertOver = async (selector, text, cells) => {
+    const [mark, row] = [
+      await page.locator(selector).boundingBox(),
+      await screenRow(page, text).boundingBox(),
+    ];
+    const gaps = [mark.x - row.x, mark.y - row.y, mark.width - (cells * row.width) / 80];
+    assert.ok(
+      gaps.every((gap) => Math.abs(gap) < 1.5),
+      `${gaps}`,
+    );
+  };
+  await assertOver(".pointer", "row 05", 1);
+  await page.keyboard.press("ArrowRight");
+  await assertOver(".evidence", "row 07", 6);
+  await page.goto(`${project.report()}#test=a/live`);
+  await assertOver(".evidence.unwanted", "row 03", 6);
+});
+
+test("a step that drifted is marked, and the screen before it can be seen", async (context) => {
+  const page = await open(context, "test=a/drift&step=2");
+  assert.deepEqual(await page.locator("#steps [role=option]:has(.warn) .mark").allTextContents(), [
+    "2",
+  ]);
+  assert.equal(await screenRow(page, "It is WRONG").count(), 1);
+  await page.getByRole("button", { name: "Before the step" }).click();
+  assert.equal(await screenRow(page, "It is").count(), 0);
+});
+
+test("a Lisp error has its backtrace in view", async (context) => {
+  const page = await open(context, "test=a/boom");
+  assert.ok(
+    await isInView(page.locator("#cause .code div", { hasText: /pk-boom\(\) +at pk.el:4/ })),
+  );
+});
+
+test("a graphical test has its picture, with marks", { skip: !hasX }, async (context) => {
+  const page = await open(context, "test=a/picture&step=1");
+  const [picture, mark] = [
+    await page.locator("#screen img").boundingBox(),
+    await page.locator(".evidence").boundingBox(),
+  ];
+  assert.ok(await isInView(page.locator("#screen img")));
+  assert.ok(mark.x - picture.x < picture.width / 20 && mark.width < picture.width / 10);
+});
+
+test("the header and the tab tell of the run", async (context) => {
+  const page = await open(context);
+  assert.equal(await page.title(), "✗ 7 of 334 tests unexpected · llm-test");
+  assert.match(
+    await page.locator("#run").textContent(),
+    /20\d\d.* · [\d.]+ (ms|s|min).* · Emacs \d+\./,
+  );
+});
+
+test("a button copies the command", async (context) => {
+  const page = await open(context, "test=a/boom");
+  await page.getByRole("button", { name: "Copy command" }).click();
+  await page.getByRole("button", { name: "Copied" }).waitFor();
+  assert.match(
+    await page.evaluate(() => navigator.clipboard.readText()),
+    /^LLM_TEST_ONLY=llm-test\/a\/boom .*--batch/,
+  );
+});
+
+test("a test's text is never markup", async (context) => {
+  for (const hash of ["test=a/live&step=3", "test=a/advice"]) {
+    const page = await open(context, hash);
+    assert.ok((await page.locator("main").textContent()).includes(MARKUP));
+    assert.equal(await page.locator("img, b").count(), 0);
+  }
+});
