@@ -120,5 +120,16 @@
                     "time zone UTC +0000, and ran with XXX +1400"
                     "locale C.UTF-8, and ran with C.utf8")))
 
+(support-deftest world-advice-on-a-primitive-reaches-native-callers-without-compiling
+  (unless (and (fboundp 'subr-native-elisp-p) (subr-native-elisp-p (symbol-function 'newline)))
+    (ert-skip "This Emacs has no native code"))
+  (should (equal (mapcar #'read (support-play
+                                 '((eval-elisp :code "(progn (copy-to-buffer \"b\" 1 1) erased)")
+                                   (eval-elisp :code "(directory-files-recursively \".\" \"n$\")"))
+                                 :init '((defvar erased nil)
+                                         (advice-add 'erase-buffer :before
+                                                     (lambda () (setq erased t))))))
+                 '(t nil))))
+
 (provide 'world-test)
 ;;; world-test.el ends here

@@ -31,6 +31,8 @@
 (declare-function llm-test-probe--export "llm-test-probe-x")
 (declare-function llm-test-probe--note-survey "llm-test-probe-study")
 
+(declare-function native-elisp-load "comp.c")
+
 (defvar xterm-extra-capabilities)
 
 (defvar llm-test-probe--folder nil
@@ -241,6 +243,23 @@ found nothing to do; Emacs has redisplayed since then."
 
 ;;;; Starting
 
+(defun llm-test-probe--fetch-trampoline (primitive)
+  "Return the trampoline of PRIMITIVE from the module, which compiles it once.
+Return nil if there is none, or if the module is not listening."
+  (when llm-test-probe--request
+    (let ((file (expand-file-name "trampoline" llm-test-probe--folder))
+          (own (make-temp-name (expand-file-name "trampoline-" llm-test-probe--folder)))
+          (file-name-handler-alist nil))
+      (llm-test-probe--send (list :trampoline (symbol-name primitive)))
+      ;; Like compiling, this wait lets no timer run.
+      (let ((silent (make-pipe-process :name " llm-test-wait" :noquery t :sentinel #'ignore)))
+        (while (not (file-exists-p file))
+          (accept-process-output silent 0.005 nil 1))
+        (kill-buffer (prog1 (process-buffer silent) (delete-process silent))))
+      ;; The dynamic loader knows a library by its name.
+      (rename-file file own)
+      (and (> (file-attribute-size (file-attributes own)) 0) (native-elisp-load own)))))
+
 (defun llm-test-probe--exit (reason)
   "Exit, and leave REASON for the module to find."
   (princ (concat "\n" reason "\n") #'external-debugging-output)
@@ -286,6 +305,7 @@ found nothing to do; Emacs has redisplayed since then."
         llm-test-probe--on-interrupt (lambda ()
                                        (setq llm-test-probe--queue nil)
                                        (llm-test-probe--schedule 0.001)))
+  (advice-add 'comp-trampoline-search :after-until #'llm-test-probe--fetch-trampoline)
   (advice-add 'sit-for :around #'llm-test-probe--note-pause)
   (add-hook 'post-command-hook #'llm-test-probe--keep-ticking)
   (add-hook 'after-delete-frame-functions #'llm-test-probe--exit-without-frame)

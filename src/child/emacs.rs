@@ -5,7 +5,7 @@ use super::display::{Display, LiveView, Output, RawReport, Terminal, XDisplay};
 use super::folder::{Folder, open_unfollowed};
 use super::process::{Process, Program, WARDEN};
 use super::protocol::{Interruption, Report, Request};
-use super::{Child, Launcher, Observation, clock};
+use super::{Child, Launcher, Observation, clock, trampoline};
 use crate::deadline::Deadline;
 use crate::screen::{Grid, Point, Size};
 use crate::secrets::Secrets;
@@ -177,7 +177,31 @@ impl EmacsChild {
         Err(self.unresponsive())
     }
 
+    /// The report on the request in progress, if it comes within `limit` of the last sign of life.
     fn receive_report(
+        &self,
+        limit: Duration,
+        deadline: &Deadline,
+    ) -> Result<Option<(Report, Grid)>, Stop> {
+        loop {
+            let received = self.receive_any_report(limit, deadline)?;
+            let Some((
+                Report {
+                    trampoline: Some(primitive),
+                    ..
+                },
+                _,
+            )) = &received
+            else {
+                return Ok(received);
+            };
+            trampoline::provide(&self.launcher.program, primitive, &self.folder).map_err(
+                |error| Stop::DeadChild(format!("Cannot write to the child's folder: {error}.")),
+            )?;
+        }
+    }
+
+    fn receive_any_report(
         &self,
         limit: Duration,
         deadline: &Deadline,

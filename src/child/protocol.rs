@@ -194,6 +194,8 @@ pub struct Observation {
 pub struct Report {
     pub layout: Layout,
     pub names: Vec<Option<String>>,
+    /// A primitive whose trampoline the child waits for. The request's own report follows.
+    pub trampoline: Option<String>,
     #[serde(flatten)]
     pub observation: Observation,
 }

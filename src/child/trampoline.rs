@@ -1,0 +1,56 @@
+//! Compiles each native trampoline once for all children.
+//!
+//! An Emacs with native code needs one to redefine or advise a primitive. A child's home is new, so
+//! each would spend half a second on each. A child gives only the primitive's name, and a clean
+//! Emacs compiles it, so no test can leave anything for the next.
+
+use super::folder::Folder;
+use super::process::Program;
+use once_cell::sync::Lazy;
+use std::collections::HashMap;
+use std::fs;
+use std::io::{self, Write};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+/// Writes the trampoline of the primitive in `PRIMITIVE` to the file `trampoline`.
+const COMPILE: &str = r#"(let ((name (intern (getenv "PRIMITIVE"))))
+  (require 'comp)
+  (copy-file (native-comp-unit-file (subr-native-comp-unit (comp-trampoline-compile name)))
+             "trampoline"))"#;
+
+/// The Emacs and the primitive.
+type Key = (String, String);
+
+/// A trampoline's bytes, once they are known. There are none if it could not be compiled.
+type Slot = Arc<OnceLock<Vec<u8>>>;
+
+static COMPILED: Lazy<Mutex<HashMap<Key, Slot>>> = Lazy::new(Mutex::default);
+
+/// Puts the trampoline of `primitive` into `folder`, where the probe waits for it. Given an empty
+/// file, the child compiles its own.
+pub fn provide(program: &Program, primitive: &str, folder: &Folder) -> io::Result<()> {
+    let key = (program.emacs.clone(), primitive.to_owned());
+    let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
+    let slot = compiled.entry(key).or_default().clone();
+    drop(compiled);
+    let bytes = slot.get_or_init(|| compile(program, primitive).unwrap_or_default());
+    let mut file = tempfile::NamedTempFile::new_in(folder.root())?;
+    file.write_all(bytes)?;
+    file.persist(folder.join("trampoline"))?;
+    Ok(())
+}
+
+fn compile(program: &Program, primitive: &str) -> io::Result<Vec<u8>> {
+    let folder = Folder::create()?;
+    Command::new(&program.emacs)
+        .args(["-Q", "--batch", "--eval", COMPILE])
+        .current_dir(folder.root())
+        .env_clear()
+        .envs(program.env.iter().filter_map(|entry| entry.split_once('=')))
+        .envs([("HOME", folder.home()), ("TMPDIR", folder.join("tmp"))])
+        .env("PRIMITIVE", primitive)
+        .stdin(Stdio::null())
+        .output()?;
+    fs::read(folder.join("trampoline"))
+}
