@@ -52,6 +52,15 @@ Otherwise it spends as long on collecting garbage as on starting.")
                                       (if (eq system-type 'darwin) "en_US.UTF-8" "C.UTF-8"))))
                       (mapcar entry extra)))))
 
+(defun llm-test--withheld-variables (environment)
+  "Return a vector of the names of our variables that ENVIRONMENT lacks."
+  (let ((names (mapcar (lambda (entry) (substring entry 0 (string-search "=" entry)))
+                       process-environment)))
+    (vconcat (seq-remove (lambda (name)
+                           (or (member name '("HOME" "TMPDIR" "TERM"))
+                               (getenv-internal name environment)))
+                         (delete-dups names)))))
+
 (defvar llm-test--built-in-directory nil
   "The folder of this Emacs's own Lisp, once it has been looked up.")
 
@@ -122,6 +131,7 @@ FACTS is the module's plist for the test."
           :load-path-front (vconcat (plist-get keywords :extra-load-path) front)
           :load-path-back (vconcat back)
           :package-autoloads (vconcat (llm-test--package-autoloads))
+          :withheld-variables (llm-test--withheld-variables environment)
           :init-forms (and forms (mapconcat #'llm-test--print forms "\n")))))
 
 (provide 'llm-test-launch)

@@ -15,44 +15,10 @@
 (require 'subr-x)
 (require 'llm-test-settings)
 
-(llm-test--declare-module llm-test--module-key-sources)
-(autoload 'cl-struct-slot-value "cl-macs")
+(llm-test--declare-module llm-test--module-key-sources llm-test--module-url-variable)
+(autoload 'llm-test--from-llm "llm-test-llm")
+(autoload 'json-encode "json")
 (declare-function auth-source-pick-first-password "auth-source" (&rest spec))
-
-(defconst llm-test--llm-types
-  '((llm-azure . azure) (llm-llamacpp . openai-chat) (llm-openrouter . openai-chat)
-    (llm-deepseek . openai-chat) (llm-openai-compatible . openai-chat) (llm-openai . openai)
-    (llm-claude . anthropic) (llm-gemini . gemini) (llm-ollama . ollama))
-  "The API for each type of the `llm' package, subtypes first.")
-
-(defun llm-test--slot (object slot)
-  "Return SLOT of the struct OBJECT, or nil if it has none."
-  (ignore-error cl-struct-unknown-slot
-    (cl-struct-slot-value (type-of object) slot object)))
-
-(defun llm-test--llm-type (object)
-  "Return the entry of `llm-test--llm-types' for the provider OBJECT."
-  (or (seq-find (lambda (entry) (and (cl-find-class (car entry)) (cl-typep object (car entry))))
-                llm-test--llm-types)
-      (user-error "A provider of type %s cannot be used; use one of %s, or a string such as %S"
-                  (type-of object)
-                  (mapconcat (lambda (entry) (symbol-name (car entry))) llm-test--llm-types ", ")
-                  "openai-chat/MODEL")))
-
-(defun llm-test--from-llm (object)
-  "Return the plist for OBJECT, a provider of the `llm' package."
-  (pcase-let ((`(,type . ,api) (llm-test--llm-type object))
-              (model (llm-test--slot object 'chat-model))
-              (host (llm-test--slot object 'host)))
-    (list :api api
-          ;; This server has one model, whatever it is called.
-          :model (cond ((not (member model '(nil "unset"))) model)
-                       ((eq type 'llm-llamacpp) "default"))
-          :url (if host
-                   (format "%s://%s:%s%s" (llm-test--slot object 'scheme) host
-                           (llm-test--slot object 'port) (if (eq api 'ollama) "" "/v1"))
-                 (llm-test--slot object 'url))
-          :key (llm-test--slot object 'key))))
 
 (defun llm-test--as-plist (provider)
   "Return PROVIDER as a plist."
@@ -65,8 +31,9 @@
    ((recordp provider) (llm-test--from-llm provider))
    ((keywordp (car-safe provider))
     (cl-loop for key in provider by #'cddr
-             unless (memq key '(:api :model :url :key))
-             do (user-error "Its plist may only hold :api, :model, :url and :key"))
+             unless (memq key '(:api :model :url :key :headers :parameters))
+             do (user-error "Its plist may only hold %s"
+                            ":api, :model, :url, :key, :headers and :parameters"))
     provider)
    (t (user-error "It must be a string, a plist or a provider of the llm package"))))
 
@@ -97,12 +64,53 @@ SOURCES is the module's plist of where to look."
 `machine %s login apikey password ...' to auth-source"
                          (string-join variables " or ") (plist-get sources :host))))))
 
+(defun llm-test--header-lines (text)
+  "Return each \"Name: value\" line of TEXT as a vector of those two.
+A line without a colon has an empty name, which the module refuses."
+  (mapcar (lambda (line)
+            (let ((colon (string-search ":" line)))
+              (vector (substring line 0 (or colon 0)) (substring line (1+ (or colon -1))))))
+          (split-string (or text "") "\n" t "[ \t\r]+")))
+
+(defun llm-test--headers (headers)
+  "Return HEADERS as a list of vectors, each of a name and a value.
+They are an alist or a plist, whose values may be functions, or lines of text."
+  (let ((header (lambda (name value)
+                  (vector (string-remove-prefix ":" (format "%s" name))
+                          (format "%s" (if (functionp value) (funcall value) value))))))
+    (cond ((stringp headers) (llm-test--header-lines headers))
+          ((not (proper-list-p headers)) (user-error "Its :headers must be an alist"))
+          ((keywordp (car headers))
+           (cl-loop for (name value) on headers by #'cddr collect (funcall header name value)))
+          (t (seq-mapcat (lambda (entry)
+                           (pcase entry
+                             ((pred stringp) (llm-test--header-lines entry))
+                             ((or `(,name ,value) `(,name . ,value))
+                              (list (funcall header name value)))
+                             (_ (user-error "Its :headers must be an alist"))))
+                         headers)))))
+
+(defun llm-test--parameters (parameters)
+  "Return the module's vector for LLM_TEST_PARAMETERS, and then for PARAMETERS.
+Those are a plist, an alist, a hash table or a string of JSON."
+  (let ((inherited (llm-test--getenv "LLM_TEST_PARAMETERS"))
+        (own (if (string-or-null-p parameters)
+                 parameters
+               (json-encode (cl-sublis '((:false . :json-false) (:null)) parameters)))))
+    (vconcat (and inherited (list (vector "LLM_TEST_PARAMETERS" inherited)))
+             (and own (list (vector "its :parameters" own))))))
+
 (defun llm-test--resolve (provider)
   "Return the module's plist for PROVIDER."
   (let* ((given (llm-test--as-plist provider))
          (text (lambda (key) (and (plist-get given key) (format "%s" (plist-get given key)))))
+         (url-variable (llm-test--module-url-variable (funcall text :api)))
          (plist (list :api (funcall text :api) :model (funcall text :model)
-                      :url (or (funcall text :url) (llm-test--getenv "LLM_TEST_BASE_URL"))))
+                      :url (or (funcall text :url) (llm-test--getenv "LLM_TEST_BASE_URL"))
+                      :vendor-url (and url-variable (llm-test--getenv url-variable))
+                      :headers (vconcat (llm-test--header-lines (getenv "LLM_TEST_HEADERS"))
+                                        (llm-test--headers (plist-get given :headers)))
+                      :parameters (llm-test--parameters (plist-get given :parameters))))
          (sources (llm-test--module-key-sources plist)))
     (cond (sources (append plist (list :key (llm-test--find-key (plist-get given :key) sources))))
           (noninteractive plist)
@@ -134,10 +142,12 @@ set LLM_TEST_MODEL to api/model or stdio, or set llm-test-provider"))))
                            (get (car problem) 'error-message)))))))
 
 (defun llm-test--keys-in-environment ()
-  "Return a vector of the API keys in the environment, so that they can be hidden."
+  "Return a vector of the keys and headers in the environment, to be hidden."
   (vconcat (delq nil (mapcar #'llm-test--getenv
                              (vconcat ["LLM_TEST_API_KEY"]
-                                      (plist-get (llm-test--module-key-sources nil) :variables))))))
+                                      (plist-get (llm-test--module-key-sources nil) :variables))))
+           (mapcar (lambda (header) (aref header 1))
+                   (llm-test--header-lines (getenv "LLM_TEST_HEADERS")))))
 
 (defun llm-test--proxies ()
   "Return the proxy variables as a plist."

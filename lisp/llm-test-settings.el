@@ -36,8 +36,9 @@ Setting it to its default must beat the environment too."
 
 (defcustom llm-test-provider nil
   "The model to ask: \"api/model\", \"stdio\", a plist, or an `llm' provider.
-The plist has :api, :model, and optionally :url and :key, a string or a
-function.  If nil, LLM_TEST_PROVIDER_ELISP or else LLM_TEST_MODEL decides."
+The plist has :api and :model.  It may have a :url, a :key that is a string or
+a function, an alist of :headers, and :parameters for each request's body.
+If nil, LLM_TEST_PROVIDER_ELISP or else LLM_TEST_MODEL decides."
   :type '(choice (const :tag "From the environment" nil) string sexp)
   :risky t)
 

@@ -11,8 +11,16 @@ pub struct Secrets(Vec<String>);
 
 impl Secrets {
     pub fn new(keys: impl IntoIterator<Item = String>) -> Self {
-        let keys = keys.into_iter().map(|key| key.trim().to_owned());
-        Self(keys.filter(|key| key.len() >= SHORTEST).collect())
+        let mut hidden = Vec::new();
+        for key in keys {
+            // A header's value may be a scheme and a token, and a server may echo the token alone.
+            let token = ["Bearer ", "Basic "]
+                .iter()
+                .find_map(|scheme| key.trim().strip_prefix(scheme));
+            hidden.push(token.unwrap_or(&key).trim().to_owned());
+        }
+        hidden.retain(|key| key.len() >= SHORTEST);
+        Self(hidden)
     }
 
     pub fn keys(&self) -> &[String] {

@@ -1,4 +1,4 @@
-;;; settings-test.el --- Registration, settings and providers  -*- lexical-binding: t; -*-
+;;; settings-test.el --- Registration and settings  -*- lexical-binding: t; -*-
 
 ;; SPDX-License-Identifier: GPL-3.0-or-later
 
@@ -8,7 +8,6 @@
 
 ;;; Code:
 
-(require 'auth-source)
 (require 'llm-test)
 (require 'support)
 
@@ -116,32 +115,12 @@
     (dolist (text `(,output ,(cdar support-requests) ,@(mapcar #'support-read files)))
       (should-not (string-search (substring support-key -12) text)))))
 
-(cl-defstruct llm-openai key chat-model)
-(cl-defstruct (llm-openai-compatible (:include llm-openai)) url)
-(cl-defstruct llm-ollama (scheme "http") (host "localhost") (port 11434) chat-model)
-(cl-defstruct llm-vertex key)
-
-(ert-deftest settings-providers-of-the-llm-package-are-mapped ()
-  (llm-test--load-module)
-  (let ((process-environment nil) (auth-sources nil))
-    (should (equal (llm-test--provider (make-llm-openai :key (lambda () "k") :chat-model "m"))
-                   '(:api "openai" :model "m" :url nil :key "k")))
-    (should (equal (llm-test--provider
-                    (make-llm-openai-compatible :url "http://127.0.0.1:1/v1/" :chat-model "m"))
-                   '(:api "openai-chat" :model "m" :url "http://127.0.0.1:1/v1/" :key nil)))
-    (should (equal (plist-get (llm-test--provider (make-llm-ollama :chat-model "m")) :url)
-                   "http://localhost:11434"))
-    (dolist (case `((,(make-llm-vertex :key "k") . "type llm-vertex .*llm-claude")
-                    (,(make-llm-openai :key "k" :chat-model "unset") . "no model")
-                    ("anthropic/m" . "ANTHROPIC_API_KEY")))
-      (should (string-match-p (cdr case) (cadr (should-error (llm-test--provider (car case)))))))))
-
-(support-deftest settings-key-may-come-from-auth-source
-  (support-write "home/.authinfo" "machine 127.0.0.1 login apikey password from-authinfo\n")
-  (support-expect (support-run :script (list support-proven)
-                               :env '("LLM_TEST_API_KEY=" "OPENAI_API_KEY=not-for-this-host"))
-                  0)
-  (should (string-search "Bearer from-authinfo" (caar support-requests))))
+(support-deftest settings-red-test-is-told-of-a-variable-that-its-child-lacks
+  (let ((run (lambda (&rest env)
+               (support-run :script (list support-proven) :env (cons "WORD=a" env)
+                            :init '((insert (getenv "WORD")))))))
+    (support-expect (funcall run) 1 "Its set-up reads WORD, which the child does not inherit")
+    (support-expect (funcall run "LLM_TEST_ENV=WORD") 0)))
 
 (provide 'settings-test)
 ;;; settings-test.el ends here

@@ -55,6 +55,13 @@ fn diff<'e>(env: &'e Env, old: Value<'e>, new: Value<'e>) -> Result<String> {
     Ok(serde_json::Value::from(changes).to_string())
 }
 
+/// Return the name of the vendor's own variable for the address of API, or nil.
+#[defun]
+fn url_variable(api: Value<'_>) -> Result<Option<&'static str>> {
+    let name: Option<String> = from_lisp(api)?;
+    Ok(name.as_deref().and_then(Provider::url_variable))
+}
+
 /// Check the plist PROVIDER, and return a plist that says where its key may be.
 /// With nil, return a plist whose :variables are those of every vendor.
 #[defun]

@@ -71,8 +71,9 @@ impl Dialect for Anthropic {
                 reply.ending = Ending::Cut(reason.into());
             }
             Some(reason @ "refusal") => reply.ending = Ending::Refused(reason.into()),
-            // The reply stays empty, so the model is asked again.
-            Some("schema_enforcement_failed") => {}
+            Some(reason @ "schema_enforcement_failed") => {
+                reply.ending = Ending::Malformed(reason.into())
+            }
             _ => {
                 reply.text = of_type("text")
                     .map(|block| string(&block["text"]))

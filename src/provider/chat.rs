@@ -1,48 +1,58 @@
 //! OpenAI's Chat Completions, which most other servers speak too.
 
-use super::dialect::{Dialect, Header, Turn, bearer, count, items, string, tool_call};
+use super::dialect::{
+    Dialect, Header, MAX_REPLY_TOKENS, Turn, bearer, count, items, mend_arguments, string,
+    tool_call,
+};
 use super::{Answer, Brief, Ending, Reply, ToolCall, Usage};
 use crate::screen::Png;
 use serde_json::{Value, json};
-
-const AZURE_VERSION: &str = "2024-08-01-preview";
 
 /// The dialects of Chat Completions.
 pub enum Chat {
     Plain,
     /// Passes Anthropic's models on, and they cache only on request.
     OpenRouter,
-    /// Has the model in its path, and a header of its own for the key.
+    /// For a URL that names a dated version of Azure's API. It has the model in its path.
     Azure,
+    /// Takes the key as Azure does.
+    Github,
 }
 
 impl Dialect for Chat {
     fn path(&self, model: &str) -> String {
         match self {
-            Self::Azure => {
-                format!("/openai/deployments/{model}/chat/completions?api-version={AZURE_VERSION}")
-            }
-            Self::Plain | Self::OpenRouter => "/chat/completions".into(),
+            Self::Azure => format!("/openai/deployments/{model}/chat/completions"),
+            Self::Plain | Self::OpenRouter | Self::Github => "/chat/completions".into(),
         }
     }
 
     fn key_header(&self, key: &str) -> Header {
         match self {
-            Self::Azure => ("api-key", key.to_owned()),
+            Self::Azure | Self::Github => ("api-key", key.to_owned()),
             Self::Plain | Self::OpenRouter => bearer(key),
         }
     }
 
-    // No limit on the reply is sent: servers disagree on its name, and some refuse one above
-    // their own.
+    // Only OpenRouter gets a limit on the reply: other servers disagree on its name, and some
+    // refuse one above their own.
     fn body(&self, model: &str, brief: &Brief, history: &[Value]) -> Value {
+        let mut tools = tools(brief);
+        for tool in &mut tools {
+            // A gateway that turns this into Responses would make optional arguments mandatory.
+            tool["function"]["strict"] = false.into();
+        }
         let mut body = json!({
             "model": model,
             "messages": messages(brief, history),
-            "tools": tools(brief),
+            "tools": tools,
         });
-        if matches!(self, Self::OpenRouter) && model.starts_with("anthropic/") {
-            body["cache_control"] = json!({"type": "ephemeral"});
+        if matches!(self, Self::OpenRouter) {
+            // Without it, the balance must cover the model's whole limit.
+            body["max_tokens"] = MAX_REPLY_TOKENS.into();
+            if model.starts_with("anthropic/") {
+                body["cache_control"] = json!({"type": "ephemeral"});
+            }
         }
         body
     }
@@ -75,7 +85,7 @@ impl Dialect for Chat {
             usage: usage(&body["usage"]),
             ending: ending(choice),
         };
-        let history = vec![message.clone()];
+        let history = vec![for_history(message)];
         Some(Turn { reply, history })
     }
 }
@@ -100,6 +110,20 @@ pub fn tools(brief: &Brief) -> Vec<Value> {
         })
     });
     declarations.collect()
+}
+
+/// A message from the model as it can be sent back.
+fn for_history(message: &Value) -> Value {
+    let mut message = message.clone();
+    let calls = message.get_mut("tool_calls").and_then(Value::as_array_mut);
+    for function in calls
+        .into_iter()
+        .flatten()
+        .filter_map(|call| call.get_mut("function"))
+    {
+        mend_arguments(function);
+    }
+    message
 }
 
 /// The calls in a message from the model.

@@ -1,7 +1,7 @@
 //! What differs between the HTTP APIs, and lenient readers for their JSON.
 
 use super::{Answer, Brief, Reply, ToolCall};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 /// The most that one reply may take, reasoning included, where an API needs to be told.
 pub const MAX_REPLY_TOKENS: u64 = 16_000;
@@ -32,6 +32,11 @@ pub trait Dialect: Sync {
         json!({"role": "user", "content": text})
     }
 
+    /// The item of the history in which the model says `text`.
+    fn model_message(&self, text: &str) -> Value {
+        json!({"role": "assistant", "content": text})
+    }
+
     /// The items of the history that answer the model's calls.
     fn tool_results(&self, answers: Vec<Answer>) -> Vec<Value>;
 
@@ -42,7 +47,7 @@ pub trait Dialect: Sync {
 /// A reply, both as it is understood and as it came.
 pub struct Turn {
     pub reply: Reply,
-    /// The items to send back unchanged, since they may hold signed or encrypted reasoning.
+    /// The items to send back as they came, since they may hold signed or encrypted reasoning.
     pub history: Vec<Value>,
 }
 
@@ -64,6 +69,15 @@ pub fn string(value: &Value) -> String {
 /// The items of `value`, of which there are none if it is no array.
 pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Empties the `arguments` of `call` if they are text that is no JSON object. Servers refuse a
+/// history that holds such.
+pub fn mend_arguments(call: &mut Value) {
+    let is_broken = |text: &str| serde_json::from_str::<Map<String, Value>>(text).is_err();
+    if call["arguments"].as_str().is_some_and(is_broken) {
+        call["arguments"] = "{}".into();
+    }
 }
 
 /// A call from its three fields.

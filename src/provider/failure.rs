@@ -45,6 +45,8 @@ pub enum Cause {
     BadKey,
     NoCredit,
     ContextOverflow,
+    /// One request is more than the account may send in a minute.
+    TooLargeForRate,
     Redirect,
     Other,
 }
@@ -120,6 +122,7 @@ impl Cause {
             Self::BadKey => "The API key was rejected",
             Self::NoCredit => "The account is out of credit or quota",
             Self::ContextOverflow => "The conversation overflowed the model's context",
+            Self::TooLargeForRate => "The request is larger than the rate limit allows",
             Self::Redirect => "The request was redirected",
         }
     }
@@ -128,9 +131,13 @@ impl Cause {
         Some(match self {
             Self::Transient | Self::Other => return None,
             Self::RateLimit => "Lower LLM_TEST_JOBS, or try later.",
-            Self::BadKey => "Check LLM_TEST_API_KEY or the provider's own key.",
+            Self::BadKey => {
+                "Check LLM_TEST_API_KEY or the provider's own key. If it needs a header, such \
+                 as anthropic-workspace-id, set LLM_TEST_HEADERS."
+            }
             Self::NoCredit => "Top it up, or choose another model.",
             Self::ContextOverflow => "Split the test, or choose a model with a larger context.",
+            Self::TooLargeForRate => "Split the test, or choose a model with a higher limit.",
             Self::Redirect => "Redirects are not followed; correct LLM_TEST_BASE_URL.",
         })
     }
@@ -157,7 +164,13 @@ fn server_message(body: &Value, error: &Value, abort_reason: Option<&str>) -> St
         body,
     ];
     let explanation = places.into_iter().find_map(Value::as_str).or(abort_reason);
-    let text = explanation.map_or_else(|| body.to_string(), str::to_owned);
+    let mut text = explanation.map_or_else(|| body.to_string(), str::to_owned);
+    // OpenRouter passes on here what the model's own vendor said.
+    match &error["metadata"]["raw"] {
+        Value::Null => {}
+        Value::String(cause) => text += &format!(": {cause}"),
+        cause => text += &format!(": {cause}"),
+    }
     let words: Vec<&str> = text.split_whitespace().collect();
     cut(&words.join(" "), 600)
 }
@@ -174,6 +187,7 @@ fn classify(status: u16, error: &Value, message: &str, has_retry_after: bool) ->
         400 | 403 if mentions(BAD_KEY_PHRASES) => Cause::BadKey,
         413 => Cause::ContextOverflow,
         400 | 422 | 500 if mentions(OVERFLOW_PHRASES) => Cause::ContextOverflow,
+        429 if mentions(&["request too large"]) => Cause::TooLargeForRate,
         429 => Cause::RateLimit,
         408 | 409 | 500.. => Cause::Transient,
         _ => Cause::Other,

@@ -36,6 +36,10 @@ impl Dialect for Gemini {
         json!({"role": "user", "parts": [{"text": text}]})
     }
 
+    fn model_message(&self, text: &str) -> Value {
+        json!({"role": "model", "parts": [{"text": text}]})
+    }
+
     fn tool_results(&self, answers: Vec<Answer>) -> Vec<Value> {
         let parts = answers.into_iter().map(|answer| {
             let field = if answer.is_error { "error" } else { "output" };
@@ -66,8 +70,10 @@ impl Dialect for Gemini {
         let parts = items(&candidate["content"]["parts"]);
         match candidate["finishReason"].as_str().unwrap_or("STOP") {
             reason @ ("MAX_TOKENS" | "CONTINUATION") => reply.ending = Ending::Cut(reason.into()),
-            // The reply stays empty, so the model is asked again.
-            "MALFORMED_FUNCTION_CALL" | "MALFORMED_RESPONSE" | "UNEXPECTED_TOOL_CALL" => {}
+            reason
+            @ ("MALFORMED_FUNCTION_CALL" | "MALFORMED_RESPONSE" | "UNEXPECTED_TOOL_CALL") => {
+                reply.ending = Ending::Malformed(reason.into())
+            }
             "STOP" => {
                 let calls = parts.iter().filter_map(|part| part.get("functionCall"));
                 reply.calls = calls

@@ -63,9 +63,8 @@ impl Client {
     }
 
     /// Sends `body` until it is answered or it is no use to go on, and returns the response's body.
-    pub fn post(&self, mut body: Value, deadline: &Deadline) -> Result<Value, Stop> {
-        self.secrets.hide_in_json(&mut body);
-        let body: Arc<str> = body.to_string().into();
+    pub fn post(&self, body: Value, deadline: &Deadline) -> Result<Value, Stop> {
+        let body: Arc<str> = self.endpoint.with_parameters(body).to_string().into();
         let mut attempts = 0;
         loop {
             self.wait_for_throttle(deadline)?;
@@ -109,7 +108,7 @@ impl Client {
                 self.throttle().permanent_failure = Some(stop.clone());
                 return Err(stop);
             }
-            Cause::ContextOverflow | Cause::Redirect | Cause::Other => {
+            Cause::ContextOverflow | Cause::TooLargeForRate | Cause::Redirect | Cause::Other => {
                 return Err(Stop::Provider(message));
             }
         }
@@ -203,7 +202,7 @@ impl Client {
         for (name, value) in self.endpoint.headers() {
             request = request.header(name, value);
         }
-        request.content_type("application/json")
+        request
     }
 
     /// The failure of a request that got no whole response.

@@ -1,7 +1,9 @@
 //! Conversations with a model, over one of five APIs or over standard input and output.
 
 mod anthropic;
+mod api;
 mod chat;
+mod choice;
 mod connections;
 mod dialect;
 mod endpoint;
@@ -13,8 +15,9 @@ mod responses;
 mod stdio;
 mod stdio_brief;
 
+pub use choice::Choice;
 pub use connections::Connections;
-pub use endpoint::{Choice, Endpoint, Provider};
+pub use endpoint::{Endpoint, Provider};
 pub use stdio::print_ending;
 
 use crate::deadline::Deadline;
@@ -69,6 +72,8 @@ pub enum Ending {
     Cut(String),
     /// The model or a filter declined. Holds the API's own reason.
     Refused(String),
+    /// The server could not read the model's call, and gives none. Holds the API's own reason.
+    Malformed(String),
 }
 
 /// One turn of the model.
@@ -115,9 +120,13 @@ impl Provider {
                 client: connections.client(endpoint, secrets)?,
                 dialect: endpoint.dialect(),
                 model: endpoint.model.clone(),
-                brief,
+                brief: Brief {
+                    system: secrets.hide(&brief.system),
+                    ..brief
+                },
+                secrets: secrets.clone(),
                 history: Vec::new(),
-                last_reply_was_empty: false,
+                complaint: String::new(),
             })),
         }
     }
@@ -130,16 +139,24 @@ struct HttpConversation {
     model: String,
     brief: Brief,
     history: Vec<Value>,
-    /// APIs refuse to get an empty reply back, so after one the same request is sent again.
-    last_reply_was_empty: bool,
+    secrets: Secrets,
+    /// What was wrong with the last reply, to begin the next message with.
+    complaint: String,
 }
 
 impl Conversation for HttpConversation {
     fn say(&mut self, message: Message, deadline: &Deadline) -> Result<Reply, Stop> {
         match message {
-            Message::Text(_) if self.last_reply_was_empty => {}
-            Message::Text(text) => self.history.push(self.dialect.user_message(text)),
-            Message::Answers(answers) => self.history.extend(self.dialect.tool_results(answers)),
+            Message::Text(text) => {
+                let text = std::mem::take(&mut self.complaint) + &self.secrets.hide(&text);
+                self.history.push(self.dialect.user_message(text));
+            }
+            Message::Answers(mut answers) => {
+                for answer in &mut answers {
+                    answer.text = self.secrets.hide(&answer.text);
+                }
+                self.history.extend(self.dialect.tool_results(answers));
+            }
         }
         let request = self.dialect.body(&self.model, &self.brief, &self.history);
         let response = self.client.post(request, deadline)?;
@@ -147,10 +164,16 @@ impl Conversation for HttpConversation {
             return Err(self.client.unrecognized_reply(&response));
         };
         let reply = turn.reply;
-        self.last_reply_was_empty = reply.calls.is_empty() && reply.text.trim().is_empty();
-        if !self.last_reply_was_empty {
+        if !reply.calls.is_empty() || !reply.text.trim().is_empty() {
             self.history.extend(turn.history);
+            return Ok(reply);
         }
+        // APIs refuse to get an empty reply back, and the same request would get the same again.
+        self.history.push(self.dialect.model_message("(no reply)"));
+        self.complaint = match &reply.ending {
+            Ending::Malformed(reason) => format!("Your last call was malformed ({reason}). "),
+            _ => "Your last reply was empty. ".to_owned(),
+        };
         Ok(reply)
     }
 }

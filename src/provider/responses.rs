@@ -1,15 +1,30 @@
 //! OpenAI's Responses API.
 
-use super::dialect::{Dialect, Turn, count, items, string, tool_call};
+use super::dialect::{
+    Dialect, Header, Turn, bearer, count, items, mend_arguments, string, tool_call,
+};
 use super::{Answer, Brief, Ending, Reply, Usage};
 use serde_json::{Value, json};
 
-/// The dialect of the Responses API.
-pub struct Responses;
+/// The dialects of the Responses API.
+pub enum Responses {
+    Plain,
+    Azure,
+}
 
 impl Dialect for Responses {
     fn path(&self, _model: &str) -> String {
-        "/responses".into()
+        match self {
+            Self::Plain => "/responses".into(),
+            Self::Azure => "/openai/v1/responses".into(),
+        }
+    }
+
+    fn key_header(&self, key: &str) -> Header {
+        match self {
+            Self::Plain => bearer(key),
+            Self::Azure => ("api-key", key.to_owned()),
+        }
     }
 
     fn body(&self, model: &str, brief: &Brief, history: &[Value]) -> Value {
@@ -65,7 +80,8 @@ impl Dialect for Responses {
             usage: usage(&body["usage"]),
             ending: ending(body, &parts),
         };
-        let history = output.clone();
+        let mut history = output.clone();
+        history.iter_mut().for_each(mend_arguments);
         Some(Turn { reply, history })
     }
 }

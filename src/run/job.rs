@@ -55,6 +55,11 @@ pub fn run(test: &Test, context: &Context, turn: &Arc<Turn>, guest: Option<Guest
     if job.settings.confine && result.source.is_some() && !result.is_expected() {
         result.notes.push(confine::NOTE.to_owned());
     }
+    if !result.is_expected() {
+        result
+            .notes
+            .extend(world::note_on_withheld_variables(test, &job.settings));
+    }
     job.debug(&|| format!("{}: {}", result.outcome.name(), result.outcome.reason()));
     result.notes.extend(job.debug_log.note());
     result.command = Some(job.settings.command.clone());
@@ -103,11 +108,11 @@ impl<'a> Job<'a> {
             }
             other => other,
         };
-        let own_key = match &provider {
-            Some(Ok(Provider::Remote(endpoint))) => endpoint.key.clone(),
-            _ => None,
+        let own_secrets = match &provider {
+            Some(Ok(Provider::Remote(endpoint))) => endpoint.secrets().collect(),
+            _ => Vec::new(),
         };
-        let secrets = Secrets::new(settings.secrets.iter().cloned().chain(own_key));
+        let secrets = Secrets::new(settings.secrets.iter().cloned().chain(own_secrets));
         let debug_log = DebugLog::open(&test.name, &settings, controller);
         let job = Self {
             test,

@@ -60,6 +60,8 @@ pub struct Settings {
     pub start_time: Option<i64>,
     pub fixture_time: i64,
     pub init_forms: Option<String>,
+    /// The names of the controller's variables that the child does not get.
+    pub withheld_variables: Vec<String>,
     pub agent: agent::Settings,
     /// Whether a model has been named, be it one that cannot be used.
     #[serde(default)]

@@ -63,6 +63,31 @@ fn extend_set_up(set_up: &mut SetUp, test: &Test, settings: &Settings) {
     }
 }
 
+/// For a red test whose set-up reads a variable that only the controller has.
+pub fn note_on_withheld_variables(test: &Test, settings: &Settings) -> Option<String> {
+    let code = [
+        settings.init_forms.as_deref().unwrap_or_default(),
+        &test.init().concat(),
+    ]
+    .concat();
+    let is_read = |name: &&String| {
+        code.contains(&format!("getenv \"{name}\"")) && !test.env().contains_key(*name)
+    };
+    let names: Vec<&str> = settings
+        .withheld_variables
+        .iter()
+        .filter(is_read)
+        .map(String::as_str)
+        .collect();
+    (!names.is_empty()).then(|| {
+        format!(
+            "Its set-up reads {}, which the child does not inherit. Name that in :env or in \
+             LLM_TEST_ENV.",
+            names.join(" and ")
+        )
+    })
+}
+
 /// What the recording of `test` leaves out.
 fn masks(test: &Test, settings: &Settings) -> Masks {
     Masks::new(test.project(), settings.load_path(), test.masks())

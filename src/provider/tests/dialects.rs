@@ -3,7 +3,8 @@
 use super::*;
 use crate::screen::Png;
 
-const APIS: [&str; 6] = [
+const APIS: [&str; 7] = [
+    "github",
     "openai-chat",
     "azure",
     "openai",
@@ -17,7 +18,7 @@ fn reply_with_call(api: &str) -> Value {
     let arguments = json!({"seconds": 1});
     let encoded = arguments.to_string();
     match api {
-        "openai-chat" | "azure" => json!({
+        "openai-chat" | "github" => json!({
             "choices": [{"message": {
                 "role": "assistant",
                 "reasoning_content": "OPAQUE",
@@ -29,7 +30,7 @@ fn reply_with_call(api: &str) -> Value {
                 "completion_tokens": 3,
             },
         }),
-        "openai" => json!({
+        "openai" | "azure" => json!({
             "output": [
                 {"type": "reasoning", "encrypted_content": "OPAQUE"},
                 {"type": "function_call", "call_id": "c1", "name": "sleep", "arguments": encoded},
@@ -146,10 +147,10 @@ fn each_apis_tokens_are_counted_alike() {
 
 #[test]
 fn each_api_is_asked_at_its_path() {
-    let azure = "/openai/deployments/m/chat/completions?api-version=";
     for (api, path) in [
         ("openai-chat", "/chat/completions"),
-        ("azure", azure),
+        ("azure", "/openai/v1/responses"),
+        ("github", "/chat/completions"),
         ("openai", "/responses"),
         ("anthropic", "/v1/messages"),
         ("gemini", "/v1beta/models/m:generateContent"),
@@ -164,6 +165,7 @@ fn each_api_gets_the_key_in_its_header() {
     for (api, header) in [
         ("openai-chat", "authorization: Bearer"),
         ("azure", "api-key:"),
+        ("github", "api-key:"),
         ("openai", "authorization: Bearer"),
         ("anthropic", "x-api-key:"),
         ("gemini", "x-goog-api-key:"),
@@ -194,7 +196,7 @@ fn each_api_gets_the_history_back_with_its_reasoning() {
 fn each_api_gets_an_answer_to_its_call() {
     for (api, answer) in [
         ("openai-chat", r#""tool_call_id":"c1","content":"RESULT""#),
-        ("azure", r#""role":"tool""#),
+        ("azure", r#""call_id":"c1""#),
         ("openai", r#""call_id":"c1","output":"RESULT""#),
         ("anthropic", r#""tool_use_id":"c1","content":"RESULT""#),
         ("gemini", r#"{"output":"RESULT"},"id":"c1""#),

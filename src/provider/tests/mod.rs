@@ -3,6 +3,7 @@
 mod dialects;
 mod endpoints;
 mod failures;
+mod settings;
 
 use super::*;
 use serde_json::json;
@@ -78,17 +79,26 @@ fn choice(api: &str, url: &str) -> Choice {
         model: "m".into(),
         url: Some(url.into()),
         key: Some(KEY.into()),
+        ..Choice::default()
     }
 }
 
 fn endpoint(api: &str, url: &str) -> Endpoint {
-    match Provider::try_from(choice(api, url)).unwrap() {
+    endpoint_of(choice(api, url))
+}
+
+fn endpoint_of(choice: Choice) -> Endpoint {
+    match Provider::try_from(choice).unwrap() {
         Provider::Remote(endpoint) => endpoint,
         Provider::Stdio => panic!("not remote"),
     }
 }
 
 fn open(api: &str, url: &str, connections: &Connections) -> Box<dyn Conversation> {
+    open_at(endpoint(api, url), connections)
+}
+
+fn open_at(endpoint: Endpoint, connections: &Connections) -> Box<dyn Conversation> {
     let tool = ToolSchema {
         name: "sleep",
         description: "Wait.",
@@ -100,7 +110,7 @@ fn open(api: &str, url: &str, connections: &Connections) -> Box<dyn Conversation
         tools: vec![tool],
     };
     let secrets = Secrets::new([KEY.into()]);
-    let provider = Provider::Remote(endpoint(api, url));
+    let provider = Provider::Remote(endpoint);
     provider.converse(brief, connections, &secrets).unwrap()
 }
 
