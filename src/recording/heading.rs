@@ -1,5 +1,6 @@
 //! What a recording says of itself, before its first screen.
 
+use super::identity::without_trailing_space;
 use crate::screen::Detail;
 use crate::spec::Test;
 use crate::step::Environment;
@@ -58,7 +59,5 @@ impl Heading {
 
 /// `text` without control characters, and without white space at its ends or at those of its lines.
 pub fn plain_prose(text: &str) -> String {
-    let text = printable(text.trim());
-    let lines: Vec<&str> = text.lines().map(str::trim_end).collect();
-    lines.join("\n")
+    without_trailing_space(&printable(text.trim()))
 }

@@ -26,7 +26,8 @@ pub fn identities(test: &Test) -> impl Iterator<Item = String> {
     contents.map(|content| name(test, content))
 }
 
-fn without_trailing_space(text: &str) -> String {
+/// `text` without white space at its ends, or at those of its lines.
+pub(super) fn without_trailing_space(text: &str) -> String {
     let lines: Vec<&str> = text.trim().lines().map(str::trim_end).collect();
     lines.join("\n")
 }
