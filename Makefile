@@ -12,7 +12,7 @@ PYTHON_TOOLS := $(CARGO_TARGET_DIR)/python
 NODE_TOOLS := test/page/node_modules/.bin
 PACKAGE := llm-test-$(VERSION)
 
-.PHONY: all emacs display packages test test-install test-mcp test-report lint demo examples harmless mutants mutants-vertico mutants-company \
+.PHONY: all emacs display packages test test-action test-install test-mcp test-report lint demo examples harmless mutants mutants-vertico mutants-company \
   bench bench-report soak dist clean
 
 all: $(MODULE)
@@ -40,7 +40,10 @@ test: display all
 	$(BATCH) -L test $(patsubst %,-l %,$(wildcard test/*-test.el)) \
 	  --eval "(ert-run-tests-batch-and-exit '$(SELECTOR))"
 
-test-install: emacs dist
+test-action: emacs all
+	test/action
+
+test-install: emacs all
 	test/install
 
 $(PYTHON_TOOLS)/ready: test/requirements.txt
@@ -91,7 +94,7 @@ mutants-vertico mutants-company: mutants-%: packages all
 	LLM_TEST_MUTATE=$$(echo /usr/share/emacs/site-lisp/elpa-src/$*-[0-9]*/$*.el) \
 	  LLM_TEST_SAMPLE=$${LLM_TEST_SAMPLE:-2} $(BATCH) -l examples/examples.el -f llm-test-mutate
 
-bench: display all
+bench: packages all
 	@$(BATCH) -L test -l test/bench.el -f bench-ratios
 
 bench-report: packages all $(NODE_TOOLS)/biome
@@ -102,10 +105,12 @@ bench-report: packages all $(NODE_TOOLS)/biome
 soak: emacs all
 	@$(BATCH) -L test -l test/bench.el -f bench-soak
 
-dist:
+# With BUILT_IN=1 the package has the module in place of its source, for systems like this one.
+dist: $(if $(BUILT_IN),all)
 	rm -rf dist
 	mkdir -p dist/$(PACKAGE)
-	cp -R lisp/llm-test*.el lisp/probe src Cargo.toml Cargo.lock README.md LICENSE dist/$(PACKAGE)
+	cp -R lisp/llm-test*.el lisp/probe README.md LICENSE dist/$(PACKAGE)
+	cp -R $(if $(BUILT_IN),$(MODULE),src Cargo.toml Cargo.lock) dist/$(PACKAGE)
 	rm -f dist/$(PACKAGE)/llm-test-autoloads.el dist/$(PACKAGE)/probe/*.elc
 	echo '(define-package "llm-test" "$(VERSION)" "Plain-language tests of what a user sees" (quote ((emacs "28.1"))))' \
 	  > dist/$(PACKAGE)/llm-test-pkg.el

@@ -8,26 +8,19 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        shard: [1, 2, 3]
+        shard: [1/3, 2/3, 3/3]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
+      - uses: OWNER/llm-test@main
         with:
-          repository: ${{ vars.LLM_TEST_REPOSITORY }}
-          path: .llm-test
-      - uses: actions/cache@v4
-        with:
-          path: .llm-test/target
-          key: llm-test-${{ runner.os }}-${{ hashFiles('.llm-test/Cargo.lock') }}
-      - run: make -C .llm-test emacs all
-      - run: make ui-test LLM_TEST=.llm-test
+          shard: ${{ matrix.shard }}
         env:
-          LLM_TEST_MODE: replay
           LLM_TEST_CONFINE: 1
-          LLM_TEST_SHARD: ${{ matrix.shard }}/3
-          LLM_TEST_REPORT_DIR: report
-      - uses: actions/upload-artifact@v4
-        if: failure()
+  report:
+    needs: replay
+    if: always()
+    runs-on: ubuntu-latest
+    steps:
+      - uses: OWNER/llm-test@main
         with:
-          name: report-${{ matrix.shard }}
-          path: report
+          merge: true
