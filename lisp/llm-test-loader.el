@@ -11,7 +11,7 @@
 
 (require 'seq)
 
-(defconst llm-test-version "1.0.0"
+(defconst llm-test-version "1.1.0"
   "The version of llm-test, which its module must share.")
 
 (defconst llm-test--directory
@@ -53,8 +53,11 @@ A package manager may have linked the Lisp files into `llm-test--directory'."
   (let ((exec-path (append exec-path (list (expand-file-name "~/.cargo/bin")))))
     (executable-find "cargo")))
 
-(defun llm-test--build (module crate)
-  "Compile the source in CRATE to the file MODULE."
+(defconst llm-test--build-buffer "*llm-test build*"
+  "The name of the buffer that has Cargo's output.")
+
+(defun llm-test--admit-build (module crate)
+  "Signal unless the source in CRATE can be compiled to the file MODULE, and may."
   (cond
    ((not crate)
     (user-error "The source of llm-test's module is not beside %s; install the whole repository"
@@ -64,23 +67,58 @@ A package manager may have linked the Lisp files into `llm-test--directory'."
 install Rust from https://rustup.rs"))
    ((not (file-writable-p module))
     (user-error "Cannot compile llm-test's module: %s is not writable" llm-test--directory))
-   ((not (or noninteractive
-             (y-or-n-p "Compile llm-test's module now (a minute or two)? ")))
-    (user-error "Without its module, llm-test cannot run")))
+   ((get-buffer-process llm-test--build-buffer)
+    (user-error "The module of llm-test is still being compiled"))
+   ((not (or noninteractive (y-or-n-p "Compile llm-test's module now (a few minutes)? ")))
+    (user-error "Without its module, llm-test cannot run"))))
+
+(defun llm-test--await-build (process)
+  "Return when PROCESS has ended.  Meanwhile the user goes on in a recursive edit."
+  (if noninteractive
+      (while (or (accept-process-output process) (process-live-p process)))
+    (let* ((depth (1+ (recursion-depth)))
+           (timer (run-with-timer 0.5 0.5 (lambda ()
+                                            ;; A prompt that the user is at stays open.
+                                            (unless (or (process-live-p process)
+                                                        (/= (recursion-depth) depth))
+                                              (exit-recursive-edit))))))
+      (display-buffer (process-buffer process))
+      (message "%s" (substitute-command-keys "llm-test: compiling the module; \
+you can work on, and \\[abort-recursive-edit] stops it"))
+      (unwind-protect
+          (save-current-buffer (while (process-live-p process) (recursive-edit)))
+        (cancel-timer timer)))))
+
+(defun llm-test--show-build-output (process text)
+  "Show TEXT, which PROCESS has written: in its buffer, or in batch at once."
+  (if noninteractive
+      (mapc (lambda (line) (message "%s" line)) (split-string text "\n" t))
+    (when (buffer-live-p (process-buffer process))
+      (with-current-buffer (process-buffer process)
+        (setq-local window-point-insertion-type t)
+        (goto-char (point-max))
+        (insert text)))))
+
+(defun llm-test--build (module crate)
+  "Compile the source in CRATE to the file MODULE."
+  (llm-test--admit-build module crate)
   (message "llm-test: compiling the module...")
-  (let* ((default-directory crate)
-         (target (expand-file-name (or (getenv "CARGO_TARGET_DIR") "target")))
-         (output (get-buffer-create "*llm-test build*"))
-         (fresh (format "%s.%d" module (emacs-pid))))
-    (with-current-buffer output (erase-buffer))
-    (unless noninteractive (display-buffer output))
-    (unless (eq 0 (call-process (llm-test--cargo) nil output t "build" "--release" "--locked"
-                                "--color" "never" "--target-dir" target))
-      (when noninteractive
-        (message "%s" (with-current-buffer output (buffer-string))))
+  (let* ((target (expand-file-name (or (getenv "CARGO_TARGET_DIR") "target") crate))
+         (fresh (format "%s.%d" module (emacs-pid)))
+         (process (with-current-buffer (get-buffer-create llm-test--build-buffer)
+                    (erase-buffer)
+                    (setq default-directory crate)
+                    (make-process :name "cargo" :buffer (current-buffer) :connection-type 'pipe
+                                  :filter #'llm-test--show-build-output :sentinel #'ignore
+                                  :command (list (llm-test--cargo) "build" "--release" "--locked"
+                                                 "--color" "never" "--target-dir" target)))))
+    (unwind-protect (llm-test--await-build process)
+      (when (process-live-p process)
+        (delete-process process)))
+    (unless (and (eq (process-status process) 'exit) (zerop (process-exit-status process)))
       (user-error "Cargo could not compile llm-test's module; \
 it needs Rust 1.88 and a C compiler"))
-    (quit-windows-on output t)
+    (quit-windows-on llm-test--build-buffer t)
     ;; Another Emacs may be running the old file, so it is not written over.
     (copy-file (expand-file-name (concat "release/libllm_test_module" (llm-test--suffix)) target)
                fresh t)

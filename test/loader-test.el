@@ -1,0 +1,65 @@
+;;; loader-test.el --- Building the module on first use  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; A script stands in for Cargo.  It gives the real module once it is let.
+
+;;; Code:
+
+(require 'llm-test-loader)
+(require 'mcp-client)
+
+(defun loader-test-checkout ()
+  "Make a checkout that has no module, and return the entry for a PATH with Cargo."
+  (copy-directory support-lisp "checkout/lisp" nil t t)
+  (make-directory "checkout/src/lisp_api" t)
+  (let ((module (car (directory-files "checkout/lisp" t (regexp-quote llm-test-version)))))
+    (rename-file module "built")
+    (support-write "bin/cargo"
+                   (format "#!/bin/sh
+echo '   Compiling one' >&2; echo noise
+until [ -e %1$slet ]; do sleep 0.05; done
+mkdir -p target/release && cp %1$sbuilt target/release/libllm_test_module%2$s"
+                           default-directory (llm-test--suffix))))
+  (set-file-modes "bin/cargo" #o755)
+  (concat "PATH=" (expand-file-name "bin") ":" (getenv "PATH")))
+
+(support-deftest loader-batch-shows-progress-before-the-build-ends
+  (let ((path (loader-test-checkout))
+        (support-lisp (expand-file-name "checkout/lisp"))
+        (let-file (expand-file-name "let")))
+    (support-expect
+     (support-run :script (list support-proven) :env (list path)
+                  :during (lambda (_)
+                            (support-wait (lambda () (string-search "Compiling" (buffer-string))))
+                            (support-write let-file "")))
+     0 "compiling the module...done")))
+
+(support-deftest loader-first-build-leaves-the-output-of-mcp-clean
+  (let ((path (loader-test-checkout))
+        (support-lisp (expand-file-name "checkout/lisp")))
+    (support-write "let" "")
+    (mcp-client-with (:env (list path))
+      (mcp-client-expect (mcp-client-call "list-tests") "llm-test/a/1"))))
+
+(support-deftest loader-interactive-emacs-takes-keys-during-the-build
+  (let* ((path (loader-test-checkout))
+         (results
+          (support-play
+           `((run-command :command "register") (send-keys :keys "y")
+             (check :expectation "progress" :shows "Compiling one" :timeout 60)
+             (type-text :text "still here") (check :expectation "typed" :shows "still here")
+             (eval-elisp :code ,(format "(write-region \"\" nil %S)" (expand-file-name "let")))
+             (check :expectation "went on" :shows "Registered 1" :timeout 60))
+           :keywords `(:env (,path) :extra-load-path ,(expand-file-name "checkout/lisp"))
+           :init `((require 'llm-test)
+                   (defun register ()
+                     (interactive)
+                     (let ((names (llm-test-register-tests ,(expand-file-name "llm-tests"))))
+                       (message "Registered %d" (length names))))))))
+    (should-not (member "FAILS" (support-statuses results)))))
+
+(provide 'loader-test)
+;;; loader-test.el ends here
