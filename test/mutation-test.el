@@ -113,7 +113,7 @@
 (support-deftest mutation-caps-memory
   (mutation-test-prepare '("(insert \"Title\")" "(when (bolp) (make-string 1500000000 ?x))"))
   (mutation-test-run)
-  (should (member '("(not (bolp))" "caught") (mutation-test-classes 5))))
+  (should (string-search "Memory exhausted" (support-read "out/mutation.json"))))
 
 (support-deftest mutation-is-confined-or-says-so-first
   (support-need-landlock 2)
