@@ -213,8 +213,8 @@ fn check_tool() -> Tool {
             Argument::optional("in_order", Texts)
                 .meaning("Two or more texts that one window's body shows in this order"),
             Argument::optional("matches", Text).meaning(
-                "A Perl-style regular expression for a window's rows as drawn: not joined, \\n \
-                 between them, ^ and $ at each",
+                "A regular expression (Rust's) for a window's rows as drawn, bars included: not \
+                 joined, \\n between them, ^ and $ at each",
             ),
             Argument::optional("lacks", Text).meaning("One that must not match"),
             Argument::optional("highlighted", Text)
