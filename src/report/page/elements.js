@@ -11,7 +11,8 @@ function make(tag, className, ...children) {
   return element;
 }
 
-/** A button that is on or off. @param {string} label @param {string} tone @param {() => void} act */
+/** A button that is on or off.
+ * @param {string} label @param {string} tone @param {() => void} act */
 function makeChip(label, tone, act) {
   const chip = make("button", tone, label);
   chip.onclick = act;

@@ -1,6 +1,7 @@
 // Shows the place that the address names, and moves on from it by key.
 
-/** What is on the page. There is no test while the mutants are. @type {{test?: Test, step: number, address?: string}} */
+/** What is on the page. There is no test while the mutants are.
+ * @type {{test?: Test, step: number, address?: string}} */
 const shown = { step: 0 };
 
 /** @param {Place} place */
