@@ -56,6 +56,16 @@
     (support-expect (support-run :scripts scripts :env '("LLM_TEST_MODE=record")) 0))
   (/ (bench-run :env '("LLM_TEST_MODE=replay")) 40))
 
+(defun bench-packages ()
+  "Return the seconds for a replayed test of a real package, among the examples."
+  (let ((examples (expand-file-name "examples/examples.el" support-root))
+        (selector "/\\(magit\\|vertico\\|company\\|which-key\\|org\\|dired\\)/")
+        (recordings (expand-file-name "examples/packages/recordings" support-root)))
+    (/ (bench-run :env '("LLM_TEST_MODE=replay")
+                  :arguments `("-l" ,examples "--eval"
+                               ,(format "(ert-run-tests-batch-and-exit %S)" selector)))
+       (length (directory-files recordings nil "txt")))))
+
 (defun bench-mutant ()
   "Return the time for a mutant of steep, over that for a replay of a test of it."
   (copy-directory (expand-file-name "examples/steep" support-root) default-directory nil t t)
@@ -125,6 +135,7 @@
                    `((bench-replay t 2 "floors for a replayed test of 10 actions")
                      ,@(and (fboundp 'x-export-frames)
                             '((bench-graphical-replay t 4 "floors for a graphical one")))
+                     (bench-packages t 6 "floors for a replayed test of Magit, Org and the like")
                      (bench-mutant nil 1.5 "times a replayed test of steep, for one of its mutants")
                      (bench-action t 0.15 "floors for one more live action")
                      (bench-typing t 5 "floors for 1,000 typed characters")
