@@ -210,10 +210,12 @@ found nothing to do; Emacs has redisplayed since then."
 
 (defun llm-test-probe--report ()
   "Tell the module how the request ended."
-  (when (display-graphic-p (llm-test-probe--frame))
-    (llm-test-probe--export (llm-test-probe--frames) llm-test-probe--folder))
   (llm-test-probe--send
-   (list :layout (llm-test-probe--layout (llm-test-probe--frames))
+   ;; A tooltip may appear during the export, so the frames are listed once.
+   (list :layout (let ((frames (llm-test-probe--frames)))
+                   (when (display-graphic-p (llm-test-probe--frame))
+                     (llm-test-probe--export frames llm-test-probe--folder))
+                   (llm-test-probe--layout frames))
          :face (llm-test-probe--named-face (plist-get llm-test-probe--request :face)
                                            (llm-test-probe--frame))
          :environment (and (equal (plist-get llm-test-probe--request :kind) "set-up")
