@@ -174,10 +174,12 @@ test("the filter takes a name, an outcome, a file or a tag, and says when nothin
 
 test("PageDown scrolls, and another test opens at its top", async (context) => {
   const page = await open(context, "test=a/boom");
-  await page.keyboard.press("PageDown");
-  await page.waitForFunction(
-    () => scrollY >= document.documentElement.scrollHeight - innerHeight - 1,
-  );
+  // Chromium drops a key that would scroll a page which it has yet to paint.
+  const isAtBottom = () => scrollY >= document.documentElement.scrollHeight - innerHeight - 1;
+  for (let presses = 0; !(await page.evaluate(isAtBottom)); presses++) {
+    assert.ok(presses < 100, "PageDown does not scroll");
+    await page.keyboard.press("PageDown", { delay: 200 });
+  }
   assert.ok(await isInView(page.locator("#details .code", { hasText: "A clue" })));
   await page.getByRole("option", { name: "a/message" }).click();
   assert.equal(await page.evaluate(() => scrollY), 0);
