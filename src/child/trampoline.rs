@@ -1,7 +1,7 @@
 //! Compiles each native trampoline once for all children.
 //!
 //! An Emacs with native code needs one to redefine or advise a primitive. A child's home is new, so
-//! each would spend half a second on each. A child gives only the primitive's name, and a clean
+//! each would spend most of a second on each. A child gives only the primitive's name, and a clean
 //! Emacs compiles it, so no test can leave anything for the next.
 
 use super::folder::Folder;
@@ -13,9 +13,12 @@ use std::io::{self, Write};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-/// Writes the trampoline of the primitive in `PRIMITIVE` to the file `trampoline`.
+/// Writes the trampoline of the primitive in `PRIMITIVE` to the file `trampoline`. The two
+/// settings cut the time to a third: without the second, Emacs starts yet another for GCC.
 const COMPILE: &str = r#"(let ((name (intern (getenv "PRIMITIVE"))))
+  (setq gc-cons-threshold 100000000)
   (require 'comp)
+  (setq comp-running-batch-compilation t)
   (copy-file (native-comp-unit-file (subr-native-comp-unit (comp-trampoline-compile name)))
              "trampoline"))"#;
 
