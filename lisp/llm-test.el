@@ -179,7 +179,9 @@ KEYWORDS are what it was registered with."
 
 (defun llm-test--register (folder keywords)
   "Replace the tests of FOLDER with those that it holds now.  KEYWORDS go to them."
-  (let ((tests (mapcan #'cddr (llm-test--read folder))))
+  ;; Nearly all that this allocates stays in use, so collecting would be in vain.
+  (let* ((gc-cons-threshold most-positive-fixnum)
+         (tests (mapcan #'cddr (llm-test--read folder))))
     (dolist (other (mapcar #'car llm-test--registered))
       (when (or (not (file-directory-p other)) (file-equal-p other folder))
         (llm-test--forget other)))

@@ -5,7 +5,6 @@ use crate::recording;
 use crate::screen::Size;
 use crate::spec::{self, Test};
 use emacs::{Env, IntoLisp, Result, Value, Vector, defun};
-use serde_json::json;
 use std::cell::RefCell;
 use std::path::PathBuf;
 
@@ -45,17 +44,22 @@ fn load<'e>(
     env.list((errors, warnings, env.list(&groups[..])?))
 }
 
+/// This runs for every test that is registered, so the plist is built without JSON in between.
 fn test_to_lisp(env: &Env, test: Test) -> Result<Value<'_>> {
-    let facts = json!({
-        "name": test.name,
-        "description": test.description,
-        "expected-failure": test.expected_failure,
-        "tags": test.tags(),
-        "now": test.now(),
-        "zone": test.env().get("TZ"),
-        "file": test.file().to_string_lossy(),
-    });
-    env.cons(RefCell::new(test), to_lisp(env, &facts)?)
+    let facts = [
+        (":name", (&test.name).into_lisp(env)?),
+        (":description", (&test.description).into_lisp(env)?),
+        (":expected-failure", test.expected_failure.into_lisp(env)?),
+        (":tags", to_lisp(env, &test.tags())?),
+        (":now", to_lisp(env, &test.now())?),
+        (":zone", test.env().get("TZ").into_lisp(env)?),
+        (":file", test.file().to_string_lossy().into_lisp(env)?),
+    ];
+    let mut plist = Vec::new();
+    for (keyword, value) in facts {
+        plist.extend([env.intern(keyword)?, value]);
+    }
+    env.cons(RefCell::new(test), env.list(&plist[..])?)
 }
 
 /// The tests that `handles` stand for.

@@ -5,14 +5,14 @@ use super::comments::{Comments, Severity};
 use super::copy::Copies;
 use super::source::{Problem, Source};
 use super::yaml::{self, Kind, Node, Place};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 /// Each problem costs a parse to find its line.
 pub const MAX_PROBLEMS: usize = 10;
 
 /// The values of a mapping, by their keys in the usual spelling.
-pub type Entries<'n> = HashMap<String, &'n Node>;
+pub type Entries<'n> = BTreeMap<String, &'n Node>;
 
 /// Reads the values of one file. A method that meets a wrong value notes an error and returns
 /// nothing, so that reading goes on and all problems are told at once.
