@@ -37,6 +37,7 @@ impl Secrets {
     /// Hides the keys in every string of `value`, the names of members included.
     pub fn hide_in_json(&self, value: &mut Value) {
         match value {
+            _ if self.0.is_empty() => {}
             Value::String(text) => *text = self.hide(text),
             Value::Array(items) => items.iter_mut().for_each(|item| self.hide_in_json(item)),
             Value::Object(members) => {

@@ -130,8 +130,10 @@ impl Masks {
 
     fn without_paths(&self, text: &str) -> String {
         let mut text = text.to_owned();
-        for folder in &self.folders {
-            text = folder.hide_in(&text);
+        if text.contains('/') {
+            for folder in &self.folders {
+                text = folder.hide_in(&text);
+            }
         }
         text
     }
