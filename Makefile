@@ -66,7 +66,7 @@ test-report: display all $(NODE_TOOLS)/biome
 
 lint: emacs $(PYTHON_TOOLS)/ready $(NODE_TOOLS)/biome
 	@scripts/need package-lint
-	$(CARGO) fmt --check
+	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --all-targets -- -D warnings
 	$(PYTHON_TOOLS)/bin/ruff check --quiet --no-cache test
 	$(PYTHON_TOOLS)/bin/ruff format --check --quiet --no-cache test

@@ -69,7 +69,7 @@ install Rust from https://rustup.rs"))
     (user-error "Cannot compile llm-test's module: %s is not writable" llm-test--directory))
    ((get-buffer-process llm-test--build-buffer)
     (user-error "The module of llm-test is still being compiled"))
-   ((not (or noninteractive (y-or-n-p "Compile llm-test's module now (a few minutes)? ")))
+   ((not (or noninteractive (y-or-n-p "Compile llm-test's module now (a minute or two)? ")))
     (user-error "Without its module, llm-test cannot run"))))
 
 (defun llm-test--await-build (process)

@@ -12,7 +12,6 @@ mod provider;
 mod recording;
 mod report;
 mod run;
-mod screen;
 mod secrets;
 mod spec;
 mod step;

@@ -1,5 +1,6 @@
 //! Small operations on text that several parts share.
 
+pub use screen::text::{printable, quoted};
 use std::path::Path;
 
 /// The first `limit` characters of `text`, with a mark if there were more.
@@ -10,31 +11,12 @@ pub fn cut(text: &str, limit: usize) -> String {
     }
 }
 
-/// `text` with everything that a terminal or XML would not take as text spelled out.
-pub fn printable(text: &str) -> String {
-    let mut result = String::with_capacity(text.len());
-    for c in text.chars() {
-        let hidden = c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
-        if hidden && c != '\n' && c != '\t' {
-            result.extend(c.escape_unicode());
-        } else {
-            result.push(c);
-        }
-    }
-    result
-}
-
 /// `text` with `prefix` before each line.
 pub fn indent(text: &str, prefix: &str) -> String {
     let lines = text
         .lines()
         .map(|line| format!("{prefix}{line}").trim_end().to_owned());
     lines.collect::<Vec<_>>().join("\n")
-}
-
-/// `text` in double quotes, on one line, as JSON writes it.
-pub fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
 }
 
 /// The candidate that `word` is most likely a misspelling of.

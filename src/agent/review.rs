@@ -4,10 +4,10 @@ use super::Agent;
 use super::model::{Role, follow_up};
 use crate::deadline::Deadline;
 use crate::provider::{Answer, Message};
-use crate::screen::Narrator;
 use crate::step::{Attempt, Log, Stop};
 use crate::text::cut;
 use crate::tools::{Call, parse_call, review_tools};
+use screen::Narrator;
 
 const MOST_TURNS: usize = 3;
 

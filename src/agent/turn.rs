@@ -2,9 +2,9 @@
 
 use crate::driver::{Driver, Objection};
 use crate::provider::{Answer, ToolCall};
-use crate::screen::Narrator;
 use crate::step::{Outcome, Status, Step, Stop};
 use crate::tools::{Call, Tool, parse_call};
+use screen::Narrator;
 
 /// What the calls of one reply led to.
 pub enum TurnEnd {

@@ -1,16 +1,16 @@
 //! A real Emacs as a [`Child`]: how it starts, is asked, is interrupted and is found dead.
 
 use super::confinement::Rules;
-use super::display::{Display, LiveView, Output, RawReport, Terminal, XDisplay};
+use super::display::{Display, LiveView, Output, Terminal, XDisplay};
 use super::folder::{Folder, open_unfollowed};
 use super::process::{Process, Program, WARDEN};
 use super::protocol::{Interruption, Report, Request};
 use super::{Child, Launcher, Observation, clock, trampoline};
 use crate::deadline::Deadline;
-use crate::screen::{Grid, Point, Size};
 use crate::secrets::Secrets;
 use crate::step::{DisplayKind, Fixtures, Stop};
 use crate::text::cut;
+use screen::{Grid, Point, RawReport, Size};
 use std::fs;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};

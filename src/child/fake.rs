@@ -2,9 +2,9 @@
 
 use super::{Child, Interruption, Key, Launcher, Observation, Reply, Request};
 use crate::deadline::Deadline;
-use crate::screen::Size;
-use crate::screen::tests::screen;
 use crate::step::{Fixtures, LispError, Origin, Stop};
+use screen::Size;
+use screen::samples::screen;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -18,8 +18,8 @@ pub use protocol::{
 };
 
 use crate::deadline::Deadline;
-use crate::screen::Size;
 use crate::step::{Fixtures, Stop};
+use screen::Size;
 use std::io;
 use std::path::Path;
 
@@ -53,8 +53,6 @@ pub trait Launcher: Send + Sync {
     fn launch(&self, deadline: &Deadline) -> Result<Box<dyn Child>, Stop>;
 }
 
-#[cfg(test)]
-pub use display::Emulator;
 #[cfg(test)]
 pub mod fake;
 #[cfg(test)]

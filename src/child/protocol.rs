@@ -1,9 +1,9 @@
 //! What the module asks of the probe in the child, and what the probe reports.
 
-use crate::screen::{Attributes, Layout, Point, Screen};
 use crate::secrets::Secrets;
 use crate::step::{Call, Environment, LispError, StudyNews};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use screen::{Attributes, Layout, Point, Screen};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use thiserror::Error;

@@ -3,8 +3,8 @@
 use super::display::Terminal;
 use super::folder::Folder;
 use super::process::{Process, Program, WARDEN};
-use crate::screen::Size;
 use rustix::process::{Pid, Signal, kill_process};
+use screen::Size;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
 use std::sync::mpsc::channel;

@@ -12,9 +12,9 @@ pub use verdict::Objection;
 
 use crate::child::{Child, Interruption, Launcher, Reply, Request};
 use crate::deadline::Deadline;
-use crate::screen::{Attributes, Screen, Size};
 use crate::step::{Action, Attempt, LispError, Log, Origin, Status, Step, Stop, Survey};
 use crate::text::cut;
+use screen::{Attributes, Screen, Size};
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;

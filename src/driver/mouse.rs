@@ -2,8 +2,8 @@
 
 use super::{Driver, Ending};
 use crate::child::{MouseEvent, Request};
-use crate::screen::Point;
 use crate::step::{Gesture, Place, Status, Stop};
+use screen::Point;
 use std::time::{Duration, Instant};
 
 /// Emacs takes a shorter press for a click that follows a link. A replay must not be quicker.

@@ -3,8 +3,8 @@
 use super::{Driver, Ending};
 use crate::child::Request;
 use crate::deadline::SLICE;
-use crate::screen::Screen;
 use crate::step::{Status, Stop};
+use screen::Screen;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};

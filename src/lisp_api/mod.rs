@@ -8,8 +8,8 @@ mod session;
 mod specs;
 mod suite;
 
+use crate::child;
 use crate::provider::{Choice, Provider};
-use crate::{child, screen};
 use data::{from_lisp, refuse, to_lisp};
 use emacs::{Env, Result, Value, defun};
 use serde_json::json;

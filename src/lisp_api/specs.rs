@@ -2,9 +2,9 @@
 
 use super::data::{from_lisp, to_lisp};
 use crate::recording;
-use crate::screen::Size;
 use crate::spec::{self, Test};
 use emacs::{Env, IntoLisp, Result, Value, Vector, defun};
+use screen::Size;
 use std::cell::RefCell;
 use std::path::PathBuf;
 

@@ -3,9 +3,9 @@
 use super::protocol::Era;
 use super::wire::Output;
 use crate::deadline::Deadline;
-use crate::screen::Png;
 use crate::step::Stop;
 use crate::tools::{BadCall, Tool};
+use screen::Png;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use std::sync::Arc;

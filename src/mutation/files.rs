@@ -3,7 +3,7 @@
 use super::Failure;
 use crate::run::Recorded;
 use crate::text::relative;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -89,9 +89,7 @@ pub fn changed_lines(file: &Path, text: &str, revision: &str) -> Result<BTreeSet
     let old_text = String::from_utf8_lossy(&old_bytes);
     let old_lines: Vec<&str> = old_text.trim_start_matches('\u{feff}').lines().collect();
     let mut changed = BTreeSet::new();
-    for operation in
-        capture_diff_slices(Algorithm::Myers, &old_lines, &Vec::from_iter(text.lines()))
-    {
+    for operation in screen::edits(&old_lines, &Vec::from_iter(text.lines())) {
         let (tag, _, new_lines) = operation.as_tag_tuple();
         if tag != DiffTag::Equal {
             changed.extend(new_lines.map(|index| index + 1));

@@ -1,9 +1,9 @@
 //! What a replay showed, and how a mutant's differs from what the sound package shows.
 
 use crate::recording::Masks;
-use crate::screen::{Change, Line, LineKind, Screen, Transcript};
 use crate::step::Log;
 use crate::text::{cut, quoted};
+use screen::{Change, Line, LineKind, Screen, Transcript};
 use std::sync::Arc;
 
 /// The screens of one green replay, styles included.

@@ -1,8 +1,8 @@
 //! Finds a check that holds with the sound package and fails with a mutant.
 
-use crate::screen::{Change, Line, LineKind, Screen};
 use crate::step::{Action, Check, Evidence, Findings, Look, Pattern};
 use regex_lite::escape;
+use screen::{Change, Line, LineKind, Screen};
 use serde_json::Value;
 
 /// The arguments of a check that tells every `sound` screen from `mutated`, which has `changes`.

@@ -1,7 +1,7 @@
 use super::library::Library;
 use super::sight::{Moment, Sight};
-use crate::screen::{Change, Transcript};
 use crate::step::Survey;
+use screen::{Change, Transcript};
 use serde_json::json;
 use std::path::Path;
 

@@ -5,8 +5,8 @@ use super::sight::Sight;
 use super::subject::{Limits, Subject};
 use super::suggestion;
 use crate::recording::Replayed;
-use crate::screen::{Change, Screen};
 use crate::step::{Outcome, Status, Stop};
+use screen::{Change, Screen};
 use std::sync::Arc;
 
 const FIRST_TRY: Limits = Limits::Scaled(1);

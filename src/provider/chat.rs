@@ -5,7 +5,7 @@ use super::dialect::{
     tool_call,
 };
 use super::{Answer, Brief, Ending, Reply, ToolCall, Usage};
-use crate::screen::Png;
+use screen::Png;
 use serde_json::{Value, json};
 
 /// The dialects of Chat Completions.

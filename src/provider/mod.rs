@@ -21,10 +21,10 @@ pub use endpoint::{Endpoint, Provider};
 pub use stdio::print_ending;
 
 use crate::deadline::Deadline;
-use crate::screen::Png;
 use crate::secrets::Secrets;
 use crate::step::{Stop, Usage};
 use dialect::Dialect;
+use screen::Png;
 use serde_json::Value;
 
 /// A tool as it is described to the model.

@@ -4,12 +4,12 @@
 use super::stdio_brief::{exceptions, instructions};
 use super::{Brief, Conversation, Message, Reply, ToolCall};
 use crate::deadline::{Deadline, SLICE};
-use crate::screen::Png;
 use crate::secrets::Secrets;
 use crate::step::{Outcome, Stop};
 use crate::text::{cut, printable};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
+use screen::Png;
 use serde_json::Value;
 use std::io::{Stdin, Write};
 use tempfile::NamedTempFile;

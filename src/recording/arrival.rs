@@ -1,6 +1,6 @@
 //! Tells whether a recorded change of the screen has come in a replay.
 
-use crate::screen::{Change, Line, LineKind, Transcript};
+use screen::{Change, Line, LineKind, Transcript};
 
 /// A change from one recorded screen to the next, which a replay waits for.
 pub(super) struct Arrival<'a> {

@@ -2,9 +2,9 @@
 
 use super::heading::Heading;
 use super::{Moment, Recording};
-use crate::screen::{Change, Detail, Transcript};
 use crate::step::Status;
 use crate::text::{indent, quoted};
+use screen::{Change, Detail, Transcript};
 
 /// The newest format.
 pub(super) const FORMAT: u64 = 2;

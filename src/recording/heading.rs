@@ -1,10 +1,10 @@
 //! What a recording says of itself, before its first screen.
 
 use super::identity::without_trailing_space;
-use crate::screen::Detail;
 use crate::spec::Test;
 use crate::step::Environment;
 use crate::text::printable;
+use screen::Detail;
 
 /// Of these, a file of format 1 has only the description.
 #[derive(Debug, Default, Clone, PartialEq)]

@@ -3,8 +3,8 @@
 use super::heading::plain_prose;
 use super::identity::identities;
 use super::{Recording, store};
-use crate::screen::Size;
 use crate::spec::{self, Test};
+use screen::Size;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -78,14 +78,12 @@ fn tests_of(folder: &Path) -> Option<(Vec<Test>, Vec<Test>)> {
 /// From 0 to 1 for the words that the descriptions share, and more for what is the very same.
 fn likeness(test: &Test, recording: &Recording) -> f32 {
     let (heading, description) = (&recording.heading, plain_prose(&test.description));
-    let words = |text: &str| -> Vec<String> {
-        let words = text
-            .split(|c: char| !c.is_alphanumeric())
-            .filter(|word| !word.is_empty());
-        words.map(str::to_lowercase).collect()
-    };
-    let (old, new) = (words(&heading.description), words(&description));
-    let changes = similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new);
+    let texts = [&heading.description, &description].map(|text| text.to_lowercase());
+    let [old, new] = texts.each_ref().map(|text| {
+        let words = text.split(|c: char| !c.is_alphanumeric());
+        Vec::from_iter(words.filter(|word| !word.is_empty()))
+    });
+    let changes = screen::edits(&old, &new);
     let mut likeness = similar::diff_ratio(&changes, old.len(), new.len());
     if heading.description == description {
         likeness += if recording.has_prose_of(test) {

@@ -1,9 +1,9 @@
 //! Takes out of a recording what differs from run to run or from machine to machine.
 
-use crate::screen::{Detail, Line, LineKind, Screen, Transcript};
 use crate::step::Action;
 use once_cell::sync::Lazy;
 use regex_lite::{NoExpand, Regex};
+use screen::{Detail, Line, LineKind, Screen, Transcript};
 use serde_json::Value;
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};

@@ -18,10 +18,10 @@ pub use mask::Masks;
 pub use replay::{Drift, Mismatch, Replay, Replayed, Replayer};
 pub use store::{load, path, unused};
 
-use crate::screen::{Detail, LineKind, Transcript};
 use crate::spec::Test;
 use crate::step::{Action, Log, Status};
 use heading::{Heading, plain_prose};
+use screen::{Detail, LineKind, Transcript};
 
 /// A screen, and the Lisp errors that led up to it.
 #[derive(Debug, Default, Clone, PartialEq)]

@@ -3,8 +3,8 @@
 use super::format::{FORMAT, RESULTS};
 use super::heading::{Heading, plain_prose};
 use super::{Entry, Moment, Recording};
-use crate::screen::{Change, Detail, Transcript};
 use crate::step::{Action, Environment, InvalidAction, Status};
+use screen::{Change, Detail, Transcript};
 use serde::de::DeserializeOwned;
 use serde_json::Map;
 use thiserror::Error;

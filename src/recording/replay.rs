@@ -4,9 +4,9 @@ use super::arrival::Arrival;
 use super::excuses::Excuses;
 use super::{Entry, Masks, Moment, Recording};
 use crate::driver::{Driver, DriverConfig, OpenError};
-use crate::screen::{Change, Screen, Transcript};
 use crate::step::{LispError, Log, Outcome, Status, Step, Stop};
 use crate::text::cut;
+use screen::{Change, Screen, Transcript};
 use std::time::{Duration, Instant};
 
 /// For a change that came while the model was thinking.

@@ -1,13 +1,13 @@
 use super::*;
 use crate::child::fake::FakeLauncher;
 use crate::driver::tests::{after, config};
-use crate::screen::Size;
-use crate::screen::tests::{screen, seeded};
 use crate::spec::tests::one_test;
 use crate::step::tests::{action, command, shows, typed};
 use crate::step::{Outcome, Place};
 use proptest::prelude::*;
 use regex_lite::Regex;
+use screen::Size;
+use screen::samples::{screen, seeded};
 use std::path::Path;
 use std::time::Duration;
 
@@ -462,7 +462,7 @@ proptest! {
 
 #[test]
 fn a_time_has_come_in_any_form_but_a_counter_must_be_the_recorded_one() {
-    use crate::screen::{Line, LineKind};
+    use screen::{Line, LineKind};
     let screen = |texts: &[&str]| {
         Transcript(
             texts

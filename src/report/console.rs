@@ -3,9 +3,9 @@
 use super::backtrace::{Trace, traces};
 use crate::recording::Mismatch;
 use crate::run::{TestResult, Update};
-use crate::screen::Change;
 use crate::step::{Log, Outcome, Status, Usage};
 use crate::text::{cut, indent, printable};
+use screen::Change;
 use std::collections::BTreeMap;
 use std::path::Path;
 

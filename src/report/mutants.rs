@@ -1,8 +1,8 @@
 //! The results of mutation as plain text.
 
 use crate::mutation::{Class, Finding, Library, Mutant, Results};
-use crate::screen::Change;
 use crate::text::{cut, indent, printable, relative};
+use screen::Change;
 use std::path::Path;
 
 const MOST_CHANGED_LINES: usize = 12;

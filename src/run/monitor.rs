@@ -4,11 +4,11 @@ use super::Ticket;
 use super::controller::Controller;
 use super::settings::{DebugTarget, Settings};
 use crate::child::LiveView;
-use crate::screen::Picture;
 use crate::secrets::Secrets;
 use crate::spec::slug;
 use crate::step::Usage;
 use crate::text::{cut, printable};
+use screen::Picture;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Write};
@@ -88,7 +88,7 @@ impl Monitor {
     pub fn picture(&self) -> Option<(String, Picture)> {
         self.lock().running.values().find_map(|activity| {
             let mut grid = activity.view.grid()?;
-            grid.hide_everywhere(&activity.secrets);
+            grid.hide_everywhere(activity.secrets.keys());
             Some((activity.name.clone(), grid.picture()))
         })
     }

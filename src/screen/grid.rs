@@ -2,7 +2,6 @@
 
 use super::picture::{Picture, Span};
 use super::style::{Plain, Style};
-use crate::secrets::Secrets;
 use serde::Serialize;
 use std::ops::Range;
 
@@ -131,8 +130,13 @@ impl Grid {
 
     /// Overwrites the keys in a rectangle with stars, also those that a `\` continues on the next
     /// row. Returns whether there were any.
-    pub fn hide(&mut self, secrets: &Secrets, rows: Range<usize>, columns: Range<usize>) -> bool {
-        if secrets.keys().is_empty() {
+    pub(super) fn hide(
+        &mut self,
+        keys: &[String],
+        rows: Range<usize>,
+        columns: Range<usize>,
+    ) -> bool {
+        if keys.is_empty() {
             return false;
         }
         let mut flow: Vec<&mut Cell> = Vec::new();
@@ -143,21 +147,19 @@ impl Grid {
         // One byte for each cell, so that a match's offset is its cell's index.
         let byte_of = |cell: &&mut Cell| cell.first.filter(char::is_ascii).unwrap_or('\0');
         let bytes: String = flow.iter().map(byte_of).collect();
-        for key in secrets.keys() {
+        for key in keys {
             for (start, _) in bytes.match_indices(key.as_str()) {
                 for cell in &mut flow[start..start + key.len()] {
                     cell.first = Some('*');
                 }
             }
         }
-        secrets
-            .keys()
-            .iter()
-            .any(|key| bytes.contains(key.as_str()))
+        keys.iter().any(|key| bytes.contains(key.as_str()))
     }
 
-    pub fn hide_everywhere(&mut self, secrets: &Secrets) -> bool {
-        self.hide(secrets, 0..usize::MAX, 0..usize::MAX)
+    /// The same for the whole grid.
+    pub fn hide_everywhere(&mut self, keys: &[String]) -> bool {
+        self.hide(keys, 0..usize::MAX, 0..usize::MAX)
     }
 
     /// Whether any text has its background's colour.

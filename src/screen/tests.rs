@@ -1,66 +1,7 @@
-use super::layout::Area;
+use super::samples::{area, grid, layout, screen, screen_with, seeded};
 use super::*;
-use crate::child::Emulator;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Map, Value, json};
-
-/// The configuration of every property test: the same cases each time.
-pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(28),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    }
-}
-
-fn grid(output: &[u8]) -> Grid {
-    let mut emulator = Emulator::new(Size {
-        width: 20,
-        height: 8,
-    });
-    emulator.process(output);
-    emulator.grid()
-}
-
-fn area(top: usize, bottom: usize) -> Area {
-    Area {
-        buffer: "work".into(),
-        right: 20,
-        text_right: 20,
-        top,
-        bottom,
-        ..Area::default()
-    }
-}
-
-fn layout() -> Layout {
-    Layout {
-        windows: vec![Area {
-            mode_line: true,
-            ..area(1, 6)
-        }],
-        minibuffer: area(7, 8),
-        ..Layout::default()
-    }
-}
-
-/// A terminal of 20 by 8 with a menu bar, and `body` in its one window.
-pub fn screen_with(body: &str, errors: &[&str]) -> Screen {
-    let output = format!(
-        "File Options\x1b[7;1H-UUU:**--F2  work --\x1b[2;1H{}",
-        body.replace('\n', "\r\n")
-    );
-    let secrets = Secrets::new(["sk-0123456789".into()]);
-    let mut screen = Screen::new(grid(output.as_bytes()), &layout(), &secrets);
-    screen.snapshot.errors = errors.iter().map(|error| error.to_string()).collect();
-    screen
-}
-
-pub fn screen(body: &str) -> Screen {
-    screen_with(body, &[])
-}
 
 #[test]
 fn a_snapshot_has_the_window_without_its_blanks() {
@@ -92,7 +33,7 @@ fn syntax_colours_and_a_themes_background_are_no_highlights() {
         ..layout()
     };
     let output = b"\x1b[2;1H\x1b[48;2;36;36;36m\x1b[31mred \x1b[7mchosen";
-    let screen = Screen::new(grid(output), &layout, &Secrets::default());
+    let screen = Screen::new(grid(output), &layout, &[]);
     assert_eq!(screen.whole_view().highlighted(None), ["chosen"]);
 }
 
@@ -124,8 +65,7 @@ fn a_key_is_hidden_even_where_it_wraps() {
 fn a_transcript_is_the_same_for_the_mode_lines_of_emacs_28_and_30() {
     let transcript = |mode_line: &str| {
         let output = format!("\x1b[7;1H{mode_line}");
-        Screen::new(grid(output.as_bytes()), &layout(), &Secrets::default())
-            .transcript(Detail::Styles)
+        Screen::new(grid(output.as_bytes()), &layout(), &[]).transcript(Detail::Styles)
     };
     assert_eq!(
         transcript("-UUU:**--F2  a L1"),
@@ -232,8 +172,7 @@ proptest! {
         let area = Area { left, right, text_left, text_right, ..bars };
         let windows = vec![area.clone()];
         let layout = Layout { windows, minibuffer: area, selected, tab_bar: Some(top), ..layout() };
-        let secrets = Secrets::new(["aaaaaaaa".into()]);
-        let screen = Screen::new(grid(&pieces.concat()), &layout, &secrets);
+        let screen = Screen::new(grid(&pieces.concat()), &layout, &["aaaaaaaa".into()]);
         let _ = (screen.transcript(Detail::Styles), screen.whole_view().nearest("a語"));
         let _ = (screen.whole_view().highlighted(None), screen.whole_view().cursor_line());
         let _ = (screen.locate("a", None), screen.place(1, 1, None));
@@ -329,8 +268,7 @@ fn a_child_frame_on_a_terminal_is_a_window_of_its_own_and_covers_text() {
         text_right: 5,
         ..area(1, 2)
     });
-    let snapshot =
-        json!(Screen::new(grid(b"\x1b[2;1HabPOPfg"), &layout, &Secrets::default()).snapshot);
+    let snapshot = json!(Screen::new(grid(b"\x1b[2;1HabPOPfg"), &layout, &[]).snapshot);
     assert_eq!(snapshot["windows"][0]["lines"], json!(["ab   fg"]));
     assert_eq!(snapshot["windows"][1]["lines"], json!(["POP"]));
     assert_eq!(snapshot["windows"][1]["floating"]["column"], 2);

@@ -1,6 +1,7 @@
 //! The screen as lines of plain text, for recordings and for comparing two runs.
 
 use super::Screen;
+use super::edits::edits;
 use super::layout::Offset;
 use super::line::{Line, LineKind};
 use super::pane::Pane;
@@ -9,7 +10,7 @@ use super::styled_text::StyledText;
 use crate::text::quoted;
 use once_cell::sync::Lazy;
 use regex_lite::Regex;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 
 /// A screen, window by window, without what depends on the version of Emacs.
 #[derive(Debug, Default, Clone, PartialEq)]
@@ -51,7 +52,7 @@ impl Transcript {
     /// The lines to remove and to add, to turn this transcript into `new`.
     pub fn changes_to(&self, new: &Self) -> Vec<Change> {
         let mut changes = Vec::new();
-        for operation in capture_diff_slices(Algorithm::Myers, &self.0, &new.0) {
+        for operation in edits(&self.0, &new.0) {
             let (tag, removed, added) = operation.as_tag_tuple();
             if tag != DiffTag::Equal {
                 changes.extend(removed.map(|index| Change::Removed(index, self.0[index].clone())));

@@ -19,10 +19,10 @@ pub use nested::nested_specs;
 pub use source::Position;
 pub use world::{LocalTime, Version};
 
-use crate::screen::Size;
 use crate::step::{DisplayKind, Fixtures};
 use copy::Copies;
 use regex_lite::Regex;
+use screen::Size;
 use source::Source;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -3,9 +3,9 @@
 use super::reader::{Entries, Reader};
 use super::yaml::{Kind, Node, Place};
 use super::{Options, Skip};
-use crate::screen::Size;
 use crate::text::{cut, quoted};
 use regex_lite::Regex;
+use screen::Size;
 use std::time::Duration;
 
 /// The keys that [`Reader::options`] reads.

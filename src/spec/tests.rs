@@ -2,11 +2,11 @@
 
 use super::folder::Contents;
 use super::*;
-use crate::screen::tests::seeded;
 use crate::step::Fixture;
 use crate::text::indent;
 use encoding_rs::{Encoding, KOI8_R, WINDOWS_1251, WINDOWS_1252};
 use proptest::prelude::*;
+use screen::samples::seeded;
 use tempfile::TempDir;
 
 fn load(bytes: impl AsRef<[u8]>) -> Loaded {

@@ -1,7 +1,7 @@
 //! What a model, a recording or a person does to the child.
 
 use super::Check;
-use crate::screen::UnknownAttribute;
+use screen::UnknownAttribute;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use thiserror::Error;

@@ -1,9 +1,9 @@
 //! The kinds of evidence, and why a screen does not bear one out.
 
 use super::InvalidAction;
-use crate::screen::{Attributes, Region, Rows, Screen, View};
 use crate::text::{cut, quoted};
 use regex_lite::{Regex, RegexBuilder};
+use screen::{Attributes, Region, Rows, Screen, View};
 
 /// The most runs of text that an objection lists.
 const MOST_LISTED: usize = 8;

@@ -1,7 +1,7 @@
 //! What was done in a child, and what came of it.
 
 use super::{Action, Check, LispError, Study};
-use crate::screen::{Point, Screen};
+use screen::{Point, Screen};
 use serde::Deserialize;
 use std::collections::HashSet;
 use std::sync::Arc;

@@ -1,5 +1,5 @@
 use super::*;
-use crate::screen::tests::screen;
+use screen::samples::screen;
 use serde_json::{Value, json};
 
 pub fn typed(text: &str) -> Action {

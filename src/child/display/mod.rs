@@ -1,20 +1,16 @@
 //! Where a child draws: on a terminal, or on an X server. Both give the same kind of screen.
 
-mod emulator;
 mod pty;
 mod x;
 
-#[cfg(test)]
-pub use emulator::Emulator;
-pub use emulator::RawReport;
 pub use pty::{Output, Terminal};
 pub use x::XDisplay;
 
 use super::folder::Folder;
 use super::process::Program;
-use crate::screen::{Grid, Layout, Point, Screen, Size};
 use crate::secrets::Secrets;
 use crate::step::Stop;
+use screen::{Grid, Layout, Point, Screen, Size};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 /// Asks the probe for the name of the image or the fringe bitmap at each point.
@@ -63,7 +59,7 @@ impl Display for Terminal {
         secrets: &Secrets,
         _: NameLookup,
     ) -> Result<Screen, Stop> {
-        Ok(Screen::new(terminal, &layout, secrets))
+        Ok(Screen::new(terminal, &layout, secrets.keys()))
     }
 
     fn has_drawn(&self) -> bool {

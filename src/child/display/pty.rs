@@ -1,10 +1,9 @@
 //! The pty that a child draws on.
 
-use super::emulator::{Emulator, RawReport};
-use crate::screen::Size;
 use rustix::fs::{Mode, OFlags};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{Winsize, tcsetwinsize};
+use screen::{Emulator, RawReport, Size};
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::OwnedFd;

@@ -1,7 +1,7 @@
 //! What each API is sent, and how its replies are read.
 
 use super::*;
-use crate::screen::Png;
+use screen::Png;
 
 const APIS: [&str; 7] = [
     "github",

@@ -1,6 +1,6 @@
 //! The rows, styles and pictures of a run's screens, each stored once.
 
-use crate::screen::{Png, Screen, Span, Style};
+use screen::{Png, Screen, Span, Style};
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::HashMap;

@@ -6,8 +6,8 @@ use crate::report::backtrace::{self, traces};
 use crate::report::console;
 use crate::report::json::{Entry, rounded};
 use crate::run::TestResult;
-use crate::screen::{Change, Point, Region};
 use crate::step::{Evidence, Log, Outcome, Status, Step};
+use screen::{Change, Point, Region};
 use serde::Serialize;
 use std::path::Path;
 

@@ -4,8 +4,8 @@ use super::view::{StepLine, View};
 use super::{Desk, Move, Order};
 use crate::driver::{Driver, Objection};
 use crate::recording::{Recording, confirm_and_save};
-use crate::screen::{Change, Detail, Line, LineKind};
 use crate::step::{Action, Attempt, Log, Status, Step, Stop};
+use screen::{Change, Detail, Line, LineKind};
 
 /// Opens a fresh child, and follows orders.
 pub(super) fn run(desk: &Desk, view: &mut View) -> Result<(), Stop> {

@@ -4,9 +4,9 @@ use super::view::{StepLine, View};
 use super::{Desk, Move, Order};
 use crate::recording::{self, Replay};
 use crate::report;
-use crate::screen::Change;
 use crate::step::Stop;
 use crate::text::printable;
+use screen::Change;
 
 /// Replays up to the step that differs, or else to the first, and then follows orders.
 pub(super) fn run(desk: &Desk, view: &mut View) -> Result<(), Stop> {

@@ -1,8 +1,8 @@
 //! What the maintainer sees of a session.
 
-use crate::screen::{Picture, Png, Screen};
 use crate::step::{Status, Step};
 use crate::text::{cut, printable};
+use screen::{Picture, Png, Screen};
 use serde::Serialize;
 
 /// All that Lisp draws.

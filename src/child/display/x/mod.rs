@@ -1,23 +1,15 @@
 //! A private X server as a child's display.
-//!
-//! Its text is read from the PDF that `x-export-frames` makes of each frame, which has every glyph
-//! that was drawn, with its place, font and colour. Pixels serve only pictures.
 
-mod drawing;
-mod font;
-mod framebuffer;
-mod pdf;
-mod row;
 mod server;
-mod window;
 
 use super::{Display, NameLookup};
 use crate::child::folder::{Folder, open_unfollowed};
 use crate::child::process::Program;
-use crate::screen::{Grid, Layout, Png, Screen, Size};
 use crate::secrets::Secrets;
 use crate::step::Stop;
-use framebuffer::Pixels;
+use screen::graphical::{Drawing, Pixels, bitmap_points, read_pdf, read_windows};
+use screen::{Grid, Layout, Png, Point, Screen, Size};
+use std::collections::HashMap;
 use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -62,15 +54,27 @@ impl XDisplay {
         )
     }
 
-    fn read_drawing(&self, frame: usize) -> Result<drawing::Drawing, Stop> {
+    fn read_drawing(&self, frame: usize) -> Result<Drawing, Stop> {
         let mut bytes = Vec::new();
         let file =
             open_unfollowed(&self.root.join(format!("frame-{frame}.pdf"))).map_err(unreadable)?;
         file.take(LARGEST_FILE)
             .read_to_end(&mut bytes)
             .map_err(unreadable)?;
-        pdf::read(bytes).ok_or_else(|| unreadable(io::Error::other("its export is no PDF")))
+        read_pdf(bytes).ok_or_else(|| unreadable(io::Error::other("its export is no PDF")))
     }
+}
+
+/// Those of `points` for which the probe has a name.
+fn named(points: Vec<Point>, lookup: NameLookup) -> Result<HashMap<Point, String>, Stop> {
+    if points.is_empty() {
+        return Ok(HashMap::new());
+    }
+    let names = lookup(points.clone())?;
+    let pairs = points.into_iter().zip(names);
+    Ok(pairs
+        .filter_map(|(point, name)| Some((point, name?)))
+        .collect())
 }
 
 fn unreadable(error: io::Error) -> Stop {
@@ -100,14 +104,20 @@ impl Display for XDisplay {
         let drawings: Vec<_> = (0..layout.frames.len())
             .map(|frame| self.read_drawing(frame))
             .collect::<Result<_, _>>()?;
-        let cells = window::read_all(&drawings, &mut layout, names)?;
+        let points = bitmap_points(&drawings, &layout.frames);
+        let cells = read_windows(&drawings, &mut layout, &named(points, names)?);
         let mut last = self.last();
         last.grid = cells.whole.clone();
         if self.takes_pictures && (last.png.is_none() || pixels != last.pixels) {
             last.png = Some(pixels.png());
         }
         last.pixels = pixels;
-        Ok(Screen::of_cells(cells, &layout, secrets, last.png.clone()))
+        Ok(Screen::of_cells(
+            cells,
+            &layout,
+            secrets.keys(),
+            last.png.clone(),
+        ))
     }
 
     fn has_drawn(&self) -> bool {
@@ -120,6 +130,3 @@ impl Display for XDisplay {
         self.last().grid.clone()
     }
 }
-
-#[cfg(test)]
-mod tests;

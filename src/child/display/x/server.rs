@@ -2,9 +2,9 @@
 
 use crate::child::folder::Folder;
 use crate::child::process::Program;
-use crate::screen::Size;
 use crate::step::Stop;
 use quick_xml::escape::escape;
+use screen::Size;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::fs::symlink;

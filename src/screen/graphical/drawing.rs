@@ -1,6 +1,6 @@
 //! What Emacs drew in one frame, in pixels from the frame's top left corner.
 
-use crate::screen::Color;
+use crate::Color;
 
 /// A rectangle. `right` and `bottom` are just outside it.
 #[derive(Debug, Default, Clone, Copy, PartialEq)]

@@ -1,6 +1,6 @@
 //! Reads the pixels of the file in which Xvfb keeps its screen.
 
-use crate::screen::Png;
+use crate::Png;
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
@@ -63,6 +63,8 @@ impl Pixels {
         let mut encoder = png::Encoder::new(&mut bytes, self.width as u32, self.height as u32);
         encoder.set_color(png::ColorType::Rgb);
         encoder.set_compression(png::Compression::Balanced);
+        // Filters pay for photographs, and not for text on a flat ground.
+        encoder.set_filter(png::Filter::NoFilter);
         let written = encoder
             .write_header()
             .and_then(|mut writer| writer.write_image_data(&colors));

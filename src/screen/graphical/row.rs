@@ -1,7 +1,7 @@
 //! Turns what was drawn in one row of a window into cells, as a terminal would hold it.
 
 use super::drawing::{Drawing, Fill, Glyph, Rect};
-use crate::screen::{Cell, Style};
+use crate::{Cell, Style};
 use unicode_width::UnicodeWidthStr;
 
 /// A fill that is at most this high is a line, and one at most this wide a border or a cursor.

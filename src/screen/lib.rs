@@ -1,7 +1,12 @@
 //! What a person sees: a display's cells, cut into windows by the child's layout.
+//!
+//! This is a crate of its own so that it can be optimised, while the rest builds quickly.
 
 mod attributes;
 mod diff;
+mod edits;
+mod emulator;
+pub mod graphical;
 mod grid;
 mod layout;
 mod line;
@@ -10,15 +15,20 @@ mod narrator;
 mod pane;
 mod picture;
 mod region;
+#[cfg(any(test, feature = "samples"))]
+pub mod samples;
 mod search;
 mod size;
 mod snapshot;
 mod style;
 mod styled_text;
+pub mod text;
 mod transcript;
 
 pub use attributes::{Attributes, UnknownAttribute};
 pub use diff::diff;
+pub use edits::edits;
+pub use emulator::{Emulator, RawReport};
 pub use grid::{Cell, Grid, Point, RowPixels};
 pub use layout::{Area, FrameBox, FringeMark, Layout, PixelArea};
 pub use line::{Line, LineKind};
@@ -31,7 +41,6 @@ pub use snapshot::Snapshot;
 pub use style::{Color, Style};
 pub use transcript::{Change, Detail, Transcript};
 
-use crate::secrets::Secrets;
 use pane::Pane;
 use style::Plain;
 use styled_text::StyledText;
@@ -77,18 +86,14 @@ impl Cells {
     }
 
     /// Puts stars in place of any key, and returns whether there was one.
-    fn hide(&mut self, secrets: &Secrets, layout: &Layout) -> bool {
+    fn hide(&mut self, keys: &[String], layout: &Layout) -> bool {
         let mut found = false;
         for (index, area) in layout.areas().enumerate() {
             let grid = self.own.get_mut(index).unwrap_or(&mut self.whole);
-            found |= grid.hide(
-                secrets,
-                area.top..area.bottom,
-                area.text_left..area.text_right,
-            );
+            found |= grid.hide(keys, area.top..area.bottom, area.text_left..area.text_right);
         }
         for grid in self.grids() {
-            found |= grid.hide_everywhere(secrets);
+            found |= grid.hide_everywhere(keys);
         }
         // A key that wraps beside another window cannot be found in the whole.
         if found && self.own.iter().any(|grid| !grid.pixels.is_empty()) {
@@ -100,10 +105,10 @@ impl Cells {
 
 impl Screen {
     /// Cuts a terminal's `grid` into the windows of `layout`.
-    pub fn new(mut grid: Grid, layout: &Layout, secrets: &Secrets) -> Self {
+    pub fn new(mut grid: Grid, layout: &Layout, keys: &[String]) -> Self {
         let mut own = Vec::new();
         if layout.frames.len() > 1 {
-            grid.hide_everywhere(secrets);
+            grid.hide_everywhere(keys);
             for area in layout.areas() {
                 let above = layout.frames.get(area.frame + 1..).unwrap_or_default();
                 let mut uncovered = grid.clone();
@@ -111,17 +116,12 @@ impl Screen {
                 own.push(uncovered);
             }
         }
-        Self::of_cells(Cells { whole: grid, own }, layout, secrets, None)
+        Self::of_cells(Cells { whole: grid, own }, layout, keys, None)
     }
 
     /// Reads the windows of `layout` from `cells`, with stars in place of any key.
-    pub fn of_cells(
-        mut cells: Cells,
-        layout: &Layout,
-        secrets: &Secrets,
-        png: Option<Png>,
-    ) -> Self {
-        let shows_key = cells.hide(secrets, layout);
+    pub fn of_cells(mut cells: Cells, layout: &Layout, keys: &[String], png: Option<Png>) -> Self {
+        let shows_key = cells.hide(keys, layout);
         let mut with_invisible_text = None;
         if cells
             .grids()
@@ -169,4 +169,4 @@ impl Screen {
 }
 
 #[cfg(test)]
-pub mod tests;
+mod tests;

@@ -1,37 +1,35 @@
 //! Gives each window of a graphical display a grid of its own, since rows and characters of any
 //! size fit no common one.
 
-use super::NameLookup;
 use super::drawing::{Bitmap, Drawing, Rect};
 use super::row::{Metrics, PlacedCell, RowReader, bands};
-use crate::screen::{
+use crate::{
     Area, Cell, Cells, FrameBox, FringeMark, Grid, Layout, PixelArea, Point, RowPixels, Style,
 };
-use crate::step::Stop;
 use std::collections::HashMap;
 
 /// The fringe's arrows for a row that goes on in the next, and for that next row.
 const CONTINUED: [u8; 8] = [0x3c, 0x3e, 0x03, 0x27, 0x3f, 0x3e, 0x3c, 0x3e];
 const CONTINUATION: [u8; 8] = [0x3c, 0x7c, 0xc0, 0xe4, 0xfc, 0x7c, 0x3c, 0x7c];
 
-/// The cells of every window in `layout`, whose areas are then given in those cells.
-pub fn read_all(
+/// The cells of every window in `layout`, whose areas are then given in those cells. `names` are
+/// what the child calls the bitmaps at [`bitmap_points`].
+pub fn read_windows(
     drawings: &[Drawing],
     layout: &mut Layout,
-    lookup: NameLookup,
-) -> Result<Cells, Stop> {
+    names: &HashMap<Point, String>,
+) -> Cells {
     let frames = layout.frames.clone();
-    let names = bitmap_names(drawings, &frames, lookup)?;
     let reader = |frame: usize| {
         Some(FrameReader {
             drawing: drawings.get(frame)?,
             frame: frames.get(frame)?,
             above: &frames[frame + 1..],
-            names: &names,
+            names,
         })
     };
     let Some(main) = reader(0) else {
-        return Ok(Cells::default());
+        return Cells::default();
     };
     let mut whole = Grid::default();
     if layout.tab_bar.is_some() {
@@ -65,19 +63,15 @@ pub fn read_all(
             index == layout.selected,
         );
     }
-    Ok(Cells { whole, own })
+    Cells { whole, own }
 }
 
 fn is_wrap_arrow(bitmap: &Bitmap) -> bool {
     bitmap.bits == CONTINUED || bitmap.bits == CONTINUATION
 }
 
-/// What the probe calls each image and each fringe bitmap, by its center on the display.
-fn bitmap_names(
-    drawings: &[Drawing],
-    frames: &[FrameBox],
-    lookup: NameLookup,
-) -> Result<HashMap<Point, String>, Stop> {
+/// The center on the display of each image and each fringe bitmap.
+pub fn bitmap_points(drawings: &[Drawing], frames: &[FrameBox]) -> Vec<Point> {
     let mut points = Vec::new();
     for (drawing, frame) in drawings.iter().zip(frames) {
         let bitmaps = drawing
@@ -86,15 +80,7 @@ fn bitmap_names(
             .filter(|bitmap| !is_wrap_arrow(bitmap));
         points.extend(bitmaps.map(|bitmap| on_display(frame, bitmap.rect.center())));
     }
-    if points.is_empty() {
-        return Ok(HashMap::new());
-    }
-    let names = lookup(points.clone())?;
-    Ok(points
-        .into_iter()
-        .zip(names)
-        .filter_map(|(point, name)| Some((point, name?)))
-        .collect())
+    points
 }
 
 fn on_display(frame: &FrameBox, (x, y): (f32, f32)) -> Point {

@@ -1,6 +1,6 @@
 //! Turns what a child writes to its terminal into cells, and picks the probe's reports out of it.
 
-use crate::screen::{Cell, Color, Grid, Size, Style};
+use crate::{Cell, Color, Grid, Size, Style};
 use std::num::NonZeroU16;
 
 /// vt100 drops U+FFFD, so it is given this private character instead.

@@ -2,7 +2,7 @@
 
 use super::drawing::{Bitmap, Drawing, Fill, Glyph, Rect};
 use super::font::Font;
-use crate::screen::Color;
+use crate::Color;
 use hayro_syntax::Pdf;
 use hayro_syntax::content::UntypedIter;
 use hayro_syntax::object::{Dict, Name, Object, Stream};
@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 /// What `bytes` draw, if they are a PDF.
-pub fn read(bytes: Vec<u8>) -> Option<Drawing> {
+pub fn read_pdf(bytes: Vec<u8>) -> Option<Drawing> {
     let pdf = Pdf::new(bytes).ok()?;
     let page = pdf.pages().first()?;
     let (width, height) = page.base_dimensions();

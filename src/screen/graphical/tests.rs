@@ -1,6 +1,6 @@
 use super::drawing::{Drawing, Fill, Glyph, Rect};
 use super::row::{Metrics, RowReader, bands};
-use crate::screen::{Cell, Color, Style};
+use crate::{Cell, Color, Style};
 
 const METRICS: Metrics = Metrics {
     width: 8.0,
@@ -54,7 +54,7 @@ fn first_row(drawing: &Drawing) -> Vec<Cell> {
 }
 
 fn text(cells: &[Cell]) -> String {
-    crate::screen::Grid {
+    crate::Grid {
         rows: vec![cells.to_vec()],
         ..Default::default()
     }

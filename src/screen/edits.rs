@@ -1,0 +1,12 @@
+//! The difference between two sequences.
+
+use similar::DiffOp;
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use std::hash::Hash;
+
+/// How to turn `old` into `new`. With `similar`'s own shortcut, all its algorithms get compiled.
+pub fn edits<T: Hash + Eq>(old: &[T], new: &[T]) -> Vec<DiffOp> {
+    let mut hook = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff(&mut hook, old, 0..old.len(), new, 0..new.len());
+    hook.into_inner().into_inner().into_ops()
+}
