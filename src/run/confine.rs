@@ -11,11 +11,8 @@ use std::path::{Path, PathBuf};
 pub const NOTE: &str = "The child was confined (LLM_TEST_CONFINE). That matters only if it needs \
     your files or processes, or the network without `allow-network: true`.";
 
-/// The confinement of the children of `test`, if the settings ask for one.
-pub fn confinement(test: &Test, settings: &Settings) -> Option<Confinement> {
-    if !settings.confine {
-        return None;
-    }
+/// The confinement of the children of `test`.
+pub fn confinement(test: &Test, settings: &Settings) -> Confinement {
     let program = &settings.program;
     let emacs = Path::new(&program.emacs);
     let mut confinement = Confinement::new(emacs, program.path(), test.allow_network());
@@ -31,17 +28,16 @@ pub fn confinement(test: &Test, settings: &Settings) -> Option<Confinement> {
             .flat_map(linked_libraries),
     );
     readable.extend(own_sources(test, &projects));
-    Some(confinement)
+    confinement
 }
 
-/// Fails if the child of `test` is confined, and `copy` would bring it what it must not read.
-pub fn check_copies(test: &Test, settings: &Settings) -> Result<(), Stop> {
-    if test.copy_origins().next().is_none() {
-        return Ok(());
-    }
-    let Some(mut confinement) = confinement(test, settings) else {
-        return Ok(());
-    };
+/// Fails if `copy` would bring the child of `test` what `confinement` keeps from it.
+pub fn check_copies(
+    test: &Test,
+    settings: &Settings,
+    confinement: &Confinement,
+) -> Result<(), Stop> {
+    let mut confinement = confinement.clone();
     let projects = projects(test, settings).into_iter().map(Path::to_owned);
     confinement.readable.extend(projects);
     let mut origins = test.copy_origins();

@@ -8,7 +8,7 @@ use super::queue::{Sharing, Turn};
 use super::settings::Settings;
 use super::{Source, SuiteOptions, TestResult, confine, update, world};
 use crate::agent::{Agent, Host, Role};
-use crate::child::{Child, EmacsLauncher, Launcher, LiveView};
+use crate::child::{Child, EmacsLauncher, Launcher};
 use crate::deadline::Deadline;
 use crate::driver::{Driver, OpenError};
 use crate::provider::{Brief, Connections, Conversation, Provider, print_ending};
@@ -208,15 +208,14 @@ impl<'a> Job<'a> {
     /// How this test's children are opened, and its recordings replayed.
     pub fn replayer(&self) -> Replayer {
         let (test, settings) = (self.test, &self.settings);
-        let view = LiveView::default();
+        let mut launcher = world::launcher(test, settings, &self.context.controller);
+        launcher.secrets = self.secrets.clone();
         self.context.monitor.begin(
             self.turn.ticket(),
             &test.name,
-            view.clone(),
+            launcher.view.clone(),
             self.secrets.clone(),
         );
-        let mut launcher = settings.launcher(&self.context.controller, self.secrets.clone(), view);
-        world::shape_launcher(&mut launcher, test, settings);
         launcher.takes_pictures = self.context.options.keeps_logs
             || self.guest.is_some()
             || matches!(self.provider, Some(Ok(_)));

@@ -2,10 +2,9 @@
 
 use super::controller::Controller;
 use super::world;
-use crate::child::{EmacsLauncher, LiveView};
+use crate::child::EmacsLauncher;
 use crate::deadline::Deadline;
 use crate::recording::{self, Recording, Replayer};
-use crate::secrets::Secrets;
 use crate::spec::Test;
 use crate::step::Stop;
 use std::path::{Path, PathBuf};
@@ -27,9 +26,7 @@ impl Recorded {
     pub fn load(controller: &Controller, test: &Test, deadline: &Deadline) -> Result<Self, Stop> {
         let settings = controller.settings(&test.name, deadline)?;
         let file = recording::path(test, settings.size());
-        let secrets = Secrets::new(settings.secrets.clone());
-        let mut launcher = settings.launcher(controller, secrets, LiveView::default());
-        world::shape_launcher(&mut launcher, test, &settings);
+        let launcher = world::launcher(test, &settings, controller);
         let own_time = deadline.with_allowance(test.timeout());
         Ok(Self {
             test: test.clone(),

@@ -1,17 +1,10 @@
-//! The settings of one test, as Lisp hands them over, and the driver that they describe.
+//! The settings of one test, as Lisp hands them over.
 
-use super::controller::Controller;
 use crate::agent;
-use crate::child::{EmacsLauncher, Launcher, LiveView, Program, SetUpPart};
-use crate::deadline::Deadline;
-use crate::driver::{DriverConfig, SetUp};
-use crate::secrets::Secrets;
-use crate::step::DisplayKind;
+use crate::child::Program;
 use screen::Size;
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Duration;
 
 /// `llm-test-mode`.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
@@ -88,54 +81,5 @@ impl Settings {
     pub fn load_path(&self) -> impl Iterator<Item = &Path> {
         let folders = self.load_path_front.iter().chain(&self.load_path_back);
         folders.map(Path::new)
-    }
-
-    /// Starts real children, whose requests `controller` carries.
-    pub fn launcher(
-        &self,
-        controller: &Controller,
-        secrets: Secrets,
-        view: LiveView,
-    ) -> EmacsLauncher {
-        EmacsLauncher {
-            program: self.program.clone(),
-            size: self.size(),
-            start_timeout: Duration::from_secs_f64(self.timeout),
-            timeout: Duration::from_secs_f64(self.timeout),
-            private_files: Vec::new(),
-            display: DisplayKind::Terminal,
-            takes_pictures: false,
-            start_time: None,
-            fixture_time: self.fixture_time,
-            secrets,
-            courier: Arc::new(controller.clone()),
-            view,
-            refusal: None,
-        }
-    }
-
-    /// A driver whose set-up is the load path and `:init-forms`. A spec may add to it.
-    pub fn driver_config(&self, launcher: Arc<dyn Launcher>, deadline: Deadline) -> DriverConfig {
-        let init_forms = self.init_forms.clone().map(|code| SetUpPart::Evaluate {
-            origin: ":init-forms",
-            code,
-        });
-        let set_up = SetUp {
-            load_path_front: self.load_path_front.clone(),
-            load_path_back: self.load_path_back.clone(),
-            package_autoloads: self.package_autoloads.clone(),
-            parts: Vec::from_iter(init_forms),
-            ..SetUp::default()
-        };
-        DriverConfig {
-            launcher,
-            set_up,
-            deadline,
-            action_timeout: Duration::from_secs_f64(self.timeout),
-            longest_result: self.max_tool_result_length,
-            check_timeout: Duration::from_secs_f64(self.check_timeout),
-            call_is_cancelled: Arc::default(),
-            idle_wait: None,
-        }
     }
 }

@@ -1,32 +1,56 @@
-//! Adds what a spec asks for to the launcher and the set-up that the settings describe.
+//! Makes the launcher and the set-up of a test's children, from its spec and the settings.
 
 use super::confine;
+use super::controller::Controller;
 use super::settings::Settings;
-use crate::child::{EmacsLauncher, Launcher, SetUpPart};
+use crate::child::{EmacsLauncher, Launcher, LiveView, Program, SetUpPart};
 use crate::deadline::Deadline;
-use crate::driver::SetUp;
+use crate::driver::{DriverConfig, SetUp};
 use crate::recording::{Masks, Replayer};
+use crate::secrets::Secrets;
 use crate::spec::Test;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
-/// Gives the children of `launcher` the display, variables, clock and confinement of `test`.
-pub fn shape_launcher(launcher: &mut EmacsLauncher, test: &Test, settings: &Settings) {
-    launcher.size = test.size(settings.size());
-    launcher.display = test.display();
-    launcher.start_time = settings.start_time;
-    launcher.program.confinement = confine::confinement(test, settings);
-    launcher.refusal = confine::check_copies(test, settings).err();
+/// Starts children with the display, variables, clock and confinement of `test`. `controller`
+/// carries their requests.
+pub fn launcher(test: &Test, settings: &Settings, controller: &Controller) -> EmacsLauncher {
+    let program = program(test, settings);
+    let refuse = |confinement| confine::check_copies(test, settings, confinement).err();
+    EmacsLauncher {
+        refusal: program.confinement.as_ref().and_then(refuse),
+        program,
+        size: test.size(settings.size()),
+        start_timeout: Duration::from_secs_f64(settings.timeout),
+        timeout: Duration::from_secs_f64(settings.timeout),
+        private_files: Vec::new(),
+        display: test.display(),
+        takes_pictures: false,
+        start_time: settings.start_time,
+        fixture_time: settings.fixture_time,
+        secrets: Secrets::new(settings.secrets.clone()),
+        courier: Arc::new(controller.clone()),
+        view: LiveView::default(),
+    }
+}
+
+fn program(test: &Test, settings: &Settings) -> Program {
+    let mut program = settings.program.clone();
+    program.confinement = settings
+        .confine
+        .then(|| confine::confinement(test, settings));
     let variables = test.env();
     if variables.contains_key("LANG") || variables.contains_key("LC_ALL") {
         // The controller's would beat the spec's.
         let is_locale = |entry: &String| entry.starts_with("LC_") || entry.starts_with("LANG");
-        launcher.program.env.retain(|entry| !is_locale(entry));
+        program.env.retain(|entry| !is_locale(entry));
     }
     let entries = variables
         .iter()
         .map(|(name, value)| format!("{name}={value}"));
-    launcher.program.own_env.extend(entries);
+    program.own_env.extend(entries);
+    program
 }
 
 /// The folders that hold the package of `test`, the innermost first.
@@ -37,18 +61,30 @@ pub fn projects<'t>(test: &'t Test, settings: &Settings) -> Vec<&'t Path> {
     [project].into_iter().chain(top).collect()
 }
 
-/// Adds the fixtures and the Lisp of `test`.
-fn extend_set_up(set_up: &mut SetUp, test: &Test, settings: &Settings) {
-    set_up.files = test.copies();
-    set_up.files.extend(test.files());
+/// The load path, the fixtures and the Lisp of `test`.
+fn set_up(test: &Test, settings: &Settings) -> SetUp {
     let projects = projects(test, settings).into_iter();
-    set_up.projects = projects
-        .map(|folder| folder.display().to_string())
-        .collect();
+    let mut set_up = SetUp {
+        load_path_front: settings.load_path_front.clone(),
+        load_path_back: settings.load_path_back.clone(),
+        package_autoloads: settings.package_autoloads.clone(),
+        projects: projects
+            .map(|folder| folder.display().to_string())
+            .collect(),
+        files: test.copies(),
+        ..SetUp::default()
+    };
+    set_up.files.extend(test.files());
     let libraries: Vec<String> = test.autoloads().into_iter().cloned().collect();
     if !libraries.is_empty() {
         // As for an installed package, they are there before any of the user's Lisp runs.
-        set_up.parts.insert(0, SetUpPart::Autoloads { libraries });
+        set_up.parts.push(SetUpPart::Autoloads { libraries });
+    }
+    if let Some(code) = settings.init_forms.clone() {
+        set_up.parts.push(SetUpPart::Evaluate {
+            origin: ":init-forms",
+            code,
+        });
     }
     for feature in test.requires() {
         set_up.parts.push(SetUpPart::Require {
@@ -61,6 +97,7 @@ fn extend_set_up(set_up: &mut SetUp, test: &Test, settings: &Settings) {
             code: code.to_owned(),
         });
     }
+    set_up
 }
 
 /// For a red test whose set-up reads a variable that only the controller has.
@@ -101,8 +138,16 @@ pub fn replayer(
     launcher: Arc<dyn Launcher>,
     deadline: Deadline,
 ) -> Replayer {
-    let mut config = settings.driver_config(launcher, deadline);
-    extend_set_up(&mut config.set_up, test, settings);
+    let config = DriverConfig {
+        launcher,
+        set_up: set_up(test, settings),
+        deadline,
+        action_timeout: Duration::from_secs_f64(settings.timeout),
+        longest_result: settings.max_tool_result_length,
+        check_timeout: Duration::from_secs_f64(settings.check_timeout),
+        call_is_cancelled: Arc::default(),
+        idle_wait: None,
+    };
     Replayer {
         config,
         masks: masks(test, settings),

@@ -12,11 +12,9 @@ use super::controller::Controller;
 use super::queue::{Queue, Turn};
 use super::settings::Settings;
 use super::world;
-use crate::child::LiveView;
 use crate::deadline::Deadline;
 use crate::driver::Driver;
 use crate::recording::{self, Replayer};
-use crate::secrets::Secrets;
 use crate::spec::Test;
 use crate::step::{Action, Stop};
 use crate::text::{printable, relative};
@@ -79,9 +77,7 @@ impl Session {
         let own_news = news.clone();
         thread.submit(move |turn: &Arc<Turn>| {
             let until_dropped = turn.deadline(Duration::from_secs(u32::MAX.into()));
-            let secrets = Secrets::new(settings.secrets.clone());
-            let mut launcher = settings.launcher(&controller, secrets, LiveView::default());
-            world::shape_launcher(&mut launcher, &test, &settings);
+            let mut launcher = world::launcher(&test, &settings, &controller);
             launcher.takes_pictures = true;
             let desk = Desk {
                 replayer: world::replayer(
