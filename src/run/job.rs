@@ -1,8 +1,9 @@
 //! One test, from its plan to its result.
 
 use super::controller::Controller;
+use super::debug_log::DebugLog;
 use super::guest::{Guest, Start};
-use super::monitor::{DebugLog, Monitor};
+use super::monitor::Monitor;
 use super::plan::Plan;
 use super::queue::{Sharing, Turn};
 use super::settings::Settings;

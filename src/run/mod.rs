@@ -2,6 +2,7 @@
 
 mod confine;
 mod controller;
+mod debug_log;
 mod guest;
 mod job;
 mod monitor;

@@ -1,18 +1,12 @@
-//! What can be seen of running tests from outside: their progress, screens and debug logs.
+//! What can be seen of running tests from outside: their progress and their screens.
 
 use super::Ticket;
-use super::controller::Controller;
-use super::settings::{DebugTarget, Settings};
 use crate::child::LiveView;
 use crate::secrets::Secrets;
-use crate::spec::slug;
 use crate::step::Usage;
 use crate::text::{cut, printable};
 use screen::Picture;
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// The tests of a run that are at work.
@@ -91,73 +85,5 @@ impl Monitor {
             grid.hide_everywhere(activity.secrets.keys());
             Some((activity.name.clone(), grid.picture()))
         })
-    }
-}
-
-/// Where one test's conversation is logged.
-pub enum DebugLog {
-    Off,
-    Messages {
-        controller: Controller,
-        test: String,
-    },
-    File {
-        file: File,
-        path: PathBuf,
-    },
-    Unwritable(io::Error),
-}
-
-impl DebugLog {
-    /// The log that `settings` ask for, for the test with the name `test`.
-    pub fn open(test: &str, settings: &Settings, controller: &Controller) -> Self {
-        match settings.debug {
-            None => Self::Off,
-            Some(DebugTarget::Messages) => Self::Messages {
-                controller: controller.clone(),
-                test: test.to_owned(),
-            },
-            Some(DebugTarget::File) => {
-                Self::create_file(test, &settings.directory).unwrap_or_else(Self::Unwritable)
-            }
-        }
-    }
-
-    fn create_file(test: &str, folder: &Path) -> io::Result<Self> {
-        let short_name: String = slug(test.trim_start_matches("llm-test/"))
-            .chars()
-            .take(50)
-            .collect();
-        let prefix = format!("llm-test-debug-{short_name}-");
-        let temporary = tempfile::Builder::new()
-            .prefix(&prefix)
-            .suffix(".log")
-            .tempfile_in(folder)?;
-        let (file, path) = temporary.keep()?;
-        Ok(Self::File { file, path })
-    }
-
-    /// Adds `text`, which is called only if there is a log.
-    pub fn write(&self, secrets: &Secrets, text: &dyn Fn() -> String) {
-        let safe_text = || printable(&secrets.hide(text().trim_end()));
-        match self {
-            Self::Messages { controller, test } => {
-                controller.log(format!("{test}: {}", safe_text()))
-            }
-            Self::File { file, .. } => {
-                let mut file: &File = file;
-                let _ = writeln!(file, "{}\n", safe_text());
-            }
-            Self::Off | Self::Unwritable(_) => {}
-        }
-    }
-
-    /// Tells the maintainer where the file is, or why there is none.
-    pub fn note(&self) -> Option<String> {
-        match self {
-            Self::File { path, .. } => Some(format!("The debug log is {}", path.display())),
-            Self::Unwritable(error) => Some(format!("The debug log cannot be written: {error}")),
-            Self::Off | Self::Messages { .. } => None,
-        }
     }
 }
