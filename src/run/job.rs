@@ -53,13 +53,12 @@ pub fn run(test: &Test, context: &Context, turn: &Arc<Turn>, guest: Option<Guest
         Err(stop) => return TestResult::new(test.clone(), Outcome::Error(stop)),
     };
     let mut result = job.follow(plan);
-    if job.settings.confine && result.source.is_some() && !result.is_expected() {
-        result.notes.push(confine::NOTE.to_owned());
-    }
     if !result.is_expected() {
-        result
-            .notes
-            .extend(world::note_on_withheld_variables(test, &job.settings));
+        if job.settings.confine && result.source.is_some() {
+            result.notes.push(confine::NOTE.to_owned());
+        }
+        let withheld = world::note_on_withheld_variables(test, &job.settings);
+        result.notes.extend(withheld);
     }
     job.debug(&|| format!("{}: {}", result.outcome.name(), result.outcome.reason()));
     result.notes.extend(job.debug_log.note());
@@ -76,9 +75,9 @@ pub(super) struct Job<'a> {
     context: &'a Context,
     turn: &'a Arc<Turn>,
     pub settings: Settings,
-    /// Present if the plan may need a model.
-    provider: Option<Result<Provider, Stop>>,
-    guest: Option<Guest>,
+    /// The model, or why there is none.
+    pub provider: Result<Provider, Stop>,
+    pub guest: Option<Guest>,
     secrets: Secrets,
     debug_log: DebugLog,
 }
@@ -96,21 +95,20 @@ impl<'a> Job<'a> {
         settings.mode = context.options.mode.unwrap_or(settings.mode);
         let plan = Plan::new(test, &settings);
         let ask_for_provider = || controller.provider(&test.name, &until_cancelled);
-        let has_no_review = !(settings.agent.review && settings.names_provider);
+        let has_review = settings.agent.review && settings.names_provider;
         let provider = match plan {
-            Plan::Live(_) if guest.is_some() && has_no_review => None,
-            Plan::Live(_) => Some(Ok(ask_for_provider()?)),
-            Plan::Update(_) => Some(ask_for_provider()),
-            _ => None,
+            Plan::Live(_) if guest.is_none() || has_review => Ok(ask_for_provider()?),
+            Plan::Update(_) => ask_for_provider(),
+            _ => Err(Stop::Bug("its plan has asked for no model".into())),
         };
-        let provider = match provider {
-            Some(Ok(Provider::Stdio)) if context.options.serves_mcp => {
-                Some(Err(Stop::Setting("Under MCP, stdio is no model.".into())))
+        let provider = provider.and_then(|provider| match provider {
+            Provider::Stdio if context.options.serves_mcp => {
+                Err(Stop::Setting("Under MCP, stdio is no model.".into()))
             }
-            other => other,
-        };
+            usable => Ok(usable),
+        });
         let own_secrets = match &provider {
-            Some(Ok(Provider::Remote(endpoint))) => endpoint.secrets().collect(),
+            Ok(Provider::Remote(endpoint)) => endpoint.secrets().collect(),
             _ => Vec::new(),
         };
         let secrets = Secrets::new(settings.secrets.iter().cloned().chain(own_secrets));
@@ -134,16 +132,7 @@ impl<'a> Job<'a> {
     }
 
     fn uses_stdio(&self) -> bool {
-        matches!(self.provider, Some(Ok(Provider::Stdio)))
-    }
-
-    /// The model, or why there is none.
-    pub fn provider(&self) -> Result<&Provider, Stop> {
-        let provider = self
-            .provider
-            .as_ref()
-            .expect("this plan has asked for a provider");
-        provider.as_ref().map_err(Stop::clone)
+        matches!(self.provider, Ok(Provider::Stdio))
     }
 
     pub fn name_of(&self, file: &Path) -> String {
@@ -217,9 +206,8 @@ impl<'a> Job<'a> {
             launcher.view.clone(),
             self.secrets.clone(),
         );
-        launcher.takes_pictures = self.context.options.keeps_logs
-            || self.guest.is_some()
-            || matches!(self.provider, Some(Ok(_)));
+        launcher.takes_pictures =
+            self.context.options.keeps_logs || self.guest.is_some() || self.provider.is_ok();
         let launcher = Arc::new(WarmLauncher {
             launcher,
             turn: self.turn.clone(),
@@ -302,7 +290,7 @@ impl<'a> Job<'a> {
         file: Option<&Path>,
     ) -> (TestResult, bool) {
         let mut settings = self.settings.agent.clone();
-        settings.review &= matches!(self.provider, Some(Ok(Provider::Remote(_))));
+        settings.review &= matches!(self.provider, Ok(Provider::Remote(_)));
         if self.guest.is_some() {
             // That limit guards a bill for tokens, and a guest's turn is only one call.
             settings.max_iterations = usize::MAX;
@@ -348,8 +336,8 @@ impl Host for Job<'_> {
         if let (Some(guest), Role::Driving) = (&self.guest, role) {
             return Ok(guest.converse(brief, &self.secrets));
         }
-        self.provider()?
-            .converse(brief, &self.context.connections, &self.secrets)
+        let provider = self.provider.as_ref().map_err(Stop::clone)?;
+        provider.converse(brief, &self.context.connections, &self.secrets)
     }
 
     fn progress(&self, doing: &str, usage: Usage) {

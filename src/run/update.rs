@@ -78,8 +78,8 @@ struct Updater<'a> {
 
 impl Updater<'_> {
     fn record(&self) -> TestResult {
-        if let Err(stop) = self.job.provider() {
-            return self.job.result(Outcome::Error(stop));
+        if let Err(stop) = &self.job.provider {
+            return self.job.result(Outcome::Error(stop.clone()));
         }
         match Driver::open(&self.replayer.config) {
             Ok(driver) => self.go_on_live(driver, None, Update::Recorded),
@@ -183,9 +183,10 @@ impl Updater<'_> {
         }
         // A review judges passes only.
         let reviewed = result.log.as_ref().filter(|_| !job.test.expected_failure);
-        let (Some(log), Ok(_)) = (reviewed, job.provider()) else {
+        let (Some(log), Ok(_)) = (reviewed, &job.provider) else {
             let no_model = job
-                .provider()
+                .provider
+                .as_ref()
                 .err()
                 .map(|stop| format!("\nOr else: {stop}"));
             return Err(Stop::Recording(format!(
@@ -202,7 +203,7 @@ impl Updater<'_> {
 
     /// Has the model go on after the first `held` steps of `old`. Without one, `red` stands.
     fn mend(&self, old: &Recording, held: usize, problem: &str, mut red: TestResult) -> TestResult {
-        if let Err(stop) = self.job.provider() {
+        if let Err(stop) = &self.job.provider {
             red.notes.push(format!(
                 "If the package is right, a model can mend the recording. {stop}"
             ));
