@@ -7,13 +7,12 @@ use super::monitor::Monitor;
 use super::plan::Plan;
 use super::queue::{Sharing, Turn};
 use super::settings::Settings;
-use super::{Source, SuiteOptions, TestResult, confine, update, world};
-use crate::agent::{Agent, Host, Role};
+use super::{Source, SuiteOptions, TestResult, confine, live, update, world};
+use crate::agent::{Host, Role};
 use crate::child::{Child, EmacsLauncher, Launcher};
 use crate::deadline::Deadline;
-use crate::driver::{Driver, OpenError};
 use crate::provider::{Brief, Connections, Conversation, Provider, print_ending};
-use crate::recording::{self, Ancestor, Drift, Recording, Replayed, Replayer, confirm_and_save};
+use crate::recording::{self, Ancestor, Drift, Recording, Replayed, Replayer};
 use crate::secrets::Secrets;
 use crate::spec::Test;
 use crate::step::{Outcome, Stop, Usage};
@@ -181,7 +180,7 @@ impl<'a> Job<'a> {
                         unsaved,
                     }),
                 ) => update::resume(self, &file, unsaved.as_deref(), *most_steps),
-                (file, _) => self.live(file.as_deref()),
+                (file, _) => live::run(self, file.as_deref()),
             },
         }
     }
@@ -262,72 +261,6 @@ impl<'a> Job<'a> {
             result.notes.push(self.settings.record_hint.clone());
         }
         result
-    }
-
-    /// Has the model run the test, and records it to `file` if there is one.
-    pub fn live(&self, file: Option<&Path>) -> TestResult {
-        let replayer = self.replayer();
-        match Driver::open(&replayer.config) {
-            Ok(driver) => self.go_on_live(&replayer, driver, None, file).0,
-            Err(error) => self.unopened(error),
-        }
-    }
-
-    pub fn unopened(&self, OpenError { stop, log }: OpenError) -> TestResult {
-        TestResult {
-            source: Some(Source::Live),
-            log: log.map(|log| *log),
-            ..self.result(Outcome::Error(stop))
-        }
-    }
-
-    /// Has the model go on in `driver`, after the words `handover`. Says too if `file` was written.
-    pub fn go_on_live(
-        &self,
-        replayer: &Replayer,
-        mut driver: Driver,
-        handover: Option<String>,
-        file: Option<&Path>,
-    ) -> (TestResult, bool) {
-        let mut settings = self.settings.agent.clone();
-        settings.review &= matches!(self.provider, Ok(Provider::Remote(_)));
-        if self.guest.is_some() {
-            // That limit guards a bill for tokens, and a guest's turn is only one call.
-            settings.max_iterations = usize::MAX;
-        }
-        let mut agent = Agent::new(self.test, &settings, self);
-        agent.handover = handover;
-        agent.model.report_progress("reading the task");
-        let outcome = agent.run(&mut driver).unwrap_or_else(Outcome::Error);
-        let masks = replayer.masks.with_child(driver.root());
-        let log = driver.close();
-        let (mut notes, mut is_saved) = (Vec::new(), false);
-        let passed = matches!(outcome, Outcome::Passed(_));
-        let recording = || Recording::new(self.test, &log, passed, &masks);
-        if let (Some(file), Outcome::Passed(_) | Outcome::Failed(_)) = (file, &outcome) {
-            agent
-                .model
-                .report_progress("replaying before the recording is saved");
-            let saved = confirm_and_save(&recording(), self.test, file, replayer);
-            is_saved = saved.is_ok();
-            notes.push(match saved {
-                Ok(()) => format!("Recorded {}", self.name_of(file)),
-                Err(cause) => format!("The recording was not saved: {cause}"),
-            });
-        }
-        let may_resume = self.guest.is_some() && file.is_some() && !is_saved;
-        let result = TestResult {
-            source: Some(Source::Live),
-            unsaved: may_resume
-                .then(recording)
-                .filter(|steps| !steps.titles().is_empty()),
-            log: Some(log),
-            usage: agent.model.usage,
-            suggestions: agent.suggestions,
-            notes,
-            ..self.result(outcome)
-        };
-        (result, is_saved)
     }
 }
 

@@ -5,6 +5,7 @@ mod controller;
 mod debug_log;
 mod guest;
 mod job;
+mod live;
 mod monitor;
 mod plan;
 mod queue;

@@ -1,6 +1,7 @@
 //! `update` mode: brings one test's recording up to date, as cheaply as it can.
 
 use super::job::Job;
+use super::live::{self, LiveRun};
 use super::{TestResult, Update};
 use crate::agent::Agent;
 use crate::driver::Driver;
@@ -11,11 +12,7 @@ use std::path::Path;
 
 /// Leaves the recording of the job's test in `file`, or else leaves every file as it is.
 pub(super) fn run(job: &Job, file: &Path) -> TestResult {
-    let updater = Updater {
-        job,
-        file,
-        replayer: job.replayer(),
-    };
+    let updater = Updater::new(job, file);
     let mut result = if file.symlink_metadata().is_ok() {
         updater.update_from(file)
     } else {
@@ -52,11 +49,7 @@ pub(super) fn resume(
     unsaved: Option<&Recording>,
     most_steps: Option<usize>,
 ) -> TestResult {
-    let updater = Updater {
-        job,
-        file,
-        replayer: job.replayer(),
-    };
+    let updater = Updater::new(job, file);
     let go_on = |old: &Recording| updater.go_on_where_it_holds(old, most_steps);
     if let Some(attempt) = unsaved.filter(|attempt| attempt.is_allowed_in(job.test)) {
         go_on(attempt)
@@ -65,7 +58,7 @@ pub(super) fn resume(
     } else if let Some(Ancestor::Found(old_file)) = job.ancestor() {
         updater.replace(&old_file, go_on)
     } else {
-        job.live(Some(file))
+        live::run(job, Some(file))
     }
 }
 
@@ -76,14 +69,22 @@ struct Updater<'a> {
     replayer: Replayer,
 }
 
-impl Updater<'_> {
+impl<'a> Updater<'a> {
+    fn new(job: &'a Job<'a>, file: &'a Path) -> Self {
+        Self {
+            job,
+            file,
+            replayer: job.replayer(),
+        }
+    }
+
     fn record(&self) -> TestResult {
         if let Err(stop) = &self.job.provider {
             return self.job.result(Outcome::Error(stop.clone()));
         }
         match Driver::open(&self.replayer.config) {
             Ok(driver) => self.go_on_live(driver, None, Update::Recorded),
-            Err(error) => self.job.unopened(error),
+            Err(error) => live::unopened(self.job, error),
         }
     }
 
@@ -252,9 +253,8 @@ impl Updater<'_> {
     }
 
     fn go_on_live(&self, driver: Driver, handover: Option<String>, update: Update) -> TestResult {
-        let (result, is_saved) =
-            self.job
-                .go_on_live(&self.replayer, driver, handover, Some(self.file));
+        let LiveRun { result, is_saved } =
+            live::go_on(self.job, &self.replayer, driver, handover, Some(self.file));
         TestResult {
             update: is_saved.then_some(update),
             ..result
