@@ -21,7 +21,7 @@ pub use store::{load, path, unused};
 use crate::spec::Test;
 use crate::step::{Action, Log, Status};
 use heading::{Heading, plain_prose};
-use screen::{Detail, LineKind, Transcript};
+use screen::{Detail, Transcript};
 
 /// A screen, and the Lisp errors that led up to it.
 #[derive(Debug, Default, Clone, PartialEq)]
@@ -123,26 +123,6 @@ impl Recording {
     /// Whether `test` allows its steps.
     pub fn is_allowed_in(&self, test: &Test) -> bool {
         test.allow_eval() || !self.entries.iter().any(|entry| entry.action.runs_lisp())
-    }
-
-    /// Makes one step of each run of typed characters, and of each prefix key and what follows it.
-    pub fn join_keys(&mut self) {
-        self.entries.dedup_by(|next, entry| {
-            let mut lines = entry.after.screen.0.iter();
-            let is_prefix = lines.any(|line| line.kind == LineKind::PendingKeys);
-            let are_done = entry.status == Status::Done && next.status == Status::Done;
-            let Some(action) = entry
-                .action
-                .joined(&next.action, is_prefix)
-                .filter(|_| are_done)
-            else {
-                return false;
-            };
-            entry.action = action;
-            entry.after.screen = std::mem::take(&mut next.after.screen);
-            entry.after.errors.append(&mut next.after.errors);
-            true
-        });
     }
 
     /// Whether a check bears the verdict out.

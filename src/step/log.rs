@@ -126,6 +126,28 @@ impl Log {
         self.steps.last().map_or(&self.start, |step| &step.screen)
     }
 
+    /// This log with one step for each run of typed characters, and for each prefix key and what
+    /// follows it. A step ends at an error, which its screen must go on showing.
+    pub fn with_joined_keys(&self) -> Self {
+        let mut log = self.clone();
+        log.steps.dedup_by(|next, step| {
+            let snapshot = &step.screen.snapshot;
+            let are_done = step.status == Status::Done && next.status == Status::Done;
+            let actions = step.action().zip(next.action());
+            let joined = actions
+                .filter(|_| are_done && snapshot.errors.is_empty())
+                .and_then(|(action, more)| action.joined(more, snapshot.pending_keys.is_some()));
+            let Some(action) = joined else {
+                return false;
+            };
+            step.attempt = Attempt::Action(action);
+            step.screen = next.screen.clone();
+            step.errors.append(&mut next.errors);
+            true
+        });
+        log
+    }
+
     /// The messages of the errors in every snapshot.
     pub fn error_messages(&self) -> impl Iterator<Item = &String> {
         let later = self.steps.iter().map(|step| &step.screen);

@@ -183,3 +183,36 @@ fn the_mouse_takes_only_its_own_arguments() {
     );
     assert!(action("click", json!({"text": "a", "pressure": 1})).is_err());
 }
+
+#[test]
+fn typed_characters_are_joined_up_to_an_error() {
+    let typed = |text: &str, errors: &[&str]| {
+        let mut screen = screen::Screen::default();
+        screen.snapshot.errors = errors.iter().map(|error| error.to_string()).collect();
+        Step {
+            attempt: Attempt::Action(Action::TypeText { text: text.into() }),
+            status: Status::Done,
+            detail: String::new(),
+            before: None,
+            screen: screen.into(),
+            errors: Vec::new(),
+            hung: false,
+            duration: Default::default(),
+            pointer: None,
+        }
+    };
+    let steps = vec![
+        typed("a", &[]),
+        typed("b", &["Boom"]),
+        typed("c", &[]),
+        typed("d", &[]),
+    ];
+    let log = Log {
+        steps,
+        ..Log::default()
+    }
+    .with_joined_keys();
+    let titles: Vec<String> = log.steps.iter().map(Step::title).collect();
+    assert_eq!(titles, ["type-text \"ab\"", "type-text \"cd\""]);
+    assert_eq!(Vec::from_iter(log.error_messages()), ["Boom"]);
+}

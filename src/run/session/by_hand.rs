@@ -4,7 +4,7 @@ use super::view::{StepLine, View};
 use super::{Desk, Move, Order};
 use crate::driver::{Driver, Objection};
 use crate::recording::{Recording, confirm_and_save};
-use crate::step::{Action, Attempt, Log, Status, Step, Stop};
+use crate::step::{Action, Log, Stop};
 use screen::{Change, Detail, Line, LineKind};
 
 /// Opens a fresh child, and follows orders.
@@ -46,14 +46,8 @@ pub(super) fn run(desk: &Desk, view: &mut View) -> Result<(), Stop> {
 
 fn recording_of(desk: &Desk, driver: &Driver) -> Recording {
     let masks = desk.replayer.masks.with_child(driver.root());
-    let mut recording = Recording::new(
-        &desk.test,
-        driver.log(),
-        !desk.test.expected_failure,
-        &masks,
-    );
-    recording.join_keys();
-    recording
+    let log = driver.log().with_joined_keys();
+    Recording::new(&desk.test, &log, !desk.test.expected_failure, &masks)
 }
 
 /// Drops the last step. One that acted takes a fresh child, in which the others are repeated.
@@ -95,28 +89,9 @@ fn finish(desk: &Desk, driver: &mut Driver) -> Result<String, Stop> {
     Ok(format!("Not saved: {problem}"))
 }
 
-/// The steps of `log`, joined as they will be in the recording.
-fn joined_steps(log: &Log) -> Vec<Step> {
-    let mut steps = log.steps.clone();
-    steps.dedup_by(|next, step| {
-        let is_prefix = step.screen.snapshot.pending_keys.is_some();
-        let actions = step.action().zip(next.action());
-        let joined = actions.and_then(|(action, more)| action.joined(more, is_prefix));
-        let are_done = step.status == Status::Done && next.status == Status::Done;
-        let Some(action) = joined.filter(|_| are_done) else {
-            return false;
-        };
-        step.attempt = Attempt::Action(action);
-        step.screen = next.screen.clone();
-        step.errors.append(&mut next.errors);
-        true
-    });
-    steps
-}
-
 /// Lists the steps of `log`, and what has changed since before the last that is no check.
 fn list_steps(log: &Log, view: &mut View) {
-    let steps = joined_steps(log);
+    let steps = log.with_joined_keys().steps;
     view.steps = steps.iter().map(StepLine::of).collect();
     view.taken = steps.len();
     let last_action = steps.iter().rposition(|step| step.check().is_none());
