@@ -36,19 +36,10 @@ impl Finder<'_> {
             Ok(value) => return Some(value),
             Err(error) => error,
         };
-        let position = position_in(&error.to_string()).unwrap_or(Position::START);
+        let position = Position::ending(&error.to_string()).unwrap_or(Position::START);
         self.0.borrow_mut().push(Some(position));
         None
     }
-}
-
-fn position_in(message: &str) -> Option<Position> {
-    let (_, place) = message.rsplit_once(" at line ")?;
-    let (line, column) = place.split_once(" column ")?;
-    Some(Position {
-        line: line.parse().ok()?,
-        column: column.parse().ok()?,
-    })
 }
 
 impl<'de> DeserializeSeed<'de> for Finder<'_> {

@@ -63,6 +63,16 @@ pub struct Position {
 impl Position {
     pub const START: Self = Self { line: 1, column: 1 };
 
+    /// The position in the `at line L column C` that ends a `message` of the parser.
+    pub fn ending(message: &str) -> Option<Self> {
+        let (_, numbers) = message.rsplit_once(" at line ")?;
+        let (line, column) = numbers.split_once(" column ")?;
+        Some(Self {
+            line: line.parse().ok()?,
+            column: column.parse().ok()?,
+        })
+    }
+
     /// The position of the character that follows `before`.
     pub fn after(before: &str) -> Self {
         let last = before.rsplit('\n').next().unwrap_or_default();

@@ -45,7 +45,7 @@ pub fn explain(source: &str, error: &serde_yaml::Error) -> Problem {
         return Problem::new(position, advice);
     }
     if cause.contains("end of stream")
-        && let Some(opening) = last_position(&message)
+        && let Some(opening) = Position::ending(&message)
     {
         return Problem::new(opening, "this quote is never closed");
     }
@@ -56,16 +56,6 @@ fn without_position(message: &str) -> &str {
     let markers = [" at line ", " at position "];
     let starts = markers.iter().filter_map(|marker| message.find(marker));
     &message[..starts.min().unwrap_or(message.len())]
-}
-
-/// The position in the `while scanning … at line L column C` that ends some errors.
-fn last_position(message: &str) -> Option<Position> {
-    let (_, numbers) = message.rsplit_once(" at line ")?;
-    let (line, column) = numbers.split_once(" column ")?;
-    Some(Position {
-        line: line.parse().ok()?,
-        column: column.parse().ok()?,
-    })
 }
 
 /// The message for a limit, whether ours or the parser's own.
