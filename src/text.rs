@@ -30,6 +30,12 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, known)| known)
 }
 
+/// A sentence to add, with its leading space, if `word` is near one of `candidates`.
+pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    let question = nearest(word, candidates).map(|meant| format!(" Did you mean {meant}?"));
+    question.unwrap_or_default()
+}
+
 /// The name of `path` on one printable line, from `base` if it is inside.
 pub fn relative(path: &Path, base: &Path) -> String {
     let name = path.strip_prefix(base).unwrap_or(path).to_string_lossy();

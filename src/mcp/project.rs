@@ -8,7 +8,7 @@ use crate::report::Reporter;
 use crate::run::{Controller, Mode, Specs, Suite, SuiteOptions, TestResult};
 use crate::spec::Test;
 use crate::step::Outcome;
-use crate::text::{cut, indent, nearest, printable, quoted, relative};
+use crate::text::{cut, did_you_mean, indent, printable, quoted, relative};
 use screen::Size;
 use serde::Deserialize;
 use std::collections::HashMap;
@@ -64,12 +64,10 @@ pub fn find<'s>(specs: &'s Specs, given: &str) -> Result<&'s Test, ToolError> {
     let found = specs.tests.iter().find(|test| test.name == name);
     found.ok_or_else(|| {
         let name = cut(&name, 500);
-        let meant = nearest(&name, specs.tests.iter().map(|test| test.name.as_str()));
+        let guess = did_you_mean(&name, specs.tests.iter().map(|test| test.name.as_str()));
         ToolError::UnknownTest {
             name: quoted(&name),
-            guess: meant
-                .map(|meant| format!(" Did you mean {meant}?"))
-                .unwrap_or_default(),
+            guess,
         }
     })
 }

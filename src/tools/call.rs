@@ -2,7 +2,7 @@
 
 use super::schema::{Argument, Kind, LONGEST_TEXT, Tool};
 use crate::step::{Action, InvalidAction};
-use crate::text::{cut, nearest, quoted};
+use crate::text::{cut, did_you_mean, quoted};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use thiserror::Error;
@@ -97,12 +97,10 @@ pub fn parse_call(offered: &[Tool], name: &str, arguments: &Value) -> Result<Cal
 
 fn unknown_tool(offered: &[Tool], name: &str) -> Slip {
     let names: Vec<&str> = offered.iter().map(|tool| tool.name).collect();
-    let meant = nearest(name, names.iter().copied());
+    let guess = did_you_mean(name, names.iter().copied());
     Slip::UnknownTool {
         name: quoted(&cut(name, LONGEST_NAME)),
-        guess: meant
-            .map(|meant| format!(" Did you mean {meant}?"))
-            .unwrap_or_default(),
+        guess,
         offered: names.join(", "),
     }
 }
