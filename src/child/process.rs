@@ -45,13 +45,15 @@ pub struct Program {
 }
 
 impl Program {
+    /// The names and values in `env`.
+    pub fn variables(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.env.iter().filter_map(|entry| entry.split_once('='))
+    }
+
     /// The controller's `PATH`.
     pub fn path(&self) -> &str {
-        let path = self
-            .env
-            .iter()
-            .find_map(|entry| entry.strip_prefix("PATH="));
-        path.unwrap_or_default()
+        let path = self.variables().find(|(name, _)| *name == "PATH");
+        path.map_or("", |(_, value)| value)
     }
 
     /// What confines a child in `folder`, if it is to be confined.
@@ -96,7 +98,7 @@ impl Process {
             .arg(folder.root())
             .current_dir(folder.home())
             .env_clear()
-            .envs(program.env.iter().filter_map(|entry| entry.split_once('=')))
+            .envs(program.variables())
             .envs([("TERM", "xterm-256color"), ("COLORTERM", "truecolor")])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

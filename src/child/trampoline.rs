@@ -50,7 +50,7 @@ fn compile(program: &Program, primitive: &str) -> io::Result<Vec<u8>> {
         .args(["-Q", "--batch", "--eval", COMPILE])
         .current_dir(folder.root())
         .env_clear()
-        .envs(program.env.iter().filter_map(|entry| entry.split_once('=')))
+        .envs(program.variables())
         .envs([("HOME", folder.home()), ("TMPDIR", folder.join("tmp"))])
         .env("PRIMITIVE", primitive)
         .stdin(Stdio::null())

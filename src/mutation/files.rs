@@ -1,7 +1,7 @@
 //! Chooses the files to mutate, and the lines in them.
 
 use super::Failure;
-use crate::run::Recorded;
+use crate::run::{Recorded, source_places};
 use crate::text::relative;
 use similar::DiffTag;
 use std::collections::BTreeSet;
@@ -42,7 +42,7 @@ pub fn own_source(loaded: &Path, recorded: &Recorded) -> Option<PathBuf> {
         if inner.is_some_and(|inner| !inner.split('/').any(is_foreign)) {
             candidates.push(source.clone());
         }
-        candidates.extend(["", "lisp", "src"].map(|folder| project.join(folder).join(name)));
+        candidates.extend(source_places(project, name));
     }
     let is_helper = |file: &Path| file.starts_with(recorded.test.folder());
     candidates

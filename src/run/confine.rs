@@ -1,7 +1,7 @@
 //! Works out what the confined child of a test may use.
 
 use super::settings::Settings;
-use super::world::projects;
+use super::world::{projects, source_places};
 use crate::child::Confinement;
 use crate::spec::Test;
 use crate::step::Stop;
@@ -64,8 +64,7 @@ fn own_sources(test: &Test, projects: &[&Path]) -> Vec<PathBuf> {
     let mut sources = Vec::new();
     for library in test.requires().into_iter().chain(test.autoloads()) {
         for project in projects {
-            let in_folder = |folder| project.join(folder).join(format!("{library}.el"));
-            sources.extend(["", "lisp", "src"].map(in_folder));
+            sources.extend(source_places(project, &format!("{library}.el")));
         }
     }
     let is_inside = |source: &PathBuf, project: &Path| {

@@ -99,9 +99,7 @@ impl OpenTest {
         match self.responses.recv_timeout(limit) {
             Ok(response) => Ok(Some(response)),
             Err(RecvTimeoutError::Timeout) => Ok(None),
-            Err(RecvTimeoutError::Disconnected) => {
-                Err(Stop::NoThread("the system refused one".into()))
-            }
+            Err(RecvTimeoutError::Disconnected) => Err(Stop::never_started()),
         }
     }
 }

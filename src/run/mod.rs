@@ -26,6 +26,7 @@ pub use result::{Source, TestResult, Update};
 pub use session::{Order, Session};
 pub use settings::Mode;
 pub use suite::{Suite, SuiteOptions};
+pub use world::source_places;
 
 #[cfg(test)]
 mod tests;

@@ -101,7 +101,7 @@ impl Suite {
             Ok(result) => result,
             Err(TryRecvError::Empty) => return None,
             Err(TryRecvError::Disconnected) => {
-                let stop = Stop::NoThread("the system refused one".into());
+                let stop = Stop::never_started();
                 TestResult::new(test.clone(), Outcome::Error(stop))
             }
         };

@@ -9,7 +9,7 @@ use crate::driver::{DriverConfig, SetUp};
 use crate::recording::{Masks, Replayer};
 use crate::secrets::Secrets;
 use crate::spec::Test;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -59,6 +59,11 @@ pub fn projects<'t>(test: &'t Test, settings: &Settings) -> Vec<&'t Path> {
     // Specs may be deeper in the project, as in `test/ui`, with the run started from its top.
     let top = project.parent().filter(|top| *top == settings.directory);
     [project].into_iter().chain(top).collect()
+}
+
+/// Where `project` may keep the library with the file `name`. The probe looks in the same places.
+pub fn source_places(project: &Path, name: &str) -> [PathBuf; 3] {
+    ["", "lisp", "src"].map(|folder| project.join(folder).join(name))
 }
 
 /// The load path, the fixtures and the Lisp of `test`.

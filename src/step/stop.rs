@@ -55,6 +55,11 @@ impl Stop {
         Self::Bug(formatted.or(literal).unwrap_or("no reason").to_owned())
     }
 
+    /// The stop for queued work that was dropped, as it is when the system refuses its thread.
+    pub fn never_started() -> Self {
+        Self::NoThread("the system refused one".into())
+    }
+
     /// The stop for a thread that could not be spawned.
     pub fn no_thread(error: std::io::Error) -> Self {
         Self::NoThread(error.to_string())
