@@ -30,12 +30,7 @@ impl Agent<'_> {
                         return Ok(Some(format!("The review overturned the pass: {reason}")));
                     }
                     Ok(_) => passed = true,
-                    Err(bad) => answers.push(Answer {
-                        call,
-                        text: format!("ERROR: {bad}"),
-                        is_error: true,
-                        image: None,
-                    }),
+                    Err(bad) => answers.push(Answer::error(call, &bad.to_string())),
                 }
             }
             if passed {

@@ -55,56 +55,32 @@ impl Turns {
         let mut pass = None;
         let mut pass_indexes = Vec::new();
         for call in calls {
-            let step = match parse_call(&self.tools, &call.name, &call.arguments) {
+            let answer = match parse_call(&self.tools, &call.name, &call.arguments) {
                 Ok(Call::Act(action)) => {
                     progress(&action.title());
-                    driver.perform(&action)?
+                    self.tell_changes(call, driver.perform(&action)?)
                 }
                 Err(bad) => {
                     progress(&bad.tool);
-                    driver.note_bad_call(&bad.tool, &bad.to_string())?
+                    self.tell_changes(call, driver.note_bad_call(&bad.tool, &bad.to_string())?)
                 }
                 Ok(Call::Look) => {
                     let step = driver.look()?;
-                    let frame = self.narrator.tell_all(&step.screen);
-                    answers.push(answer(call, step, &frame));
-                    continue;
+                    answer(call, step, &self.narrator.tell_all(&step.screen))
                 }
-                Ok(Call::Screenshot) => {
-                    let step = driver.look()?;
-                    let mut answer = answer(call, step, &self.narrator.tell(&step.screen));
-                    answer.image = step.screen.png.clone();
-                    if answer.image.is_none() {
-                        answer.text.insert_str(
-                            0,
-                            "ERROR: There is no picture, because the screen shows a key. ",
-                        );
-                    }
-                    answers.push(answer);
-                    continue;
-                }
+                Ok(Call::Screenshot) => self.show_picture(call, driver.look()?),
                 Ok(Call::StartOver) => {
                     progress("start-over");
                     driver.start_over()?;
                     self.narrator = Narrator::new(self.full_snapshots);
-                    let text = format!("Started over.\n\n{}", self.first_frame(driver));
-                    answers.push(Answer {
+                    Answer::new(
                         call,
-                        text,
-                        is_error: false,
-                        image: None,
-                    });
-                    continue;
+                        format!("Started over.\n\n{}", self.first_frame(driver)),
+                    )
                 }
                 Ok(Call::Suggest(suggestion)) => {
                     self.suggestions.push(suggestion);
-                    answers.push(Answer {
-                        call,
-                        text: "Noted.".into(),
-                        is_error: false,
-                        image: None,
-                    });
-                    continue;
+                    Answer::new(call, "Noted.".into())
                 }
                 Ok(Call::GiveUp(reason)) => return Err(Stop::GaveUp(reason)),
                 Ok(Call::Fail(reason)) => {
@@ -117,17 +93,10 @@ impl Turns {
                         objection_at_call: driver.objection_to_pass(),
                     });
                     pass_indexes.push(answers.len());
-                    answers.push(Answer {
-                        call,
-                        text: "ERROR: pass-test is refused: ".into(),
-                        is_error: true,
-                        image: None,
-                    });
-                    continue;
+                    Answer::error(call, "pass-test is refused: ")
                 }
             };
-            let frame = self.narrator.tell(&step.screen);
-            answers.push(answer(call, step, &frame));
+            answers.push(answer);
         }
         if let Some(reason) = failure {
             driver.last_look()?;
@@ -147,13 +116,25 @@ impl Turns {
         }
         Ok(TurnEnd::Answers(answers))
     }
+
+    fn tell_changes(&mut self, call: ToolCall, step: &Step) -> Answer {
+        answer(call, step, &self.narrator.tell(&step.screen))
+    }
+
+    fn show_picture(&mut self, call: ToolCall, step: &Step) -> Answer {
+        let mut answer = self.tell_changes(call, step);
+        answer.image = step.screen.png.clone();
+        if answer.image.is_none() {
+            let refusal = "ERROR: There is no picture, because the screen shows a key. ";
+            answer.text.insert_str(0, refusal);
+        }
+        answer
+    }
 }
 
 fn answer(call: ToolCall, step: &Step, frame: &str) -> Answer {
     Answer {
-        call,
-        text: format!("{}\n\n{frame}", step.result()),
         is_error: step.status == Status::Error,
-        image: None,
+        ..Answer::new(call, format!("{}\n\n{frame}", step.result()))
     }
 }

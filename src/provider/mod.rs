@@ -56,6 +56,26 @@ pub struct Answer {
     pub image: Option<Png>,
 }
 
+impl Answer {
+    /// The answer to a call that was carried out.
+    pub fn new(call: ToolCall, text: String) -> Self {
+        Self {
+            call,
+            text,
+            is_error: false,
+            image: None,
+        }
+    }
+
+    /// The answer to a call that was refused.
+    pub fn error(call: ToolCall, reason: &str) -> Self {
+        Self {
+            is_error: true,
+            ..Self::new(call, format!("ERROR: {reason}"))
+        }
+    }
+}
+
 /// What is said to the model next.
 pub enum Message {
     Text(String),
