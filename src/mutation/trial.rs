@@ -46,6 +46,13 @@ pub struct Finding {
     pub check: Option<String>,
 }
 
+/// What one test made of a mutant.
+enum Attempt {
+    /// It stayed green, and showed this.
+    Green(Sight),
+    Decided(Class),
+}
+
 /// One mutant of the library with the index `library`.
 pub struct Trial<'t> {
     pub libraries: &'t [Library],
@@ -61,10 +68,10 @@ impl Trial<'_> {
             if !subject.reaches(self.library, self.mutant.place) {
                 continue;
             }
-            match self.sight_or_class(subject)? {
-                Ok(sight) if sight.differences(&subject.sights()).is_empty() => {}
-                Ok(sight) => changed.push((subject, sight)),
-                Err(class) => return Ok(class),
+            match self.attempt(subject)? {
+                Attempt::Green(sight) if sight.differences(&subject.sights()).is_empty() => {}
+                Attempt::Green(sight) => changed.push((subject, sight)),
+                Attempt::Decided(class) => return Ok(class),
             }
         }
         for (subject, sight) in changed {
@@ -75,18 +82,18 @@ impl Trial<'_> {
         Ok(Class::Unseen)
     }
 
-    /// What `subject` shows if it stays green, or else the mutant's class.
-    fn sight_or_class(&self, subject: &Subject) -> Result<Result<Sight, Class>, Stop> {
+    /// Replays `subject` with the mutant, and again if its red may be a flake.
+    fn attempt(&self, subject: &Subject) -> Result<Attempt, Stop> {
         let mut replayed = self.replay(subject, FIRST_TRY)?;
         if subject.green_log(&replayed).is_none() && may_be_flake(subject, &replayed) {
             replayed = self.replay(subject, CONFIRMING)?;
         }
         let Some(log) = replayed.log.as_ref().filter(|log| !log.study.load_failed) else {
-            return Ok(Err(Class::DoesNotLoad));
+            return Ok(Attempt::Decided(Class::DoesNotLoad));
         };
         Ok(match subject.green_log(&replayed) {
-            Some(log) => Ok(Sight::new(log, &replayed.masks)),
-            None => Err(Class::Caught {
+            Some(log) => Attempt::Green(Sight::new(log, &replayed.masks)),
+            None => Attempt::Decided(Class::Caught {
                 test: subject.name().to_owned(),
                 reason: replayed.outcome.reason(),
                 timed_out: log.steps.iter().any(|step| step.hung)
@@ -99,9 +106,9 @@ impl Trial<'_> {
     fn confirm_change(&self, subject: &Subject, first: &Sight) -> Result<Option<Class>, Stop> {
         let sound = subject.replay(&|index| self.libraries[index].text.clone(), CONFIRMING)?;
         subject.keep_if_green(sound);
-        let second = match self.sight_or_class(subject)? {
-            Ok(sight) => sight,
-            Err(class) => return Ok(Some(class)),
+        let second = match self.attempt(subject)? {
+            Attempt::Green(sight) => sight,
+            Attempt::Decided(class) => return Ok(Some(class)),
         };
         let sounds = subject.sights();
         let earlier = first.differences(&sounds);
