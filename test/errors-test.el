@@ -106,6 +106,14 @@ FILE is its name, by default pk.el."
   (support-expect (errors-test-replay '((delay-warning 'pk "Bad" :error))) 1 "Error (pk): Bad")
   (support-expect (errors-test-replay '((display-warning 'pk "Odd" :warning))) 0))
 
+(errors-test-red in-the-default-of-an-option
+  (add-hook 'post-command-hook (lambda () (defcustom pk-size (pk-boom) "A size." :type 'sexp))))
+
+(support-deftest errors-void-option-counts-unless-defcustom-asks
+  (support-expect (errors-test-replay '((defcustom pk-size 1 "A size." :type 'sexp))) 0)
+  (support-expect (errors-test-replay '((run-at-time 0 nil #'default-toplevel-value 'pk-size)))
+                  1 "default-toplevel-value(pk-size)"))
+
 (support-deftest errors-endless-recursion-counts
   (support-expect (errors-test-replay '((run-at-time 0 nil #'pk-deep)
                                         (defun pk-deep () (1+ (pk-deep)))))

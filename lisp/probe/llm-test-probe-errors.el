@@ -42,6 +42,13 @@ Each has its :problem and :frames, the :file that was loading, whether it is
   "Return non-nil if the signal SYMBOL is a quit."
   (and (symbolp symbol) (memq 'quit (get symbol 'error-conditions))))
 
+(defun llm-test-probe--declaring-option-p ()
+  "Return non-nil if the signal in hand is how `defcustom' finds an option unset.
+Loading Magit or Org makes over a thousand of those, and Emacs handles each."
+  (and (eq (cadr (backtrace-frame 1 #'llm-test-probe--on-signal)) 'default-toplevel-value)
+       (memq (cadr (backtrace-frame 2 #'llm-test-probe--on-signal))
+             '(custom-initialize-reset custom-initialize-default custom-initialize-set))))
+
 (defun llm-test-probe--on-signal (symbol data)
   "Note the signal of SYMBOL with DATA, and which kind of handler awaits it."
   (let ((signal-hook-function nil)
@@ -49,7 +56,7 @@ Each has its :problem and :frames, the :file that was loading, whether it is
         (max-lisp-eval-depth (+ max-lisp-eval-depth 200)))
     (with-no-warnings
       (let ((max-specpdl-size (+ (if (< emacs-major-version 29) max-specpdl-size 0) 1000)))
-        (unless (llm-test-probe--quit-p symbol)
+        (unless (or (llm-test-probe--quit-p symbol) (llm-test-probe--declaring-option-p))
           (llm-test-probe--note-signal symbol data))))))
 
 (defun llm-test-probe--note-signal (symbol data)
