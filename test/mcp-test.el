@@ -184,6 +184,15 @@
       (should (equal (process-exit-status mcp-client-server) 0))
       (should-not (support-alive-p child)))))
 
+(support-deftest mcp-server-that-is-killed-in-mid-call-leaves-no-child
+  (mcp-client-with (:arguments '("--eval" "(setq llm-test-timeout 600)"))
+    (mcp-client-act "start-test")
+    (let ((child (mcp-test-child)))
+      (should (support-alive-p child))
+      (mcp-client-begin "eval-elisp" :test mcp-client-test :code "(while t)")
+      (signal-process mcp-client-server 'KILL)
+      (should (support-wait (lambda () (not (support-alive-p child))))))))
+
 (support-deftest mcp-child-is-confined-unless-that-is-turned-off
   (support-need-landlock 2)
   (dolist (env '(nil ("LLM_TEST_CONFINE=0")))
