@@ -87,6 +87,22 @@
     (should (equal (verdict-test-asked words :lisp (list between '(ert-deftest zebra () t)))
                    words))))
 
+(support-deftest verdict-queue-runs-specs-with-no-ert-run
+  (support-expect
+   (support-run
+    :scripts (cl-mapcar #'list (support-numbered 2) `(,support-proven (fail-test :reason "No")))
+    :arguments
+    (list "--eval"
+          (prin1-to-string
+           '(let* ((names (llm-test-register-tests "llm-tests"))
+                   (run (llm-test--open-run names))
+                   (tickets (mapcar (lambda (name) (llm-test--submit run name)) names)))
+              (message "%s" (mapcar (lambda (ticket)
+                                      (plist-get (llm-test--await run ticket) :outcome))
+                                    (reverse tickets)))
+              (message "%s" (llm-test--close-run run))))))
+   0 "(failed passed)" "2 live"))
+
 (support-deftest verdict-slow-model-gets-a-line-of-progress
   (let ((support-wait-seconds 60)
         (progress-p (lambda () (string-search "tokens; llm-test/a/1: send-keys" (buffer-string)))))
