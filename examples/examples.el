@@ -14,11 +14,16 @@
 (defconst examples-directory (file-name-directory (or load-file-name buffer-file-name))
   "The folder of the examples.")
 
+(defconst examples-debian-directory
+  (if (file-equal-p invocation-directory "/usr/bin")
+      "/usr/share/emacs/site-lisp/elpa"
+    "/usr/share/emacs/site-lisp/elpa-src")
+  "The folder of Debian's packages: compiled for its own Emacs, or else as source.")
+
 (defun examples-debian-packages ()
   "Return the folders of Debian's builds of the packages under test."
   (mapcan (lambda (name)
-            (last (file-expand-wildcards
-                   (format "/usr/share/emacs/site-lisp/elpa-src/%s-[0-9]*" name))))
+            (last (file-expand-wildcards (format "%s/%s-[0-9]*" examples-debian-directory name))))
           '("magit" "magit-section" "git-commit" "with-editor" "dash" "compat"
             "vertico" "company" "which-key" "markdown-mode" "posframe")))
 
