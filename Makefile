@@ -12,8 +12,8 @@ PYTHON_TOOLS := $(CARGO_TARGET_DIR)/python
 NODE_TOOLS := test/page/node_modules/.bin
 PACKAGE := llm-test-$(VERSION)
 
-.PHONY: all emacs display packages test test-action test-install test-mcp test-report lint demo examples harmless mutants mutants-vertico mutants-company \
-  bench bench-report soak dist clean
+.PHONY: all emacs display packages test test-action test-install test-mcp test-report lint lint-macos demo \
+  examples harmless mutants mutants-vertico mutants-company bench bench-report soak dist clean
 
 all: $(MODULE)
 
@@ -73,6 +73,11 @@ lint: emacs $(PYTHON_TOOLS)/ready $(NODE_TOOLS)/biome
 	$(NODE_TOOLS)/biome ci --error-on-warnings --colors=off
 	$(NODE_TOOLS)/tsc --project test/page
 	$(BATCH) -L test -L examples -l scripts/lint.el
+
+# Needs Rust's library for the target. Nothing is linked, so `true` stands in for the C compiler.
+lint-macos:
+	CC_aarch64_apple_darwin=true AR=true \
+	  $(CARGO) clippy --locked --all-targets --target aarch64-apple-darwin -- -D warnings
 
 demo: emacs all
 	@$(BATCH) -L examples -l examples/demo.el

@@ -45,6 +45,7 @@ pub struct KernelSupport {
 pub struct Confinement {
     /// Files and folders to read and to run programs from.
     pub readable: Vec<PathBuf>,
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
     pub allows_network: bool,
 }
 
