@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 /// Emacs takes a shorter press for a click that follows a link. A replay must not be quicker.
 const SHORTEST_HOLD: Duration = Duration::from_millis(500);
 
+const STILL_HELD: &str = "A button is down. Release it first.";
+
 /// Where the mouse is, and what is held.
 #[derive(Default)]
 pub(super) struct Mouse {
@@ -26,10 +28,7 @@ struct Press {
 impl Driver {
     pub(super) fn click(&mut self, place: &Place, button: u64, count: u64) -> Result<Ending, Stop> {
         if self.mouse.held.is_some() {
-            return Ok(Ending::new(
-                Status::Error,
-                "A button is down. Release it first.",
-            ));
+            return Ok(Ending::new(Status::Error, STILL_HELD));
         }
         match self.point_at(place) {
             Ok(point) => self.send_mouse(point, MouseEvent::Click { button, count }),
@@ -49,10 +48,7 @@ impl Driver {
         };
         let event = match (gesture, self.mouse.held) {
             (Gesture::Press, Some(_)) => {
-                return Ok(Ending::new(
-                    Status::Error,
-                    "A button is down. Release it first.",
-                ));
+                return Ok(Ending::new(Status::Error, STILL_HELD));
             }
             (Gesture::Release, None) => {
                 return Ok(Ending::new(Status::Error, "No button is down."));

@@ -10,7 +10,7 @@ const MOST_TRACES: usize = 10;
 
 /// One error, as the reports hold it.
 #[derive(Serialize)]
-pub struct Trace {
+pub struct TracedError {
     /// Counted from 1. Set-up is step 0.
     pub step: usize,
     pub message: String,
@@ -27,7 +27,7 @@ pub struct PlacedCall {
 }
 
 /// The last errors of `log`, each once. Files are named from `base`.
-pub fn traces(log: &Log, base: &Path) -> Vec<Trace> {
+pub fn traces(log: &Log, base: &Path) -> Vec<TracedError> {
     let later = log.steps.iter().map(|step| &step.errors);
     let mut errors: Vec<(usize, &LispError)> = Vec::new();
     for (step, of_step) in std::iter::once(&log.start_errors).chain(later).enumerate() {
@@ -36,7 +36,7 @@ pub fn traces(log: &Log, base: &Path) -> Vec<Trace> {
             errors.push((step, error));
         }
     }
-    let trace = |&(step, error): &(usize, &LispError)| Trace {
+    let trace = |&(step, error): &(usize, &LispError)| TracedError {
         step,
         message: error.message.clone(),
         backtrace: error

@@ -1,6 +1,6 @@
 //! A result as plain text, for a terminal, a CI log or `*ert*`.
 
-use super::backtrace::{Trace, traces};
+use super::backtrace::{TracedError, traces};
 use crate::recording::Mismatch;
 use crate::run::{TestResult, Update};
 use crate::step::{Log, Outcome, Status, Usage};
@@ -83,7 +83,7 @@ pub fn backtraces(log: &Log, base: &Path) -> Vec<String> {
 }
 
 /// `*ert*` makes a link of each `at FILE:LINE` that ends a line.
-fn backtrace(trace: &Trace) -> Option<String> {
+fn backtrace(trace: &TracedError) -> Option<String> {
     if trace.backtrace.is_empty() {
         return None;
     }

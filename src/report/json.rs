@@ -1,6 +1,6 @@
 //! `results.json`, for programs.
 
-use super::backtrace::{Trace, traces};
+use super::backtrace::{TracedError, traces};
 use super::console;
 use crate::run::{Source, TestResult};
 use crate::step::Usage;
@@ -80,7 +80,7 @@ pub struct Entry<'a> {
     tokens: Usage,
     suggestions: &'a [String],
     /// These two are empty for a green test.
-    errors: Vec<Trace>,
+    errors: Vec<TracedError>,
     messages: Vec<String>,
     line: usize,
     tags: Vec<&'a String>,

@@ -2,7 +2,7 @@
 
 use super::pools::{PooledScreen, Pools};
 use crate::recording::Mismatch;
-use crate::report::backtrace::{self, traces};
+use crate::report::backtrace::{TracedError, traces};
 use crate::report::console;
 use crate::report::json::{Entry, rounded};
 use crate::run::TestResult;
@@ -29,7 +29,7 @@ pub struct Trace<'a> {
     frames: Vec<Frame<'a>>,
     opens_at: usize,
     mismatch: Option<Vec<SignedLine>>,
-    errors: Vec<backtrace::Trace>,
+    errors: Vec<TracedError>,
     messages: Vec<String>,
 }
 
@@ -160,11 +160,8 @@ pub fn signed(changes: &[Change]) -> Vec<SignedLine> {
 }
 
 /// Every line of the recorded screen and of today's. The page folds those that they share.
-fn whole_difference(
-    Mismatch {
-        recorded, today, ..
-    }: &Mismatch,
-) -> Vec<SignedLine> {
+fn whole_difference(mismatch: &Mismatch) -> Vec<SignedLine> {
+    let (recorded, today) = (&mismatch.recorded, &mismatch.today);
     let mut lines = Vec::new();
     let (mut recorded_index, mut today_index) = (0, 0);
     for change in recorded.changes_to(today) {
