@@ -246,6 +246,16 @@ Killing the buffer ends the child.
           (setq llm-test--session nil)))
       (mapc #'kill-buffer (delq (current-buffer) buffers)))))
 
+(defun llm-test--show-session (session)
+  "Give this frame to the two buffers of SESSION."
+  (pop-to-buffer-same-window (llm-test--session-screen session))
+  (delete-other-windows)
+  (display-buffer-in-side-window
+   (llm-test--session-steps session)
+   (if (>= (frame-width) 130)
+       `((side . right) (window-width . ,(- (frame-width) 83)))
+     '((side . bottom) (window-height . 0.4)))))
+
 (defun llm-test--open-session (purpose mode)
   "Open a session for PURPOSE on the test at point, in buffers with MODE."
   (let* ((name (llm-test--name-at-point))
@@ -273,12 +283,10 @@ Killing the buffer ends the child.
             (string-replace "%" "%%" (string-join (split-string (ert-test-documentation
                                                                  (ert-get-test name)))
                                                   " "))))
-    (pop-to-buffer-same-window screen)
-    (delete-other-windows)
-    (display-buffer-in-side-window
-     steps (if (>= (frame-width) 130)
-               `((side . right) (window-width . ,(- (frame-width) 83)))
-             '((side . bottom) (window-height . 0.4))))))
+    (llm-test--show-session session)
+    ;; After its last argument, a starting Emacs shows the files among them again.
+    (when (backtrace-frame 0 'command-line-1)
+      (add-hook 'emacs-startup-hook (apply-partially #'llm-test--show-session session)))))
 
 ;;;###autoload
 (defun llm-test-inspect ()

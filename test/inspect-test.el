@@ -62,6 +62,23 @@
                             collect (match-string 2 line))
                    '("tea pot" "C-x h" "C-e" "<f5>" "Total: 1" "tea")))))
 
+(support-deftest inspect-recording-by-hand-starts-from-the-command-line
+  (inspect-test-package '(1+ n))
+  (support-spec "width: 140")
+  (let* ((arguments `("-Q" "-nw" "-L" ,support-lisp "-l" "llm-test"
+                      ,(expand-file-name "inner/b.yaml")
+                      "-f" "end-of-buffer" "-f" "llm-test-record-by-hand"))
+         (results
+          (support-play '((check :expectation "the child" :shows "Keys go to" :timeout 60)
+                          (check :expectation "not the spec" :hides "group: b")
+                          (type-text :text "tea")
+                          (check :expectation "a step" :shows "type-text \"tea" :timeout 60))
+                        :init `((require 'term)
+                                (switch-to-buffer (apply #'make-term "inner" ,support-emacs nil
+                                                         ',arguments))
+                                (term-char-mode)))))
+    (should-not (member "FAILS" (support-statuses results)))))
+
 (support-deftest inspect-stops-at-the-failing-step-and-lends-the-keyboard
   (inspect-test-record)
   (inspect-test-package '(+ n 7))
