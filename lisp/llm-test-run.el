@@ -75,12 +75,14 @@ up.  PROBLEM is the message of a bad setting, which is every test's error."
 
 (defun llm-test--plain-command ()
   "Return the command that started this Emacs, if it is plain and short.
-Lisp on a command line may hold a key, and a build tool's is very long."
-  (let ((words (cdr command-line-args))
-        (command (mapconcat #'llm-test--shell-word
-                            `(,(car command-line-args) ,@(unless site-run-file '("-Q"))
-                              "--batch" ,@(cdr command-line-args))
-                            " ")))
+Lisp on a command line may hold a key, and a build tool's is very long.
+That of mutation is changed to run the tests."
+  (let* ((words (cl-substitute "ert-run-tests-batch-and-exit" "llm-test-mutate"
+                               (cdr command-line-args) :test #'equal))
+         (command (mapconcat #'llm-test--shell-word
+                             `(,(car command-line-args) ,@(unless site-run-file '("-Q"))
+                               "--batch" ,@words)
+                             " ")))
     (while (cond ((member (car words) '("-Q" "-q")) (pop words))
                  ((member (car words) '("-L" "-l" "-f" "--directory" "--load" "--funcall"))
                   (setq words (cddr words))

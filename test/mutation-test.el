@@ -168,7 +168,8 @@
   (support-expect (mutation-test-run "LLM_TEST_MUTATE=pk.el, no.el") 2 "no.el cannot be mutated")
   (support-write "out/mutation.json" "old")
   (mutation-test-package nil)
-  (support-expect (mutation-test-run) 2 "llm-test/a/1 failed" "red to begin with")
+  (support-expect (mutation-test-run) 2 "llm-test/a/1 failed" "red to begin with"
+                  " -f ert-run-tests-batch-and-exit\n")
   (should-not (file-exists-p "out/mutation.json")))
 
 (support-deftest mutation-is-a-tool-of-mcp
