@@ -130,7 +130,8 @@ It is a cons of the setting's name and its value, which is nil for a form."
   (pcase-let ((`(,origin . ,provider)
                (or (llm-test--named-provider keyword)
                    (user-error "This test needs a model, since no recording fits it; \
-set LLM_TEST_MODEL to api/model or stdio, or set llm-test-provider"))))
+set LLM_TEST_MODEL to api/model or stdio, or set llm-test-provider.  \
+With no key, use M-x llm-test-record-by-hand, or a coding agent with llm-test-mcp"))))
     (condition-case problem
         (llm-test--resolve (or provider (llm-test--evaluate-provider (llm-test--getenv origin))
                                (user-error "It gives nil")))

@@ -42,7 +42,7 @@
 (support-deftest replay-failure-is-not-healed-and-says-how-to-record
   (replay-test-record)
   (let ((output (support-expect (replay-test-run 4 :script replay-test-script)
-                                1 "differs at step 2"
+                                1 "differs at step 2" "If the package is right"
                                 "- | ⟨child⟩/home Total: 2" "+ | ⟨child⟩/home Total: 4")))
     (should-not support-requests)
     (should (string-match "^ *\\(LLM_TEST_MODE=record .*\\)" output))

@@ -258,7 +258,10 @@ impl<'a> Job<'a> {
     fn replay(&self, recording: &Recording) -> TestResult {
         let mut result = self.replayed(recording, self.replayer().replay(recording));
         if !result.is_expected() && result.mismatch.is_some() {
-            result.notes.push(self.settings.record_hint.clone());
+            let hint = &self.settings.record_hint;
+            result.notes.push(format!(
+                "If the package is right, the test needs a new recording.\n{hint}"
+            ));
         }
         result
     }
