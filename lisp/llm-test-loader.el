@@ -92,7 +92,7 @@ you can work on, and \\[abort-recursive-edit] stops it"))
 (defun llm-test--show-build-output (process text)
   "Show TEXT, which PROCESS has written: in its buffer, or in batch at once."
   (if noninteractive
-      (mapc (lambda (line) (message "%s" line)) (split-string text "\n" t))
+      (princ text #'external-debugging-output)
     (when (buffer-live-p (process-buffer process))
       (with-current-buffer (process-buffer process)
         (setq-local window-point-insertion-type t)

@@ -19,7 +19,7 @@
     (rename-file module "built")
     (support-write "bin/cargo"
                    (format "#!/bin/sh
-echo '   Compiling one' >&2; echo noise
+printf '   Compiling' >&2; sleep 0.1; echo ' one' >&2; echo noise
 until [ -e %1$slet ]; do sleep 0.05; done
 mkdir -p target/release && cp %1$sbuilt target/release/libllm_test_module%2$s"
                            default-directory (llm-test--suffix))))
@@ -35,7 +35,7 @@ mkdir -p target/release && cp %1$sbuilt target/release/libllm_test_module%2$s"
                   :during (lambda (_)
                             (support-wait (lambda () (string-search "Compiling" (buffer-string))))
                             (support-write let-file "")))
-     0 "compiling the module...done")))
+     0 "Compiling one" "compiling the module...done")))
 
 (support-deftest loader-first-build-leaves-the-output-of-mcp-clean
   (let ((path (loader-test-checkout))
