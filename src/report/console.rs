@@ -115,7 +115,7 @@ fn comparison(mismatch: &Mismatch) -> String {
     if changes.is_empty() {
         return "The screen is as recorded.".to_owned();
     }
-    let lines: Vec<String> = changes.iter().map(Change::signed).collect();
+    let lines = Change::list(&changes);
     let difference = indent(&lines.join("\n"), "  ");
     format!("The recorded screen (-) against today's (+):\n{difference}")
 }
@@ -125,8 +125,8 @@ pub fn drift(result: &TestResult) -> Vec<String> {
     let mut lines = Vec::new();
     for drift in &result.drift {
         lines.push(format!("Drift at {}", drift.place));
-        for change in &drift.changes {
-            lines.push(format!("  {}", change.signed()));
+        for change in Change::list(&drift.changes) {
+            lines.push(format!("  {change}"));
         }
     }
     lines

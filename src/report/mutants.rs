@@ -66,11 +66,8 @@ pub fn explanation(finding: &Finding) -> String {
         check,
         ..
     } = finding;
-    let mut difference: Vec<String> = changes
-        .iter()
-        .take(MOST_CHANGED_LINES)
-        .map(Change::signed)
-        .collect();
+    let mut difference = Change::list(changes);
+    difference.truncate(MOST_CHANGED_LINES);
     if let Some(more @ 1..) = changes.len().checked_sub(MOST_CHANGED_LINES) {
         difference.push(format!("… and {more} more lines"));
     }

@@ -273,3 +273,24 @@ fn a_child_frame_on_a_terminal_is_a_window_of_its_own_and_covers_text() {
     assert_eq!(snapshot["windows"][1]["lines"], json!(["POP"]));
     assert_eq!(snapshot["windows"][1]["floating"]["column"], 2);
 }
+
+#[test]
+fn a_line_that_has_only_moved_says_where_to() {
+    let transcript = |rows: &[&str]| {
+        Transcript(
+            rows.iter()
+                .map(|row| format!("| {row}").parse().unwrap())
+                .collect(),
+        )
+    };
+    let listed = |old, new| Change::list(&transcript(old).changes_to(&transcript(new)));
+    assert_eq!(
+        listed(&["a", "b", "c"], &["c", "a", "b"]),
+        ["+ | c  (moved up)", "- | c"]
+    );
+    assert_eq!(
+        listed(&["a", "b", "c"], &["b", "c", "a"]),
+        ["- | a", "+ | a  (moved down)"]
+    );
+    assert_eq!(listed(&["a"], &["b"]), ["- | a", "+ | b"]);
+}

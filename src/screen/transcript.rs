@@ -103,6 +103,22 @@ impl Change {
             Self::Added(_, line) => format!("+ {line}"),
         }
     }
+
+    /// `changes` as signed lines for a person, to whom a moved line would look like no change.
+    pub fn list(changes: &[Self]) -> Vec<String> {
+        let describe = |(position, change): (usize, &Self)| {
+            let is_its_removal = |other: &Self| !other.is_added() && other.line() == change.line();
+            let may_have_moved = change.is_added() && !change.line().text.trim().is_empty();
+            let removal = changes.iter().position(is_its_removal);
+            let remark = match removal.filter(|_| may_have_moved) {
+                Some(removal) if removal > position => "  (moved up)",
+                Some(_) => "  (moved down)",
+                None => "",
+            };
+            change.signed() + remark
+        };
+        changes.iter().enumerate().map(describe).collect()
+    }
 }
 
 /// The start of the standard mode line, with its modified flags as the group.

@@ -38,7 +38,7 @@ pub(super) fn run(desk: &Desk, view: &mut View) -> Result<(), Stop> {
     }
     loop {
         view.taken = replay.taken();
-        view.differences = replay.differences().iter().map(Change::signed).collect();
+        view.differences = Change::list(&replay.differences());
         let order = desk.next_order(&mut replay.driver, view)?;
         view.note.clear();
         match order {
