@@ -127,15 +127,19 @@ impl Log {
     }
 
     /// This log with one step for each run of typed characters, and for each prefix key and what
-    /// follows it. A step ends at an error, which its screen must go on showing.
+    /// follows it. A step ends at an error or a new prompt, which its screen must go on showing.
     pub fn with_joined_keys(&self) -> Self {
         let mut log = self.clone();
+        let mut was_prompting = self.start.snapshot.minibuffer.active;
         log.steps.dedup_by(|next, step| {
             let snapshot = &step.screen.snapshot;
+            let is_prompting = snapshot.minibuffer.active;
+            let opens_prompt = is_prompting && !was_prompting;
+            was_prompting = is_prompting;
             let are_done = step.status == Status::Done && next.status == Status::Done;
             let actions = step.action().zip(next.action());
             let joined = actions
-                .filter(|_| are_done && snapshot.errors.is_empty())
+                .filter(|_| are_done && snapshot.errors.is_empty() && !opens_prompt)
                 .and_then(|(action, more)| action.joined(more, snapshot.pending_keys.is_some()));
             let Some(action) = joined else {
                 return false;

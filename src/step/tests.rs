@@ -185,9 +185,11 @@ fn the_mouse_takes_only_its_own_arguments() {
 }
 
 #[test]
-fn typed_characters_are_joined_up_to_an_error() {
+fn typed_characters_are_joined_up_to_an_error_or_a_prompt() {
+    // Capitals leave a prompt open.
     let typed = |text: &str, errors: &[&str]| {
         let mut screen = screen::Screen::default();
+        screen.snapshot.minibuffer.active = text.contains(char::is_uppercase);
         screen.snapshot.errors = errors.iter().map(|error| error.to_string()).collect();
         Step {
             attempt: Attempt::Action(Action::TypeText { text: text.into() }),
@@ -205,7 +207,9 @@ fn typed_characters_are_joined_up_to_an_error() {
         typed("a", &[]),
         typed("b", &["Boom"]),
         typed("c", &[]),
-        typed("d", &[]),
+        typed("D", &[]),
+        typed("E", &[]),
+        typed("F", &[]),
     ];
     let log = Log {
         steps,
@@ -213,6 +217,9 @@ fn typed_characters_are_joined_up_to_an_error() {
     }
     .with_joined_keys();
     let titles: Vec<String> = log.steps.iter().map(Step::title).collect();
-    assert_eq!(titles, ["type-text \"ab\"", "type-text \"cd\""]);
+    assert_eq!(
+        titles,
+        ["type-text \"ab\"", "type-text \"cD\"", "type-text \"EF\""]
+    );
     assert_eq!(Vec::from_iter(log.error_messages()), ["Boom"]);
 }
