@@ -55,7 +55,7 @@
    "u" '(:hides "FAILS")
    "c" '(:shows "(default Total: 1)") "RET" '(:shows "5 check")
    "M-< C-n C-SPC M-f c" '(:shows "6 check \"shows tea\"")
-   "f" '(:shows "Recorded"))
+   "f" '(:shows "Recorded") "q")
   (let ((text (support-read (car (file-expand-wildcards "inner/recordings/*")))))
     (should (equal (cl-loop for line in (split-string text "\n")
                             when (string-match "^  \\(keys\\|text\\|shows\\): \"\\(.*\\)\"" line)
@@ -72,7 +72,9 @@
           (support-play '((check :expectation "the child" :shows "Keys go to" :timeout 60)
                           (check :expectation "not the spec" :hides "group: b")
                           (type-text :text "tea")
-                          (check :expectation "a step" :shows "type-text \"tea" :timeout 60))
+                          (check :expectation "a step" :shows "type-text \"tea" :timeout 60)
+                          (send-keys :keys "C-] q")
+                          (check :expectation "closed" :hides "By hand" :timeout 60))
                         :init `((require 'term)
                                 (switch-to-buffer (apply #'make-term "inner" ,support-emacs nil
                                                          ',arguments))
@@ -100,7 +102,7 @@
    "M-: (setq SPC llm-test-review SPC nil) RET C-r . RET SPC u p M-x llm-test-update RET"
    '(:shows "Finished.")
    "M-x llm-test-inspect RET" '(:shows "Point is on no test")
-   "M-< TAB TAB RET M-x llm-test-inspect RET" '(:shows "The replay is green"))
+   "M-< TAB TAB RET M-x llm-test-inspect RET" '(:shows "The replay is green") "q")
   (should (equal (length (file-expand-wildcards "inner/recordings/*")) 1))
   (should (file-expand-wildcards "inner/recordings/count-up-*")))
 
