@@ -10,17 +10,18 @@ use once_cell::sync::Lazy;
 use std::collections::HashMap;
 use std::fs;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-/// Writes the trampoline of the primitive in `PRIMITIVE` to the file `trampoline`. The two
+/// Writes the trampoline of the primitive in `PRIMITIVE` to the file in `TRAMPOLINE`. The two
 /// settings cut the time to a third: without the second, Emacs starts yet another for GCC.
 const COMPILE: &str = r#"(let ((name (intern (getenv "PRIMITIVE"))))
   (setq gc-cons-threshold 100000000)
   (require 'comp)
   (setq comp-running-batch-compilation t)
   (copy-file (native-comp-unit-file (subr-native-comp-unit (comp-trampoline-compile name)))
-             "trampoline"))"#;
+             (getenv "TRAMPOLINE")))"#;
 
 /// The Emacs and the primitive.
 type Key = (String, String);
@@ -46,14 +47,18 @@ pub fn provide(program: &Program, primitive: &str, folder: &Folder) -> io::Resul
 
 fn compile(program: &Program, primitive: &str) -> io::Result<Vec<u8>> {
     let folder = Folder::create()?;
+    let file = folder.join("trampoline");
+    // Emacs itself runs GCC there, and conda-forge's build does not link in a temporary folder.
+    let emacs_folder = Path::new(&program.emacs).parent();
     Command::new(&program.emacs)
         .args(["-Q", "--batch", "--eval", COMPILE])
-        .current_dir(folder.root())
+        .current_dir(emacs_folder.unwrap_or(folder.root()))
         .env_clear()
         .envs(program.variables())
         .envs([("HOME", folder.home()), ("TMPDIR", folder.join("tmp"))])
         .env("PRIMITIVE", primitive)
+        .env("TRAMPOLINE", &file)
         .stdin(Stdio::null())
         .output()?;
-    fs::read(folder.join("trampoline"))
+    fs::read(file)
 }
