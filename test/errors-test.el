@@ -135,6 +135,19 @@ FILE is its name, by default pk.el."
                          compile)
      0)))
 
+(support-deftest errors-handler-bind-runs-each-handler-once-with-the-usual-bindings
+  (skip-unless (fboundp 'handler-bind-1))
+  (let* ((bound '(handler-bind ((error (lambda (_) (push (list 'outer debug-on-error) runs))))
+                   (handler-bind ((error (lambda (_) (push 'first runs)))
+                                  (wrong-type-argument (lambda (_) (push 'second runs))))
+                     (car 5))))
+         (steps (mapcar (lambda (catcher)
+                          `(eval-elisp :code ,(format "(let (runs) (%s %S) runs)" catcher bound)))
+                        '("ignore-errors" "with-demoted-errors \"%S\""))))
+    (support-run :script steps)
+    (dolist (result (support-results))
+      (should (string-prefix-p "((outer nil) second first)\n" result)))))
+
 ;;;; The last look
 
 (errors-test-red in-a-later-timer (run-at-time 0.5 nil #'pk-boom))

@@ -21,6 +21,7 @@
 (require 'llm-test-probe-backtrace "probe/llm-test-probe-backtrace")
 (require 'llm-test-probe-log "probe/llm-test-probe-log")
 (require 'llm-test-probe-print "probe/llm-test-probe-print")
+(require 'llm-test-probe-trial "probe/llm-test-probe-trial")
 
 (defvar llm-test-probe--signals nil
   "The latest signals, newest first, as plists.
@@ -68,13 +69,7 @@ Loading Magit or Org makes over a thousand of those, and Emacs handles each."
                                                (backtrace-frames #'llm-test-probe--on-signal))))
         ;; Code that binds the debugger, as ERT does, handles its errors there.
         (own-debugger (not (eq debugger (default-toplevel-value 'debugger)))))
-    ;; Signalled again, the error goes to the same handler.  Unless that lets
-    ;; the debugger in, this unwinds to it just as the first signal would have.
-    (catch 'llm-test-probe--debuggable
-      (let ((debug-on-error t) (debug-on-signal nil) (debug-ignored-errors nil)
-            (inhibit-debugger nil) (internal-when-entered-debugger -1)
-            (debugger (lambda (&rest _) (throw 'llm-test-probe--debuggable nil))))
-        (signal symbol data)))
+    (llm-test-probe--try-handler symbol data #'llm-test-probe--on-signal)
     (plist-put noted :demotable t)
     (unless (or own-debugger
                 (llm-test-probe--debug-handler-p (backtrace-frames #'llm-test-probe--on-signal)))
