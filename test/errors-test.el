@@ -75,6 +75,15 @@ FILE is its name, by default pk.el."
 (errors-test-red signalled-again-by-a-handler
   (condition-case-unless-debug problem (pk-boom) (error (signal (car problem) (cdr problem)))))
 
+(support-deftest errors-object-that-is-signalled-again-keeps-its-message-and-its-calls
+  (skip-unless (>= emacs-major-version 30))
+  (support-expect (errors-test-replay '((condition-case e (pk-boom) (error (signal e nil)))))
+                  1 "listp, BOOM" "\n    pk-boom("))
+
+(support-deftest errors-signal-without-a-symbol-counts
+  (support-expect (errors-test-replay '((run-at-time 0 nil #'signal "BOOM" nil)))
+                  1 "A Lisp error that the recording lacks"))
+
 ;;;; Errors that C code mutes
 
 (errors-test-red in-post-command-hook (add-hook 'post-command-hook (lambda () (pk-boom))))

@@ -50,26 +50,29 @@ Loading Magit or Org makes over a thousand of those, and Emacs handles each."
        (memq (cadr (backtrace-frame 2 #'llm-test-probe--on-signal))
              '(custom-initialize-reset custom-initialize-default custom-initialize-set))))
 
-(defun llm-test-probe--on-signal (symbol data)
-  "Note the signal of SYMBOL with DATA, and which kind of handler awaits it."
+(defun llm-test-probe--on-signal (symbol &optional data)
+  "Note the signal of SYMBOL with DATA, and which kind of handler awaits it.
+Since Emacs 30, SYMBOL may be a whole error object that is signalled again."
   (let ((signal-hook-function nil)
+        (problem (if (consp symbol) symbol (cons symbol data)))
         ;; The signal may be that there is no room left.
         (max-lisp-eval-depth (+ max-lisp-eval-depth 200)))
     (with-no-warnings
       (let ((max-specpdl-size (+ (if (< emacs-major-version 29) max-specpdl-size 0) 1000)))
-        (unless (or (llm-test-probe--quit-p symbol) (llm-test-probe--declaring-option-p))
-          (llm-test-probe--note-signal symbol data))))))
+        (unless (or (llm-test-probe--quit-p (car problem)) (llm-test-probe--declaring-option-p))
+          (llm-test-probe--note-signal problem (lambda () (signal symbol data))))))))
 
-(defun llm-test-probe--note-signal (symbol data)
-  "Keep the signal of SYMBOL with DATA, and return only if it may be debugged."
+(defun llm-test-probe--note-signal (problem signal-again)
+  "Keep the error PROBLEM, and return only if it may be debugged.
+The function SIGNAL-AGAIN signals it in the way that the package did."
   (llm-test-probe--read-log)
   (llm-test-probe--keep-log #'llm-test-probe--read-log)
-  (let ((noted (or (and data (llm-test-probe--find-signal (cons symbol data)))
-                   (llm-test-probe--add-signal (cons symbol data)
+  (let ((noted (or (and (cdr problem) (llm-test-probe--find-signal problem))
+                   (llm-test-probe--add-signal problem
                                                (backtrace-frames #'llm-test-probe--on-signal))))
         ;; Code that binds the debugger, as ERT does, handles its errors there.
         (own-debugger (not (eq debugger (default-toplevel-value 'debugger)))))
-    (llm-test-probe--try-handler symbol data #'llm-test-probe--on-signal)
+    (llm-test-probe--try-handler signal-again #'llm-test-probe--on-signal)
     (plist-put noted :demotable t)
     (unless (or own-debugger
                 (llm-test-probe--debug-handler-p (backtrace-frames #'llm-test-probe--on-signal)))

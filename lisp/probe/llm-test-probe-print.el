@@ -30,7 +30,9 @@
   "Return the message of the error PROBLEM, kept short."
   (let* ((print-length 20)
          (print-level 6)
-         (text (error-message-string problem)))
+         ;; Code may signal with something that is no symbol.
+         (text (or (ignore-errors (error-message-string problem))
+                   (llm-test-probe--print problem 5000))))
     (substring text 0 (min (length text) 5000))))
 
 (provide 'llm-test-probe-print)

@@ -31,16 +31,15 @@
   "Leave the trial in progress, as its debugger."
   (throw 'llm-test-probe--trial nil))
 
-(defun llm-test-probe--try-handler (symbol data hook)
-  "Signal SYMBOL with DATA again, and return only if the debugger is let in.
+(defun llm-test-probe--try-handler (signal-again hook)
+  "Call SIGNAL-AGAIN, which signals, and return only if the debugger is let in.
 HOOK is the `signal-hook-function' for any handler of `handler-bind'."
   (let ((llm-test-probe--bindings-before-trial
          (cons (cons 'signal-hook-function hook)
                (mapcar (lambda (binding) (cons (car binding) (symbol-value (car binding))))
                        llm-test-probe--trial-bindings))))
     (catch 'llm-test-probe--trial
-      (llm-test-probe--call-with-bindings llm-test-probe--trial-bindings
-                                          (lambda () (signal symbol data))))))
+      (llm-test-probe--call-with-bindings llm-test-probe--trial-bindings signal-again))))
 
 (defun llm-test-probe--run-once (handler)
   "Return a function for `handler-bind' that has HANDLER run once for each error."
