@@ -30,6 +30,17 @@
                    :lisp '((setq llm-test-timeout 3))))
                  '("ERROR" "Done"))))
 
+(support-deftest faults-loop-that-collects-garbage-is-interrupted-with-its-backtrace
+  ;; A signal that comes during a collection lands between Emacs's two tests for it.
+  (support-run :script (make-list 2 '(run-command :command "spin"))
+               :init '((defun spin () (interactive) (while t (identity (make-list 100 1))))
+                       (byte-compile 'spin)
+                       (setq gc-cons-threshold 80000 gc-cons-percentage 0.0))
+               :lisp '((setq llm-test-timeout 2)))
+  (should (length= (support-results) 2))
+  (dolist (result (support-results))
+    (should (string-search "\n  spin()" result))))
+
 (support-deftest faults-dead-child-is-an-error-of-its-test-alone
   (support-expect
    (support-run :scripts (cl-mapcar (lambda (word code)

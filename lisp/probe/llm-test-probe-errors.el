@@ -19,6 +19,7 @@
 ;;; Code:
 
 (require 'llm-test-probe-backtrace "probe/llm-test-probe-backtrace")
+(require 'llm-test-probe-interrupt "probe/llm-test-probe-interrupt")
 (require 'llm-test-probe-log "probe/llm-test-probe-log")
 (require 'llm-test-probe-print "probe/llm-test-probe-print")
 (require 'llm-test-probe-trial "probe/llm-test-probe-trial")
@@ -59,8 +60,9 @@ Since Emacs 30, SYMBOL may be a whole error object that is signalled again."
         (max-lisp-eval-depth (+ max-lisp-eval-depth 200)))
     (with-no-warnings
       (let ((max-specpdl-size (+ (if (< emacs-major-version 29) max-specpdl-size 0) 1000)))
-        (unless (or (llm-test-probe--quit-p (car problem)) (llm-test-probe--declaring-option-p))
-          (llm-test-probe--note-signal problem (lambda () (signal symbol data))))))))
+        (cond ((llm-test-probe--quit-p (car problem)) (llm-test-probe--note-quit))
+              ((not (llm-test-probe--declaring-option-p))
+               (llm-test-probe--note-signal problem (lambda () (signal symbol data)))))))))
 
 (defun llm-test-probe--note-signal (problem signal-again)
   "Keep the error PROBLEM, and return only if it may be debugged.

@@ -30,17 +30,27 @@
   (list :backtrace (llm-test-probe--calls frames)
         :in-request (and (memq 'llm-test-probe--run (mapcar #'cadr frames)) t)))
 
+(defun llm-test-probe--note-interruption (frames)
+  "Note that the module has interrupted FRAMES, and undo what its signal has set."
+  (setq debug-on-quit nil debug-on-next-call nil quit-flag nil)
+  (unless llm-test-probe--interruption
+    (setq llm-test-probe--interruption (llm-test-probe--describe-interruption frames)))
+  (funcall llm-test-probe--on-interrupt))
+
+(defun llm-test-probe--note-quit ()
+  "Note an interruption if the quit that is being signalled is the module's.
+SIGUSR2 asks for both the debugger and a quit.  Where it lands between Emacs's
+tests for those two, the quit ends the debugger before that has begun."
+  (when (and debug-on-quit (file-exists-p llm-test-probe--interrupt-file))
+    (llm-test-probe--note-interruption (backtrace-frames #'llm-test-probe--note-quit))))
+
 (defun llm-test-probe--debugger (&rest arguments)
   "Leave the running code if the module has interrupted it.
 Otherwise call the usual debugger with ARGUMENTS."
   (if (not (file-exists-p llm-test-probe--interrupt-file))
       (apply llm-test-probe--usual-debugger arguments)
     (let ((again llm-test-probe--interruption))
-      (setq debug-on-quit nil debug-on-next-call nil quit-flag nil)
-      (setq llm-test-probe--interruption
-            (or again (llm-test-probe--describe-interruption
-                       (backtrace-frames #'llm-test-probe--debugger))))
-      (funcall llm-test-probe--on-interrupt)
+      (llm-test-probe--note-interruption (backtrace-frames #'llm-test-probe--debugger))
       ;; A quit makes Emacs drop a hook function that loops, but can be caught.
       (if again (top-level) (signal 'quit nil)))))
 
