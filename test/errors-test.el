@@ -60,6 +60,12 @@ FILE is its name, by default pk.el."
 
 (errors-test-red in-a-command (pk-boom))
 (errors-test-red under-debug-on-error (setq debug-on-error t) (pk-boom))
+(errors-test-red demoted-under-debug-on-error
+  (setq debug-on-error t)
+  (with-demoted-errors "Oh: %S" (pk-boom)))
+(errors-test-red demoted-under-the-packages-own-debugger
+  (setq debug-on-error t debugger #'ignore)
+  (condition-case-unless-debug nil (pk-boom) (error nil)))
 (errors-test-red with-another-command-error-function
   (setq command-error-function #'ignore)
   (pk-boom))
@@ -83,6 +89,17 @@ FILE is its name, by default pk.el."
 (support-deftest errors-signal-without-a-symbol-counts
   (support-expect (errors-test-replay '((run-at-time 0 nil #'signal "BOOM" nil)))
                   1 "A Lisp error that the recording lacks"))
+
+(support-deftest errors-debugger-counts-however-it-is-entered
+  (errors-test-record)
+  (pcase-dolist (`(,words . ,body)
+                 '(("entered: Assertion failed"
+                    (require 'cl-lib) (setq debug-on-error t) (cl-assert (= 1 2)))
+                   ("entered: Quit" (setq debug-on-quit t) (signal 'quit nil))
+                   ("The debugger was entered" (debug))
+                   ("The debugger was entered" (defun pk-in ()) (debug-on-entry 'pk-in) (pk-in))))
+    (errors-test-package body)
+    (support-expect (errors-test-run "replay") 1 words "pk-go()  at pk.el")))
 
 ;;;; Errors that C code mutes
 

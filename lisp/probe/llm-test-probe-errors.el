@@ -14,7 +14,8 @@
 ;; - Any other.  Lisp has handled it, unless C code then logs it, as for
 ;;   command hooks and in redisplay.
 ;;
-;; Threads keep their error, and warnings are no signals, so both are apart.
+;; Threads keep their error, and neither a warning nor a call of the debugger
+;; needs a signal, so those three are noted apart.
 
 ;;; Code:
 
@@ -76,9 +77,11 @@ The function SIGNAL-AGAIN signals it in the way that the package did."
         (own-debugger (not (eq debugger (default-toplevel-value 'debugger)))))
     (llm-test-probe--try-handler signal-again #'llm-test-probe--on-signal)
     (plist-put noted :demotable t)
-    (unless (or own-debugger
-                (llm-test-probe--debug-handler-p (backtrace-frames #'llm-test-probe--on-signal)))
-      (llm-test-probe--count noted))))
+    (unless own-debugger
+      ;; Emacs is about to enter the debugger if `debug-on-error' says so.
+      (llm-test-probe--take-debugger)
+      (unless (llm-test-probe--debug-handler-p (backtrace-frames #'llm-test-probe--on-signal))
+        (llm-test-probe--count noted)))))
 
 (defun llm-test-probe--add-signal (problem frames)
   "Keep PROBLEM, which was signalled in FRAMES, and return its plist."
@@ -159,6 +162,16 @@ This runs at each signal, so a line can only be of the latest of its symbol."
   (unless (llm-test-probe--quit-p (car problem))
     (llm-test-probe--count-problem problem (concat context (llm-test-probe--describe problem)))))
 
+(defun llm-test-probe--note-debugger (&optional reason problem &rest _)
+  "Count that the debugger is entered for REASON, which may be the error PROBLEM."
+  (let ((problem (and (eq reason 'error) (consp problem) problem))
+        (frames (backtrace-frames #'llm-test-probe--note-debugger)))
+    (llm-test-probe--count
+     (or (and problem (llm-test-probe--find-signal problem))
+         (list :frames frames
+               :text (concat "The debugger was entered"
+                             (and problem (concat ": " (llm-test-probe--describe problem)))))))))
+
 (defun llm-test-probe--note-warning (type message &optional level &rest _)
   "Count the warning MESSAGE of TYPE if its LEVEL is that of an error."
   (when (memq level '(:error :emergency))
@@ -216,6 +229,9 @@ This runs at each signal, so a line can only be of the latest of its symbol."
   (add-function :before (default-value 'command-error-function)
                 #'llm-test-probe--note-shown-error))
 
+(setq llm-test-probe--on-debugger #'llm-test-probe--note-debugger)
+;; Code may also call the usual debugger by its name.
+(advice-add 'debug :before #'llm-test-probe--note-debugger)
 (advice-add 'minibuffer-error-function :before #'llm-test-probe--note-shown-error)
 (advice-add 'display-warning :before #'llm-test-probe--note-warning)
 

@@ -22,6 +22,9 @@
 (defvar llm-test-probe--on-interrupt #'ignore
   "The function to call when the child has been interrupted.")
 
+(defvar llm-test-probe--on-debugger #'ignore
+  "The function to call with the debugger's arguments, unless that is interrupting.")
+
 (defvar llm-test-probe--usual-debugger nil
   "The debugger for everything but an interruption.")
 
@@ -48,7 +51,8 @@ tests for those two, the quit ends the debugger before that has begun."
   "Leave the running code if the module has interrupted it.
 Otherwise call the usual debugger with ARGUMENTS."
   (if (not (file-exists-p llm-test-probe--interrupt-file))
-      (apply llm-test-probe--usual-debugger arguments)
+      (progn (apply llm-test-probe--on-debugger arguments)
+             (apply llm-test-probe--usual-debugger arguments))
     (let ((again llm-test-probe--interruption))
       (llm-test-probe--note-interruption (backtrace-frames #'llm-test-probe--debugger))
       ;; A quit makes Emacs drop a hook function that loops, but can be caught.
