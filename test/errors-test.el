@@ -128,6 +128,27 @@ FILE is its name, by default pk.el."
   (add-hook 'post-command-hook #'pk-boom -50)
   (add-hook 'post-command-hook (lambda () (dotimes (n 20) (message "%d" n)))))
 
+;;;; Errors that a framework reports
+
+(errors-test-red in-a-flymake-backend
+  (add-hook 'flymake-diagnostic-functions #'pk-boom nil t)
+  (flymake-mode)
+  (flymake-start))
+(errors-test-red in-the-setter-of-an-option
+  (defcustom pk-size 1 "A size." :type 'sexp :set #'pk-boom :initialize #'custom-initialize-default)
+  (let ((message-log-max nil) (inhibit-message t))
+    (ignore-errors (custom-set-variables '(pk-size 2)))))
+(errors-test-red in-the-index-of-which-func
+  (setq imenu-create-index-function #'pk-boom)
+  (which-function-mode)
+  (which-func-ff-hook))
+(errors-test-red demoted-with-the-log-bound-off
+  (let ((message-log-max nil) (inhibit-message t))
+    (with-demoted-errors "Oh: %S" (pk-boom))))
+(errors-test-red in-a-finalizer
+  (make-finalizer #'pk-boom)
+  (run-at-time 0 nil #'garbage-collect))
+
 (support-deftest errors-warning-counts-only-at-the-level-of-an-error
   (support-expect (errors-test-replay '((delay-warning 'pk "Bad" :error))) 1 "Error (pk): Bad")
   (support-expect (errors-test-replay '((display-warning 'pk "Odd" :warning))) 0))
@@ -151,9 +172,18 @@ FILE is its name, by default pk.el."
 (support-deftest errors-that-the-package-handles-are-none
   (dolist (compile '(nil t))
     (support-expect
-     (errors-test-replay '((ignore-errors (pk-boom))
+     (errors-test-replay '((eval-when-compile (require 'cl-lib))
+                           (ignore-errors (pk-boom))
                            (condition-case-unless-debug nil (pk-boom) (error nil))
-                           (condition-case problem (pk-boom) (error (message "%S" problem)))
+                           (dolist (words '("%S" "Error reading cache (x): %S"
+                                            "Error in pk-go (x): %S" "Error: x signaled %S"))
+                             (condition-case problem (pk-boom) (error (message words problem)))
+                             (condition-case problem (seq-map #'pk-boom '(1))
+                               (error (warn words problem)
+                                      (message words (error-message-string problem)))))
+                           (let ((message-log-max nil))
+                             (ignore-errors (pk-boom))
+                             (cl-assert (not message-log-max)))
                            (add-hook 'post-command-hook (lambda () (ignore-errors (pk-boom))))
                            (setq mode-line-format '(:eval (ignore-errors (pk-boom))))
                            (make-thread (lambda () (ignore-errors (pk-boom))))

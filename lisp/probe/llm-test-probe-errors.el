@@ -11,8 +11,8 @@
 ;;   for timers, processes and whatever else Emacs demotes.  The error counts.
 ;; - The same, but the handler may be the package's.  It counts if it is then
 ;;   logged, as by `with-demoted-errors', or reaches the command loop.
-;; - Any other.  Lisp has handled it, unless C code then logs it, as for
-;;   command hooks and in redisplay.
+;; - Any other.  The package has handled it, unless Emacs then reports it in
+;;   the log or in a warning, as for command hooks, redisplay and Flymake.
 ;;
 ;; Threads keep their error, and neither a warning nor a call of the debugger
 ;; needs a signal, so those three are noted apart.
@@ -20,6 +20,7 @@
 ;;; Code:
 
 (require 'llm-test-probe-backtrace "probe/llm-test-probe-backtrace")
+(require 'llm-test-probe-blame "probe/llm-test-probe-blame")
 (require 'llm-test-probe-interrupt "probe/llm-test-probe-interrupt")
 (require 'llm-test-probe-log "probe/llm-test-probe-log")
 (require 'llm-test-probe-print "probe/llm-test-probe-print")
@@ -75,8 +76,12 @@ The function SIGNAL-AGAIN signals it in the way that the package did."
                                                (backtrace-frames #'llm-test-probe--on-signal))))
         ;; Code that binds the debugger, as ERT does, handles its errors there.
         (own-debugger (not (eq debugger (default-toplevel-value 'debugger)))))
+    (when (and (not (llm-test-probe--log-whole-p))
+               (llm-test-probe--called-back-p (plist-get noted :frames)))
+      (llm-test-probe--overrule-log-binding))
     (llm-test-probe--try-handler signal-again #'llm-test-probe--on-signal)
     (plist-put noted :demotable t)
+    (llm-test-probe--overrule-log-binding)
     (unless own-debugger
       ;; Emacs is about to enter the debugger if `debug-on-error' says so.
       (llm-test-probe--take-debugger)
@@ -100,24 +105,6 @@ The function SIGNAL-AGAIN signals it in the way that the package did."
       (pop signals))
     (car signals)))
 
-(defun llm-test-probe--debug-clause-p (conditions)
-  "Return non-nil if CONDITIONS are those of `condition-case-unless-debug'."
-  (eq (car-safe conditions) 'debug))
-
-(defun llm-test-probe--debug-handler-p (frames)
-  "Return non-nil if FRAMES show code that has a handler for the debugger.
-Native code shows none, and in the child only Emacs's own Lisp is native."
-  (let (found)
-    (dolist (frame frames found)
-      (let* ((function (nth 1 frame))
-             (code (indirect-function function))
-             (candidates (cond ((eq function 'condition-case)
-                                (mapcar #'car-safe (nthcdr 2 (nth 2 frame))))
-                               ((eq function 'timer-event-handler) nil)
-                               ((byte-code-function-p code) (aref code 2)))))
-        (when (memq t (mapcar #'llm-test-probe--debug-clause-p candidates))
-          (setq found t))))))
-
 (defun llm-test-probe--count (noted &optional text)
   "Count the signal NOTED as an error.  TEXT is what Emacs says of it."
   (when text
@@ -128,19 +115,6 @@ Native code shows none, and in the child only Emacs's own Lisp is native."
 
 ;;;; What Emacs makes of them
 
-(defun llm-test-probe--logged-line (noted text)
-  "Return the line of the log's TEXT that tells of the signal NOTED, or nil."
-  (let ((printed (concat "(" (regexp-quote (format "%S" (car (plist-get noted :problem)))) "[ )]"))
-        (case-fold-search nil))
-    (save-match-data
-      (when (string-match (if (plist-get noted :demotable)
-                              (concat "^.*" printed)
-                            ;; C code says what was called, and then what came of it.
-                            (concat "^Error [^\0]*?\\(?: signaled\\|):\\) " printed))
-                          text)
-        (let ((start (match-beginning 0)))
-          (substring text start (string-match "\\(?: \\[[0-9]+ times]\\)?$" text start)))))))
-
 (defun llm-test-probe--read-log (&rest _)
   "Count the kept signals that have been logged since the last call.
 This runs at each signal, so a line can only be of the latest of its symbol."
@@ -148,7 +122,8 @@ This runs at each signal, so a line can only be of the latest of its symbol."
         symbols)
     (dolist (noted (and text (copy-sequence llm-test-probe--signals)))
       (let* ((symbol (car (plist-get noted :problem)))
-             (line (and (not (memq symbol symbols)) (llm-test-probe--logged-line noted text))))
+             (line (and (not (memq symbol symbols))
+                        (llm-test-probe--reporting-line noted text))))
         (push symbol symbols)
         (when line
           (llm-test-probe--count noted line))))))
@@ -173,10 +148,17 @@ This runs at each signal, so a line can only be of the latest of its symbol."
                              (and problem (concat ": " (llm-test-probe--describe problem)))))))))
 
 (defun llm-test-probe--note-warning (type message &optional level &rest _)
-  "Count the warning MESSAGE of TYPE if its LEVEL is that of an error."
-  (when (memq level '(:error :emergency))
-    (llm-test-probe--count (list :frames (backtrace-frames #'llm-test-probe--note-warning))
-                           (format "Error (%s): %s" (or (car-safe type) type) message))))
+  "Count the warning MESSAGE of TYPE if it is an error.
+It is one if that is its LEVEL, or if Emacs tells in it of the package's error."
+  (let ((frames (backtrace-frames #'llm-test-probe--note-warning))
+        (text (format "Error (%s): %s" (or (car-safe type) type) message))
+        (signals llm-test-probe--signals))
+    (if (memq level '(:error :emergency))
+        (llm-test-probe--count (list :frames frames) text)
+      (while (and signals (not (llm-test-probe--warning-reports-p (car signals) text frames)))
+        (pop signals))
+      (when (and signals (not (memq (car signals) llm-test-probe--errors)))
+        (llm-test-probe--count (car signals) text)))))
 
 (defun llm-test-probe--note-thread-error ()
   "Count the error that has ended a thread, if there is a new one."

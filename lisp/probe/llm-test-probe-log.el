@@ -32,9 +32,18 @@
         (set-marker llm-test-probe--log-kept-from (point-max))
         (add-hook 'before-change-functions reader nil t)
         (add-hook 'kill-buffer-hook reader nil t))))
-  ;; Such a binding may still be in force when Emacs logs the error.
-  (when (and (not message-log-max)
-             (or inhibit-redisplay (> (recursion-depth) 0) (local-variable-p 'message-log-max)))
+  ;; Emacs is the one to catch an error here, whatever handlers the package has further out.
+  (when (or inhibit-redisplay (> (recursion-depth) 0) (local-variable-p 'message-log-max))
+    (llm-test-probe--overrule-log-binding)))
+
+(defun llm-test-probe--log-whole-p ()
+  "Return non-nil if a message would be logged now, and would stay in the log."
+  (memq message-log-max (list t llm-test-probe--whole-log)))
+
+(defun llm-test-probe--overrule-log-binding ()
+  "Turn the log on, although code has bound `message-log-max' to keep it off.
+That binding may still be in force when the error in hand is reported."
+  (unless (llm-test-probe--log-whole-p)
     (setq message-log-max llm-test-probe--whole-log)))
 
 (defun llm-test-probe--release-log ()
