@@ -151,8 +151,13 @@
 (support-deftest screen-constant-lisp-is-no-evidence
   (let* ((constant '("t" "(progn (point) t)" "(= 1 1)" "(or (bobp) t)" "(let ((x 1)) (> x 0))"
                      "(cond (t 1))" "(with-current-buffer \"work\" 'yes)" "(if (bobp) 1 2)"
-                     "(list (bobp))" "(eq (point) (point))"))
-         (real '("(and (bobp) t)" "(let ((x (point))) (> x 0))"
+                     "(list (bobp))" "(eq (point) (point))" "(ignore-errors (= 1 1))"
+                     "(condition-case nil (progn (search-forward \"x\") t) (error t))"
+                     "(progn (search-forward \"x\" nil t) t)"))
+         (real '("(ignore-errors (search-forward \"\") t)" "(progn (search-forward \"\") t)"
+                 "(condition-case nil (progn (forward-char 9) nil) (error t))"
+                 "(progn (unless (bobp) (error \"Moved\")) t)"
+                 "(and (bobp) t)" "(let ((x (point))) (> x 0))"
                  "(let (ok) (when (bobp) (setq ok t)) ok)" "(equal (list (point)) '(1))"))
          (checks (mapcar (lambda (code) `(check :expectation "x" :elisp ,code :timeout 0))
                          `(,@constant "(not (car (point)))" ,@real))))

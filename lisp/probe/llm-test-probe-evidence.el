@@ -19,6 +19,31 @@
         numberp integerp symbolp listp consp list cons vector always ignore)
   "Functions whose value depends on their arguments alone.")
 
+(defconst llm-test-probe--asserting
+  '(error user-error signal cl--assertion-failed ert-fail re-search-forward re-search-backward
+          search-forward search-backward search-forward-regexp search-backward-regexp)
+  "Functions that are called in order to signal when something is not so.")
+
+(defun llm-test-probe--asserts-p (form)
+  "Return non-nil if FORM, whose macros are expanded, may end in a signal by design."
+  (cond ((or (not (proper-list-p form)) (memq (car form) '(nil quote condition-case))) nil)
+        ((memq (car form) llm-test-probe--asserting)
+         ;; A search signals only without its third argument.
+         (not (and (string-search "search" (symbol-name (car form))) (nth 3 form))))
+        (t (memq t (mapcar (lambda (part) (and (llm-test-probe--asserts-p part) t)) form)))))
+
+(defun llm-test-probe--fixed-condition-case (parts known)
+  "Do what `llm-test-probe--fixed' does for a `condition-case' with PARTS.
+KNOWN is as there.  Whether its body signals may depend on Emacs's state."
+  (let ((truths (mapcar (lambda (form) (llm-test-probe--fixed form known))
+                        (cons (nth 1 parts)
+                              (mapcar (lambda (handler) (cons 'progn (cdr handler)))
+                                      (cddr parts))))))
+    (cond ((not (llm-test-probe--holds-state-p (list (nth 1 parts)) known))
+           (and (not (memq nil truths)) t))
+          ((memq (car truths) '(true false))
+           (and (not (remq (car truths) truths)) (car truths))))))
+
 (defun llm-test-probe--fixed (form known)
   "Return non-nil if the truth of FORM does not depend on Emacs's state.
 The value is `true' or `false' if that truth is known, and otherwise t.
@@ -36,7 +61,7 @@ KNOWN is an alist of the same for local variables."
      ((memq head '(progn setq save-excursion save-restriction save-current-buffer))
       (funcall fixed (car (last parts))))
      ((memq head '(prog1 unwind-protect)) (funcall fixed (car parts)))
-     ((eq head 'condition-case) (funcall fixed (nth 1 parts)))
+     ((eq head 'condition-case) (llm-test-probe--fixed-condition-case parts known))
      ((memq head '(let let*)) (llm-test-probe--fixed-let parts known))
      ((memq head '(and or))
       (let ((all (mapcar fixed parts)))
@@ -90,7 +115,8 @@ KNOWN is an alist whose non-nil values mark constant local variables."
   "Evaluate the evidence CODE, and return the reply."
   (condition-case problem
       (let ((forms (llm-test-probe--read code)))
-        (when (llm-test-probe--fixed (cons 'progn forms) nil)
+        (when (and (llm-test-probe--fixed (cons 'progn forms) nil)
+                   (not (llm-test-probe--asserts-p (macroexpand-all (cons 'progn forms)))))
           (error "Its truth is the same whatever Emacs does, so it proves nothing"))
         (llm-test-probe--answer
          (lambda ()
