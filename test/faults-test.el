@@ -57,6 +57,8 @@
 
 (support-deftest faults-bad-set-up-asks-no-model
   (dolist (case '(((require (intern "absent")) . ":init-forms, in the form (require")
+                  ((progn (message "Old news") (yes-or-no-p "Go on? "))
+                   . "Set-up waits for input: Go on? (yes or no)")
                   ((y-or-n-p "Really? ") . "Set-up waits for input: Really?")))
     (support-expect (support-run :script (list support-proven) :init (list (car case)))
                     1 (cdr case))

@@ -114,6 +114,12 @@
                                :init '((defun linger () (interactive) (sit-for 50))))))
     (should (equal (support-field (cadr results) 'minibuffer 'prompt) "Name: "))))
 
+(support-deftest screen-eval-asks-in-the-minibuffer-at-first-and-after-a-click
+  (let* ((ask '(eval-elisp :code "(yes-or-no-p \"Go on? \")"))
+         (results (support-play `(,ask (send-keys :keys "no RET") (click :row 0 :column 0) ,ask))))
+    (dolist (result (list (car results) (nth 3 results)))
+      (should (equal (support-field result 'minibuffer 'prompt) "Go on? (yes or no) ")))))
+
 (support-deftest screen-click-follows-a-button-and-sets-point
   (let ((results (support-play
                   '((click :text "Press") (click :row 0 :column 1) (click :text "Absent"))

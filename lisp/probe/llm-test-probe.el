@@ -128,7 +128,9 @@ a timer would hold up later requests."
   `((:call
      . ,(lambda ()
           (setq llm-test-probe--reply '(:kind "waiting"))
-          (let (answer llm-test-probe--pause)
+          ;; A test's Lisp is not caused by the click before it, so it asks in the minibuffer.
+          (let ((last-nonmenu-event (if (listp last-nonmenu-event) ?\r last-nonmenu-event))
+                answer llm-test-probe--pause)
             (unwind-protect
                 (setq answer (llm-test-probe--answer
                               (lambda ()
@@ -300,6 +302,8 @@ Return nil if there is none, or if the module is not listening."
   (setq minibuffer-message-timeout nil
         auto-save-timeout 0)
   (setq-default auto-composition-mode nil)
+  ;; Before its first key, Emacs 28 takes a question for one that the mouse has caused.
+  (setq last-nonmenu-event ?\r)
   (if (daemonp) (llm-test-probe--open-terminal) (llm-test-probe--start-x))
   (setq llm-test-probe--terminal (frame-terminal)
         llm-test-probe--folder root)

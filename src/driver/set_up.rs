@@ -120,10 +120,14 @@ impl Driver {
         let snapshot = &self.screen.snapshot;
         match reply {
             Reply::Error { text, .. } => Some(format!("Set-up signalled an error in {text}")),
-            Reply::Waiting => Some(format!(
-                "Set-up waits for input: {}{}",
-                snapshot.minibuffer.prompt, snapshot.message
-            )),
+            Reply::Waiting => {
+                // A function that reads one key asks in the echo area.
+                let question = match snapshot.minibuffer.active {
+                    true => &snapshot.minibuffer.prompt,
+                    false => &snapshot.message,
+                };
+                Some(format!("Set-up waits for input: {question}"))
+            }
             _ => None,
         }
     }
