@@ -266,6 +266,12 @@ FILE is its name, by default pk.el."
                                 'message)
                  "")))
 
+(support-deftest errors-warning-of-emacs-31-on-lexical-binding-opens-no-window
+  (let ((look (car (support-play '((look))
+                                 :init '((display-warning '(files missing-lexbind-cookie "pk.el")
+                                                          "Missing cookie" :warning))))))
+    (should (length= (support-field look 'windows) 1))))
+
 ;;;; Another copy
 
 (support-deftest errors-installed-copy-is-refused-unless-it-is-the-same

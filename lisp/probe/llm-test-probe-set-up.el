@@ -130,6 +130,12 @@ Cask, Eask and Eldev install their copies into hidden folders, which are not."
   ;; As the command loop does when it starts.
   (run-hooks 'post-command-hook))
 
+(defun llm-test-probe--lexical-binding-warning-p (type &rest _)
+  "Return non-nil if TYPE is that of a warning of no `lexical-binding' cookie.
+Emacs 31 opens a window for it when it loads such a source file.  A user who
+has the package compiled never sees that."
+  (and (eq (car-safe type) 'files) (eq (car-safe (cdr type)) 'missing-lexbind-cookie)))
+
 (defun llm-test-probe--environment ()
   "Return the module's plist of the child's version, time zone and locale."
   (let ((locales (mapcar #'getenv '("LC_ALL" "LC_MESSAGES" "LANG" "LC_CTYPE"))))

@@ -34,6 +34,7 @@
 (declare-function native-elisp-load "comp.c")
 
 (defvar xterm-extra-capabilities)
+(defvar xterm-mouse-mode-called)
 
 (defvar llm-test-probe--folder nil
   "The folder that holds the child's home, and the files of the module.")
@@ -288,7 +289,9 @@ Return nil if there is none, or if the module is not listening."
 
 (defun llm-test-probe--open-terminal ()
   "Open a frame of the daemon on the module's terminal."
-  (setq xterm-extra-capabilities nil)
+  ;; The module answers no query.  Emacs 31 sends one to decide on `xterm-mouse-mode'.
+  (setq xterm-extra-capabilities nil
+        xterm-mouse-mode-called t)
   (select-frame (make-frame '((window-system . nil) (tty . "/dev/tty")
                               (tty-type . "xterm-256color"))))
   (set-terminal-coding-system 'utf-8-unix)
@@ -313,6 +316,7 @@ Return nil if there is none, or if the module is not listening."
                                        (llm-test-probe--schedule 0.001)))
   (advice-add (if (< emacs-major-version 30) 'comp-trampoline-search 'comp--trampoline-search)
               :after-until #'llm-test-probe--fetch-trampoline)
+  (advice-add 'display-warning :before-until #'llm-test-probe--lexical-binding-warning-p)
   (advice-add 'sit-for :around #'llm-test-probe--note-pause)
   (add-hook 'post-command-hook #'llm-test-probe--keep-ticking)
   (add-hook 'after-delete-frame-functions #'llm-test-probe--exit-without-frame)
