@@ -61,6 +61,19 @@
     (should (equal (support-field result 'windows 0 'cursor) '((row . 4) (column . 2))))
     (should (equal (support-field result 'message) ""))))
 
+(graphical-test-deftest graphical-no-space-is-invented-between-fonts-or-at-a-wrap
+  (let ((result (graphical-test-look
+                 '(let ((faces '((:height 0.5 :box 2) (:family "DejaVu Serif" :height 2.5 :box 1))))
+                    (dolist (character (string-to-list "iW.mfl"))
+                      (insert (propertize (string character) 'font-lock-face (car faces)))
+                      (setq faces (reverse faces))))
+                 '(insert "\nVie\u0323\u0302t" (propertize "-" 'display '(space :width 0.6)) "Nam\n"
+                          (propertize "boxed" 'font-lock-face '(:box 4)) "\n"
+                          (make-string 37 ?a) "日本"))))
+    (should (equal (mapcar #'string-trim (support-field result 'windows 0 'lines))
+                   `("iW.mfl" "Vie\u0323\u0302t Nam" "boxed"
+                     ,(concat (make-string 37 ?a) "日\\") "本")))))
+
 (graphical-test-deftest graphical-styles-are-evidence
   (should (equal (support-statuses
                   (support-play

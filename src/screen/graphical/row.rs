@@ -6,8 +6,9 @@ use unicode_width::UnicodeWidthStr;
 
 /// A fill that is at most this high is a line, and one at most this wide a border or a cursor.
 const THICKEST_LINE: f32 = 3.0;
-/// A gap of this part of a space is one. The sides of a box leave smaller ones.
-const SMALLEST_GAP: f32 = 0.3;
+/// A gap of this part of a usual character is a blank. Rounded widths and the sides of boxes leave
+/// smaller gaps.
+const SMALLEST_GAP: f32 = 0.75;
 
 /// The frame's own font.
 #[derive(Clone, Copy)]
@@ -149,14 +150,16 @@ impl<'d> RowReader<'d> {
         }
     }
 
-    /// The cells from one side of the stretch to the other. Gaps, such as tabs, become blanks.
-    pub fn cells(&self) -> Vec<PlacedCell> {
+    /// The cells from the left of the stretch to its last glyph. Gaps, such as tabs, become blanks.
+    pub fn drawn_cells(&self) -> Vec<PlacedCell> {
         let mut cells: Vec<PlacedCell> = Vec::new();
         let mut edge = self.band.left;
         let mut previous_space: Option<f32> = None;
         for item in &self.items {
             if let (0, Some(base)) = (item.text.width(), cells.last_mut()) {
                 base.cell.combine(&item.text);
+                // Emacs composes nothing here, so a mark may take room of its own.
+                edge = edge.max(item.right);
                 continue;
             }
             let space = self.space_width(item);
@@ -169,6 +172,13 @@ impl<'d> RowReader<'d> {
             self.add_item(&mut cells, item);
             (edge, previous_space) = (item.right, Some(space));
         }
+        cells
+    }
+
+    /// The cells from one side of the stretch to the other.
+    pub fn cells(&self) -> Vec<PlacedCell> {
+        let mut cells = self.drawn_cells();
+        let edge = self.items.last().map_or(self.band.left, |item| item.right);
         if self.band.right - edge >= self.metrics.width / 2.0 {
             self.add_blanks(&mut cells, edge, self.band.right, self.metrics.width);
         }
@@ -188,11 +198,13 @@ impl<'d> RowReader<'d> {
     }
 
     fn add_blanks(&self, cells: &mut Vec<PlacedCell>, from: f32, to: f32, space: f32) {
-        let spaces = (to - from) / space;
-        if spaces < SMALLEST_GAP {
+        // Emacs paints a background of its own for each stretch of space, however narrow.
+        let is_stretch = |fill: &Fill| fill.rect.left >= from - 1.0 && fill.rect.right <= to + 1.0;
+        let is_wide = to - from >= SMALLEST_GAP * self.metrics.width;
+        if !is_wide && !self.backgrounds.iter().any(is_stretch) {
             return;
         }
-        let count = spaces.round().max(1.0);
+        let count = ((to - from) / space).round().max(1.0);
         let width = (to - from) / count;
         for index in 0..count as usize {
             let left = from + index as f32 * width;
@@ -242,7 +254,9 @@ impl<'d> RowReader<'d> {
             line.top >= baseline - 1.0 && !(has_box && line.bottom >= self.band.bottom)
         };
         let is_strike = |line: &Rect| (baseline - 0.6 * size..baseline - 1.0).contains(&line.top);
-        let background = self.backgrounds.iter().rfind(|fill| fill.rect.spans(x));
+        // The top and the bottom of a thick box are fills too, but lie beside the text.
+        let is_behind = |fill: &&Fill| fill.rect.contains((x, self.band.center().1));
+        let background = self.backgrounds.iter().rfind(is_behind);
         Style {
             foreground: glyph.map(|glyph| glyph.color).unwrap_or_default(),
             background: background.map(|fill| fill.color).unwrap_or_default(),

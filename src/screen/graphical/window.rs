@@ -113,13 +113,21 @@ impl FrameReader<'_> {
         self.frame.contains(point) && !self.above.iter().any(|frame| frame.contains(point))
     }
 
-    /// The cells of `band`, with blanks for those that cannot be seen.
-    fn row(&self, band: Rect) -> Vec<PlacedCell> {
+    fn reader(&self, band: Rect) -> RowReader<'_> {
         let image_text = |center| match self.names.get(&on_display(self.frame, center)) {
             Some(name) => format!("[image {name}]"),
             None => "[image]".to_owned(),
         };
-        let mut cells = RowReader::new(self.drawing, band, self.metrics(), &image_text).cells();
+        RowReader::new(self.drawing, band, self.metrics(), &image_text)
+    }
+
+    /// The cells of `band`, from one side to the other.
+    fn row(&self, band: Rect) -> Vec<PlacedCell> {
+        self.uncovered(self.reader(band).cells(), band)
+    }
+
+    /// The `cells` of `band`, with blanks for those that cannot be seen.
+    fn uncovered(&self, mut cells: Vec<PlacedCell>, band: Rect) -> Vec<PlacedCell> {
         for placed in &mut cells {
             if !self.is_visible((placed.left.midpoint(placed.right), band.center().1)) {
                 placed.cell = Cell::new("", Style::default());
@@ -216,10 +224,8 @@ impl FrameReader<'_> {
             right,
             ..band
         };
-        let mut cells = Vec::new();
-        for part in [pixels.left_margin, pixels.text] {
-            cells.extend(self.row(stretch(part)));
-        }
+        let mut cells = self.row(stretch(pixels.left_margin));
+        let text = self.reader(stretch(pixels.text));
         let fringe = stretch(pixels.right_fringe);
         let ending = |text| PlacedCell {
             cell: Cell::new(text, Style::default()),
@@ -230,9 +236,12 @@ impl FrameReader<'_> {
             .bitmaps_in(fringe)
             .any(|bitmap| bitmap.bits == CONTINUED)
         {
+            // The room that the next character did not fit into is no space in the text.
+            cells.extend(self.uncovered(text.drawn_cells(), band));
             cells.push(ending("\\"));
             return cells;
         }
+        cells.extend(self.uncovered(text.cells(), band));
         // Without a fringe Emacs draws that mark itself. With one, a last `\` is text.
         if fringe.width() > 0.0 && cells.last().is_some_and(|placed| placed.cell.is('\\')) {
             cells.push(ending(""));
