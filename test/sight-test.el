@@ -37,6 +37,24 @@
 
 ;;;; Styles
 
+(defun sight-test-each-display (function)
+  "Call FUNCTION with a spec for a narrow terminal, and again for a graphical frame."
+  (dolist (display (if (fboundp 'x-export-frames) '("terminal" "graphical") '("terminal")))
+    (support-spec (concat "display: " display) "width: 40" "height: 20")
+    (ert-info (display) (funcall function))))
+
+(defun sight-test-all-shown (init &rest texts)
+  "Fail unless, after the forms INIT, each of TEXTS shows and does not hide."
+  (should (equal (apply #'sight-test-statuses init
+                        (mapcan (lambda (text) `((:hides ,text) (:shows ,text))) texts))
+                 (mapcan (lambda (_) (list "FAILS" "HOLDS")) texts))))
+
+(support-deftest sight-text-of-any-script-is-shown-as-it-reads
+  (let ((texts '("สวัสดี" "नमस्ते दुनिया" "cafe\u0301" "❤\ufe0f ok" "a שָׁלוֹם עולם 12" "مرحبا")))
+    (sight-test-each-display
+     (lambda ()
+       (apply #'sight-test-all-shown `((insert ,(string-join texts "\n"))) "caf\u00e9" texts)))))
+
 (support-deftest sight-look-lists-each-attribute
   (let ((result (car (support-play
                       '((look))

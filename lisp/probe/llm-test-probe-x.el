@@ -27,6 +27,8 @@
            "emacs-lucid or emacs-gtk, or set llm-test-emacs-executable"))
   ;; The server's own fonts leave no text in an export.
   (modify-all-frames-parameters '((font-backend ftcrhb)))
+  ;; An export has no character for a glyph that stands for several, such as a ligature.
+  (setq-default auto-composition-mode nil)
   ;; Their width differs with the toolkit.
   (scroll-bar-mode -1)
   (dolist (option '(x-gtk-use-system-tooltips use-system-tooltips use-dialog-box use-file-dialog

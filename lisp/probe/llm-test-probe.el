@@ -304,7 +304,6 @@ Return nil if there is none, or if the module is not listening."
   ;; How long a model thinks must not change what it finds.
   (setq minibuffer-message-timeout nil
         auto-save-timeout 0)
-  (setq-default auto-composition-mode nil)
   ;; Before its first key, Emacs 28 takes a question for one that the mouse has caused.
   (setq last-nonmenu-event ?\r)
   (if (daemonp) (llm-test-probe--open-terminal) (llm-test-probe--start-x))

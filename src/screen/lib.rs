@@ -14,6 +14,7 @@ mod locate;
 mod narrator;
 mod pane;
 mod picture;
+mod reading;
 mod region;
 #[cfg(any(test, feature = "samples"))]
 pub mod samples;

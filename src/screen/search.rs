@@ -4,6 +4,7 @@ use super::Screen;
 use super::attributes::Attributes;
 use super::locate::NoSuchPlace;
 use super::pane::{Highlight, Pane};
+use super::reading::{as_read, normalized};
 use super::style::{Plain, Style};
 use super::styled_text::StyledText;
 use std::cmp::Reverse;
@@ -72,15 +73,22 @@ impl View<'_> {
         if text.contains("fringe ") && marks.any(|mark| mark.contains(text)) {
             return true;
         }
-        let in_passage = |passage: &StyledText| format!("\n{}\n", passage.text).contains(text);
-        self.passages().iter().any(in_passage)
-            || self.whole_lines().any(|line| line.text.contains(text))
+        let passages = self.passages();
+        let framed = passages
+            .iter()
+            .map(|passage| format!("\n{}\n", passage.text));
+        let lines = self.whole_lines().map(|line| line.text.clone());
+        let spelling = normalized(text);
+        let is_read_in = |drawn: &str| !spelling.is_empty() && as_read(drawn).contains(&spelling);
+        let is_plain = |drawn: &str| drawn.is_ascii() && text.is_ascii();
+        framed
+            .chain(lines)
+            .any(|drawn| drawn.contains(text) || (!is_plain(&drawn) && is_read_in(&drawn)))
     }
 
     /// How many of `texts`, from the first on, one window shows each after the one before.
     pub fn count_in_order(&self, texts: &[String]) -> usize {
-        let count_in = |passage: &StyledText| {
-            let mut rest = passage.text.as_str();
+        let count_in = |mut rest: &str, texts: &[String]| {
             let is_next = |text: &&String| {
                 rest.split_once(text.as_str())
                     .map(|(_, after)| rest = after)
@@ -88,10 +96,15 @@ impl View<'_> {
             };
             texts.iter().take_while(is_next).count()
         };
-        self.passages().iter().map(count_in).max().unwrap_or(0)
+        let spellings: Vec<String> = texts.iter().map(|text| normalized(text)).collect();
+        let best_count = |passage: &StyledText| {
+            count_in(&passage.text, texts).max(count_in(&as_read(&passage.text), &spellings))
+        };
+        self.passages().iter().map(best_count).max().unwrap_or(0)
     }
 
     /// Each window with its bars, and the tab bar, row by row as drawn and with its wrap marks.
+    /// Those that read otherwise than they are drawn follow once more, as they read.
     pub fn drawn_rows(&self) -> Vec<String> {
         let mut drawn = Vec::new();
         for pane in self.panes {
@@ -102,6 +115,9 @@ impl View<'_> {
             drawn.push(rows.join("\n"));
         }
         drawn.extend(self.tab_bar.map(|bar| bar.text.clone()));
+        let foreign = drawn.iter().filter(|rows| !rows.is_ascii());
+        let readings: Vec<String> = foreign.map(|rows| as_read(rows)).collect();
+        drawn.extend(readings);
         drawn
     }
 
