@@ -55,6 +55,21 @@
      (lambda ()
        (apply #'sight-test-all-shown `((insert ,(string-join texts "\n"))) "caf\u00e9" texts)))))
 
+(support-deftest sight-wrapped-text-is-shown-however-it-is-wrapped
+  (sight-test-each-display
+   (lambda ()
+     (let ((filler (make-string 34 ?.)))
+       (sight-test-all-shown
+        `((visual-line-mode)
+          (insert ,filler " one seventeen\n" ,filler "Supercalifragilistic\n"
+                  (propertize ,(concat filler "Antidisestablishment") 'wrap-prefix "> "))
+          (select-window (split-window))
+          (switch-to-buffer "other")
+          (setq buffer-display-table (make-display-table))
+          (set-display-table-slot buffer-display-table 'wrap ?~)
+          (insert ,filler "Floccinaucinihil\nup\ndown"))
+        "one seventeen" "Supercalifragilistic" "Antidisestablishment" "Floccinaucinihil")))))
+
 (support-deftest sight-look-lists-each-attribute
   (let ((result (car (support-play
                       '((look))

@@ -47,6 +47,29 @@
     (list :row (round (- (cdr own) (cdr first)) (frame-char-height main))
           :column (round (- (car own) (car first)) (frame-char-width main)))))
 
+(defun llm-test-probe--marks-each-wrap-p (window)
+  "Return non-nil if a `\\=\\' is all that WINDOW, which is current, draws at a wrap."
+  (let ((start (max (window-start window) (point-min)))
+        (end (min (or (window-end window) 0) (point-max))))
+    (not (or (display-graphic-p (window-frame window)) word-wrap wrap-prefix
+             (window-display-table window) buffer-display-table standard-display-table
+             (and (< start end)
+                  (or (get-char-property start 'wrap-prefix)
+                      (< (next-single-char-property-change start 'wrap-prefix nil end) end)))))))
+
+(defun llm-test-probe--wraps (window)
+  "Return a vector of the rows of WINDOW, which is current, that go on in the next.
+Each is a plist of its :row, its :last character, and the :next one."
+  (unless (or truncate-lines (llm-test-probe--marks-each-wrap-p window))
+    (save-excursion
+      (goto-char (window-start window))
+      (let ((row 0) (start (point)) wraps)
+        (while (and (< row (window-body-height window)) (= (vertical-motion 1 window) 1))
+          (when (and (> (point) start) (not (bolp)) (not (eobp)))
+            (push (list :row row :last (string (char-before)) :next (string (char-after))) wraps))
+          (setq row (1+ row) start (point)))
+        (vconcat (nreverse wraps))))))
+
 (defun llm-test-probe--window (window frames)
   "Describe WINDOW, which is in one of FRAMES."
   (with-current-buffer (window-buffer window)
@@ -59,6 +82,7 @@
                                    (llm-test-probe--floating window (car frames)))
                     :partial (or (> (window-start window) (point-min))
                                  (< (or (window-end window) 0) (point-max)))
+                    :wraps (llm-test-probe--wraps window)
                     :tab-line (> (window-tab-line-height window) 0)
                     :header-line (> (window-header-line-height window) 0)
                     :mode-line (> (window-mode-line-height window) 0))

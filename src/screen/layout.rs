@@ -50,11 +50,21 @@ pub struct Area {
     pub bottom: usize,
     /// Whether some of the buffer is scrolled out of view.
     pub partial: bool,
+    /// The rows that go on in the next. The probe lists none where a `\` tells of each.
+    pub wraps: Vec<Wrap>,
     pub tab_line: bool,
     pub header_line: bool,
     pub mode_line: bool,
     /// The terminal row and column of point.
     pub cursor: Option<(usize, usize)>,
+}
+
+/// A row whose line goes on in the next row, with the buffer's characters on both sides of that.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Wrap {
+    pub row: usize,
+    pub last: String,
+    pub next: String,
 }
 
 /// Where a frame is on the display, in its cells or pixels.

@@ -116,6 +116,43 @@ impl Pane {
         joined
     }
 
+    /// The body with each wrapped line in one piece, if Emacs has wrapped one at a word, behind a
+    /// prefix or with a mark of the package's choosing.
+    pub fn unwrapped(&self) -> Option<StyledText> {
+        let wraps = &self.area.wraps;
+        wraps.first()?;
+        let wrap_of = |row: usize| wraps.iter().find(|wrap| wrap.row == row);
+        let mut unwrapped = StyledText::default();
+        for (index, row) in self.rows.iter().enumerate().take(self.used_rows().len()) {
+            let text = row.text.trim_end_matches(' ');
+            let start = match index.checked_sub(1).and_then(wrap_of) {
+                Some(wrap) => self.start_of_continuation(text, &wrap.next),
+                None => 0,
+            };
+            let (end, joint) = match wrap_of(index) {
+                None => (text.len(), "\n"),
+                Some(wrap) => {
+                    let text = text.strip_suffix('\\').unwrap_or(text);
+                    match text.rfind(&wrap.last) {
+                        _ if wrap.last.trim().is_empty() => (text.trim_end().len(), " "),
+                        Some(last) => (last + wrap.last.len(), ""),
+                        None => (text.len(), ""),
+                    }
+                }
+            };
+            unwrapped.append(&row.part(start..end));
+            unwrapped.push(joint, Default::default());
+        }
+        Some(unwrapped.part(0..unwrapped.text.trim_end().len()))
+    }
+
+    /// The byte of `row` at which its line goes on with `next`, after the gutter and any prefix.
+    fn start_of_continuation(&self, row: &str, next: &str) -> usize {
+        let gutter = self.area.text_left.saturating_sub(self.area.left);
+        let text_start = row.char_indices().nth(gutter).map_or(0, |(at, _)| at);
+        text_start + row[text_start..].find(next).unwrap_or(0)
+    }
+
     /// Each fringe mark in words, with the text of its row.
     pub fn fringe_marks(&self) -> Vec<String> {
         let in_words = |mark: &FringeMark| {
@@ -152,7 +189,7 @@ fn without_filler(line: &StyledText) -> StyledText {
         .trim_end_matches('-')
         .strip_suffix(' ')
         .unwrap_or(&line.text);
-    line.start(text.trim_end().len())
+    line.part(0..text.trim_end().len())
 }
 
 fn join_rows(grid: &Grid, area: &Area, body: Range<usize>) -> Vec<JoinedLine> {

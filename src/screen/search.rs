@@ -4,7 +4,7 @@ use super::Screen;
 use super::attributes::Attributes;
 use super::locate::NoSuchPlace;
 use super::pane::{Highlight, Pane};
-use super::reading::{as_read, normalized};
+use super::reading::{as_read, is_read_in, normalized};
 use super::style::{Plain, Style};
 use super::styled_text::StyledText;
 use std::cmp::Reverse;
@@ -48,6 +48,7 @@ impl View<'_> {
     /// Each stretch of text that reads as one: a window's body, or one of the bars.
     fn passages(&self) -> Vec<StyledText> {
         let mut passages: Vec<StyledText> = self.panes.iter().map(Pane::joined).collect();
+        passages.extend(self.panes.iter().filter_map(Pane::unwrapped));
         passages.extend(
             self.panes
                 .iter()
@@ -78,12 +79,7 @@ impl View<'_> {
             .iter()
             .map(|passage| format!("\n{}\n", passage.text));
         let lines = self.whole_lines().map(|line| line.text.clone());
-        let spelling = normalized(text);
-        let is_read_in = |drawn: &str| !spelling.is_empty() && as_read(drawn).contains(&spelling);
-        let is_plain = |drawn: &str| drawn.is_ascii() && text.is_ascii();
-        framed
-            .chain(lines)
-            .any(|drawn| drawn.contains(text) || (!is_plain(&drawn) && is_read_in(&drawn)))
+        framed.chain(lines).any(|drawn| is_read_in(text, &drawn))
     }
 
     /// How many of `texts`, from the first on, one window shows each after the one before.

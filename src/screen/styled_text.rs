@@ -33,18 +33,18 @@ impl StyledText {
         }
     }
 
-    /// The first `length` bytes.
-    pub fn start(&self, length: usize) -> Self {
-        let mut start = Self::default();
-        for (text, style) in self.runs_in(0..length) {
-            start.push(text, style);
+    /// The part that lies in `bytes`.
+    pub fn part(&self, bytes: Range<usize>) -> Self {
+        let mut part = Self::default();
+        for (text, style) in self.runs_in(bytes) {
+            part.push(text, style);
         }
-        start
+        part
     }
 
     /// Without the spaces at its end, whatever their style.
     pub fn trimmed(&self) -> Self {
-        self.start(self.text.trim_end_matches(' ').len())
+        self.part(0..self.text.trim_end_matches(' ').len())
     }
 
     pub fn runs(&self) -> impl Iterator<Item = (&str, Style)> {

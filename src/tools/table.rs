@@ -203,7 +203,7 @@ fn check_tool() -> Tool {
         name: "check",
         description: "Prove one expectation. Waits until all the evidence that you give is true \
                       at once, and answers HOLDS or FAILS. Texts are literal and case-sensitive, \
-                      with no added quotes; rows that a \\ continues are joined. Most checks are \
+                      with no added quotes; a line that wraps is joined. Most checks are \
                       like {\"expectation\": \"a total is shown\", \"shows\": \"Total: 2\"}.",
         arguments: vec![
             Argument::required("expectation", Text).meaning("What this proves, in a few words"),
