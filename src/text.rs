@@ -41,3 +41,10 @@ pub fn relative(path: &Path, base: &Path) -> String {
     let name = path.strip_prefix(base).unwrap_or(path).to_string_lossy();
     printable(&name).replace('\n', "\\n")
 }
+
+/// What is wrong with a regular expression, on one line. The error itself draws a diagram first.
+pub fn pattern_problem(error: &regex::Error) -> String {
+    let message = error.to_string();
+    let last_line = message.lines().last().unwrap_or_default();
+    last_line.trim_start_matches("error: ").to_owned()
+}

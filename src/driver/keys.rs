@@ -2,12 +2,12 @@
 
 use crate::child::Key;
 use once_cell::sync::Lazy;
-use regex_lite::Regex;
+use regex::Regex;
 
 /// A word that names a key. A slip such as `C-foo` counts too, so that it is not typed as text.
 static KEY_NAME: Lazy<Regex> = Lazy::new(|| {
     let names = "<[^<> ]+>|NUL|RET|LFD|TAB|ESC|SPC|DEL";
-    let pattern = format!(r"^(?:\d+\*)?(?:[CM]-\S+|(?:[ACHMSs]-)*(?:.|{names}))$");
+    let pattern = format!(r"^(?:[0-9]+\*)?(?:[CM]-.+|(?:[ACHMSs]-)*(?:.|{names}))$");
     Regex::new(&pattern).expect("the pattern is valid")
 });
 

@@ -1,7 +1,7 @@
 //! Finds a check that holds with the sound package and fails with a mutant.
 
 use crate::step::{Action, Check, Evidence, Findings, Look, Pattern};
-use regex_lite::escape;
+use regex::escape;
 use screen::{Change, Line, LineKind, Screen};
 use serde_json::Value;
 

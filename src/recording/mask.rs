@@ -2,7 +2,7 @@
 
 use crate::step::Action;
 use once_cell::sync::Lazy;
-use regex_lite::{NoExpand, Regex};
+use regex::{NoExpand, Regex};
 use screen::{Detail, Line, LineKind, Screen, Transcript};
 use serde_json::Value;
 use std::cmp::Reverse;

@@ -8,7 +8,7 @@ use crate::spec::Test;
 use crate::step::Stop;
 use crate::text::relative;
 use once_cell::sync::Lazy;
-use regex_lite::Regex;
+use regex::Regex;
 use screen::Size;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -20,7 +20,7 @@ const LARGEST: u64 = 16 << 20;
 
 /// A recording's file name, with its test's identity as the group.
 static NAME: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(r"^([a-z0-9-]*[0-9a-f]{16})-\d+x\d+\.txt$").expect("the pattern is valid")
+    Regex::new(r"(?-u)^([a-z0-9-]*[0-9a-f]{16})-\d+x\d+\.txt$").expect("the pattern is valid")
 });
 
 /// Why a recording was not written.

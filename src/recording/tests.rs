@@ -5,7 +5,7 @@ use crate::spec::tests::one_test;
 use crate::step::tests::{action, command, shows, typed};
 use crate::step::{Outcome, Place};
 use proptest::prelude::*;
-use regex_lite::Regex;
+use regex::Regex;
 use screen::Size;
 use screen::samples::{screen, seeded};
 use std::path::Path;

@@ -9,7 +9,7 @@ use super::style::Plain;
 use super::styled_text::StyledText;
 use crate::text::quoted;
 use once_cell::sync::Lazy;
-use regex_lite::Regex;
+use regex::Regex;
 use similar::DiffTag;
 
 /// A screen, window by window, without what depends on the version of Emacs.
@@ -122,8 +122,9 @@ impl Change {
 }
 
 /// The start of the standard mode line, with its modified flags as the group.
-static MODE_LINE_START: Lazy<Regex> =
-    Lazy::new(|| Regex::new(r"^-\S{1,4}:([-*%]{2})-\s*-?F\d+\s+").expect("the pattern is valid"));
+static MODE_LINE_START: Lazy<Regex> = Lazy::new(|| {
+    Regex::new(r"^-[^ ]{1,4}:([-*%]{2})- *-?F[0-9]+ +").expect("the pattern is valid")
+});
 
 /// A mode line without the coding system, the frame's name and the padding, which depend on the
 /// version of Emacs.

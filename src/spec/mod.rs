@@ -21,7 +21,7 @@ pub use world::{LocalTime, Version};
 
 use crate::step::{DisplayKind, Fixtures};
 use copy::Copies;
-use regex_lite::Regex;
+use regex::Regex;
 use screen::Size;
 use source::Source;
 use std::collections::BTreeMap;

@@ -3,8 +3,9 @@
 use super::reader::{Entries, Reader};
 use super::yaml::{Kind, Node, Place};
 use super::{Options, Skip};
+use crate::text::pattern_problem;
 use crate::text::{cut, quoted};
-use regex_lite::Regex;
+use regex::Regex;
 use screen::Size;
 use std::time::Duration;
 
@@ -154,7 +155,13 @@ impl Reader<'_> {
                 place,
                 "this `mask` matches empty text; make it match at least one character",
             ),
-            Err(error) => self.error(place, format!("`mask` needs a regular expression: {error}")),
+            Err(error) => self.error(
+                place,
+                format!(
+                    "`mask` needs a regular expression: {}",
+                    pattern_problem(&error)
+                ),
+            ),
         }
     }
 

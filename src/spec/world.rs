@@ -5,7 +5,7 @@ use super::schema::excerpt;
 use super::yaml::Node;
 use crate::step::DisplayKind;
 use once_cell::sync::Lazy;
-use regex_lite::Regex;
+use regex::Regex;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -15,7 +15,7 @@ use std::ops::RangeInclusive;
 const FIXED_VARIABLES: [&str; 3] = ["HOME", "TMPDIR", "TERM"];
 
 static DATE_AND_TIME: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(r"^(\d{4})-(\d\d?)-(\d\d?)(?:(?: +|T)(\d\d?):(\d\d)(?::(\d\d))?)?$")
+    Regex::new(r"(?-u)^(\d{4})-(\d\d?)-(\d\d?)(?:(?: +|T)(\d\d?):(\d\d)(?::(\d\d))?)?$")
         .expect("the pattern is valid")
 });
 

@@ -1,8 +1,8 @@
 //! The kinds of evidence, and why a screen does not bear one out.
 
 use super::InvalidAction;
-use crate::text::{cut, quoted};
-use regex_lite::{Regex, RegexBuilder};
+use crate::text::{cut, pattern_problem, quoted};
+use regex::{Regex, RegexBuilder};
 use screen::{Attributes, Region, Rows, Screen, View};
 
 /// The most runs of text that an objection lists.
@@ -43,7 +43,7 @@ impl Pattern {
         match RegexBuilder::new(source).multi_line(true).build() {
             Ok(regex) if regex.is_match("") => Err(InvalidAction::EmptyPattern),
             Ok(regex) => Ok(Self(regex)),
-            Err(error) => Err(InvalidAction::BadPattern(error.to_string())),
+            Err(error) => Err(InvalidAction::BadPattern(pattern_problem(&error))),
         }
     }
 

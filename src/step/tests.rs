@@ -223,3 +223,14 @@ fn typed_characters_are_joined_up_to_an_error_or_a_prompt() {
     );
     assert_eq!(Vec::from_iter(log.error_messages()), ["Boom"]);
 }
+
+#[test]
+fn a_pattern_follows_unicode() {
+    for pattern in [r"\bété\b", r"^un \w{3} ", "(?i)ÉTÉ", r"\p{Greek}", "é.é"] {
+        for body in ["un été α", "un e\u{301}te\u{301} α"] {
+            assert_eq!(objections(body, json!({"matches": pattern})), "");
+            assert_ne!(objections(body, json!({"lacks": pattern})), "");
+        }
+    }
+    assert_ne!(objections("été", json!({"matches": r"\bt\b"})), "");
+}
