@@ -144,5 +144,37 @@
                         :arguments '("-f" "ert-run-tests-batch-and-exit"))
            0 summary)))
 
+(support-deftest replay-path-of-the-project-stays-text-wherever-it-is-put-back
+  (let* ((top default-directory)
+         (default-directory (expand-file-name "a.b/"))
+         (project (directory-file-name default-directory))
+         (run (lambda (folder mode &rest options)
+                (apply #'support-run :env (list (concat "LLM_TEST_MODE=" mode))
+                       :arguments `("--eval" ,(format "(setq default-directory %S)" folder)
+                                    "-f" "ert-run-tests-batch-and-exit")
+                       options))))
+    (support-spec "requires: pk" "width: 200")
+    (support-write "pk.el" "(defconst pk-dir (file-name-directory load-file-name))
+(switch-to-buffer \"work\") (insert \"In \" pk-dir \"data\\n\") (provide 'pk)")
+    (support-expect
+     (funcall run default-directory "record"
+              :script `((send-keys :keys ,(format "to %s/x RET" project))
+                        (check :expectation "typed" :elisp "(looking-back (regexp-quote
+                          (concat \"to \" pk-dir \"x\\n\")) nil)")
+                        (check :expectation "in Lisp"
+                               :elisp ,(format "(equal pk-dir \"%s/\")" project))
+                        (check :expectation "as text" :shows ,(format "In %s/data" project))
+                        ((check :expectation "in a pattern"
+                                :matches ,(format "^In %s/data$" (regexp-quote project)))
+                         ,@support-pass)))
+     0 "Recorded")
+    (should-not (string-search "/a" (cadr (split-string (support-read (car (replay-test-files)))
+                                                     "\nstart\n"))))
+    (setq default-directory top)
+    (rename-file "a.b" "c++ (1) x  RET \"q\"")
+    (make-symbolic-link "c++ (1) x  RET \"q\"" "link")
+    (dolist (folder '("c++ (1) x  RET \"q\"/" "link/"))
+      (support-expect (funcall run (expand-file-name folder) "replay") 0 "1 replayed"))))
+
 (provide 'replay-test)
 ;;; replay-test.el ends here

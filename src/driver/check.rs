@@ -3,7 +3,7 @@
 use super::wait::Wait;
 use super::{Driver, Ending};
 use crate::child::{Reply, Request};
-use crate::step::{Check, Findings, Status, Stop};
+use crate::step::{Action, Check, Findings, Status, Stop};
 use crate::text::quoted;
 use std::time::Duration;
 
@@ -40,7 +40,7 @@ impl Driver {
 
     fn check_once(&mut self, check: &Check) -> Result<Ending, Stop> {
         let request = Request::Look {
-            evidence: check.elisp().cloned(),
+            evidence: self.with_paths(check).elisp().cloned(),
             face: check.face().cloned(),
         };
         let lisp_objection = match self.ask(request)? {
@@ -57,6 +57,7 @@ impl Driver {
         if let Some(problem) = check.face().and_then(|face| self.face_problem(face)) {
             return Ok(Ending::new(Status::Error, problem));
         }
+        let check = self.with_paths(check);
         let view = match self.screen.view(check.window) {
             Ok(view) => view,
             Err(problem) => return Ok(Ending::new(Status::Fails, problem)),
@@ -74,6 +75,15 @@ impl Driver {
         }
         let caveat = check.evidence.iter().find_map(|item| item.caveat(&view));
         Ok(Ending::new(Status::Holds, caveat.unwrap_or_default()))
+    }
+
+    /// `check` with paths in place of the names of folders, spelled as on the latest screen.
+    fn with_paths(&self, check: &Check) -> Check {
+        let named = Action::Check(check.clone());
+        match self.folders.restore_in_action(&named, &self.screen) {
+            Action::Check(restored) => restored,
+            _ => unreachable!("an action keeps its tool"),
+        }
     }
 
     /// Why the face `name`, which the last request asked for, is no evidence.

@@ -10,9 +10,11 @@ mod wait;
 pub use set_up::{OpenError, SetUp};
 pub use verdict::Objection;
 
-use crate::child::{Child, Interruption, Launcher, Reply, Request};
+use crate::child::{Child, Interruption, Key, Launcher, Reply, Request};
 use crate::deadline::Deadline;
-use crate::step::{Action, Attempt, LispError, Log, Origin, Status, Step, Stop, Survey};
+use crate::step::{
+    Action, Attempt, LispError, Log, NamedFolders, Origin, Status, Step, Stop, Survey,
+};
 use crate::text::cut;
 use screen::{Attributes, Screen, Size};
 use std::collections::HashSet;
@@ -33,6 +35,8 @@ const LONGEST_ERROR: usize = 1000;
 pub struct DriverConfig {
     pub launcher: Arc<dyn Launcher>,
     pub set_up: SetUp,
+    /// An action may name these folders, and the child's own, in place of their paths.
+    pub folders: NamedFolders,
     /// Each driver gets the whole allowance, from when its child is ready.
     pub deadline: Deadline,
     /// `llm-test-timeout`, for messages.
@@ -59,6 +63,7 @@ impl DriverConfig {
 pub struct Driver {
     config: DriverConfig,
     child: Box<dyn Child>,
+    folders: NamedFolders,
     deadline: Deadline,
     log: Log,
     /// The screen as it was last observed.
@@ -227,11 +232,22 @@ impl Driver {
     }
 
     fn carry_out(&mut self, action: &Action) -> Result<Ending, Stop> {
-        let request = match action {
+        let restored = match action {
+            // A check looks at many screens, and a path in keys must not be split into words.
+            Action::Check(_) | Action::SendKeys { .. } => action,
+            _ => &self.folders.restore_in_action(action, &self.screen),
+        };
+        let request = match restored {
             Action::Check(check) => return self.check(check),
-            Action::SendKeys { keys } => Request::Keys {
-                keys: keys::parse(keys),
-            },
+            Action::SendKeys { keys } => {
+                let restore = |key| match key {
+                    Key::Text(text) => Key::Text(self.folders.restore(&text, &self.screen)),
+                    name => name,
+                };
+                Request::Keys {
+                    keys: keys::parse(keys).into_iter().map(restore).collect(),
+                }
+            }
             Action::TypeText { text } => Request::Keys {
                 keys: keys::typed(text),
             },

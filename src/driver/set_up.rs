@@ -54,6 +54,7 @@ impl Driver {
         let child = launched.map_err(|stop| OpenError { stop, log: None })?;
         let mut driver = Self {
             config: config.clone(),
+            folders: config.folders.with_child(child.root()),
             child,
             deadline: config.deadline.renewed(),
             log: Log::default(),

@@ -1,6 +1,6 @@
 use super::*;
+use crate::child::SetUpPart;
 use crate::child::fake::FakeLauncher;
-use crate::child::{Key, SetUpPart};
 use crate::step::tests::{action, command, shows, typed};
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -8,6 +8,7 @@ pub fn config(launcher: FakeLauncher) -> DriverConfig {
     DriverConfig {
         launcher: Arc::new(launcher),
         set_up: SetUp::default(),
+        folders: NamedFolders::default(),
         deadline: Deadline::new(Duration::from_secs(600), Arc::default()),
         call_is_cancelled: Arc::default(),
         idle_wait: None,

@@ -1,12 +1,10 @@
 //! Takes out of a recording what differs from run to run or from machine to machine.
 
-use crate::step::Action;
+use crate::step::{Action, NamedFolders};
 use once_cell::sync::Lazy;
 use regex::{NoExpand, Regex};
 use screen::{Detail, Line, LineKind, Screen, Transcript};
-use serde_json::Value;
-use std::cmp::Reverse;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 const MASKED: &str = "⟨masked⟩";
 /// Marks a warning about Lisp that is loaded uncompiled. It names a file of this machine, and
@@ -19,68 +17,22 @@ static UNSTABLE: Lazy<Regex> = Lazy::new(|| {
         .expect("the pattern is valid")
 });
 
-/// A folder of this machine, and what stands for it in a recording.
-#[derive(Clone)]
-struct NamedFolder {
-    path: String,
-    name: String,
-}
-
-impl NamedFolder {
-    fn hide_in(&self, text: &str) -> String {
-        // These are the same on every machine.
-        if ["/", "/tmp"].contains(&self.path.as_str()) {
-            return text.to_owned();
-        }
-        if self.path.matches('/').count() > 1 {
-            return text.replace(&self.path, &self.name);
-        }
-        // A name such as /app is also part of others, such as /apples and ~/app.
-        let is_in_name = |c: char| c.is_alphanumeric() || "_-~⟩".contains(c);
-        let mut hidden = String::new();
-        let mut rest = text;
-        while let Some((before, after)) = rest.split_once(&self.path) {
-            hidden += before;
-            let is_whole = !hidden.ends_with(is_in_name) && !after.starts_with(is_in_name);
-            hidden += if is_whole { &self.name } else { &self.path };
-            rest = after;
-        }
-        hidden + rest
-    }
-}
-
 /// The folders and the patterns that a test's recording leaves out.
 #[derive(Clone, Default)]
 pub struct Masks {
-    /// The longest first, so that a folder inside another keeps its own name.
-    folders: Vec<NamedFolder>,
+    folders: NamedFolders,
     patterns: Vec<Regex>,
     detail: Detail,
 }
 
 impl Masks {
-    /// The masks for a test of `project` whose spec gives `patterns`.
-    pub fn new<'a>(
-        project: &Path,
-        load_path: impl IntoIterator<Item = &'a Path>,
-        patterns: Vec<Regex>,
-    ) -> Self {
-        let mut masks = Self {
+    /// The masks for a test with these `folders`, whose spec gives `patterns`.
+    pub fn new(folders: NamedFolders, patterns: Vec<Regex>) -> Self {
+        Self {
+            folders,
             patterns,
             ..Self::default()
-        };
-        masks.name_folder(project, "project");
-        for library in load_path
-            .into_iter()
-            .filter(|library| !library.starts_with(project))
-        {
-            // Its last part is the same on other machines.
-            masks.name_folder(
-                library,
-                &library.file_name().unwrap_or_default().to_string_lossy(),
-            );
         }
-        masks
     }
 
     /// These masks, keeping styles or leaving them out.
@@ -107,47 +59,14 @@ impl Masks {
 
     /// These masks, and one for the folder of a child.
     pub fn with_child(&self, root: &Path) -> Self {
-        let mut masks = self.clone();
-        masks.name_folder(root, "child");
-        masks
-    }
-
-    fn name_folder(&mut self, folder: &Path, name: &str) {
-        let as_given: PathBuf = folder.components().collect();
-        for spelling in [Some(as_given), folder.canonicalize().ok()]
-            .into_iter()
-            .flatten()
-        {
-            let path = spelling.display().to_string();
-            self.folders.push(NamedFolder {
-                path,
-                name: format!("⟨{name}⟩"),
-            });
+        Self {
+            folders: self.folders.with_child(root),
+            ..self.clone()
         }
-        self.folders
-            .sort_by_key(|folder| Reverse(folder.path.len()));
-    }
-
-    fn without_paths(&self, text: &str) -> String {
-        let mut text = text.to_owned();
-        if text.contains('/') {
-            for folder in &self.folders {
-                text = folder.hide_in(&text);
-            }
-        }
-        text
-    }
-
-    fn with_paths(&self, text: &str) -> String {
-        let mut text = text.to_owned();
-        for folder in &self.folders {
-            text = text.replace(&folder.name, &folder.path);
-        }
-        text
     }
 
     fn mask(&self, text: &str) -> String {
-        let mut text = self.without_paths(text);
+        let mut text = self.folders.hide(text);
         for pattern in &self.patterns {
             text = pattern.replace_all(&text, NoExpand(MASKED)).into_owned();
         }
@@ -209,29 +128,6 @@ impl Masks {
 
     /// `action` with names in place of this machine's folders.
     pub fn hide_paths(&self, action: &Action) -> Action {
-        rewrite_action(action, &|text| self.without_paths(text))
-    }
-
-    /// A recorded action with this machine's folders put back.
-    pub fn restore_paths(&self, action: &Action) -> Action {
-        rewrite_action(action, &|text| self.with_paths(text))
-    }
-}
-
-fn rewrite_action(action: &Action, rewrite: &dyn Fn(&str) -> String) -> Action {
-    let (tool, mut arguments) = action.parts();
-    for value in arguments.values_mut() {
-        rewrite_texts(value, rewrite);
-    }
-    Action::from_parts(&tool, arguments).unwrap_or_else(|_| action.clone())
-}
-
-fn rewrite_texts(value: &mut Value, rewrite: &dyn Fn(&str) -> String) {
-    match value {
-        Value::String(text) => *text = rewrite(text),
-        Value::Array(items) => items
-            .iter_mut()
-            .for_each(|item| rewrite_texts(item, rewrite)),
-        _ => {}
+        self.folders.hide_in_action(action)
     }
 }

@@ -272,8 +272,7 @@ impl<'r> Replay<'r> {
             self.await_change(&before, WAIT_BEFORE_STEP)?;
             self.compare(&format!("the wait before {place}"))?;
         }
-        let action = self.masks.restore_paths(&entry.action);
-        Ok(self.driver.perform(&action)?.clone())
+        Ok(self.driver.perform(&entry.action)?.clone())
     }
 
     /// Ends the replay at a step whose result is not the recorded one.

@@ -3,7 +3,7 @@ use crate::child::fake::FakeLauncher;
 use crate::driver::tests::{after, config};
 use crate::spec::tests::one_test;
 use crate::step::tests::{action, command, shows, typed};
-use crate::step::{Outcome, Place};
+use crate::step::{NamedFolders, Outcome, Place};
 use proptest::prelude::*;
 use regex::Regex;
 use screen::Size;
@@ -217,8 +217,7 @@ fn a_failed_check_that_was_taken_again_is_left_out() {
 fn paths_and_masked_text_do_not_reach_a_recording() {
     let masks = |root| {
         Masks::new(
-            Path::new("/"),
-            [],
+            NamedFolders::default(),
             vec![Regex::new("[a-f0-9]{3,}|ask").unwrap()],
         )
         .with_child(Path::new(root))
@@ -232,8 +231,8 @@ fn paths_and_masked_text_do_not_reach_a_recording() {
             && here.again(&transcript) == transcript
     );
     assert_eq!(
-        there.restore_paths(&here.hide_paths(&typed("/tmp/one/x"))),
-        typed("/var/two/x")
+        here.hide_paths(&typed("/tmp/one/x")),
+        there.hide_paths(&typed("/var/two/x"))
     );
     assert_eq!(
         here.error("Error in a-hook ((closure (t) nil (car 1))): (x)"),
@@ -243,23 +242,15 @@ fn paths_and_masked_text_do_not_reach_a_recording() {
 
 #[test]
 fn a_line_with_masked_text_keeps_neither_its_wrapping_nor_its_styled_text() {
-    let masks =
-        Masks::new(Path::new("/"), [], vec![Regex::new(r"\d+:\d+").unwrap()]).with_styles(true);
+    let masks = Masks::new(
+        NamedFolders::default(),
+        vec![Regex::new(r"\d+:\d+").unwrap()],
+    )
+    .with_styles(true);
     let short = masks.transcript(&screen("\x1b[1m1\x1b[m:2"));
     let wrapped = masks.transcript(&screen("\x1b[1m3\x1b[m:45678901234567890\\\n1"));
     assert_eq!(short.0[..4], wrapped.0[..4]);
     assert_eq!(short.0[2].to_string(), "style, bold:");
-}
-
-#[test]
-fn a_project_just_below_the_root_is_hidden_and_put_back() {
-    let masks = Masks::new(Path::new("/app"), [], Vec::new());
-    let (real, recorded) = (
-        typed("/app/x /apples ~/app"),
-        typed("⟨project⟩/x /apples ~/app"),
-    );
-    assert_eq!(masks.hide_paths(&real), recorded);
-    assert_eq!(masks.restore_paths(&recorded), real);
 }
 
 #[test]

@@ -9,6 +9,7 @@ use crate::driver::{DriverConfig, SetUp};
 use crate::recording::{Masks, Replayer};
 use crate::secrets::Secrets;
 use crate::spec::Test;
+use crate::step::NamedFolders;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -130,12 +131,6 @@ pub fn note_on_withheld_variables(test: &Test, settings: &Settings) -> Option<St
     })
 }
 
-/// What the recording of `test` leaves out.
-fn masks(test: &Test, settings: &Settings) -> Masks {
-    Masks::new(test.project(), settings.load_path(), test.masks())
-        .with_styles(test.strict_screens())
-}
-
 /// How the children of `test` are opened with `launcher`, and its recordings replayed.
 pub fn replayer(
     test: &Test,
@@ -143,7 +138,9 @@ pub fn replayer(
     launcher: Arc<dyn Launcher>,
     deadline: Deadline,
 ) -> Replayer {
+    let folders = NamedFolders::new(test.project(), settings.load_path());
     let config = DriverConfig {
+        folders: folders.clone(),
         launcher,
         set_up: set_up(test, settings),
         deadline,
@@ -155,7 +152,7 @@ pub fn replayer(
     };
     Replayer {
         config,
-        masks: masks(test, settings),
+        masks: Masks::new(folders, test.masks()).with_styles(test.strict_screens()),
         strict: test.strict_screens(),
     }
 }

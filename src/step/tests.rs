@@ -1,6 +1,7 @@
 use super::*;
 use screen::samples::screen;
 use serde_json::{Value, json};
+use std::path::Path;
 
 pub fn typed(text: &str) -> Action {
     Action::TypeText { text: text.into() }
@@ -233,4 +234,26 @@ fn a_pattern_follows_unicode() {
         }
     }
     assert_ne!(objections("été", json!({"matches": r"\bt\b"})), "");
+}
+
+#[test]
+fn a_project_just_below_the_root_is_hidden_and_put_back() {
+    let folders = NamedFolders::new(Path::new("/app"), []);
+    let (real, recorded) = (
+        typed("/app/x /apples ~/app"),
+        typed("⟨project⟩/x /apples ~/app"),
+    );
+    assert_eq!(folders.hide_in_action(&real), recorded);
+    assert_eq!(folders.restore_in_action(&recorded, &screen("")), real);
+}
+
+#[test]
+fn a_folder_behind_a_link_is_put_back_as_the_screen_spells_it() {
+    let scratch = tempfile::tempdir().unwrap();
+    let link = scratch.path().join("link");
+    std::os::unix::fs::symlink("/usr/share", &link).unwrap();
+    let folders = NamedFolders::new(&link, []);
+    let restored = |body| folders.restore("⟨project⟩", &screen(body));
+    assert_eq!(restored("In /usr/share/x"), "/usr/share");
+    assert_eq!(restored("Elsewhere"), link.display().to_string());
 }
