@@ -41,7 +41,7 @@ of the ending, also after a quit."
   (let* ((llm-test--usual-confinement 'auto)
          (inbox (llm-test--module-make-inbox))
          (run (make-llm-test--run :directory (expand-file-name default-directory)))
-         (options (llm-test--mutation-options :only (llm-test--getenv "LLM_TEST_ONLY")))
+         (options (llm-test--mutation-options :only (llm-test--only names)))
          (handles (mapcar (lambda (name) (llm-test--entry-handle (get name 'llm-test--entry)))
                           names)))
     (llm-test--remove-report "mutation.json" "lcov.info")

@@ -30,25 +30,37 @@ up.  PROBLEM is the message of a bad setting, which is every test's error."
 
 ;;;; Opening and closing
 
-(defun llm-test--run-options (names)
-  "Return the module's plist of options for a run of the tests NAMES."
-  (let ((only (llm-test--getenv "LLM_TEST_ONLY")))
-    (when (and only (not (memq (intern only) names)))
-      (user-error "LLM_TEST_ONLY is %S, but no selected test has that name" only))
-    (list :jobs (llm-test--jobs) :shard (llm-test--shard) :only only
-          :proxies (llm-test--proxies))))
+(defun llm-test--only (names)
+  "Return, as a string, the one of the tests NAMES that LLM_TEST_ONLY means, or nil.
+The last parts of a name will do, if they fit one test alone."
+  (when-let* ((given (llm-test--getenv "LLM_TEST_ONLY")))
+    (let* ((all (mapcar #'symbol-name names))
+           (fitting (if (member given all)
+                        (list given)
+                      (seq-filter (lambda (name) (string-suffix-p (concat "/" given) name t)) all)))
+           (nearer-p (lambda (one other)
+                       (< (string-distance one given) (string-distance other given)))))
+      (cond ((cdr fitting)
+             (llm-test--usage-error "LLM_TEST_ONLY is %S, which fits several tests: %s"
+                                    given (string-join fitting ", ")))
+            ((car fitting))
+            (t (llm-test--usage-error
+                "LLM_TEST_ONLY is %S, but no selected test has that name; the nearest is %s"
+                given (car (sort all nearer-p))))))))
 
 (defun llm-test--open-run (names)
   "Return a new run, to which the tests NAMES are going to be submitted."
   (let ((run (make-llm-test--run :inbox (llm-test--module-make-inbox)
                                  :directory (expand-file-name default-directory)))
+        (only (llm-test--only names))
         (options '(:jobs 1))
         report-folder)
     (llm-test--remove-report)
     (llm-test--warn-of-nested-specs)
     (condition-case problem
         (setq report-folder (llm-test--report-folder)
-              options (llm-test--run-options names))
+              options (list :jobs (llm-test--jobs) :shard (llm-test--shard) :only only
+                            :proxies (llm-test--proxies)))
       (user-error (setf (llm-test--run-problem run) (error-message-string problem))))
     (setf (llm-test--run-handle run)
           (llm-test--module-open-run (llm-test--run-inbox run) options

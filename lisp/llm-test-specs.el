@@ -49,6 +49,16 @@ There it also stops the run, so an older report is removed."
   (let ((backtrace-on-error-noninteractive nil))
     (user-error "%s" (llm-test--printable (apply #'format-message format arguments)))))
 
+(defun llm-test--usage-error (format &rest arguments)
+  "Refuse as `llm-test--refuse' does with FORMAT and ARGUMENTS, but exit in batch.
+The status is 2, which tells a script that no test has judged the package."
+  (condition-case problem
+      (apply #'llm-test--refuse format arguments)
+    (user-error (unless noninteractive
+                  (signal (car problem) (cdr problem)))
+                (message "%s" (error-message-string problem))
+                (kill-emacs 2))))
+
 (defun llm-test--folder (directory)
   "Return DIRECTORY as the absolute name of a folder."
   (unless (stringp directory)

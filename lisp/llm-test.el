@@ -235,8 +235,7 @@ environment variables to pass on, or NAME=value strings."
         (llm-test--register (llm-test--usual-folder)
                             (llm-test--package-keywords default-directory))
       ;; ERT would exit with this status too, but without the message.
-      (user-error (message "%s" (error-message-string problem))
-                  (kill-emacs 2)))))
+      (user-error (llm-test--usage-error "%s" (error-message-string problem))))))
 
 ;; ERT has no hook for its start.
 (when (and noninteractive

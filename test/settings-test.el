@@ -85,7 +85,7 @@
 (support-deftest settings-bad-value-is-named
   (dolist (entry '("LLM_TEST_MODE=fast" "LLM_TEST_JOBS=0" "LLM_TEST_SHARD=3/2"
                    "LLM_TEST_MODEL=opnai/x" "LLM_TEST_BASE_URL=localhost"
-                   "LLM_TEST_PROVIDER_ELISP=(car" "LLM_TEST_ONLY=b"))
+                   "LLM_TEST_PROVIDER_ELISP=(car"))
     (support-expect (support-run :script (list support-proven) :env (list entry))
                     1 (car (split-string entry "=")))
     (should-not support-requests))
@@ -121,6 +121,17 @@
                             :init '((insert (getenv "WORD")))))))
     (support-expect (funcall run) 1 "Its set-up reads WORD, which the child does not inherit")
     (support-expect (funcall run "LLM_TEST_ENV=WORD") 0)))
+
+(support-deftest settings-only-takes-a-short-name-or-is-one-usage-error
+  (support-write "llm-tests/a.yaml"
+                 "group: a\ntests:\n  - One.\n  - {name: pick, description: Two., skip: WANTED}\n")
+  (support-write "llm-tests/b.yaml" "group: b\ntests: [Three.]\n")
+  (let ((run (lambda (name) (support-run :env (list (concat "LLM_TEST_ONLY=" name))))))
+    (dolist (name '("pick" "a/pick" "llm-test/a/pick"))
+      (support-expect (funcall run name) 0 "Skipped: WANTED" "3 skipped"))
+    (support-expect (funcall run "1") 2 "several tests: llm-test/a/1, llm-test/b/1")
+    (should-not (string-search "FAILED" (support-expect (funcall run "a/pik") 2
+                                                        "the nearest is llm-test/a/pick")))))
 
 (provide 'settings-test)
 ;;; settings-test.el ends here
