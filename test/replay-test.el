@@ -176,5 +176,19 @@
     (dolist (folder '("c++ (1) x  RET \"q\"/" "link/"))
       (support-expect (funcall run (expand-file-name folder) "replay") 0 "1 replayed"))))
 
+(support-deftest replay-strict-screens-cover-the-last-look
+  (support-spec "strict-screens: true")
+  (let ((run (lambda (mode later &rest options)
+               (apply #'support-run :env (list (concat "LLM_TEST_MODE=" mode))
+                      :init `((switch-to-buffer "total")
+                              (defun add () (interactive)
+                                     (insert "Total: 2") (run-at-time 0.7 nil #'insert ,later)))
+                      options))))
+    (support-expect (funcall run "record" " done" :script replay-test-script) 0 "Recorded")
+    (support-expect (funcall run "replay" " done") 0)
+    (support-expect (funcall run "replay" " lost") 1 "at the last look" "+ | Total: 2 lost")
+    (support-expect (funcall run "update" " lost") 0 "given today's screens")
+    (support-expect (funcall run "replay" " lost") 0)))
+
 (provide 'replay-test)
 ;;; replay-test.el ends here

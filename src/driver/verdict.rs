@@ -58,6 +58,7 @@ impl Driver {
     ///
     /// It is logged, and returned, as a step only if it finds an error, a hang or an exit.
     pub fn last_look(&mut self) -> Result<Option<&Step>, Stop> {
+        self.log.after_last_look = None;
         let step = self.take_step(Attempt::LastLook, |driver| {
             driver.request(Request::LastLook)
         })?;

@@ -61,6 +61,10 @@ impl Recording {
             write_moment(&mut text, screen, &entry.after);
             screen = &entry.after.screen;
         }
+        if let Some(last_look) = &self.last_look {
+            text += "\nlast look\n";
+            write_changes(&mut text, screen, last_look);
+        }
         let verdict = if self.passed { "passed" } else { "failed" };
         text + &format!("\nverdict: {verdict}\n")
     }

@@ -46,6 +46,8 @@ pub struct Recording {
     pub heading: Heading,
     start: Moment,
     entries: Vec<Entry>,
+    /// The screen once pending work had ended. Only `strict-screens` keeps and compares it.
+    last_look: Option<Transcript>,
     /// Otherwise this is an expected failure.
     passed: bool,
 }
@@ -87,7 +89,9 @@ impl Recording {
         if let Some(last) = entries.last_mut() {
             last.after.errors.append(&mut errors);
         }
+        let final_screen = log.after_last_look.as_ref().unwrap_or(last_screen);
         Self {
+            last_look: (masks.detail() == Detail::Styles).then(|| masks.transcript(final_screen)),
             heading: Heading::new(test, &log.environment, masks.detail()),
             start,
             entries,
@@ -105,7 +109,8 @@ impl Recording {
 
     /// Whether its screens lack something that those of a recording with `masks` have.
     pub fn tells_less_than(&self, masks: &Masks) -> bool {
-        self.heading.detail < masks.detail()
+        let lacks_last_look = masks.detail() == Detail::Styles && self.last_look.is_none();
+        self.heading.detail < masks.detail() || lacks_last_look
     }
 
     /// Whether it was made for the words that `test` has. Format 1 does not tell its `setup`.

@@ -185,7 +185,11 @@ impl<'t> Reader<'t> {
         }
         let start = self.moment()?;
         let mut entries = Vec::new();
+        let mut last_look = None;
         let passed = loop {
+            if self.take_after("last look").is_some() {
+                last_look = Some(self.screen()?);
+            }
             match self.take_after("verdict: ") {
                 Some("passed") => break true,
                 Some("failed") => break false,
@@ -200,6 +204,7 @@ impl<'t> Reader<'t> {
             heading,
             start,
             entries,
+            last_look,
             passed,
         };
         if !recording.rests_on_a_check() {

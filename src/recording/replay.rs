@@ -307,16 +307,21 @@ impl<'r> Replay<'r> {
     }
 
     fn last_look(&mut self) -> Result<(), Break> {
-        let Some(step) = self.driver.last_look()?.cloned() else {
-            return Ok(());
-        };
         let last = self.recording.entries.len() - 1;
         let place = "the last look, in work that the steps left pending";
-        if step.hung {
-            return Err(self.step_differs(place, last, &step));
+        if let Some(step) = self.driver.last_look()?.cloned() {
+            if step.hung {
+                return Err(self.step_differs(place, last, &step));
+            }
+            self.today = self.masks.transcript(&step.screen);
+            self.refuse_new_errors(place, &step.errors, Some(last))?;
         }
-        self.today = self.masks.transcript(&step.screen);
-        self.refuse_new_errors(place, &step.errors, Some(last))
+        let Some(recorded) = &self.recording.last_look else {
+            return Ok(());
+        };
+        self.today = self.masks.transcript(&*self.driver.glance()?);
+        let before = std::mem::replace(&mut self.recorded, self.masks.again(recorded));
+        self.compare_after_step(place, &before, None)
     }
 
     /// Makes `moment` and `screen` the two to compare, and returns the recorded screen before.

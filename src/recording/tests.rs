@@ -411,6 +411,7 @@ fn recordings() -> impl Strategy<Value = Recording> {
             };
             Recording {
                 heading,
+                last_look: passed.then(|| start.screen.clone()),
                 start,
                 entries,
                 passed,
