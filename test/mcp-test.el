@@ -87,6 +87,19 @@
       (should (string-search "firstsecond" (support-read (car files)))))
     (should-not (string-search "firstsecond" (mcp-client-act "start-test" :resume t :steps 2)))))
 
+(support-deftest mcp-resume-owes-the-check-that-failed-however-often-it-is-called
+  (support-spec "init: (load-file (expand-file-name \"../pk.el\" (getenv \"PK\")))"
+                (format "env: {PK: %s}" (expand-file-name "llm-tests")))
+  (support-write "pk.el" "")
+  (mcp-client-with (:env '("LLM_TEST_CONFINE=0" "LLM_TEST_CHECK_TIMEOUT=0.2"))
+    (mcp-client-act "start-test")
+    (mcp-client-act "check" :expectation "started" :shows "*scratch*")
+    (mcp-client-expect (mcp-test-prove "abc") "Recorded")
+    (support-write "pk.el" "(global-set-key \"b\" #'ignore)")
+    (dotimes (_ 2)
+      (mcp-client-expect (mcp-client-act "start-test" :resume t :steps 1) "expectation \"abc\"")
+      (mcp-client-expect (mcp-client-act "pass-test" :reason "Fine.") "had proved \"abc\""))))
+
 (support-deftest mcp-update-moves-a-recording-and-never-reads-the-input
   (mcp-client-with (:env '("LLM_TEST_MODEL=stdio"))
     (mcp-test-record "word")

@@ -95,6 +95,28 @@
   (should (string-search "The agent started over" (cdar support-requests)))
   (should-not (string-search "<f5>" (cdar (update-test-files)))))
 
+(support-deftest update-cannot-drop-the-check-that-failed-and-names-others-that-it-lost
+  (let* ((hello '(check :expectation "greeted" :shows "Hello"))
+         (total '(check :expectation "counted" :shows "Total: 1"))
+         (quick '("LLM_TEST_CHECK_TIMEOUT=0.2" "LLM_TEST_REVIEW=0"))
+         (broken (update-test-package "Hello\nTotal: 7")))
+    (support-expect (update-test-run "record" :script `((send-keys :keys "<f5>") ,hello ,total
+                                                        (check :expectation "named" :shows "tally")
+                                                        ,support-pass))
+                    0 "Recorded")
+    (let ((before (update-test-files)))
+      (support-expect (update-test-run "update" :init broken :env quick
+                                       :script `(,support-pass (start-over) (send-keys :keys "<f5>")
+                                                               ,hello ,support-pass))
+                      1 "1 not mended")
+      (should (equal (support-statuses (support-results)) '("ERROR" "Started" "Done" "HOLDS" "ERROR")))
+      (should (string-search "before it had proved \"counted\"" (car (last (support-results)))))
+      (should (equal (update-test-files) before)))
+    (support-expect (update-test-run "update" :init broken :env quick
+                                     :script `((check :expectation "Counted" :shows "Total: 7")
+                                               ,support-pass))
+                    0 "no longer checks \"named\"" "1 mended")))
+
 (support-deftest update-takes-no-recording-that-is-or-may-be-another-test-s
   (let ((before (update-test-record))
         (vouch '("LLM_TEST_REVIEW=0")))

@@ -72,6 +72,7 @@ pub struct Driver {
     errors: Vec<LispError>,
     /// The messages of the errors that whoever chooses the actions has been told.
     seen_errors: HashSet<String>,
+    owed_proof: Option<verdict::OwedProof>,
     /// Until a step has told of it.
     interruption: Option<Interruption>,
     has_subprocesses: bool,

@@ -61,6 +61,7 @@ impl Driver {
             screen: Arc::default(),
             errors: Vec::new(),
             seen_errors: HashSet::new(),
+            owed_proof: None,
             interruption: None,
             has_subprocesses: false,
             face: None,
@@ -83,6 +84,9 @@ impl Driver {
         let fresh = Self::open(&self.config).map_err(|error| error.stop)?;
         let old = std::mem::replace(self, fresh);
         self.deadline = old.deadline;
+        if let Some(owed) = old.owed_proof {
+            self.require_proof_of(owed.check);
+        }
         self.log.abandoned = old.log.abandoned;
         self.log.abandoned.push(old.log.steps);
         Ok(())

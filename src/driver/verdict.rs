@@ -2,7 +2,7 @@
 
 use super::Driver;
 use crate::child::Request;
-use crate::step::{Attempt, Status, Step, Stop};
+use crate::step::{Attempt, Check, Status, Step, Stop};
 use crate::text::quoted;
 use thiserror::Error;
 
@@ -16,6 +16,12 @@ pub enum Objection {
         .0.join(" and of ")
     )]
     ChecksFail(Vec<String>),
+    /// Holds the expectation, in quotes.
+    #[error(
+        "the old recording failed before it had proved {0}. Take a check that holds under that \
+         same expectation, or else call fail-test."
+    )]
+    ProofOwed(String),
     #[error("no check holds yet. Prove each expectation with the check tool.")]
     NoCheck,
     /// Holds the title of the step.
@@ -30,7 +36,21 @@ pub enum Objection {
     UnseenErrors(Vec<String>),
 }
 
+/// A check of an old recording that a new one must not go without.
+#[derive(Debug, Clone)]
+pub(super) struct OwedProof {
+    pub check: Check,
+    /// The steps before this index are the old recording's own, and do not count.
+    pub first_step: usize,
+}
+
 impl Driver {
+    /// Refuses a pass until a later check holds under the expectation of `check`.
+    pub fn require_proof_of(&mut self, check: Check) {
+        let first_step = self.log.steps.len();
+        self.owed_proof = Some(OwedProof { check, first_step });
+    }
+
     /// Says that whoever chooses the actions has now been told of every step so far.
     pub fn note_steps_seen(&mut self) {
         let messages: Vec<String> = self.log.error_messages().cloned().collect();
@@ -42,7 +62,8 @@ impl Driver {
         if let Some(step) = self.log.steps.iter().find(|step| step.hung) {
             return Some(Objection::Hung(step.title()));
         }
-        self.objection_of_checks()
+        self.objection_of_owed_proof()
+            .or_else(|| self.objection_of_checks())
             .or_else(|| self.objection_of_errors())
     }
 
@@ -67,6 +88,14 @@ impl Driver {
             return Ok(None);
         }
         Ok(self.log.steps.last())
+    }
+
+    fn objection_of_owed_proof(&self) -> Option<Objection> {
+        let OwedProof { check, first_step } = self.owed_proof.as_ref()?;
+        let later_steps = self.log.steps.iter().skip(*first_step);
+        let mut later_checks = later_steps.filter_map(Step::check);
+        let is_taken_again = later_checks.any(|later| later.identity() == check.identity());
+        (!is_taken_again).then(|| Objection::ProofOwed(quoted(&check.expectation)))
     }
 
     fn objection_of_checks(&self) -> Option<Objection> {

@@ -21,6 +21,16 @@ pub enum Ancestor {
     Unsure(Vec<PathBuf>),
 }
 
+impl Ancestor {
+    /// The file, if there is no doubt about it.
+    pub fn found(self) -> Option<PathBuf> {
+        match self {
+            Self::Found(file) => Some(file),
+            Self::Unsure(_) => None,
+        }
+    }
+}
+
 struct Pair<'a> {
     test: &'a str,
     file: &'a Path,

@@ -19,9 +19,10 @@ pub use replay::{Drift, Mismatch, Replay, Replayed, Replayer};
 pub use store::{load, path, unused};
 
 use crate::spec::Test;
-use crate::step::{Action, Log, Status};
+use crate::step::{Action, Check, Log, Status, Step};
 use heading::{Heading, plain_prose};
 use screen::{Detail, Transcript};
+use std::collections::HashSet;
 
 /// A screen, and the Lisp errors that led up to it.
 #[derive(Debug, Default, Clone, PartialEq)]
@@ -105,6 +106,35 @@ impl Recording {
             .iter()
             .map(|entry| entry.action.title())
             .collect()
+    }
+
+    /// The checks that it expects to hold, after its first `skipped` steps.
+    fn holding_checks(&self, skipped: usize) -> impl Iterator<Item = &Check> {
+        let entries = self.entries.iter().skip(skipped);
+        entries.filter_map(|entry| match (&entry.action, entry.status) {
+            (Action::Check(check), Status::Holds) => Some(check),
+            _ => None,
+        })
+    }
+
+    /// The check that mending must prove again, after a replay in which only `held` steps held.
+    ///
+    /// It is the one that failed, or else the first that the failing step kept from being taken.
+    /// New words may claim something else, and then none is owed.
+    pub fn owed_check(&self, test: &Test, held: usize) -> Option<Check> {
+        let is_same_claim = self.heading.description == plain_prose(&test.description);
+        let first = self.holding_checks(held).next();
+        first.filter(|_| is_same_claim).cloned()
+    }
+
+    /// The expectations that it proves, and that no check of `log` has.
+    pub fn expectations_missing_from(&self, log: &Log) -> Vec<&str> {
+        let taken = log.steps.iter().filter_map(Step::check);
+        let mut known: HashSet<String> = taken.map(Check::identity).collect();
+        let lost = self
+            .holding_checks(0)
+            .filter(|check| known.insert(check.identity()));
+        lost.map(|check| check.expectation.as_str()).collect()
     }
 
     /// Whether its screens lack something that those of a recording with `masks` have.

@@ -6,8 +6,8 @@ use super::{TestResult, Update};
 use crate::agent::Agent;
 use crate::driver::Driver;
 use crate::recording::{self, Ancestor, Recording, Replayed, Replayer, confirm_and_save};
-use crate::step::{Outcome, Stop};
-use crate::text::{cut, indent};
+use crate::step::{Check, Outcome, Stop};
+use crate::text::{cut, indent, quoted};
 use std::path::Path;
 
 /// Leaves the recording of the job's test in `file`, or else leaves every file as it is.
@@ -50,15 +50,17 @@ pub(super) fn resume(
     most_steps: Option<usize>,
 ) -> TestResult {
     let updater = Updater::new(job, file);
-    let go_on = |old: &Recording| updater.go_on_where_it_holds(old, most_steps);
-    if let Some(attempt) = unsaved.filter(|attempt| attempt.is_allowed_in(job.test)) {
-        go_on(attempt)
-    } else if file.symlink_metadata().is_ok() {
-        updater.replace(file, go_on)
-    } else if let Some(Ancestor::Found(old_file)) = job.ancestor() {
-        updater.replace(&old_file, go_on)
-    } else {
-        live::run(job, Some(file))
+    let attempt = unsaved.filter(|attempt| attempt.is_allowed_in(job.test));
+    let old_file = match file.symlink_metadata() {
+        Ok(_) => Some(file.to_owned()),
+        Err(_) => job.ancestor().and_then(Ancestor::found),
+    };
+    match (old_file, attempt) {
+        (Some(old_file), _) => updater.replace(&old_file, |old| {
+            updater.go_on_where_it_holds(attempt.unwrap_or(old), Some(old), most_steps)
+        }),
+        (None, Some(attempt)) => updater.go_on_where_it_holds(attempt, None, most_steps),
+        (None, None) => live::run(job, Some(file)),
     }
 }
 
@@ -102,6 +104,14 @@ impl<'a> Updater<'a> {
             Err(stop) => return job.without_recording(stop.to_string()),
         };
         let mut result = save(&old);
+        if let (Some(Update::Mended), Some(log)) = (result.update, &result.log) {
+            let lost = old.expectations_missing_from(log).into_iter().map(quoted);
+            result.notes.extend(
+                lost.map(|expectation| {
+                    format!("The new recording no longer checks {expectation}.")
+                }),
+            );
+        }
         if result.update.is_some() && old_file != self.file {
             let name = job.name_of(old_file);
             result.notes.push(match std::fs::remove_file(old_file) {
@@ -210,7 +220,12 @@ impl<'a> Updater<'a> {
             ));
             return red;
         }
-        let mut result = match self.go_on_after(old, held, Some(problem)) {
+        let mut result = match self.go_on_after(
+            old,
+            held,
+            Some(problem),
+            old.owed_check(self.job.test, held),
+        ) {
             Ok(result) => result,
             Err(stop) => {
                 return TestResult {
@@ -228,27 +243,53 @@ impl<'a> Updater<'a> {
         result
     }
 
-    fn go_on_where_it_holds(&self, old: &Recording, most_steps: Option<usize>) -> TestResult {
-        let replayed = self.replay_leniently(old);
-        let (held, problem) = match (replayed.mismatch, replayed.outcome) {
-            (Some(mismatch), outcome) => (mismatch.held, Some(outcome.reason())),
-            (None, Outcome::Error(stop)) => return self.job.result(Outcome::Error(stop)),
-            (None, _) => (old.titles().len(), None),
-        };
-        let taken = held.min(most_steps.unwrap_or(held));
-        let mended = self.go_on_after(old, taken, problem.as_deref());
-        mended.unwrap_or_else(|stop| self.job.result(Outcome::Error(stop)))
+    /// How many steps of `recording` hold today, and why the next does not.
+    fn steps_that_hold(&self, recording: &Recording) -> Result<(usize, Option<String>), Stop> {
+        let replayed = self.replay_leniently(recording);
+        match (replayed.mismatch, replayed.outcome) {
+            (Some(mismatch), outcome) => Ok((mismatch.held, Some(outcome.reason()))),
+            (None, Outcome::Error(stop)) => Err(stop),
+            (None, _) => Ok((recording.titles().len(), None)),
+        }
     }
 
-    /// Takes the first `taken` steps of `old` in a fresh child, and hands that over.
+    /// Goes on from `steps`, which are those of an unsaved attempt or else of the `saved` recording.
+    fn go_on_where_it_holds(
+        &self,
+        steps: &Recording,
+        saved: Option<&Recording>,
+        most_steps: Option<usize>,
+    ) -> TestResult {
+        let go_on = || {
+            let (held, problem) = self.steps_that_hold(steps)?;
+            // An attempt that gave up must not shed what the saved recording is owed.
+            let owed = match saved {
+                Some(saved) if saved == steps => saved.owed_check(self.job.test, held),
+                Some(saved) => saved.owed_check(self.job.test, self.steps_that_hold(saved)?.0),
+                None => None,
+            };
+            let taken = held.min(most_steps.unwrap_or(held));
+            self.go_on_after(steps, taken, problem.as_deref(), owed)
+        };
+        go_on().unwrap_or_else(|stop| self.job.result(Outcome::Error(stop)))
+    }
+
+    /// Takes the first `taken` steps of `old` in a fresh child, and hands that over. A pass then
+    /// needs the `owed` check to be proved again.
     fn go_on_after(
         &self,
         old: &Recording,
         taken: usize,
         problem: Option<&str>,
+        owed: Option<Check>,
     ) -> Result<TestResult, Stop> {
-        let driver = self.replayer.resume(old, taken)?.driver;
-        let handover = handover(&old.titles(), taken, problem);
+        let mut driver = self.replayer.resume(old, taken)?.driver;
+        let mut handover = handover(&old.titles(), taken, problem);
+        if let Some(check) = owed {
+            let expectation = quoted(&check.expectation);
+            handover += &format!(" A pass needs a new check under the expectation {expectation}.");
+            driver.require_proof_of(check);
+        }
         Ok(self.go_on_live(driver, Some(handover), Update::Mended))
     }
 

@@ -123,7 +123,7 @@ impl Check {
     }
 
     /// What tells two expectations apart.
-    pub(super) fn identity(&self) -> String {
+    pub fn identity(&self) -> String {
         let lower_case = self.expectation.to_lowercase();
         let words: Vec<&str> = lower_case.split_whitespace().collect();
         words.join(" ")

@@ -73,6 +73,7 @@ fn finish(desk: &Desk, driver: &mut Driver) -> Result<String, Stop> {
     let problem = match objection {
         Some(Objection::NoCheck) => "there is no check yet. Type c to add one.".to_owned(),
         Some(Objection::ChecksFail(_)) => "a check fails. Type u to undo the last step.".to_owned(),
+        Some(Objection::ProofOwed(expectation)) => format!("{expectation} has no check yet."),
         Some(Objection::Hung(step)) => format!("Emacs hung at {step}."),
         Some(Objection::UnseenErrors(errors)) => format!(
             "there were Lisp errors. Type f again if the description expects them.\n{}",
