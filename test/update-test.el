@@ -61,7 +61,9 @@
         (broken (update-test-package "Total: 7"))
         (quick '("LLM_TEST_CHECK_TIMEOUT=0.2")))
     (support-expect (update-test-run "update" :init broken :env quick) 1 "1 not mended")
-    (support-expect (update-test-run "update" :init broken :env quick :script (list support-proven)
+    (support-expect (update-test-run "update" :init broken :env quick
+                                     :script `(((check :expectation "counted" :shows "Total")
+                                                ,@support-pass))
                                      :review '(fail-test :reason "No total."))
                     1 "No total.")
     (should (equal (update-test-files) before))))
@@ -124,6 +126,9 @@
     (support-expect (update-test-run "update" :env vouch) 1 "1 unchanged, 1 not mended")
     (update-test-spec "Other." "Do as the script says, A." "Do as the script says, B.")
     (support-expect (update-test-run "update" :env vouch) 1 "Unsure" "3 not mended")
+    ;; The newcomer has the old number, and more of the old words.
+    (update-test-spec "Do as the other script says." "Do just as the script now reads.")
+    (support-expect (update-test-run "update" :env vouch) 1 "Unsure" "2 not mended")
     (should (equal (update-test-files) before))))
 
 (support-deftest update-is-not-needed-for-white-space

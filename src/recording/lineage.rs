@@ -12,6 +12,9 @@ use std::path::{Path, PathBuf};
 const LEAST_LIKENESS: f32 = 0.5;
 /// By how much a pair must beat every other pair of its test, and of its recording.
 const MARGIN: f32 = 0.1;
+/// By how much it must beat a test that is then left with no recording. A new test is often written
+/// by copying an old one, and may be more like the old words than their own rewording is.
+const MARGIN_OVER_NEWCOMER: f32 = 0.3;
 
 /// What there is for a test that has no recording.
 #[derive(Debug, Clone, PartialEq)]
@@ -31,6 +34,7 @@ impl Ancestor {
     }
 }
 
+#[derive(Clone, Copy)]
 struct Pair<'a> {
     test: &'a str,
     file: &'a Path,
@@ -68,7 +72,9 @@ pub fn ancestors(folder: &Path, size: Size) -> HashMap<String, Ancestor> {
             }
         }
     }
-    choose(pairs)
+    let mut chosen = choose(pairs.clone());
+    doubt_what_a_newcomer_claims(&mut chosen, &pairs);
+    chosen
 }
 
 /// The tests in `folder` and those below it. If a spec cannot be read, any file may be in use.
@@ -102,14 +108,10 @@ fn likeness(test: &Test, recording: &Recording) -> f32 {
             1.0
         };
     }
-    if heading.test == test.name {
-        // A number passes to another test when one is put in above it.
-        let own_name = test.name.rsplit('/').next().unwrap_or_default();
-        likeness += if own_name.parse::<usize>().is_ok() {
-            0.15
-        } else {
-            0.5
-        };
+    // A number passes to another test when one is put in above it, so it says nothing.
+    let own_name = test.name.rsplit('/').next().unwrap_or_default();
+    if heading.test == test.name && own_name.parse::<usize>().is_err() {
+        likeness += 0.5;
     }
     likeness
 }
@@ -142,4 +144,27 @@ fn choose(mut pairs: Vec<Pair>) -> HashMap<String, Ancestor> {
         });
     }
     chosen
+}
+
+/// Takes a recording back from its test if one that was given none is about as like it.
+fn doubt_what_a_newcomer_claims(chosen: &mut HashMap<String, Ancestor>, pairs: &[Pair]) {
+    let newcomers = pairs.iter().filter(|pair| !chosen.contains_key(pair.test));
+    let mut doubted = Vec::new();
+    for claim in newcomers {
+        let is_its_choice = |pair: &&Pair| {
+            let found = chosen.get(pair.test).cloned().and_then(Ancestor::found);
+            pair.file == claim.file && found.as_deref() == Some(pair.file)
+        };
+        if let Some(choice) = pairs.iter().find(is_its_choice)
+            && choice.likeness - claim.likeness < MARGIN_OVER_NEWCOMER
+        {
+            doubted.extend([claim, choice]);
+        }
+    }
+    for Pair { test, file, .. } in doubted {
+        chosen.insert(
+            (*test).to_owned(),
+            Ancestor::Unsure(vec![file.to_path_buf()]),
+        );
+    }
 }
