@@ -152,12 +152,35 @@
     (should (equal (funcall tried) (funcall tried)))
     (should (= (length (cl-union (funcall tried) (funcall tried "LLM_TEST_SAMPLE=2"))) 6))))
 
+(support-deftest mutation-that-judges-nothing-says-why-and-has-status-2
+  (mutation-test-prepare mutation-test-page)
+  (support-write "other.el" "(defun other () (ding))")
+  (support-expect (mutation-test-run "LLM_TEST_SAMPLE=2") 2 "samples before number 2 take all")
+  (support-expect (mutation-test-run "LLM_TEST_MUTATE=other.el") 2 "no test reaches any")
+  (mcp-client-with ()
+    (mcp-client-expect (mcp-client-call "mutate" :mutants 0) "ERROR" "size of the sample is 0")))
+
+(support-deftest mutation-stops-when-the-machine-and-no-mutant-fails-a-child
+  (mutation-test-prepare mutation-test-page)
+  ;; Emacs starts five times before the first mutant, and then no more.
+  (support-write "emacs" (format "#!/bin/sh
+echo >>'%s'; [ $(wc -l <'%1$s') -le 5 ] && exec '%s' \"$@\"; echo No space left >&2"
+                                 (expand-file-name "starts") support-emacs))
+  (set-file-modes "emacs" #o755)
+  (support-expect
+   (support-run :env '("LLM_TEST_CONFINE=0")
+                :arguments `("--eval" ,(format "(setq llm-test-emacs-executable %S)"
+                                               (expand-file-name "emacs"))
+                             "-f" "llm-test-mutate"))
+   2 "gone red without any mutant" "No space left"))
+
 (support-deftest mutation-since-takes-changed-lines-only
   (mutation-test-prepare '("(insert \"Title\\n\")"))
   (let ((process-environment (support-environment nil)))
     (dolist (command '(("init") ("add" "pk.el")
                        ("-c" "user.name=a" "-c" "user.email=a@b.example" "commit" "-m" "One")))
       (should (eq 0 (apply #'call-process "git" nil nil nil command)))))
+  (support-expect (mutation-test-run "LLM_TEST_SINCE=HEAD") 0 "no line with code has changed")
   (mutation-test-package mutation-test-page)
   (support-expect (mutation-test-run "LLM_TEST_SINCE=HEAD") 1 "0 caught, 2 unchecked, 0 unseen")
   (support-expect (mutation-test-run "LLM_TEST_SINCE=--help") 2 "cannot be used as a revision"))

@@ -55,7 +55,11 @@ impl Campaign<'_> {
                 entry.class = Class::NotTried;
             }
         }
-        let was_stopped = self.try_sample(&mut tried, &libraries, &subjects).is_err();
+        let was_stopped = match self.try_sample(&mut tried, &libraries, &subjects) {
+            Ok(()) => false,
+            Err(Failure::Stopped(_)) => true,
+            Err(failure) => return Err(failure),
+        };
         Ok(Results {
             libraries,
             subjects,
@@ -171,46 +175,33 @@ impl Campaign<'_> {
         Ok(tried)
     }
 
-    /// Tries a sample of the reached mutants. One that does not load gives its turn to another.
+    /// Tries a sample of the reached mutants. The samples are consecutive stretches of one order,
+    /// so no two of them share a mutant.
     fn try_sample(
         &self,
         all: &mut [Tried],
         libraries: &[Library],
         subjects: &[Subject],
-    ) -> Result<(), Stop> {
+    ) -> Result<(), Failure> {
         let mut reached: Vec<&mut Tried> = all
             .iter_mut()
             .filter(|entry| matches!(entry.class, Class::NotTried))
             .collect();
         reached.sort_by_key(|entry| libraries[entry.library].mutants[entry.mutant].rank);
         let size = self.options.sample_size.unwrap_or(reached.len());
-        let skipped = size
-            .saturating_mul(self.options.sample - 1)
-            .min(reached.len());
-        let mut round = reached.split_off(skipped);
-        let mut spare = round.split_off(size.min(round.len()));
-        self.progress.begin("mutants tried", round.len());
-        while !round.is_empty() {
-            let endings = self.side_by_side(round, |entry| {
-                let mutant = &libraries[entry.library].mutants[entry.mutant];
-                entry.class = Trial {
-                    libraries,
-                    library: entry.library,
-                    mutant,
-                }
-                .run(subjects)?;
-                Ok(matches!(entry.class, Class::DoesNotLoad))
-            });
-            let endings = endings.into_iter().collect::<Result<Vec<bool>, Stop>>()?;
-            let left_out = endings
-                .into_iter()
-                .filter(|is_left_out| *is_left_out)
-                .count();
-            // From the far end, so that the next sample stays apart from this one.
-            round = spare.split_off(spare.len().saturating_sub(left_out));
-            self.progress.extend(round.len());
-        }
-        Ok(())
+        let skipped = size.saturating_mul(self.options.sample - 1);
+        let sample: Vec<&mut Tried> = reached.into_iter().skip(skipped).take(size).collect();
+        self.progress.begin("mutants tried", sample.len());
+        let endings = self.side_by_side(sample, |entry| {
+            let trial = Trial {
+                libraries,
+                library: entry.library,
+                mutant: &libraries[entry.library].mutants[entry.mutant],
+            };
+            entry.class = trial.run(subjects)?;
+            Ok(())
+        });
+        endings.into_iter().collect()
     }
 
     /// The value of `work` for each of `items`, in order, with as many at once as there are jobs.

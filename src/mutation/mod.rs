@@ -58,6 +58,8 @@ pub enum Failure {
          memory, as mutants are.\n{1}"
     )]
     RedFromSource(String, String),
+    #[error("{0} has gone red without any mutant, so no result can be trusted.\n{1}")]
+    RedWithoutMutant(String, String),
     #[error("{0} loads {1} without `file-name-handler-alist`, by which mutants are loaded.")]
     NotSubstituted(String, String),
     #[error("There is no recorded test to replay.")]
@@ -91,7 +93,49 @@ struct Tried {
     class: Class,
 }
 
+/// Why a run that came to its end has judged no mutant.
+#[derive(Debug, Clone, Copy, PartialEq, Error)]
+enum Idleness {
+    #[error("no line with code has changed since the revision (LLM_TEST_SINCE)")]
+    NoCodeChanged,
+    #[error("the files hold no code to change")]
+    NoCode,
+    #[error("no test reaches any")]
+    NoneReached,
+    #[error("those of the sample do not load")]
+    NoneLoads,
+    #[error("the size of the sample is 0")]
+    EmptySample,
+    #[error("the samples before number {0} take all that are reached (LLM_TEST_SAMPLE)")]
+    SampleBeyondTheLast(usize),
+}
+
 impl Results {
+    fn why_none_was_judged(&self, options: &Options) -> Option<Idleness> {
+        let is_judged = |class: &Class| {
+            matches!(
+                class,
+                Class::Caught { .. } | Class::Unchecked(_) | Class::Unseen
+            )
+        };
+        if self.was_stopped || self.count(is_judged) > 0 {
+            return None;
+        }
+        Some(if self.tried.is_empty() && options.since.is_some() {
+            Idleness::NoCodeChanged
+        } else if self.tried.is_empty() {
+            Idleness::NoCode
+        } else if self.count(|class| matches!(class, Class::DoesNotLoad)) > 0 {
+            Idleness::NoneLoads
+        } else if self.count(|class| matches!(class, Class::NotTried)) == 0 {
+            Idleness::NoneReached
+        } else if options.sample_size == Some(0) {
+            Idleness::EmptySample
+        } else {
+            Idleness::SampleBeyondTheLast(options.sample)
+        })
+    }
+
     /// Each mutant in the order of the source, after the index of its library.
     pub fn mutants(&self) -> impl Iterator<Item = (usize, &Mutant, &Class)> {
         self.tried.iter().map(|tried| {
@@ -206,13 +250,21 @@ fn run_and_report(campaign: &Campaign, tests: &[Test]) -> Ending {
         Err(failure) => return Ending::unfinished(&failure),
     };
     let report_line = reporter.write_report(Some(&results));
+    let idleness = results.why_none_was_judged(campaign.options);
     let status = match results.count(|class| matches!(class, Class::Unchecked(_))) {
         _ if results.was_stopped => Ending::UNFINISHED,
+        // A change that has touched no code leaves nothing to doubt.
+        _ if idleness.is_some_and(|idleness| idleness != Idleness::NoCodeChanged) => {
+            Ending::UNFINISHED
+        }
         0 => Ending::ALL_CHECKED,
         _ => Ending::SOME_UNCHECKED,
     };
+    let idle_line =
+        idleness.map(|idleness| format!("llm-test: no mutant was judged, since {idleness}"));
+    let more_lines = idle_line.into_iter().chain(report_line).collect();
     Ending {
-        text: report::mutants(&results, report_line, directory),
+        text: report::mutants(&results, more_lines, directory),
         status,
     }
 }

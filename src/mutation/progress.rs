@@ -33,13 +33,6 @@ impl Progress {
         self.stage().iter_mut().for_each(|stage| stage.done += 1);
     }
 
-    /// Adds `more` to the total.
-    pub fn extend(&self, more: usize) {
-        self.stage()
-            .iter_mut()
-            .for_each(|stage| stage.total += more);
-    }
-
     /// One line, with the time that the stage has left.
     pub fn line(&self) -> String {
         let Some(Stage {

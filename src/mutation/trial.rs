@@ -1,5 +1,6 @@
 //! Tries one mutant against the tests that reach it, and finds its class.
 
+use super::Failure;
 use super::library::{Library, Mutant};
 use super::sight::Sight;
 use super::subject::{Limits, Subject};
@@ -62,7 +63,7 @@ pub struct Trial<'t> {
 
 impl Trial<'_> {
     /// Replays those of `subjects` that reach the mutant, in order, until one is red.
-    pub fn run(&self, subjects: &[Subject]) -> Result<Class, Stop> {
+    pub fn run(&self, subjects: &[Subject]) -> Result<Class, Failure> {
         let mut changed = Vec::new();
         for subject in subjects {
             if !subject.reaches(self.library, self.mutant.place) {
@@ -83,10 +84,17 @@ impl Trial<'_> {
     }
 
     /// Replays `subject` with the mutant, and again if its red may be a flake.
-    fn attempt(&self, subject: &Subject) -> Result<Attempt, Stop> {
+    fn attempt(&self, subject: &Subject) -> Result<Attempt, Failure> {
         let mut replayed = self.replay(subject, FIRST_TRY)?;
         if subject.green_log(&replayed).is_none() && may_be_flake(subject, &replayed) {
             replayed = self.replay(subject, CONFIRMING)?;
+        }
+        let load_failed = replayed
+            .log
+            .as_ref()
+            .is_some_and(|log| log.study.load_failed);
+        if load_failed || matches!(replayed.outcome, Outcome::Error(_)) {
+            self.rule_out_the_machine(subject)?;
         }
         let Some(log) = replayed.log.as_ref().filter(|log| !log.study.load_failed) else {
             return Ok(Attempt::Decided(Class::DoesNotLoad));
@@ -102,8 +110,20 @@ impl Trial<'_> {
         })
     }
 
+    /// Fails unless the sound package is still green. A full disk stops a child as a mutant can.
+    fn rule_out_the_machine(&self, subject: &Subject) -> Result<(), Failure> {
+        let sound = subject.replay(&|index| self.libraries[index].text.clone(), Limits::Usual)?;
+        match subject.green_log(&sound) {
+            Some(_) => Ok(()),
+            None => Err(Failure::RedWithoutMutant(
+                subject.name().to_owned(),
+                sound.outcome.reason(),
+            )),
+        }
+    }
+
     /// A change counts if a new sound run lacks it, and the mutant then shows it again.
-    fn confirm_change(&self, subject: &Subject, first: &Sight) -> Result<Option<Class>, Stop> {
+    fn confirm_change(&self, subject: &Subject, first: &Sight) -> Result<Option<Class>, Failure> {
         let sound = subject.replay(&|index| self.libraries[index].text.clone(), CONFIRMING)?;
         subject.keep_if_green(sound);
         let second = match self.attempt(subject)? {

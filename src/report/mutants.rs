@@ -8,8 +8,8 @@ use std::path::Path;
 const MOST_CHANGED_LINES: usize = 12;
 const LONGEST_CODE: usize = 160;
 
-/// Each unchecked mutant, then remarks with `report_line` among them, and the counts last.
-pub fn render(results: &Results, report_line: Option<String>, base: &Path) -> String {
+/// Each unchecked mutant, then remarks with `more_lines` after them, and the counts last.
+pub fn render(results: &Results, more_lines: Vec<String>, base: &Path) -> String {
     let mut lines = Vec::new();
     for (index, mutant, class) in results.mutants() {
         if let Class::Unchecked(finding) = class {
@@ -21,7 +21,7 @@ pub fn render(results: &Results, report_line: Option<String>, base: &Path) -> St
             .iter()
             .map(|remark| format!("llm-test: {remark}")),
     );
-    lines.extend(report_line);
+    lines.extend(more_lines);
     lines.push(format!("mutants: {}", counts(results)));
     printable(&lines.join("\n"))
 }
