@@ -135,6 +135,19 @@
   (mutation-test-record)
   (support-expect (mutation-test-run) 1 "pk.el:5:1: unchecked"))
 
+(support-deftest mutation-reaches-what-compiled-code-has-inlined
+  (support-spec "requires: [pk]")
+  (support-write "pk-text.el" ";; -*- lexical-binding: t -*-
+(defsubst pk-title () (concat \"Title\" nil))\n(provide 'pk-text)")
+  (support-write "pk.el" ";; -*- lexical-binding: t -*-
+(eval-when-compile (require 'pk-text))
+(defun pk-show () (interactive) (switch-to-buffer \"p\") (insert (pk-title)))\n(provide 'pk)")
+  (should (eq 0 (call-process support-emacs nil nil nil "-Q" "--batch" "-L" "."
+                              "-f" "batch-byte-compile" "pk-text.el" "pk.el")))
+  (mutation-test-record)
+  (support-expect (mutation-test-run "LLM_TEST_MUTATE=pk-text.el")
+                  0 "2 caught, 0 unchecked, 0 unseen, 0 unreached"))
+
 (support-deftest mutation-refuses-a-library-that-it-cannot-stand-in-for
   (support-spec "init: (let (file-name-handler-alist) (require 'pk))")
   (mutation-test-package mutation-test-page)

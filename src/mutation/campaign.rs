@@ -27,7 +27,9 @@ impl Campaign<'_> {
     /// Gives `reporter` the results of the sound package. After a stop, some mutants are not tried.
     pub fn run(&self, tests: &[Test], reporter: &mut Reporter) -> Result<Results, Failure> {
         let named = files::named(&self.options.files, &self.options.directory)?;
-        let mut candidates = self.replay_suite(tests, reporter)?;
+        let green = self.replay_suite(tests, reporter)?;
+        let from_source = self.side_by_side(green, Candidate::without_compiled_code);
+        let mut candidates = from_source.into_iter().collect::<Result<Vec<_>, _>>()?;
         let libraries = self.survey(named, &candidates)?;
         let is_confined = candidates[0]
             .recorded
@@ -97,10 +99,8 @@ impl Campaign<'_> {
                 .as_ref()
                 .filter(|_| !matches!(result.outcome, Outcome::Skipped(_)))
             {
-                candidates.push(Candidate {
-                    recorded: Recorded::load(self.controller, &result.test, self.until_cancelled)?,
-                    loaded: log.study.loaded.clone(),
-                });
+                let recorded = Recorded::load(self.controller, &result.test, self.until_cancelled)?;
+                candidates.push(Candidate::new(recorded, log.study.loaded.clone()));
             }
             reporter.add(result);
         }
@@ -119,7 +119,10 @@ impl Campaign<'_> {
     ) -> Result<Vec<Library>, Failure> {
         let mut chosen = named;
         if chosen.is_empty() {
-            for Candidate { recorded, loaded } in candidates {
+            for Candidate {
+                recorded, loaded, ..
+            } in candidates
+            {
                 chosen.extend(
                     loaded
                         .iter()

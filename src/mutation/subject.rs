@@ -1,15 +1,15 @@
 //! One test as mutation uses it: replayed with other text in place of the libraries'.
 
 use super::Failure;
-use super::files::is_loaded_as;
+use super::files::{is_loaded_as, own_source};
 use super::library::Library;
 use super::sight::Sight;
 use crate::child::Substitute;
 use crate::driver::Driver;
-use crate::recording::{Replayed, Replayer};
+use crate::recording::Replayed;
 use crate::run::Recorded;
 use crate::step::{Log, Outcome, Stop, Study, Survey};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -24,9 +24,48 @@ const LEAST_TIMEOUT: Duration = Duration::from_secs(1);
 pub struct Candidate {
     pub recorded: Recorded,
     pub loaded: BTreeSet<PathBuf>,
+    /// The project's compiled libraries, each by the child's name for it, with its source's text.
+    compiled: BTreeMap<String, Arc<str>>,
 }
 
 impl Candidate {
+    pub fn new(recorded: Recorded, loaded: BTreeSet<PathBuf>) -> Self {
+        Self {
+            recorded,
+            loaded,
+            compiled: BTreeMap::new(),
+        }
+    }
+
+    /// Has the project's compiled libraries load from source, and notes what else that loads.
+    ///
+    /// Compiled code holds copies of the macros and the inline functions that it uses. No mutant
+    /// reaches those, and a library that has nothing else may not be loaded at all.
+    pub fn without_compiled_code(mut self) -> Result<Self, Stop> {
+        while self.note_compiled_libraries() {
+            let replayed = replay(&self.recorded, self.compiled.clone(), None)?;
+            self.loaded
+                .extend(replayed.log.into_iter().flat_map(|log| log.study.loaded));
+        }
+        Ok(self)
+    }
+
+    /// Returns whether any was new.
+    fn note_compiled_libraries(&mut self) -> bool {
+        let known = self.compiled.len();
+        for file in self
+            .loaded
+            .iter()
+            .filter(|file| file.extension() == Some("elc".as_ref()))
+        {
+            let source = own_source(file, &self.recorded);
+            if let Some(text) = source.and_then(|source| std::fs::read_to_string(source).ok()) {
+                self.compiled.insert(library_name(file), text.into());
+            }
+        }
+        self.compiled.len() > known
+    }
+
     pub fn loads(&self, library: &Path) -> bool {
         self.loaded
             .iter()
@@ -62,6 +101,8 @@ pub struct Subject {
     recorded: Recorded,
     /// The index of each library that it loads, and the child's name for that without a suffix.
     loads: Vec<(usize, String)>,
+    /// The project's compiled libraries, which it loads from source, as [`Candidate`] has them.
+    compiled: BTreeMap<String, Arc<str>>,
     /// The first is from the run that `study` and `duration` are of.
     sights: Mutex<Vec<Sight>>,
     pub study: Study,
@@ -79,11 +120,12 @@ impl Subject {
                 .loaded
                 .iter()
                 .filter(|file| is_loaded_as(&library.file, file));
-            loads.extend(files.map(|file| (index, file.with_extension("").display().to_string())));
+            loads.extend(files.map(|file| (index, library_name(file))));
         }
         let mut subject = Self {
             recorded: candidate.recorded,
             loads,
+            compiled: candidate.compiled,
             sights: Mutex::default(),
             study: Study::default(),
             duration: Duration::ZERO,
@@ -165,37 +207,61 @@ impl Subject {
         text_of: &dyn Fn(usize) -> Arc<str>,
         limits: Limits,
     ) -> Result<Replayed, Stop> {
-        self.recorded.replayer.config.deadline.renewed().check()?;
-        let replayed = self
-            .replayer(text_of, limits)
-            .replay(&self.recorded.recording);
-        match replayed.outcome {
-            Outcome::Error(Stop::Cancelled) => Err(Stop::Cancelled),
-            _ => Ok(replayed),
-        }
-    }
-
-    fn replayer(&self, text_of: &dyn Fn(usize) -> Arc<str>, limits: Limits) -> Replayer {
-        let mut launcher = self.recorded.launcher.clone();
-        let mut replayer = self.recorded.replayer.clone();
-        launcher.program.memory_limit = Some(MEMORY_LIMIT);
-        let mut substitutes = Vec::new();
+        let mut texts = self.compiled.clone();
         for (index, library) in &self.loads {
-            let copy = format!("library-{index}");
-            launcher.private_files.push((copy.clone(), text_of(*index)));
-            substitutes.push(Substitute {
-                library: library.clone(),
-                copy,
-            });
+            texts.insert(library.clone(), text_of(*index));
         }
-        replayer.config.set_up.study(substitutes);
-        if let Limits::Scaled(factor) = limits {
-            let timeout = (self.study.slowest_request * SLOWNESS).max(LEAST_TIMEOUT) * factor;
-            launcher.timeout = launcher.timeout.min(replayer.config.stretched(timeout));
-            replayer.config.action_timeout = launcher.timeout;
-            replayer.config.idle_wait = Some(self.study.unexplained_wait * 2 * factor);
-        }
-        replayer.config.launcher = Arc::new(launcher);
-        replayer
+        let time_limits = match limits {
+            Limits::Usual => None,
+            Limits::Scaled(factor) => Some(TimeLimits {
+                request: (self.study.slowest_request * SLOWNESS).max(LEAST_TIMEOUT) * factor,
+                idle_wait: self.study.unexplained_wait * 2 * factor,
+            }),
+        };
+        replay(&self.recorded, texts, time_limits)
+    }
+}
+
+/// How long a mutant's child may take.
+struct TimeLimits {
+    request: Duration,
+    /// For a wait during which the child has no work pending.
+    idle_wait: Duration,
+}
+
+/// The name by which the child knows the library in `file`.
+fn library_name(file: &Path) -> String {
+    file.with_extension("").display().to_string()
+}
+
+/// Replays `recorded`, with each of `texts` loaded in place of the library that it is named for.
+fn replay(
+    recorded: &Recorded,
+    texts: BTreeMap<String, Arc<str>>,
+    limits: Option<TimeLimits>,
+) -> Result<Replayed, Stop> {
+    recorded.replayer.config.deadline.renewed().check()?;
+    let mut launcher = recorded.launcher.clone();
+    let mut replayer = recorded.replayer.clone();
+    launcher.program.memory_limit = Some(MEMORY_LIMIT);
+    let mut substitutes = Vec::new();
+    for (index, (library, text)) in texts.into_iter().enumerate() {
+        let copy = format!("library-{index}");
+        launcher.private_files.push((copy.clone(), text));
+        substitutes.push(Substitute { library, copy });
+    }
+    replayer.config.set_up.study(substitutes);
+    if let Some(limits) = limits {
+        launcher.timeout = launcher
+            .timeout
+            .min(replayer.config.stretched(limits.request));
+        replayer.config.action_timeout = launcher.timeout;
+        replayer.config.idle_wait = Some(limits.idle_wait);
+    }
+    replayer.config.launcher = Arc::new(launcher);
+    let replayed = replayer.replay(&recorded.recording);
+    match replayed.outcome {
+        Outcome::Error(Stop::Cancelled) => Err(Stop::Cancelled),
+        _ => Ok(replayed),
     }
 }
