@@ -66,6 +66,13 @@
     (should (string-search "Footer" (support-read "out/index.html")))
     (should (equal (funcall contents) before))))
 
+(support-deftest mutation-constant-that-is-never-returned-is-unreached
+  (mutation-test-prepare `(,@mutation-test-page "(pcase 1 (2 \"clause\")) (when nil \"body\")")
+                         "(defun pk-unused () \"Doc.\" \"value\")")
+  (mutation-test-run)
+  (dolist (mutant '((6 . "\"Xclause\"") (6 . "\"Xbody\"") (9 . "\"Xvalue\"")))
+    (should (equal (cadr (assoc (cdr mutant) (mutation-test-classes (car mutant)))) "unreached"))))
+
 (support-deftest mutation-suggests-checks-that-catch
   (mutation-test-prepare '("(insert \"Title\\n\")"
                            "(insert (propertize \"Footer\" 'face 'bold-italic))"))

@@ -46,7 +46,11 @@
                    ("(cl-flet ((h (y) (unless y (f t)))) (h z))" "y>(not y)" "t>nil")
                    ("(cl-loop for x in l when (f x) collect x)" "(f x)>(not (f x))")
                    ("(defun f (a) (interactive (list (max a b))))" "max>min")
-                   ("(setf (car x) 1)" "1>2")))
+                   ("(setf (car x) 1)" "1>2")
+                   ("(defun two () 2)" "2>3")
+                   ("(defun f () \"a\")" "\"a\">\"Xa\"")
+                   ("(defun f () \"Doc.\" \"Unused.\" (g) t)" "t>nil")
+                   ("(pcase x (1 2) (_ (dolist (y z) 3)))" "2>3" "3>4")))
     (should (equal (cons code (mutator-test-mutants code)) (cons code mutants)))))
 
 (ert-deftest mutator-changes-keys-and-faces ()

@@ -36,6 +36,13 @@
     (llm-test-probe--walk-cell cells role)
     (pop cells)))
 
+(defun llm-test-probe--walk-body (body)
+  "Walk the forms of BODY.  An atom before its end does nothing, and is left out."
+  (while (consp body)
+    (unless (and (atom (car body)) (cdr body))
+      (llm-test-probe--walk-cell body 'statement))
+    (pop body)))
+
 (defun llm-test-probe--walk-values (pairs)
   "Walk every second element of PAIRS."
   (while (consp (cdr-safe pairs))
@@ -45,14 +52,15 @@
 (defun llm-test-probe--walk-function (function)
   "Walk the body of FUNCTION, if it is a lambda expression."
   (when (eq (car-safe function) 'lambda)
-    (let ((body (cddr function)))
-      (llm-test-probe--walk-cells (if (stringp (car body)) (cdr body) body) 'statement))))
+    (llm-test-probe--walk-body (cddr function))))
 
 (defun llm-test-probe--forget-docstring (form)
   "See to it that the docstring of FORM is no code, wherever a macro puts it."
   (let* ((index (and (symbolp (car form)) (function-get (car form) 'doc-string-elt)))
          (cell (and (natnump index) (nthcdr index form))))
-    (when (stringp (car cell))
+    ;; A function that has only a string returns it.
+    (when (and (stringp (car cell))
+               (or (cdr cell) (not (memq (car form) '(lambda defun defsubst)))))
       (remhash cell llm-test-probe--cells)
       (remhash (car cell) llm-test-probe--objects))))
 
@@ -65,6 +73,41 @@ Unlike a cons or a string, an atom cannot be recognized in an expansion."
     ((or 'defvar-local 'cl-incf 'cl-decf) (llm-test-probe--walk-cell (cddr form) 'value))
     ('push (llm-test-probe--walk-cell (cdr form) 'value))))
 
+(defun llm-test-probe--walk-expansion (form)
+  "Walk what the macro call FORM expands to."
+  (llm-test-probe--walk (macroexpand-1 form llm-test-probe--macros) 'value nil))
+
+(defun llm-test-probe--lost-constants (form)
+  "Return the cells of constants that the expansion of FORM has taken out of them.
+Those are the ones that end its arguments or a clause among them, as a body does."
+  (let (cells)
+    (dolist (list (cons form (cdr form)) cells)
+      (let* ((cell (and (proper-list-p list) (cdr list) (last list)))
+             (node (gethash cell llm-test-probe--cells))
+             (value (car cell)))
+        (when (and node (not (llm-test-probe--node-alone node))
+                   (if (stringp value)
+                       (llm-test-probe--node-role node)
+                     (or (numberp value) (eq value t))))
+          (push cell cells))))))
+
+(defun llm-test-probe--trace-constant (cell form)
+  "Find out whether the macro call FORM evaluates the constant in CELL.
+A call stands in for it during one more expansion, since that can be recognized."
+  (let ((node (gethash cell llm-test-probe--cells))
+        (constant (car cell))
+        (stand-in (list 'ignore))
+        (tracer (make-llm-test-probe--node)))
+    (puthash stand-in tracer llm-test-probe--objects)
+    (puthash cell tracer llm-test-probe--cells)
+    (setcar cell stand-in)
+    (ignore-errors (llm-test-probe--walk-expansion form))
+    (setcar cell constant)
+    (puthash cell node llm-test-probe--cells)
+    (when (llm-test-probe--node-role tracer)
+      (setf (llm-test-probe--node-role node) (llm-test-probe--node-role tracer)
+            (llm-test-probe--node-alone node) t))))
+
 (defun llm-test-probe--walk-parts (form)
   "Walk those parts of the cons FORM that are evaluated."
   (let ((arguments (cdr form)))
@@ -74,28 +117,32 @@ Unlike a cons or a string, an atom cannot be recognized in an expansion."
       ((or 'let 'let*)
        (dolist (binding (car arguments))
          (llm-test-probe--walk-cell (cdr-safe binding) 'value))
-       (llm-test-probe--walk-cells (cdr arguments) 'statement))
+       (llm-test-probe--walk-body (cdr arguments)))
       ('setq (llm-test-probe--walk-values arguments))
       ((or 'defvar 'defconst 'defcustom) (llm-test-probe--walk-cell (cdr arguments) 'value))
       ((or 'if 'while)
        (llm-test-probe--walk-cell arguments 'test)
-       (llm-test-probe--walk-cells (cdr arguments) 'statement))
+       (llm-test-probe--walk-cell (cdr arguments) 'statement)
+       (llm-test-probe--walk-body (cddr arguments)))
       ('cond
        (dolist (clause arguments)
          (llm-test-probe--walk-cell clause 'test)
-         (llm-test-probe--walk-cells (cdr clause) 'statement)))
+         (llm-test-probe--walk-body (cdr clause))))
       ('condition-case
           (llm-test-probe--walk-cell (cdr arguments) 'statement)
         (dolist (handler (cddr arguments))
-          (llm-test-probe--walk-cells (cdr handler) 'statement)))
+          (llm-test-probe--walk-body (cdr handler))))
       ((or 'catch 'prog1)
        (llm-test-probe--walk-cell arguments 'value)
        (llm-test-probe--walk-cells (cdr arguments) 'statement))
-      ((or 'progn 'inline 'unwind-protect 'save-excursion 'save-restriction 'save-current-buffer)
-       (llm-test-probe--walk-cells arguments 'statement))
+      ('unwind-protect (llm-test-probe--walk-cells arguments 'statement))
+      ((or 'progn 'inline 'save-excursion 'save-restriction 'save-current-buffer)
+       (llm-test-probe--walk-body arguments))
       ((and head (guard (or (cdr (assq head llm-test-probe--macros)) (macrop head))))
        (llm-test-probe--walk-atoms form)
-       (llm-test-probe--walk (macroexpand-1 form llm-test-probe--macros) 'value nil))
+       (llm-test-probe--walk-expansion form)
+       (dolist (cell (llm-test-probe--lost-constants form))
+         (llm-test-probe--trace-constant cell form)))
       (head
        (llm-test-probe--walk-function head)
        (llm-test-probe--walk-cells arguments 'value)))))
