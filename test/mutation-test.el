@@ -87,6 +87,17 @@
           (mutation-test-run)
           (should (member (list .replacement "caught") (mutation-test-classes 5))))))))
 
+(support-deftest mutation-suggests-no-check-of-what-an-expected-failure-shows
+  (support-spec "requires: [pk]" "expected-failure: true")
+  (mutation-test-package mutation-test-page)
+  (support-expect
+   (support-run :script '((run-command :command "pk-show")
+                          (check :expectation "mended" :shows "Header" :timeout 0)
+                          (fail-test :reason "No header."))
+                :env '("LLM_TEST_MODE=record") :arguments '("-f" "ert-run-tests-batch-and-exit"))
+   0 "Recorded")
+  (should-not (string-search "would catch" (support-expect (mutation-test-run) 1 "pin its bug"))))
+
 (support-deftest mutation-text-that-varies-is-no-change
   (mutation-test-prepare '("(insert \"Title\\n\")"
                            "(insert (format \"Run %s\" (emacs-pid)))"

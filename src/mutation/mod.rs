@@ -10,7 +10,7 @@ mod suggestion;
 mod trial;
 
 pub use library::{Library, Mutant};
-pub use trial::{Class, Finding};
+pub use trial::{Class, Finding, Remedy};
 
 use crate::deadline::Deadline;
 use crate::report::{self, Reporter};

@@ -163,6 +163,10 @@ impl Subject {
         &self.recorded.test.name
     }
 
+    pub fn expects_failure(&self) -> bool {
+        self.recorded.test.expected_failure
+    }
+
     pub fn spec_file(&self) -> &Path {
         self.recorded.test.file()
     }
@@ -185,9 +189,7 @@ impl Subject {
 
     /// The log of `replayed`, if the test is green in it.
     pub fn green_log<'r>(&self, replayed: &'r Replayed) -> Option<&'r Log> {
-        let is_green = replayed
-            .outcome
-            .is_expected(self.recorded.test.expected_failure);
+        let is_green = replayed.outcome.is_expected(self.expects_failure());
         replayed.log.as_ref().filter(|_| is_green)
     }
 

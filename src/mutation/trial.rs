@@ -43,8 +43,26 @@ pub struct Finding {
     pub place: String,
     /// From the sound screen to the mutant's.
     pub changes: Vec<Change>,
-    /// The arguments of a check that would catch it there, as JSON.
-    pub check: Option<String>,
+    pub remedy: Remedy,
+}
+
+/// What would catch an unchecked mutant.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Remedy {
+    /// Holds the arguments of a check to take there, as JSON.
+    Check(String),
+    StrictScreens,
+    /// The test expects to fail, so a check of what it shows could pin the bug.
+    AnotherTest,
+}
+
+impl Remedy {
+    pub fn check(&self) -> Option<&str> {
+        match self {
+            Self::Check(check) => Some(check),
+            Self::StrictScreens | Self::AnotherTest => None,
+        }
+    }
 }
 
 /// What one test made of a mutant.
@@ -75,6 +93,8 @@ impl Trial<'_> {
                 Attempt::Decided(class) => return Ok(class),
             }
         }
+        // Only a test that passes can be given a check.
+        changed.sort_by_key(|(subject, _)| subject.expects_failure());
         for (subject, sight) in changed {
             if let Some(class) = self.confirm_change(subject, &sight)? {
                 return Ok(class);
@@ -137,17 +157,22 @@ impl Trial<'_> {
         let finding = |(index, changes): (usize, Vec<Change>)| {
             let moments = sounds.iter().filter_map(|sight| sight.0.get(index));
             let screens: Vec<&Screen> = moments.map(|moment| &*moment.screen).collect();
+            let remedy = match subject.expects_failure() {
+                true => Remedy::AnotherTest,
+                false => suggestion::check(&changes, &screens, &second.0[index].screen)
+                    .map_or(Remedy::StrictScreens, Remedy::Check),
+            };
             Finding {
                 test: subject.name().to_owned(),
                 step: index,
                 place: second.0[index].place.clone(),
-                check: suggestion::check(&changes, &screens, &second.0[index].screen),
+                remedy,
                 changes,
             }
         };
         let findings = differences.into_iter().map(finding);
         Ok(findings
-            .min_by_key(|finding| finding.check.is_none())
+            .min_by_key(|finding| finding.remedy.check().is_none())
             .map(Class::Unchecked))
     }
 

@@ -1,6 +1,6 @@
 //! The results of mutation as plain text.
 
-use crate::mutation::{Class, Finding, Library, Mutant, Results};
+use crate::mutation::{Class, Finding, Library, Mutant, Remedy, Results};
 use crate::text::{cut, indent, printable, relative};
 use screen::Change;
 use std::path::Path;
@@ -63,7 +63,7 @@ pub fn explanation(finding: &Finding) -> String {
         test,
         place,
         changes,
-        check,
+        remedy,
         ..
     } = finding;
     let mut difference = Change::list(changes);
@@ -71,9 +71,14 @@ pub fn explanation(finding: &Finding) -> String {
     if let Some(more @ 1..) = changes.len().checked_sub(MOST_CHANGED_LINES) {
         difference.push(format!("… and {more} more lines"));
     }
-    let remedy = match check {
-        Some(check) => format!("A check there would catch it: {check}"),
-        None => "No simple check tells these apart; `strict-screens: true` would.".to_owned(),
+    let remedy = match remedy {
+        Remedy::Check(check) => format!("A check there would catch it: {check}"),
+        Remedy::AnotherTest => "That test expects to fail, and a check there could pin its bug. \
+                                Add a test that passes."
+            .to_owned(),
+        Remedy::StrictScreens => {
+            "No simple check tells these apart; `strict-screens: true` would.".to_owned()
+        }
     };
     format!(
         "{test} stays green, but its screen differs {place}\n{}\n{remedy}",

@@ -22,7 +22,7 @@ pub fn describe(results: &Results, base: &Path) -> Vec<Value> {
                 "step": finding.step,
                 "reason": format!("It stays green, but its screen differs {}", finding.place),
                 "difference": signed(&finding.changes),
-                "check": finding.check,
+                "check": finding.remedy.check(),
             }),
             Class::Unseen => json!({"class": "unseen"}),
             Class::Unreached => json!({"class": "unreached"}),
