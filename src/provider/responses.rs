@@ -38,13 +38,18 @@ impl Dialect for Responses {
                 "strict": false,
             })
         });
-        json!({
+        let mut body = json!({
             "model": model,
             "instructions": brief.system,
             "input": history,
             "tools": Value::from_iter(tools),
             "store": false,
-        })
+        });
+        // Azure omits the reasoning unless it is asked, and then cannot find it in the next turn.
+        if matches!(self, Self::Azure) {
+            body["include"] = json!(["reasoning.encrypted_content"]);
+        }
+        body
     }
 
     fn tool_results(&self, answers: Vec<Answer>) -> Vec<Value> {

@@ -161,6 +161,13 @@ fn each_api_is_asked_at_its_path() {
 }
 
 #[test]
+fn azure_is_asked_for_the_reasoning_that_it_does_not_store() {
+    let body: Value = serde_json::from_str(&second_request("azure").body).unwrap();
+    assert_eq!(body["store"], false);
+    assert_eq!(body["include"], json!(["reasoning.encrypted_content"]));
+}
+
+#[test]
 fn each_api_gets_the_key_in_its_header() {
     for (api, header) in [
         ("openai-chat", "authorization: Bearer"),
