@@ -11,6 +11,7 @@ BATCH := $(EMACS) -Q --batch -L lisp
 PYTHON_TOOLS := $(CARGO_TARGET_DIR)/python
 NODE_TOOLS := test/page/node_modules/.bin
 PACKAGE := llm-test-$(VERSION)
+SHELL_SCRIPTS := src/child/warden.sh scripts/action scripts/has-x scripts/need test/action test/install
 
 .PHONY: all emacs display packages test test-action test-install test-mcp test-report lint lint-macos demo \
   examples harmless mutants mutants-vertico mutants-company bench bench-report soak dist clean
@@ -65,7 +66,8 @@ test-report: display all $(NODE_TOOLS)/biome
 	node --test --test-concurrency=1 test/page/*.test.js
 
 lint: emacs $(PYTHON_TOOLS)/ready $(NODE_TOOLS)/biome
-	@scripts/need package-lint
+	@scripts/need package-lint dash busybox
+	for script in $(SHELL_SCRIPTS); do dash -n $$script && busybox sh -n $$script || exit; done
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --all-targets -- -D warnings
 	$(PYTHON_TOOLS)/bin/ruff check --quiet --no-cache test

@@ -3,7 +3,7 @@
 use super::confinement::Rules;
 use super::display::{Display, LiveView, Output, Terminal, XDisplay};
 use super::folder::{Folder, open_unfollowed};
-use super::process::{Process, Program, WARDEN};
+use super::process::{Process, Program, Warden};
 use super::protocol::{Interruption, Report, Request};
 use super::{Child, Launcher, Observation, clock, trampoline};
 use crate::deadline::Deadline;
@@ -110,7 +110,14 @@ impl EmacsChild {
         };
         let mut program = launcher.program.clone();
         display.prepare(&mut program, &folder, launcher.size)?;
-        let spawned = Process::spawn(WARDEN, &program, &folder, terminal.clone(), slave, sender);
+        let spawned = Process::spawn(
+            &Warden::default(),
+            &program,
+            &folder,
+            terminal.clone(),
+            slave,
+            sender,
+        );
         let process = Some(spawned.map_err(cannot_start)?);
         let child = Self {
             process,

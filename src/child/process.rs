@@ -17,8 +17,20 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::thread::JoinHandle;
 
-/// The shell script that every child runs under.
-pub const WARDEN: &str = include_str!("warden.sh");
+/// The shell script that a child runs under, and the shell that runs it.
+pub struct Warden<'w> {
+    pub shell: &'w Path,
+    pub script: &'w str,
+}
+
+impl Default for Warden<'_> {
+    fn default() -> Self {
+        Self {
+            shell: Path::new("/bin/sh"),
+            script: include_str!("warden.sh"),
+        }
+    }
+}
 
 /// What to run as a child.
 #[derive(Debug, Default, Clone, Deserialize)]
@@ -71,10 +83,10 @@ pub struct Process {
 }
 
 impl Process {
-    /// Starts Emacs under the script `warden`, on `slave`, the other end of `terminal`. Its exit
+    /// Starts Emacs under `warden`, on `slave`, the other end of `terminal`. Its exit
     /// goes to `output`.
     pub fn spawn(
-        warden: &str,
+        warden: &Warden,
         program: &Program,
         folder: &Folder,
         terminal: Arc<Terminal>,
@@ -85,9 +97,9 @@ impl Process {
         make_named_pipe(&folder.join("display"))?;
         let rules = program.rules(folder)?;
         let (xvfb, screen) = program.xvfb.clone().unwrap_or_default();
-        let mut command = Command::new("/bin/sh");
+        let mut command = Command::new(warden.shell);
         command
-            .args(["-c", warden, "llm-test-warden"])
+            .args(["-c", warden.script, "llm-test-warden"])
             .arg(folder.root())
             .arg(xvfb)
             .arg(screen)

@@ -2,20 +2,23 @@
 
 use super::display::Terminal;
 use super::folder::Folder;
-use super::process::{Process, Program, WARDEN};
+use super::process::{Process, Program, Warden};
 use rustix::process::{Pid, Signal, kill_process};
 use screen::Size;
 use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::channel;
 use std::time::{Duration, Instant};
 
 /// Ignores the polite signals, as an Emacs in a slow `kill-emacs-hook` does, and leaves an orphan
-/// in a session of its own. Writes the ids of the warden, of itself and of the orphan.
+/// in a session of its own. Its other subprocess shows no environment, like a program of macOS.
+/// Writes the ids of the warden, of itself and of those two.
 const STUBBORN: &str = r#"#!/bin/sh
 trap '' HUP TERM
 orphan=$(perl -MPOSIX -e 'setsid; exec "sleep", 600' >/dev/null 2>&1 & echo $!)
-echo $(ps -o ppid= -p $PPID) $$ $orphan >"$PIDS.new"
+env -i perl -MPOSIX -e 'setsid; sleep 600' &
+echo $(ps -o ppid= -p $PPID) $$ $orphan $! >"$PIDS.new"
 mv "$PIDS.new" "$PIDS"
 while :; do sleep 600; done
 "#;
@@ -39,7 +42,7 @@ fn is_running(pid: i32) -> bool {
     !matches!(state.trim_ascii().first(), None | Some(b'Z'))
 }
 
-fn start(warden: &str) -> (Process, Folder, [i32; 3]) {
+fn start(warden: &Warden) -> (Process, Folder, [i32; 4]) {
     let scratch = tempfile::tempdir().unwrap();
     let (script, pids) = (scratch.path().join("stubborn"), scratch.path().join("pids"));
     std::fs::write(&script, STUBBORN).unwrap();
@@ -72,19 +75,50 @@ fn start(warden: &str) -> (Process, Folder, [i32; 3]) {
     (process, folder, pids.try_into().unwrap())
 }
 
+/// Calls `test` with each of the shells that `/bin/sh` may be, as far as they are installed.
+fn for_each_shell(test: impl Fn(&Path)) {
+    let folders = Vec::from_iter(std::env::split_paths(&std::env::var_os("PATH").unwrap()));
+    let find = |name| {
+        folders
+            .iter()
+            .map(|folder| folder.join(name))
+            .find(|file| file.is_file())
+    };
+    let shells: Vec<PathBuf> = ["sh", "bash", "dash", "busybox"]
+        .into_iter()
+        .filter_map(find)
+        .collect();
+    for shell in shells {
+        // Bash and BusyBox behave by the name that they are called.
+        let scratch = tempfile::tempdir().unwrap();
+        let link = scratch.path().join("sh");
+        std::os::unix::fs::symlink(&shell, &link).unwrap();
+        println!("With {}", shell.display());
+        test(&link);
+    }
+}
+
 #[test]
-fn a_warden_that_cannot_list_its_children_still_leaves_nothing() {
-    let without_proc = WARDEN.replace("children=/proc/", "children=/absent/");
-    assert_ne!(without_proc, WARDEN);
-    let (process, folder, pids) = start(&without_proc);
-    drop(process);
-    assert_eq!(pids.map(is_running), [false; 3]);
-    assert!(!folder.root().exists());
+fn a_warden_leaves_nothing_whether_or_not_it_can_list_its_children() {
+    let usual = Warden::default().script;
+    let without_proc = usual.replace("children=/proc/", "children=/absent/");
+    assert_ne!(without_proc, usual);
+    for_each_shell(|shell| {
+        for script in [usual, &without_proc] {
+            let (process, folder, pids) = start(&Warden { shell, script });
+            drop(process);
+            assert_eq!(pids.map(is_running), [false; 4]);
+            assert!(!folder.root().exists());
+        }
+    });
 }
 
 #[test]
 fn a_warden_that_is_killed_leaves_nothing() {
-    let (_process, folder, pids) = start(WARDEN);
-    kill_process(Pid::from_raw(pids[0]).unwrap(), Signal::KILL).unwrap();
-    wait_until(|| !pids.into_iter().any(is_running) && !folder.root().exists());
+    for_each_shell(|shell| {
+        let script = Warden::default().script;
+        let (_process, folder, pids) = start(&Warden { shell, script });
+        kill_process(Pid::from_raw(pids[0]).unwrap(), Signal::KILL).unwrap();
+        wait_until(|| !pids.into_iter().any(is_running) && !folder.root().exists());
+    });
 }

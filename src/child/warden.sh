@@ -36,14 +36,24 @@ keep=
 trap : HUP INT TERM QUIT PIPE
 
 # Emacs gives each subprocess a session of its own, and an orphan has no parent
-# to go by. What marks them all is the environment that they inherit.
+# to go by. What marks them all is the environment that they inherit. macOS
+# hides that of its own programs, so the descendants of a marked one count too.
+list_marked() {
+  ps axeww -o pid= -o ppid= -o command= | folder=$folder awk '
+    { parent[$1] = $2; line = $0 " " }
+    index(line, " HOME=" ENVIRON["folder"] "/home ") { marked[$1] }
+    index(line, " TMPDIR=" ENVIRON["folder"] "/tmp ") { marked[$1] }
+    END {
+      for (pid in parent) {
+        for (up = pid; up > 1 && !(up in marked) && (up in parent); ) up = parent[up]
+        if (up in marked) print pid
+      }
+    }'
+}
+
 kill_by_environment() {
   for _ in 1 2 3 4 5 6 7 8 9 10; do
-    pids=$(ps axeww -o pid= -o command= | while read -r pid line; do
-      case "$line " in
-        *" HOME=$folder/home "* | *" TMPDIR=$folder/tmp "*) echo "$pid" ;;
-      esac
-    done)
+    pids=$(list_marked)
     [ -n "$pids" ] || return 0
     kill -KILL $pids 2>/dev/null
   done
