@@ -7,6 +7,7 @@ mod emacs;
 mod folder;
 mod process;
 mod protocol;
+pub mod spawning;
 mod trampoline;
 
 pub use confinement::{Confinement, kernel_support};

@@ -3,13 +3,14 @@
 use super::confinement::{Confinement, Rules};
 use super::display::{Output, Terminal};
 use super::folder::Folder;
-use rustix::event::{PollFd, PollFlags, poll};
+use super::spawning::exclusively;
+use rustix::event::{FdSetElement, FdSetIter, fd_set_insert, fd_set_num_elements, select};
 use rustix::process::{Pid, Resource, Rlimit};
 use serde::Deserialize;
 use std::ffi::CString;
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{ChildStdout, Command, Stdio};
@@ -119,7 +120,8 @@ impl Process {
         let memory_limit = program.memory_limit;
         let prepare = move || prepare_warden(&controlling, rules.as_ref(), memory_limit);
         // SAFETY: between fork and exec the closure only makes system calls.
-        let mut warden = unsafe { command.pre_exec(prepare) }.spawn()?;
+        unsafe { command.pre_exec(prepare) };
+        let mut warden = exclusively(|| command.spawn())?;
         let status = warden.stdout.take();
         let mut process = Self {
             warden,
@@ -217,15 +219,18 @@ fn make_named_pipe(path: &Path) -> io::Result<()> {
 
 /// Draws the child's output until the warden reports its exit status.
 fn read_until_exit(terminal: &Terminal, status: &mut ChildStdout) -> Option<i32> {
+    let (master, status_pipe) = (terminal.master().as_raw_fd(), status.as_raw_fd());
+    let bound = master.max(status_pipe) + 1;
     loop {
-        let mut sources = [
-            PollFd::new(terminal.master(), PollFlags::IN),
-            PollFd::new(&*status, PollFlags::IN),
-        ];
-        if poll(&mut sources, None).is_err() {
+        // On macOS, `poll` does not work for a terminal.
+        let mut sources = vec![FdSetElement::default(); fd_set_num_elements(2, bound)];
+        fd_set_insert(&mut sources, master);
+        fd_set_insert(&mut sources, status_pipe);
+        // SAFETY: both descriptors are borrowed for the whole call, and so stay open.
+        if unsafe { select(bound, Some(&mut sources), None, None, None) }.is_err() {
             continue;
         }
-        let exited = !sources[1].revents().is_empty();
+        let exited = FdSetIter::new(&sources).any(|ready| ready == status_pipe);
         if exited
             || terminal
                 .read()
@@ -236,7 +241,7 @@ fn read_until_exit(terminal: &Terminal, status: &mut ChildStdout) -> Option<i32>
     }
 }
 
-/// Reads one line and not a byte more, so that `poll` still tells whether another follows.
+/// Reads one line and not a byte more, so that `select` still tells whether another follows.
 fn read_number(source: &mut ChildStdout) -> Option<i32> {
     let (mut line, mut byte) = (String::new(), [0]);
     while source.read_exact(&mut byte).is_ok() && byte != *b"\n" {

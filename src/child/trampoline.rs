@@ -6,6 +6,7 @@
 
 use super::folder::Folder;
 use super::process::Program;
+use super::spawning::exclusively;
 use once_cell::sync::Lazy;
 use std::collections::HashMap;
 use std::fs;
@@ -50,7 +51,8 @@ fn compile(program: &Program, primitive: &str) -> io::Result<Vec<u8>> {
     let file = folder.join("trampoline");
     // Emacs itself runs GCC there, and conda-forge's build does not link in a temporary folder.
     let emacs_folder = Path::new(&program.emacs).parent();
-    Command::new(&program.emacs)
+    let mut command = Command::new(&program.emacs);
+    command
         .args(["-Q", "--batch", "--eval", COMPILE])
         .current_dir(emacs_folder.unwrap_or(folder.root()))
         .env_clear()
@@ -59,6 +61,8 @@ fn compile(program: &Program, primitive: &str) -> io::Result<Vec<u8>> {
         .env("PRIMITIVE", primitive)
         .env("TRAMPOLINE", &file)
         .stdin(Stdio::null())
-        .output()?;
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    exclusively(|| command.spawn())?.wait()?;
     fs::read(file)
 }

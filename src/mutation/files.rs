@@ -1,6 +1,7 @@
 //! Chooses the files to mutate, and the lines in them.
 
 use super::Failure;
+use crate::child::spawning::exclusively;
 use crate::run::{Recorded, source_places};
 use crate::text::relative;
 use similar::DiffTag;
@@ -66,7 +67,7 @@ pub fn changed_lines(file: &Path, text: &str, revision: &str) -> Result<BTreeSet
             .arg("-C")
             .arg(file.with_file_name(""))
             .args(arguments);
-        let output = command.stdin(Stdio::null()).output();
+        let output = exclusively(|| command.stdin(Stdio::null()).output());
         output.map_err(|error| Failure::Revision(revision.to_owned(), format!("git: {error}")))
     };
     let commit = git(&[

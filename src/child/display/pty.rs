@@ -1,5 +1,6 @@
 //! The pty that a child draws on.
 
+use crate::child::spawning::exclusively;
 use rustix::fs::{Mode, OFlags};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{Winsize, tcsetwinsize};
@@ -27,7 +28,7 @@ pub struct Terminal {
 impl Terminal {
     /// Returns the terminal and the child's end of it. Reports go to `output`.
     pub fn open(size: Size, output: Sender<Output>) -> io::Result<(Self, OwnedFd)> {
-        let master = open_master()?;
+        let master = exclusively(open_master)?;
         pty::grantpt(&master)?;
         pty::unlockpt(&master)?;
         let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
