@@ -17,11 +17,12 @@ impl Folder {
     /// length would wrap differently on the screen.
     pub fn create() -> io::Result<Self> {
         let create_in = |parent: &Path| {
+            let parent = parent.canonicalize()?;
             let mut builder = tempfile::Builder::new();
             builder
-                .prefix("llm-test-")
+                .prefix(name_prefix(&parent))
                 .permissions(Permissions::from_mode(0o700));
-            builder.tempdir_in(parent.canonicalize()?)
+            builder.tempdir_in(parent)
         };
         let folder =
             Self(create_in(Path::new("/tmp")).or_else(|_| create_in(&std::env::temp_dir()))?);
@@ -84,6 +85,14 @@ impl Folder {
     }
 }
 
+/// As much of `llm-test-` as makes a folder's path in `parent` as long as it is in `/tmp`. On macOS
+/// that is a link to `/private/tmp`.
+fn name_prefix(parent: &Path) -> &'static str {
+    const WHOLE: &str = "llm-test-";
+    let excess = parent.as_os_str().len().saturating_sub("/tmp".len());
+    &WHOLE[..WHOLE.len().checked_sub(excess).unwrap_or(WHOLE.len())]
+}
+
 /// Opens a file that the child may have replaced by a link or a pipe.
 pub fn open_unfollowed(path: &Path) -> io::Result<File> {
     let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
@@ -116,4 +125,16 @@ fn set_time(path: &Path, seconds: i64) -> io::Result<()> {
         last_modification: time,
     };
     Ok(utimensat(CWD, path, &times, AtFlags::SYMLINK_NOFOLLOW)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folders_path_is_as_long_on_macos_as_on_linux() {
+        let start = |parent| format!("{parent}/{}", name_prefix(Path::new(parent)));
+        assert_eq!(start("/tmp"), "/tmp/llm-test-");
+        assert_eq!(start("/private/tmp").len(), start("/tmp").len());
+    }
 }
