@@ -33,6 +33,12 @@ pub fn set(program: &mut Program, start: i64) -> Result<(), Stop> {
         // An offset needs no shared memory, which a child that is killed would leave behind.
         "FAKETIME_DISABLE_SHM=1".to_owned(),
     ]);
+    if cfg!(target_os = "macos") {
+        // Otherwise Emacs stays bound to the system's own functions.
+        program
+            .own_env
+            .push("DYLD_FORCE_FLAT_NAMESPACE=1".to_owned());
+    }
     if let Some(confinement) = &mut program.confinement {
         confinement.readable.push(library);
     }
