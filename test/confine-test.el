@@ -68,7 +68,7 @@ CONFINE is the setting, 1 by default, and OPTIONS are those of `support-run'."
       (delete-process decoy))))
 
 (support-deftest confine-tcp-needs-allow-network
-  (support-need-landlock 4)
+  (support-need-landlock 2)
   (confine-test-listening
    (lambda (port)
      (let ((connect `(processp (open-network-stream "c" nil "127.0.0.1" ,port))))
@@ -79,7 +79,7 @@ CONFINE is the setting, 1 by default, and OPTIONS are those of `support-run'."
    :host "127.0.0.1" :service t))
 
 (support-deftest confine-udp-is-refused
-  (support-need-landlock 10)
+  (support-need-landlock 2)
   (confine-test-listening
    (lambda (port)
      (confine-test-refused

@@ -1,9 +1,10 @@
 //! Confinement by Linux's Landlock. An older kernel enforces the rules that it knows.
 
+use super::network::NetworkFilter;
 use super::{Confinement, KernelSupport};
 use landlock::{
-    ABI, Access, AccessFs, AccessNet, CompatLevel, Compatible, Ruleset, RulesetAttr,
-    RulesetCreated, RulesetCreatedAttr, RulesetError, Scope, path_beneath_rules,
+    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr,
+    RulesetError, Scope, path_beneath_rules,
 };
 use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities, set_no_new_privs};
 use std::io;
@@ -22,17 +23,30 @@ const DEVICES: [&str; 6] = [
     "/dev/pts",
 ];
 
-/// Asks the kernel. The first Landlock is of no use: it forbids moving a file to another folder.
+/// Asks the kernel.
 pub fn kernel_support() -> KernelSupport {
-    let strict = || Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+    const ASK_FOR_VERSION: u32 = 1;
+    // SAFETY: with this flag the call reads nothing. The crate does not tell the version.
+    let abi = unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0, 0, ASK_FOR_VERSION) };
+    support_of(abi, NetworkFilter::new().is_some())
+}
+
+/// What a kernel can do whose Landlock has the version `abi`.
+fn support_of(abi: libc::c_long, filters_network: bool) -> KernelSupport {
     let abilities = [
-        ("truncate files", strict().handle_access(AccessFs::Truncate)),
-        ("use TCP", strict().handle_access(AccessNet::ConnectTcp)),
-        ("signal other processes", strict().scope(Scope::Signal)),
+        ("truncate files", abi >= 3),
+        ("signal other processes", abi >= 6),
+        ("connect to an X server", abi >= 6),
+        (
+            "connect to named sockets, such as those of Docker and ssh-agent",
+            abi >= 9,
+        ),
+        ("use the network", filters_network),
     ];
-    let unstopped = abilities.into_iter().filter(|(_, rules)| rules.is_err());
+    let unstopped = abilities.into_iter().filter(|(_, is_stopped)| !is_stopped);
     KernelSupport {
-        confines: strict().handle_access(AccessFs::Refer).is_ok(),
+        // The first Landlock is of no use: it forbids moving a file to another folder.
+        confines: abi >= 2,
         gaps: unstopped.map(|(ability, _)| ability).collect(),
     }
 }
@@ -41,6 +55,7 @@ pub fn kernel_support() -> KernelSupport {
 pub struct Rules {
     warden: OwnedFd,
     child: OwnedFd,
+    network: Option<NetworkFilter>,
 }
 
 impl Rules {
@@ -49,6 +64,7 @@ impl Rules {
         Ok(Self {
             warden: descriptor(warden_rules())?,
             child: descriptor(child_rules(confinement, folder))?,
+            network: NetworkFilter::new().filter(|_| !confinement.allows_network),
         })
     }
 
@@ -66,7 +82,8 @@ impl Rules {
             inheritable: CapabilitySet::empty(),
         };
         set_capabilities(None, no_capabilities)?;
-        restrict(&self.child)
+        restrict(&self.child)?;
+        self.network.iter().try_for_each(NetworkFilter::apply)
     }
 }
 
@@ -107,5 +124,18 @@ fn restrict(rules: &OwnedFd) -> io::Result<()> {
     match unsafe { libc::syscall(libc::SYS_landlock_restrict_self, rules.as_raw_fd(), 0) } {
         0 => Ok(()),
         _ => Err(io::Error::last_os_error()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn named_sockets_are_the_one_gap_from_linux_6_12_to_7_0() {
+        let gaps = support_of(7, true).gaps;
+        assert!(matches!(gaps[..], [gap] if gap.contains("named sockets")));
+        assert!(support_of(9, true).gaps.is_empty());
+        assert!(!support_of(-1, true).confines);
     }
 }

@@ -2,6 +2,8 @@
 
 #[cfg(target_os = "linux")]
 mod landlock;
+#[cfg(target_os = "linux")]
+mod network;
 #[cfg(not(target_os = "linux"))]
 mod unsupported;
 
@@ -36,7 +38,7 @@ const SYSTEM_PATHS: [&str; 14] = [
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct KernelSupport {
     pub confines: bool,
-    /// What a child that it confines can do all the same, and could not on Linux 6.12.
+    /// What a child that it confines can do all the same, and could not on the newest.
     pub gaps: Vec<&'static str>,
 }
 
