@@ -143,6 +143,7 @@ FACTS is the module's plist for the test."
   (append (list :directory (expand-file-name default-directory)
                 :command (llm-test--command name)
                 :confine (llm-test--confine-p)
+                :readable-paths (llm-test--readable-paths)
                 :names-provider (and (llm-test--named-provider (plist-get keywords :provider)) t)
                 :secrets (llm-test--keys-in-environment))
           (funcall llm-test--hints-function name)

@@ -87,6 +87,13 @@ Also LLM_TEST_CONFINE.  Unless either is set, `llm-test-mcp' and
                  (const :tag "Where the kernel can" auto))
   :initialize #'llm-test--initialize-option)
 
+(defcustom llm-test-readable nil
+  "More files and folders that a confined child may read and run.
+Also LLM_TEST_READABLE, with commas between them."
+  :type '(repeat file)
+  :risky t
+  :initialize #'llm-test--initialize-option)
+
 (defcustom llm-test-emacs-executable (expand-file-name invocation-name invocation-directory)
   "The Emacs that tests run in."
   :type 'string

@@ -116,6 +116,54 @@ CONFINE is the setting, 1 by default, and OPTIONS are those of `support-run'."
                          '(t 15 linked t 0))))
       (delete-directory installed t))))
 
+(support-deftest confine-dependency-may-be-links-but-the-projects-links-stay-inside
+  (support-need-landlock 2)
+  (let ((outside (file-name-as-directory (make-temp-file "repos" t))))
+    (unwind-protect
+        (let ((links '((".build/dep/dep.el" . "dep.el") (".build/dep/data/words" . "words")
+                       (".build/dep/snippets" . "snippets") ("lisp/own.el" . "secret.el"))))
+          (dolist (file '("dep.el" "words" "snippets/one" "secret.el"))
+            (support-write (concat outside file) "four"))
+          (pcase-dolist (`(,link . ,target) links)
+            (make-directory (file-name-directory link) t)
+            (make-symbolic-link (concat outside target) link))
+          (should (equal (confine-test-evaluate
+                          (mapcar (lambda (file)
+                                    `(cadr (insert-file-contents ,(expand-file-name file))))
+                                  '(".build/dep/dep.el" ".build/dep/data/words"
+                                    ".build/dep/snippets/one" "lisp/own.el"))
+                          "1" :keywords '(:extra-load-path (".build/dep" "lisp")))
+                         '(4 4 4 refused))))
+      (delete-directory outside t))))
+
+(support-deftest confine-emacs-may-have-its-libraries-outside-its-prefix
+  (support-need-landlock 2)
+  (support-write "library.c" "int zero(void) { return 0; }")
+  (support-write "main.c" (format "#include <unistd.h>
+int zero(void);
+int main(int count, char **words) { words[zero()] = %S; return execv(words[0], words); }"
+                                  support-emacs))
+  (should (zerop (call-process-shell-command
+                  "mkdir -p emacs/bin cellar/lib \
+&& cc -shared -fPIC library.c -o cellar/lib/libz0.so \
+&& cc main.c -o emacs/bin/emacs -Lcellar/lib -lz0 -Wl,-rpath,$PWD/cellar/lib")))
+  (should (equal (confine-test-evaluate
+                  '((+ 1 2)) "1"
+                  :lisp `((setq llm-test-emacs-executable ,(expand-file-name "emacs/bin/emacs")
+                                llm-test-readable '(,(expand-file-name "../.." support-emacs)))))
+                 '(3))))
+
+(support-deftest confine-more-can-be-made-readable-but-not-writable
+  (support-need-landlock 2)
+  (let* ((decoy (confine-test-decoy))
+         (steps (mapcar (lambda (form) `(eval-elisp :code ,(prin1-to-string form)))
+                        `((cadr (insert-file-contents ,decoy)) (write-region "x" nil ,decoy)))))
+    (should (equal (support-statuses
+                    (support-play steps :env '("LLM_TEST_CONFINE=1" "LLM_TEST_READABLE=home")))
+                   '("7" "ERROR")))
+    (support-expect (support-run :env '("LLM_TEST_READABLE=hom"))
+                    1 "LLM_TEST_READABLE names hom, which does not exist")))
+
 (support-deftest confine-holds-in-a-graphical-frame-and-after-a-restart
   (support-need-landlock 2)
   (support-need-x)

@@ -10,7 +10,7 @@ mod protocol;
 pub mod spawning;
 mod trampoline;
 
-pub use confinement::{Confinement, kernel_support};
+pub use confinement::{Confinement, holds_user_files, kernel_support};
 pub use display::LiveView;
 pub use emacs::{Courier, EmacsLauncher};
 pub use process::Program;

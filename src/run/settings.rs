@@ -39,6 +39,8 @@ pub struct Settings {
     /// Lisp has made sure that the kernel can.
     #[serde(default)]
     pub confine: bool,
+    /// What a confined child may read besides the usual.
+    pub readable_paths: Vec<PathBuf>,
     /// The controller's current folder.
     pub directory: PathBuf,
     pub program: Program,
