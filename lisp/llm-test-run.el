@@ -31,7 +31,7 @@ up.  PROBLEM is the message of a bad setting, which is every test's error."
 ;;;; Opening and closing
 
 (defun llm-test--only (names)
-  "Return, as a string, the one of the tests NAMES that LLM_TEST_ONLY means, or nil.
+  "Return the one of the tests NAMES that LLM_TEST_ONLY means, as a string.
 The last parts of a name will do, if they fit one test alone."
   (when-let* ((given (llm-test--getenv "LLM_TEST_ONLY")))
     (let* ((all (mapcar #'symbol-name names))

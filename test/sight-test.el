@@ -38,7 +38,7 @@
 ;;;; Styles
 
 (defun sight-test-each-display (function)
-  "Call FUNCTION with a spec for a narrow terminal, and again for a graphical frame."
+  "Call FUNCTION with a spec for a narrow terminal, and with one for an X frame."
   (dolist (display (if (fboundp 'x-export-frames) '("terminal" "graphical") '("terminal")))
     (support-spec (concat "display: " display) "width: 40" "height: 20")
     (ert-info (display) (funcall function))))

@@ -111,7 +111,8 @@
                                        :script `(,support-pass (start-over) (send-keys :keys "<f5>")
                                                                ,hello ,support-pass))
                       1 "1 not mended")
-      (should (equal (support-statuses (support-results)) '("ERROR" "Started" "Done" "HOLDS" "ERROR")))
+      (should (equal (support-statuses (support-results))
+                     '("ERROR" "Started" "Done" "HOLDS" "ERROR")))
       (should (string-search "before it had proved \"counted\"" (car (last (support-results)))))
       (should (equal (update-test-files) before)))
     (support-expect (update-test-run "update" :init broken :env quick

@@ -79,7 +79,7 @@ Unlike a cons or a string, an atom cannot be recognized in an expansion."
 
 (defun llm-test-probe--lost-constants (form)
   "Return the cells of constants that the expansion of FORM has taken out of them.
-Those are the ones that end its arguments or a clause among them, as a body does."
+Each ends the arguments of FORM, or a clause among them, as a body does."
   (let (cells)
     (dolist (list (cons form (cdr form)) cells)
       (let* ((cell (and (proper-list-p list) (cdr list) (last list)))

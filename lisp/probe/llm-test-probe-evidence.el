@@ -25,7 +25,7 @@
   "Functions that are called in order to signal when something is not so.")
 
 (defun llm-test-probe--asserts-p (form)
-  "Return non-nil if FORM, whose macros are expanded, may end in a signal by design."
+  "Return non-nil if FORM, whose macros are expanded, may signal by design."
   (cond ((or (not (proper-list-p form)) (memq (car form) '(nil quote condition-case))) nil)
         ((memq (car form) llm-test-probe--asserting)
          ;; A search signals only without its third argument.

@@ -253,7 +253,7 @@ impl<'a> Updater<'a> {
         }
     }
 
-    /// Goes on from `steps`, which are those of an unsaved attempt or else of the `saved` recording.
+    /// Goes on from `steps`, which are an unsaved attempt or else the `saved` recording.
     fn go_on_where_it_holds(
         &self,
         steps: &Recording,

@@ -1,4 +1,4 @@
-//! The folders of this machine, and the names such as `⟨project⟩` that stand for them in recordings.
+//! The folders of this machine, and the names that stand for them, such as `⟨project⟩`.
 
 use super::Action;
 use regex::{NoExpand, Regex};

@@ -1,5 +1,5 @@
-//! Keeps a child off the network, with a seccomp filter. Landlock knows of UDP only since Linux 7.2,
-//! and of other protocols not at all.
+//! Keeps a child off the network, with a seccomp filter. Landlock knows of UDP only since Linux
+//! 7.2, and of other protocols not at all.
 
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
