@@ -143,9 +143,10 @@ PRINTED is a regular expression for the start of that error."
 (defun llm-test-probe--warning-reports-p (noted text frames)
   "Return non-nil if the warning TEXT reports the signal NOTED as a fault.
 FRAMES are those of the warning, which may be the package's own."
+  (while (and frames (not (eq (nth 1 (car frames)) 'display-warning)))
+    (pop frames))
   (while (and frames (or (not (caar frames))
-                         (memq (nth 1 (car frames)) '(apply display-warning lwarn warn))
-                         (llm-test-probe--own-p (nth 1 (car frames)))))
+                         (memq (nth 1 (car frames)) '(apply display-warning lwarn warn))))
     (pop frames))
   (and (llm-test-probe--mention (plist-get noted :problem) (plist-get noted :frames) text)
        (llm-test-probe--called-back-p (plist-get noted :frames))
