@@ -21,7 +21,7 @@
 
 (defun llm-test--wanted-confinement ()
   "Return nil, t or `auto', as `llm-test-confine' or its environment variable says."
-  (if (or (car (get 'llm-test-confine 'llm-test--set)) (llm-test--getenv "LLM_TEST_CONFINE"))
+  (if (llm-test--given-p 'llm-test-confine "LLM_TEST_CONFINE")
       (llm-test--choice 'llm-test-confine "LLM_TEST_CONFINE"
                         `((nil ,@llm-test--off) (t ,@llm-test--on) (auto "auto")))
     llm-test--usual-confinement))

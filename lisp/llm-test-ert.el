@@ -34,6 +34,16 @@
     (or (and ert-run (memq test (append (ert--stats-tests ert-run) nil)))
         (list test))))
 
+(defun llm-test--ert-note-duration (test seconds)
+  "Have ERT show at least SECONDS for TEST, which is about to end.
+ERT times the test's body, which only collects a result if the test ran ahead."
+  (when-let* ((ert-run (llm-test--ert-run))
+              (position (cl-position test (ert--stats-tests ert-run)))
+              (starts (ert--stats-test-start-times ert-run))
+              (start (time-subtract nil seconds))
+              ((time-less-p start (aref starts position))))
+    (aset starts position start)))
+
 (defun llm-test--ert-name-at-point ()
   "In `*ert*', return the name of the test at point, or else of a red spec's."
   (when-let* (((derived-mode-p 'ert-results-mode))

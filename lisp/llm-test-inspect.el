@@ -13,15 +13,13 @@
 (require 'llm-test-commands)
 (require 'llm-test-picture)
 
-(llm-test--declare-module
- llm-test--module-make-inbox llm-test--module-open-session llm-test--module-close-session
- llm-test--module-session-act llm-test--module-session-move llm-test--module-session-view)
+(llm-test--declare-module llm-test--module-send)
 
 (cl-defstruct (llm-test--session (:copier nil))
   "A child in the maintainer's hands.
-HANDLE is the module's session, whose events come to INBOX while TIMER runs.
-The buffers SCREEN and STEPS show VIEW, which is the module's plist."
-  handle inbox timer screen steps view)
+TIMER serves the module's TASK.  The buffers SCREEN and STEPS show VIEW, which
+is the module's plist."
+  task timer screen steps view)
 
 (defvar-local llm-test--session nil
   "The session that this buffer shows.")
@@ -77,26 +75,31 @@ The buffers SCREEN and STEPS show VIEW, which is the module's plist."
 
 (defun llm-test--tend (session)
   "Carry the requests of SESSION for a moment, and draw what is new."
-  (llm-test--serve (llm-test--session-inbox session) 0 #'ignore)
-  (when-let* ((view (llm-test--module-session-view (llm-test--session-handle session))))
-    (setf (llm-test--session-view session) view)
-    (with-current-buffer (llm-test--session-screen session)
-      ;; Text that is being marked must stay.
-      (unless (region-active-p)
-        (llm-test--draw-screen view)))
-    (with-current-buffer (llm-test--session-steps session)
-      (llm-test--draw-steps view))))
+  (let ((drawn (llm-test--session-view session)))
+    (llm-test--serve (llm-test--session-task session) 0)
+    (when-let* ((view (llm-test--session-view session))
+                ((not (eq view drawn))))
+      (with-current-buffer (llm-test--session-screen session)
+        ;; Text that is being marked must stay.
+        (unless (region-active-p)
+          (llm-test--draw-screen view)))
+      (with-current-buffer (llm-test--session-steps session)
+        (llm-test--draw-steps view)))))
 
 ;;;; Commands
+
+(defun llm-test--order (&rest order)
+  "Give the plist ORDER to the session of this buffer."
+  (llm-test--module-send (llm-test--task-handle (llm-test--session-task llm-test--session)) order))
 
 (defun llm-test--move (motion)
   "Have the session of this buffer make MOTION."
   (deactivate-mark)
-  (llm-test--module-session-move (llm-test--session-handle llm-test--session) motion))
+  (llm-test--order :move motion))
 
 (defun llm-test--act (tool &rest arguments)
   "Have the session of this buffer carry out TOOL with the plist ARGUMENTS."
-  (llm-test--module-session-act (llm-test--session-handle llm-test--session) tool arguments))
+  (llm-test--order :act (vector tool arguments)))
 
 (defun llm-test-step-forward ()
   "Take the recording's next step."
@@ -239,7 +242,7 @@ Killing the buffer ends the child.
   "End the session of this buffer, and kill its other buffer."
   (when-let* ((session llm-test--session))
     (cancel-timer (llm-test--session-timer session))
-    (llm-test--module-close-session (llm-test--session-handle session))
+    (llm-test--finish-task (llm-test--session-task session))
     (let ((buffers (list (llm-test--session-screen session) (llm-test--session-steps session))))
       (dolist (buffer buffers)
         (with-current-buffer buffer
@@ -261,15 +264,12 @@ Killing the buffer ends the child.
   (let* ((name (llm-test--name-at-point))
          (entry (get name 'llm-test--entry))
          (default-directory (llm-test--project-of (llm-test--entry-file entry)))
-         (settings (llm-test--test-settings (symbol-name name) (llm-test--entry-keywords entry)
-                                            (llm-test--entry-facts entry)))
-         (inbox (llm-test--module-make-inbox))
          (screen (generate-new-buffer (format "*%s*" name)))
          (steps (generate-new-buffer (format "*%s steps*" name)))
-         (session (make-llm-test--session
-                   :handle (llm-test--module-open-session inbox (llm-test--entry-handle entry)
-                                                          settings purpose)
-                   :inbox inbox :screen screen :steps steps)))
+         (session (make-llm-test--session :screen screen :steps steps)))
+    (setf (llm-test--session-task session)
+          (llm-test--start-task (list :kind "session" :purpose purpose) (list name)
+                                (lambda (_kind view) (setf (llm-test--session-view session) view))))
     (setf (llm-test--session-timer session) (run-with-timer 0 0.01 #'llm-test--tend session))
     (dolist (buffer (list screen steps))
       (with-current-buffer buffer

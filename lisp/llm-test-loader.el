@@ -125,8 +125,9 @@ it needs Rust 1.88 and a C compiler"))
     (rename-file fresh module t))
   (message "llm-test: compiling the module...done"))
 
-(defun llm-test--load-module ()
-  "Load the module, after compiling it if it is missing or stale."
+(defun llm-test--load-module (&optional as-it-is)
+  "Load the module, after compiling it if it is missing or stale.
+With AS-IT-IS, compile nothing."
   (unless (featurep 'llm-test-module)
     (unless module-file-suffix
       (user-error "This Emacs was built without dynamic modules, which llm-test needs"))
@@ -134,6 +135,7 @@ it needs Rust 1.88 and a C compiler"))
                                     llm-test--directory))
           (crate (llm-test--crate)))
       (cond
+       (as-it-is (unless (file-exists-p module) (user-error "There is no file %s" module)))
        ((not (file-exists-p module)) (llm-test--build module crate))
        ((not (and crate (llm-test--stale-p module crate))))
        ((and (llm-test--cargo) (file-writable-p module)) (llm-test--build module crate))

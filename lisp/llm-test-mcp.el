@@ -12,13 +12,10 @@
 (require 'llm-test)
 (require 'llm-test-mutate)
 
-(llm-test--declare-module llm-test--module-answer llm-test--module-make-inbox
-                          llm-test--module-start-server llm-test--module-server-ended-p)
-
-(defun llm-test--mcp-hints (_name)
-  "Return the module's plist of how an agent records a test, and updates it."
-  (list :record-hint "To record it, call start-test; with resume, it keeps the steps that hold."
-        :update-hint "To keep that, call start-test with resume, or run-tests with update."))
+(defconst llm-test--mcp-hints
+  '( :record-hint "To record it, call start-test; with resume, it keeps the steps that hold."
+     :update-hint "To keep that, call start-test with resume, or run-tests with update.")
+  "The module's plist of how an agent records a test, and updates it.")
 
 (defun llm-test--mcp-specs (registrations)
   "Register each (FOLDER . KEYWORDS) of REGISTRATIONS anew.
@@ -33,21 +30,13 @@ Return the module's answer to a question for specs."
                            names))
           (vconcat (nreverse warnings)))))
 
-(defun llm-test--mcp-answer (run registrations kind name question)
-  "Answer QUESTION as `llm-test--answer' does for RUN, KIND and NAME.
-A question for specs is answered with those of REGISTRATIONS."
-  (if (not (eq kind 'specs))
-      (llm-test--answer run kind name question)
-    (condition-case problem
-        (llm-test--module-answer question (llm-test--mcp-specs registrations) nil)
-      (error (llm-test--module-answer question nil (error-message-string problem))))))
-
 (defun llm-test--mcp-options (folders)
   "Return the module's plist of options for a server of the specs in FOLDERS."
   (pcase-let ((`(,width ,height) (llm-test--frame-size)))
-    (list :run (llm-test--mutation-options :proxies (llm-test--proxies) :serves-mcp t)
-          :spec-folders (vconcat folders)
-          :width width :height height)))
+    (list :kind "mcp" :mutation `(:serves-mcp t ,@(llm-test--mutation-options))
+          :spec-folders (vconcat folders) :width width :height height
+          ;; If children must be confined and cannot be, no mutant runs at all.
+          :confines (condition-case nil (llm-test--confine-p) (user-error t)))))
 
 ;;;###autoload
 (defun llm-test-mcp ()
@@ -58,18 +47,16 @@ Emacs exits when the input ends."
     (user-error "Only a batch Emacs can serve MCP; start one with -l llm-test -f llm-test-mcp"))
   (llm-test--load-module)
   (let* ((llm-test--usual-confinement 'auto)
-         (llm-test--hints-function #'llm-test--mcp-hints)
+         (llm-test--hints llm-test--mcp-hints)
          (registrations (or (mapcar (lambda (entry) (cons (car entry) (cadr entry)))
                                     (reverse llm-test--registered))
                             (list (cons (llm-test--usual-folder)
                                         (llm-test--package-keywords default-directory)))))
-         (inbox (llm-test--module-make-inbox))
-         (run (make-llm-test--run :directory (expand-file-name default-directory)))
-         (server (llm-test--module-start-server
-                  inbox (llm-test--mcp-options (mapcar #'car registrations)))))
-    (while (not (llm-test--module-server-ended-p server))
-      (llm-test--serve inbox 0.1 (apply-partially #'llm-test--mcp-answer run registrations)))
-    (kill-emacs 0)))
+         (server (llm-test--start-task (llm-test--mcp-options (mapcar #'car registrations))
+                                       nil #'ignore
+                                       (apply-partially #'llm-test--mcp-specs registrations))))
+    (llm-test--serve-until server #'ignore)
+    (llm-test--exit-with (llm-test--finish-task server))))
 
 (provide 'llm-test-mcp)
 ;;; llm-test-mcp.el ends here

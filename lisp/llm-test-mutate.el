@@ -13,9 +13,6 @@
 (require 'llm-test)
 (require 'llm-test-commands)
 
-(llm-test--declare-module llm-test--module-make-inbox llm-test--module-start-mutation
-                          llm-test--module-mutation-progress llm-test--module-finish-mutation)
-
 (defun llm-test--count (variable default)
   "Return the whole number in the environment VARIABLE, or else DEFAULT."
   (let ((text (llm-test--getenv variable)))
@@ -23,38 +20,27 @@
           ((string-match-p "\\`[1-9][0-9]\\{0,8\\}\\'" text) (string-to-number text))
           (t (user-error "%s is %S, but must be a whole number from 1" variable text)))))
 
-(defun llm-test--mutation-options (&rest suite)
-  "Return the module's plist of options for mutation, with more for the SUITE."
-  (list :suite `(:jobs ,(llm-test--jobs) ,@suite)
-        :directory (expand-file-name default-directory)
-        :report-folder (llm-test--report-folder)
-        :files (vconcat (split-string (or (getenv "LLM_TEST_MUTATE") "") "," t "[ \t]+"))
-        :sample-size (unless (equal (downcase (or (llm-test--getenv "LLM_TEST_MUTANTS") "")) "all")
-                       (llm-test--count "LLM_TEST_MUTANTS" 200))
-        :sample (llm-test--count "LLM_TEST_SAMPLE" 1)
-        :since (llm-test--getenv "LLM_TEST_SINCE")))
+(defun llm-test--mutation-options ()
+  "Return the module's plist of options for mutation."
+  `( :files ,(vconcat (split-string (or (getenv "LLM_TEST_MUTATE") "") "," t "[ \t]+"))
+     :sample-size ,(unless (equal (downcase (or (llm-test--getenv "LLM_TEST_MUTANTS") "")) "all")
+                     (llm-test--count "LLM_TEST_MUTANTS" 200))
+     :sample ,(llm-test--count "LLM_TEST_SAMPLE" 1)
+     :since ,(llm-test--getenv "LLM_TEST_SINCE")
+     ,@(llm-test--run-options)))
 
 (defun llm-test--mutate (names say finish)
   "Mutate against the tests NAMES.
 SAY is called with each line of progress, and FINISH with the module's plist
 of the ending, also after a quit."
-  (let* ((llm-test--usual-confinement 'auto)
-         (inbox (llm-test--module-make-inbox))
-         (run (make-llm-test--run :directory (expand-file-name default-directory)))
-         (options (llm-test--mutation-options :only (llm-test--only names)))
-         (handles (mapcar (lambda (name) (llm-test--entry-handle (get name 'llm-test--entry)))
-                          names)))
-    (llm-test--remove-report "mutation.json" "lcov.info")
+  (let ((llm-test--usual-confinement 'auto)
+        (options `(:kind "mutate" ,@(llm-test--mutation-options)))
+        (only (llm-test--only names)))
     (llm-test--warn-if-unconfined)
-    (let ((mutation (llm-test--module-start-mutation inbox options (vconcat handles)))
-          line)
-      (unwind-protect
-          (while (setq line (llm-test--module-mutation-progress mutation))
-            (funcall say line)
-            (llm-test--serve inbox 0.05 (apply-partially #'llm-test--answer run))
-            (unless noninteractive (accept-process-output nil 0)))
-        (let ((inhibit-quit t))
-          (funcall finish (llm-test--module-finish-mutation mutation)))))))
+    (let ((task (llm-test--start-task options (if only (list (intern only)) names)
+                                      (lambda (_kind line) (funcall say line)))))
+      (unwind-protect (llm-test--serve-until task #'ignore)
+        (funcall finish (llm-test--finish-task task))))))
 
 (defun llm-test--warn-if-unconfined ()
   "Say so if mutants will not be confined.  Interactively, ask whether to go on."
@@ -69,21 +55,17 @@ of the ending, also after a quit."
 
 (defun llm-test--mutate-in-batch ()
   "Mutate against the registered specs, or else the usual ones, and exit."
-  (llm-test--remove-report "mutation.json" "lcov.info")
+  (llm-test--remove-report t)
   (llm-test--register-by-default)
-  (let ((next-line-time (+ (float-time) 2))
-        (status 2))
+  (let ((next-line-time (+ (float-time) 2)))
     (condition-case problem
         (llm-test--mutate (llm-test--registered-names)
                           (lambda (line)
                             (when (> (float-time) next-line-time)
                               (setq next-line-time (+ (float-time) 10))
                               (message "llm-test: %s" line)))
-                          (lambda (ending)
-                            (message "%s" (plist-get ending :text))
-                            (setq status (plist-get ending :status))))
-      (user-error (message "%s" (error-message-string problem))))
-    (kill-emacs status)))
+                          #'llm-test--exit-with)
+      (user-error (llm-test--usage-error "%s" (error-message-string problem))))))
 
 (define-compilation-mode llm-test-mutants-mode "Mutants"
   "Major mode for the mutants that `llm-test-mutate' has found."
@@ -120,18 +102,15 @@ of the ending, also after a quit."
   (let* ((names (llm-test--names-to-mutate))
          (spec (llm-test--entry-file (get (car names) 'llm-test--entry)))
          (project (llm-test--project-of spec))
-         (buffer (get-buffer-create "*llm-test mutants*"))
-         shown)
+         (buffer (get-buffer-create "*llm-test mutants*")))
     (with-current-buffer buffer
       (setq default-directory project)
       (llm-test-mutants-mode)
       (display-buffer buffer)
       (llm-test--mutate names
                         (lambda (line)
-                          (unless (equal line shown)
-                            (setq shown line)
-                            (llm-test--show-mutants
-                             (concat line (substitute-command-keys "; \\[keyboard-quit] stops")))))
+                          (llm-test--show-mutants
+                           (concat line (substitute-command-keys "; \\[keyboard-quit] stops"))))
                         (lambda (ending)
                           (llm-test--show-mutants (plist-get ending :text))
                           (message "%s" (car (last (split-string (plist-get ending :text)

@@ -1,12 +1,12 @@
-;;; llm-test-run.el --- Open runs, and answer their questions  -*- lexical-binding: t; -*-
+;;; llm-test-run.el --- Start the module's tasks, and answer them  -*- lexical-binding: t; -*-
 
 ;; SPDX-License-Identifier: GPL-3.0-or-later
 
 ;;; Commentary:
 
-;; The module queues a run's tests and decides when each starts.  It then asks
-;; for that test's settings, and for its model if it needs one.  Nothing here
-;; knows of ERT.
+;; Whatever takes time is a task in the module: a run of tests, mutation, the
+;; MCP server or the inspector.  A task asks for its tests' settings, and for a
+;; model if it needs one.  Nothing here knows of ERT.
 
 ;;; Code:
 
@@ -17,18 +17,43 @@
 (require 'llm-test-settings)
 (require 'llm-test-specs)
 
-(llm-test--declare-module
- llm-test--module-make-inbox llm-test--module-open-run llm-test--module-submit
- llm-test--module-answer llm-test--module-close-run)
+(llm-test--declare-module llm-test--module-start llm-test--module-answer llm-test--module-finish)
 
-(cl-defstruct (llm-test--run (:copier nil))
-  "Tests that run side by side.
-HANDLE is the module's run, and its events come to INBOX.  DIRECTORY was
-current when it opened.  PROVIDERS is an alist of those that have been looked
-up.  PROBLEM is the message of a bad setting, which is every test's error."
-  handle inbox directory providers problem)
+(cl-defstruct (llm-test--task (:copier nil))
+  "Work in the module, whose HANDLE this holds.
+ON-NOTICE is called with the kind and the value of what the task has to show.
+READ-SPECS gives the answer to a question for specs.  DIRECTORY was current at
+the start.  PROVIDERS is an alist of the models that have been looked up.
+ENDED is non-nil once the work has ended."
+  handle on-notice read-specs directory providers ended)
 
-;;;; Opening and closing
+;;;; Starting and finishing
+
+(defun llm-test--start-task (options names on-notice &optional read-specs)
+  "Start the task that the plist OPTIONS describes, on the tests NAMES.
+ON-NOTICE and READ-SPECS are as in the struct that is returned."
+  (let ((handle-of (lambda (name) (llm-test--entry-handle (get name 'llm-test--entry)))))
+    (make-llm-test--task :handle (llm-test--module-start options (vconcat (mapcar handle-of names)))
+                         :on-notice on-notice :read-specs read-specs
+                         :directory (expand-file-name default-directory))))
+
+(defun llm-test--finish-task (task)
+  "Stop the children of TASK, and return a plist of its :text and its :status."
+  (let ((inhibit-quit t))
+    (llm-test--module-finish (llm-test--task-handle task))))
+
+(defun llm-test--exit-with (ending)
+  "Print the text of a task's ENDING, and exit with its status."
+  (unless (string-empty-p (plist-get ending :text))
+    (message "%s" (plist-get ending :text)))
+  (kill-emacs (plist-get ending :status)))
+
+(defun llm-test--run-options ()
+  "Return the module's plist of the options that every run has."
+  (list :directory (expand-file-name default-directory)
+        ;; A bad value is refused with the settings of each test.
+        :report-folder (ignore-error user-error (llm-test--report-folder))
+        :proxies (llm-test--proxies)))
 
 (defun llm-test--only (names)
   "Return the one of the tests NAMES that LLM_TEST_ONLY means, as a string.
@@ -47,35 +72,6 @@ The last parts of a name will do, if they fit one test alone."
             (t (llm-test--usage-error
                 "LLM_TEST_ONLY is %S, but no selected test has that name; the nearest is %s"
                 given (car (sort all nearer-p))))))))
-
-(defun llm-test--open-run (names)
-  "Return a new run, to which the tests NAMES are going to be submitted."
-  (let ((run (make-llm-test--run :inbox (llm-test--module-make-inbox)
-                                 :directory (expand-file-name default-directory)))
-        (only (llm-test--only names))
-        (options '(:jobs 1))
-        report-folder)
-    (llm-test--remove-report)
-    (llm-test--warn-of-nested-specs)
-    (condition-case problem
-        (setq report-folder (llm-test--report-folder)
-              options (list :jobs (llm-test--jobs) :shard (llm-test--shard) :only only
-                            :proxies (llm-test--proxies)))
-      (user-error (setf (llm-test--run-problem run) (error-message-string problem))))
-    (setf (llm-test--run-handle run)
-          (llm-test--module-open-run (llm-test--run-inbox run) options
-                                     (llm-test--run-directory run) report-folder))
-    run))
-
-(defun llm-test--submit (run name)
-  "Queue the test NAME in RUN, and return its ticket, or nil if it is left out."
-  (llm-test--module-submit (llm-test--run-handle run)
-                           (llm-test--entry-handle (get name 'llm-test--entry))))
-
-(defun llm-test--close-run (run)
-  "Stop the children of RUN, write its reports, and return its summary."
-  (let ((inhibit-quit t))
-    (llm-test--module-close-run (llm-test--run-handle run))))
 
 ;;;; Questions
 
@@ -101,73 +97,79 @@ That of mutation is changed to run the tests."
                   t)))
     (and (not words) (<= (length command) 300) command)))
 
-(defun llm-test--variables-for (name)
-  "Return the shell's assignments that have the test NAME run alone."
+(defun llm-test--variables-for-one-test ()
+  "Return the shell's assignments that have one test run alone.
+Here and in the other hints, the module puts the test's name for ⟨test⟩."
   (let ((specs (llm-test--getenv "LLM_TEST_SPECS")))
-    (concat "LLM_TEST_ONLY=" name
+    (concat "LLM_TEST_ONLY=⟨test⟩"
             (and specs (concat " LLM_TEST_SPECS=" (llm-test--shell-word specs))))))
 
-(defun llm-test--how-to-run (name mode)
-  "Return the words on how to run the test NAME in MODE, in batch."
+(defun llm-test--how-to-run (mode)
+  "Return the words on how to run one test in MODE, in batch."
   (let ((command (llm-test--plain-command)))
     (concat (if command "run:" "run your test command with:")
-            "\n  LLM_TEST_MODE=" mode " " (llm-test--variables-for name)
+            "\n  LLM_TEST_MODE=" mode " " (llm-test--variables-for-one-test)
             (and command (concat " " command)))))
 
-(defun llm-test--command (name)
-  "Return a shell command that runs the test NAME alone.
+(defun llm-test--command ()
+  "Return a shell command that runs one test alone.
 It is the usual one, unless this Emacs was started by a plain one for ERT."
   (let ((own (and noninteractive (llm-test--plain-command))))
-    (concat (llm-test--variables-for name) " "
+    (concat (llm-test--variables-for-one-test) " "
             (if (and own (string-search "ert-run-tests" own))
                 own
               (concat "emacs --batch -L " (llm-test--shell-word llm-test--directory)
                       " -l llm-test -f ert-run-tests-batch-and-exit")))))
 
-(defun llm-test--hints (name)
-  "Return the module's plist of how to record the test NAME, and to update it."
-  (if noninteractive
-      (list :record-hint (concat "To record it, set LLM_TEST_MODEL and "
-                                 (llm-test--how-to-run name "record"))
-            :update-hint (concat "To keep that, " (llm-test--how-to-run name "update")))
-    (list :record-hint "To record it, put point on the test in its spec and type \
+(defvar llm-test--hints nil
+  "A plist to take the place of what the function `llm-test--hints' works out.")
+
+(defun llm-test--hints ()
+  "Return the module's plist of how to record a test, and how to update it."
+  (cond (llm-test--hints)
+        (noninteractive
+         (list :record-hint (concat "To record it, set LLM_TEST_MODEL and "
+                                    (llm-test--how-to-run "record"))
+               :update-hint (concat "To keep that, " (llm-test--how-to-run "update"))))
+        (t (list :record-hint "To record it, put point on the test in its spec and type \
 C-u M-x llm-test-run-at-point."
-          :update-hint "To keep that, put point on the test and type M-x llm-test-update.")))
+                 :update-hint "To keep that, put point on the test and type \
+M-x llm-test-update."))))
 
-(defvar llm-test--hints-function #'llm-test--hints
-  "The function that gives a test's hints, as `llm-test--hints' does.")
+(defun llm-test--test-settings (entry)
+  "Return the module's settings for the test with ENTRY."
+  (let ((keywords (llm-test--entry-keywords entry)))
+    ;; These two are for the whole run, but a bad value is each test's error.
+    (llm-test--shard)
+    (llm-test--report-folder)
+    (append (list :directory (expand-file-name default-directory)
+                  :command (llm-test--command)
+                  :confine (llm-test--confine-p)
+                  :readable-paths (llm-test--readable-paths)
+                  :names-provider (and (llm-test--named-provider (plist-get keywords :provider)) t)
+                  :secrets (llm-test--keys-in-environment))
+            (llm-test--hints)
+            (llm-test--settings)
+            (llm-test--launch-settings keywords (llm-test--entry-facts entry)))))
 
-(defun llm-test--test-settings (name keywords &optional facts)
-  "Return the module's settings for the test NAME, registered with KEYWORDS.
-FACTS is the module's plist for the test."
-  (append (list :directory (expand-file-name default-directory)
-                :command (llm-test--command name)
-                :confine (llm-test--confine-p)
-                :readable-paths (llm-test--readable-paths)
-                :names-provider (and (llm-test--named-provider (plist-get keywords :provider)) t)
-                :secrets (llm-test--keys-in-environment))
-          (funcall llm-test--hints-function name)
-          (llm-test--settings)
-          (llm-test--launch-settings keywords facts)))
+(defun llm-test--task-provider (task entry)
+  "Return the provider for ENTRY, whose key is looked up once in TASK."
+  (let ((keyword (plist-get (llm-test--entry-keywords entry) :provider)))
+    (or (alist-get keyword (llm-test--task-providers task))
+        (setf (alist-get keyword (llm-test--task-providers task)) (llm-test--provider keyword)))))
 
-(defun llm-test--run-provider (run keyword)
-  "Return the provider for KEYWORD, whose key is looked up once in RUN."
-  (or (alist-get keyword (llm-test--run-providers run))
-      (setf (alist-get keyword (llm-test--run-providers run)) (llm-test--provider keyword))))
-
-(defun llm-test--answer (run kind name question)
-  "Answer QUESTION of RUN, which asks for the KIND of the test NAME.
-KIND is `settings' or `provider'.  An error becomes that test's error."
-  (let ((default-directory (llm-test--run-directory run)))
+(defun llm-test--answer (task kind name question)
+  "Answer QUESTION of TASK, which asks for the KIND of the test NAME.
+An error is sent in place of the answer."
+  (let ((default-directory (llm-test--task-directory task))
+        (entry (get (intern name) 'llm-test--entry)))
     (condition-case problem
-        (let* ((entry (get (intern name) 'llm-test--entry))
-               (keywords (llm-test--entry-keywords entry)))
-          (llm-test--module-answer question
-                                   (if (eq kind 'settings)
-                                       (llm-test--test-settings name keywords
-                                                                (llm-test--entry-facts entry))
-                                     (llm-test--run-provider run (plist-get keywords :provider)))
-                                   (llm-test--run-problem run)))
+        (llm-test--module-answer question
+                                 (pcase kind
+                                   ("settings" (llm-test--test-settings entry))
+                                   ("provider" (llm-test--task-provider task entry))
+                                   ("specs" (funcall (llm-test--task-read-specs task))))
+                                 nil)
       (error (llm-test--module-answer question nil (error-message-string problem))))))
 
 (provide 'llm-test-run)

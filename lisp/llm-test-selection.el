@@ -4,21 +4,22 @@
 
 ;;; Commentary:
 
-;; ERT runs one test body at a time.  The first body opens a run and submits
-;; the selected tests that follow it, and each body then takes its own ticket.
+;; ERT runs one test body at a time.  The first body starts a task for the
+;; selected tests that follow it, and each body then takes its own result.
 
 ;;; Code:
 
 (require 'cl-lib)
 (require 'llm-test-ert)
 (require 'llm-test-run)
-
-(llm-test--declare-module llm-test--module-pause)
+(require 'llm-test-watch)
 
 (cl-defstruct (llm-test--selection (:copier nil))
-  "The tests that ERT-RUN has selected, which have been submitted to RUN.
-TICKETS has (ERT-TEST . TICKET) for each that ERT has yet to reach."
-  ert-run run tickets)
+  "The tests that ERT-RUN has selected, and the TASK that runs them.
+AHEAD has (ERT-TEST . START) for each that ERT has yet to reach.  START is nil
+for a test that is left out, and otherwise how many tests its body starts.
+RESULTS has those that have come from the task, and that no body has taken."
+  ert-run task ahead results)
 
 (defvar llm-test--selection nil
   "The selection in progress.")
@@ -30,26 +31,49 @@ TICKETS has (ERT-TEST . TICKET) for each that ERT has yet to reach."
   "Return the entry of the ERT test TEST, if it is one of llm-test's."
   (and (memq 'llm-test (ert-test-tags test)) (get (ert-test-name test) 'llm-test--entry)))
 
+(defun llm-test--plan-selection (tests)
+  "Return the list that a selection of the ERT tests TESTS has as its AHEAD."
+  (let ((only (llm-test--only (mapcar #'ert-test-name tests)))
+        (shard (or (ignore-error user-error (llm-test--shard)) '(1 1)))
+        (index -1)
+        ahead starter)
+    (dolist (test tests (nreverse ahead))
+      (cond
+       ;; Nobody serves the children during a test of another kind, so none may run then.
+       ((not (llm-test--entry-of test)) (setq starter nil))
+       ((if only
+            (string= (ert-test-name test) only)
+          (= (1+ (% (cl-incf index) (cadr shard))) (car shard)))
+        (push (cons test 0) ahead)
+        (setq starter (or starter (car ahead)))
+        (cl-incf (cdr starter)))
+       (t (push (list test) ahead))))))
+
 (defun llm-test--open-selection (first)
-  "Submit the ERT test FIRST, and those that follow it, to a new run."
+  "Start a task for the ERT test FIRST, and for those that follow it."
   (let* ((tests (llm-test--ert-tests-from first))
-         (run (llm-test--open-run (mapcar #'ert-test-name tests)))
-         tickets)
-    (dolist (test tests)
-      (if (llm-test--entry-of test)
-          (push (cons test (llm-test--submit run (ert-test-name test))) tickets)
-        ;; Nobody serves the children during a test of another kind.
-        (llm-test--module-pause (llm-test--run-handle run))))
-    (setq llm-test--selection (make-llm-test--selection :ert-run (llm-test--ert-run) :run run
-                                                        :tickets (nreverse tickets)))
+         (ahead (llm-test--plan-selection tests))
+         (selection (make-llm-test--selection :ert-run (llm-test--ert-run) :ahead ahead)))
+    (llm-test--warn-of-nested-specs)
+    (llm-test--begin-progress)
+    (setf (llm-test--selection-task selection)
+          (llm-test--start-task
+           `(:kind "ert" ,@(llm-test--run-options))
+           (cl-loop for (test . start) in ahead when start collect (ert-test-name test))
+           (lambda (kind value)
+             (pcase kind
+               ("result" (push value (llm-test--selection-results selection)))
+               ("progress" (llm-test--say-progress value))
+               ("picture" (llm-test--show-picture (aref value 0) (aref value 1)))))))
+    (setq llm-test--selection selection)
     (when (cdr tests)
-      (run-with-timer 0.2 nil #'llm-test--close-if-abandoned llm-test--selection))))
+      (run-with-timer 0.2 nil #'llm-test--close-if-abandoned selection))))
 
 (defun llm-test--close-selection ()
   "End the selection in progress, stop its children and print its summary."
   (when-let* ((selection llm-test--selection))
     (setq llm-test--selection nil)
-    (let ((summary (llm-test--close-run (llm-test--selection-run selection))))
+    (let ((summary (plist-get (llm-test--finish-task (llm-test--selection-task selection)) :text)))
       (if noninteractive
           (message "%s" summary)
         ;; After ERT's own last message.
@@ -67,21 +91,20 @@ TICKETS has (ERT-TEST . TICKET) for each that ERT has yet to reach."
   "Return non-nil if the selection in progress expects the ERT test TEST next."
   (and llm-test--selection
        (eq (llm-test--selection-ert-run llm-test--selection) (llm-test--ert-run))
-       (eq (caar (llm-test--selection-tickets llm-test--selection)) test)))
+       (eq (caar (llm-test--selection-ahead llm-test--selection)) test)))
 
-(defun llm-test--with-ticket (test function)
-  "Call FUNCTION with the run and the ticket of the ERT test TEST.
-The ticket is nil if the test is left out.  The run is closed after its last
-test, or if FUNCTION does not return."
+(defun llm-test--with-selection (test function)
+  "Call FUNCTION with the selection of the ERT test TEST, and with TEST's START.
+The selection is closed after its last test, or if FUNCTION does not return."
   (let ((llm-test--in-body t)
         more-follow)
     (unless (llm-test--next-p test)
       (llm-test--close-selection)
       (llm-test--open-selection test))
     (unwind-protect
-        (prog1 (funcall function (llm-test--selection-run llm-test--selection)
-                        (cdr (pop (llm-test--selection-tickets llm-test--selection))))
-          (setq more-follow (llm-test--selection-tickets llm-test--selection)))
+        (prog1 (funcall function llm-test--selection
+                        (cdr (pop (llm-test--selection-ahead llm-test--selection))))
+          (setq more-follow (llm-test--selection-ahead llm-test--selection)))
       (unless more-follow
         (llm-test--close-selection)))))
 

@@ -5,7 +5,7 @@
 ;;; Commentary:
 
 ;; A keyword beats a variable that the user set, which beats the environment.
-;; Settings are read and checked each time that a test starts.
+;; Settings are read and checked each time that tests are queued.
 
 ;;; Code:
 
@@ -52,7 +52,9 @@ If nil, LLM_TEST_PROVIDER_ELISP or else LLM_TEST_MODEL decides."
   :initialize #'llm-test--initialize-option)
 
 (defcustom llm-test-jobs 4
-  "How many tests are in flight at once.  Also LLM_TEST_JOBS."
+  "How many tests are in flight at once.  Also LLM_TEST_JOBS.
+Unless either is set, work that needs no model takes all cores if there are
+more than four."
   :type 'integer
   :initialize #'llm-test--initialize-option)
 
@@ -145,6 +147,10 @@ the waits of a replay by the same factor."
   (let ((value (string-trim (or (getenv name) ""))))
     (and (not (string-empty-p value)) value)))
 
+(defun llm-test--given-p (option variable)
+  "Return non-nil if the user has set OPTION, or the environment VARIABLE."
+  (or (car (get option 'llm-test--set)) (llm-test--getenv variable)))
+
 (defun llm-test--source (option variable)
   "Return the name and the value of OPTION or of the environment VARIABLE.
 The value is the text of VARIABLE if that is set and the user left OPTION alone."
@@ -186,34 +192,23 @@ It must be whole if LOW is."
         (llm-test--number 'llm-test-frame-height 8 200)))
 
 (defun llm-test--jobs ()
-  "Return how many tests may be in flight."
-  (llm-test--number 'llm-test-jobs 1 256 "LLM_TEST_JOBS"))
+  "Return how many tests may be in flight, or nil if the module may choose."
+  (and (llm-test--given-p 'llm-test-jobs "LLM_TEST_JOBS")
+       (llm-test--number 'llm-test-jobs 1 256 "LLM_TEST_JOBS")))
 
 (defun llm-test--shard ()
-  "Return a plist of the :part and the :parts in LLM_TEST_SHARD, or nil."
+  "Return a list of the part and the number of parts in LLM_TEST_SHARD, or nil."
   (when-let* ((text (llm-test--getenv "LLM_TEST_SHARD")))
     (let ((numbers (and (string-match-p "\\`[0-9]+ */ *[0-9]+\\'" text)
                         (mapcar #'string-to-number (split-string text "/" t " +")))))
       (unless (and numbers (apply #'<= 1 numbers))
         (user-error "LLM_TEST_SHARD is %S, but must be like 2/3, the second of three parts" text))
-      (list :part (car numbers) :parts (cadr numbers)))))
+      numbers)))
 
 (defun llm-test--report-folder ()
   "Return the absolute name of the folder for reports, or nil."
   (when-let* ((folder (llm-test--text 'llm-test-report-directory "LLM_TEST_REPORT_DIR")))
     (expand-file-name folder)))
-
-(defun llm-test--remove-report (&rest others)
-  "Remove the report of an earlier run, which would pass for this one's.
-OTHERS are the names of more files in its folder."
-  (when-let* ((folder (ignore-error user-error (llm-test--report-folder))))
-    (dolist (name `("results.json" "junit.xml" "index.html" ,@others))
-      (let ((file (expand-file-name name folder)))
-        (condition-case nil
-            (delete-file file)
-          ;; The folder may be read-only where the file is not.
-          (file-error (when (file-regular-p file)
-                        (ignore-error file-error (write-region "" nil file nil 'quiet)))))))))
 
 (defconst llm-test--on '("1" "t" "true" "yes" "on")
   "The words that turn a setting on.")
@@ -230,6 +225,7 @@ OTHERS are the names of more files in its folder."
      :mode (llm-test--choice 'llm-test-mode "LLM_TEST_MODE"
                              '((auto "auto" "nil") (replay "replay")
                                (record "record") (live "live") (update "update")))
+     :jobs (llm-test--jobs)
      :width (car size)
      :height (cadr size)
      :timeout (llm-test--number 'llm-test-timeout 0.1 86400)

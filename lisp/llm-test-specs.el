@@ -13,7 +13,7 @@
 (require 'llm-test-settings)
 
 (llm-test--declare-module llm-test--module-load llm-test--module-line
-                          llm-test--module-nested-specs)
+                          llm-test--module-nested-specs llm-test--module-remove-report)
 
 (cl-defstruct llm-test-spec
   "One test of a spec file."
@@ -39,6 +39,14 @@ FACTS is the module's plist for it."
   (replace-regexp-in-string "[\0-\b\v-\x1f\x7f\u0080-\u009f]"
                             (lambda (control) (format "\\u{%x}" (aref control 0)))
                             text t t))
+
+(defun llm-test--remove-report (&optional with-mutation)
+  "Remove the report of an earlier run, which would pass for this one's.
+WITH-MUTATION says to remove the files of mutation too."
+  (ignore-error user-error
+    (when-let* ((folder (llm-test--report-folder)))
+      (llm-test--load-module 'as-it-is)
+      (llm-test--module-remove-report folder with-mutation))))
 
 (defun llm-test--refuse (format &rest arguments)
   "Signal a `user-error' with FORMAT and ARGUMENTS.

@@ -10,19 +10,17 @@
 ;;; Code:
 
 (require 'subr-x)
-(require 'llm-test-loader)
 (require 'llm-test-picture)
-
-(llm-test--declare-module llm-test--module-picture llm-test--module-progress)
 
 (defconst llm-test--watch-buffer "*llm-test screen*"
   "The name of the buffer that shows a running test's screen.")
 
-(defvar llm-test--next-showing nil
-  "The run that was shown last and when it is shown next, as a cons.")
-
 (defvar llm-test--last-progress nil
-  "The last line of progress and its time, as a cons.")
+  "The last line of progress in batch, and the earliest time for the next.")
+
+(defun llm-test--begin-progress ()
+  "Print no progress for a moment, since a short run needs none."
+  (setq llm-test--last-progress (cons nil (+ (float-time) 0.5))))
 
 (defun llm-test--say-progress (line)
   "Show LINE in the echo area, or in batch print it now and then."
@@ -32,27 +30,21 @@
       (let ((message-log-max nil) (message-truncate-lines t))
         (message "%s" line))))
    ((not (or (equal line (car llm-test--last-progress))
-             (< (float-time) (+ 2 (or (cdr llm-test--last-progress) 0)))))
-    (setq llm-test--last-progress (cons line (float-time)))
+             (< (float-time) (cdr llm-test--last-progress))))
+    (setq llm-test--last-progress (cons line (+ (float-time) 2)))
     (message "%s" line))))
 
-(defun llm-test--show-progress (run)
-  "Show how RUN, a handle of the module, is doing, unless that was just done."
-  (let ((interval (if noninteractive 0.5 0.05)))
-    (unless (eq run (car llm-test--next-showing))
-      (setq llm-test--next-showing (cons run (+ (float-time) interval))))
-    (when (>= (float-time) (cdr llm-test--next-showing))
-      (setcdr llm-test--next-showing (+ (float-time) interval))
-      (when-let* ((line (llm-test--module-progress run)))
-        (llm-test--say-progress line))
-      (when-let* ((window (get-buffer-window llm-test--watch-buffer t)))
-        (pcase (llm-test--module-picture run)
-          (`[,name ,picture]
-           (with-current-buffer (window-buffer window)
-             (setq header-line-format (string-replace "%" "%%" name))
-             (llm-test--draw picture window)
-             (set-window-point window (point-min))))))
-      (unless noninteractive (redisplay t)))))
+(defun llm-test--watched-p ()
+  "Return non-nil if a window is open for the running test's screen."
+  (and (get-buffer-window llm-test--watch-buffer t) t))
+
+(defun llm-test--show-picture (name picture)
+  "Show PICTURE, the screen of the test NAME, if a window is open for it."
+  (when-let* ((window (get-buffer-window llm-test--watch-buffer t)))
+    (with-current-buffer (window-buffer window)
+      (setq header-line-format (string-replace "%" "%%" name))
+      (llm-test--draw picture window)
+      (set-window-point window (point-min)))))
 
 ;;;###autoload
 (defun llm-test-watch ()

@@ -28,7 +28,7 @@
 
 (llm-test--declare-module
  llm-test--module-diff llm-test--module-poll llm-test--module-ignoring-sigpipe
- llm-test--module-take)
+ llm-test--module-send)
 
 (autoload 'llm-test-run-at-point "llm-test-commands" nil t)
 (autoload 'llm-test-update "llm-test-commands" nil t)
@@ -60,32 +60,43 @@ busy child holds up no other.  The worker notices a child that is gone."
      (lambda ()
        (ignore-errors (with-timeout (seconds) (server-eval-at socket form)))))))
 
-(defun llm-test--serve (inbox seconds answer)
-  "Act on the events that come to INBOX, waiting up to SECONDS for the first.
-ANSWER is called with the kind, the test's name and the handle of a question."
-  (dolist (event (llm-test--module-poll inbox (float seconds)))
+(defun llm-test--serve (task seconds)
+  "Act on the events of TASK, waiting up to SECONDS for the first."
+  (dolist (event (llm-test--module-poll (llm-test--task-handle task) (float seconds)))
     (pcase event
       (`(deliver ,socket ,request) (llm-test--deliver socket request))
-      (`(log ,text) (message "%s" text))
-      (question (apply answer question)))))
+      (`(ask . ,question) (apply #'llm-test--answer task question))
+      (`(notice "log" ,text) (message "%s" text))
+      (`(notice "ended" ,_) (setf (llm-test--task-ended task) t))
+      (`(notice . ,notice) (apply (llm-test--task-on-notice task) notice)))))
 
-(defun llm-test--await (run ticket)
-  "Serve the children of RUN until TICKET has a result, and return that plist."
-  (let (result)
-    (while (not (setq result (llm-test--module-take (llm-test--run-handle run) ticket)))
-      (llm-test--serve (llm-test--run-inbox run) 0.05 (apply-partially #'llm-test--answer run))
-      (unless noninteractive (accept-process-output nil 0))
-      (llm-test--show-progress (llm-test--run-handle run)))
-    result))
+(defun llm-test--serve-until (task done-p)
+  "Serve TASK until it has ended, or the function DONE-P returns non-nil."
+  (while (not (or (llm-test--task-ended task) (funcall done-p)))
+    ;; Between these short waits, Emacs notices a quit.
+    (llm-test--serve task 0.05)
+    (unless noninteractive
+      (accept-process-output nil 0)
+      (redisplay t))))
 
 ;;;; The body of a test
 
 (define-error 'llm-test-error "The test reached no verdict")
 
-(defun llm-test--result (run ticket)
-  "Return the result for TICKET of RUN, and print what there is to say of it."
-  (let ((result (if ticket
-                    (llm-test--await run ticket)
+(defun llm-test--await-result (selection start)
+  "Return the next result of SELECTION, after starting START more tests."
+  (let ((task (llm-test--selection-task selection)))
+    (llm-test--module-send (llm-test--task-handle task)
+                           (list :start start :is-watched (llm-test--watched-p)))
+    (llm-test--serve-until task (lambda () (llm-test--selection-results selection)))
+    (or (pop (llm-test--selection-results selection))
+        '(:outcome "error" :reason "The run has stopped; its last message says why."))))
+
+(defun llm-test--result (selection start)
+  "Return the next result of SELECTION, and print what there is to say of it.
+START is as `llm-test--with-selection' gives it."
+  (let ((result (if start
+                    (llm-test--await-result selection start)
                   '(:outcome "skipped" :reason "left out by LLM_TEST_SHARD or LLM_TEST_ONLY"))))
     ;; ERT indents what it prints, and `compile' needs the place in the first column.
     (when (and noninteractive (plist-get result :account))
@@ -114,10 +125,12 @@ ANSWER is called with the kind, the test's name and the handle of a question."
   (let ((test (ert-get-test name)))
     ;; Until there is a verdict: to ERT, any error is the failure that was expected.
     (setf (ert-test-expected-result-type test) :passed)
-    (let* ((result (llm-test--with-ticket test #'llm-test--result))
+    (let* ((result (llm-test--with-selection test #'llm-test--result))
            (outcome (plist-get result :outcome))
            (reason (plist-get result :reason))
            (details (delq nil (list (plist-get result :account) (plist-get result :remarks)))))
+      (when (plist-get result :seconds)
+        (llm-test--ert-note-duration test (plist-get result :seconds)))
       (when (and (llm-test--entry-expected-failure (llm-test--entry-of test))
                  (not (equal outcome "error")))
         (setf (ert-test-expected-result-type test) :failed))

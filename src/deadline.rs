@@ -1,9 +1,8 @@
 //! The time that a test has left.
 
 use crate::step::Stop;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 /// How long a blocked worker may go without noticing that its run was cancelled.
@@ -12,10 +11,47 @@ pub const SLICE: Duration = Duration::from_millis(50);
 /// How long a child waits for the next call of an agent that llm-test does not run itself.
 pub const LONGEST_IDLE: Duration = Duration::from_secs(30 * 60);
 
-/// The time that a test is allowed, and the flag that cancels it. Every wait goes through one.
+/// The moment from which some work is cancelled, once that has been asked for. Clones share it.
+#[derive(Clone, Default)]
+pub struct Cancellation(Arc<Mutex<Arc<OnceLock<Instant>>>>);
+
+impl Cancellation {
+    pub fn cancel(&self) {
+        self.cancel_after(Duration::ZERO);
+    }
+
+    /// Asks the work to end. What can end cleanly does so at once, and the rest is stopped once
+    /// `grace` has passed.
+    pub fn cancel_after(&self, grace: Duration) {
+        let _ = self.moment().set(Instant::now() + grace);
+    }
+
+    pub fn is_requested(&self) -> bool {
+        self.moment().get().is_some()
+    }
+
+    fn has_taken_effect(&self) -> bool {
+        self.moment()
+            .get()
+            .is_some_and(|moment| *moment <= Instant::now())
+    }
+
+    /// From now on, cancels whenever `other` does, and forgets any earlier request. An open test
+    /// outlives each call that is made in it, and follows one after the other.
+    pub fn follow(&self, other: &Self) {
+        let moment = other.moment().clone();
+        *self.moment() = moment;
+    }
+
+    fn moment(&self) -> MutexGuard<'_, Arc<OnceLock<Instant>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The time that a test is allowed, and what cancels it. Every wait goes through one.
 #[derive(Clone)]
 pub struct Deadline {
-    cancelled: Arc<AtomicBool>,
+    pub cancellation: Cancellation,
     allowed: Duration,
     start: Instant,
     /// The time since then that does not count. Clones share it.
@@ -23,9 +59,9 @@ pub struct Deadline {
 }
 
 impl Deadline {
-    pub fn new(allowed: Duration, cancelled: Arc<AtomicBool>) -> Self {
+    pub fn new(allowed: Duration, cancellation: Cancellation) -> Self {
         Self {
-            cancelled,
+            cancellation,
             allowed,
             start: Instant::now(),
             uncounted: Arc::default(),
@@ -39,7 +75,7 @@ impl Deadline {
 
     /// A deadline of `allowed` from now, which is cancelled when this one is.
     pub fn with_allowance(&self, allowed: Duration) -> Self {
-        Self::new(allowed, self.cancelled.clone())
+        Self::new(allowed, self.cancellation.clone())
     }
 
     pub fn elapsed(&self) -> Duration {
@@ -52,12 +88,17 @@ impl Deadline {
             .unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Takes `time`, in which an agent has been thinking, off the clock.
+    pub fn discount(&self, time: Duration) {
+        *self.uncounted() += time;
+    }
+
     /// Stops the clock while an agent thinks. `wait` gets a deadline of [`LONGEST_IDLE`].
     pub fn while_idle<T>(&self, wait: impl FnOnce(&Self) -> Result<T, Stop>) -> Result<T, Stop> {
         self.check()?;
         let idle = self.with_allowance(LONGEST_IDLE);
         let waited = wait(&idle);
-        *self.uncounted() += idle.elapsed();
+        self.discount(idle.elapsed());
         waited.map_err(|stop| match stop {
             Stop::OutOfTime(_) => Stop::Idle,
             other => other,
@@ -70,7 +111,7 @@ impl Deadline {
 
     /// Fails once the run is cancelled or the time is up.
     pub fn check(&self) -> Result<(), Stop> {
-        if self.cancelled.load(Ordering::Relaxed) {
+        if self.cancellation.has_taken_effect() {
             Err(Stop::Cancelled)
         } else if self.left().is_zero() {
             Err(Stop::OutOfTime(self.allowed))

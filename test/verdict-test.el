@@ -87,21 +87,16 @@
     (should (equal (verdict-test-asked words :lisp (list between '(ert-deftest zebra () t)))
                    words))))
 
-(support-deftest verdict-queue-runs-specs-with-no-ert-run
-  (support-expect
-   (support-run
-    :scripts (cl-mapcar #'list (support-numbered 2) `(,support-proven (fail-test :reason "No")))
-    :arguments
-    (list "--eval"
-          (prin1-to-string
-           '(let* ((names (llm-test-register-tests "llm-tests"))
-                   (run (llm-test--open-run names))
-                   (tickets (mapcar (lambda (name) (llm-test--submit run name)) names)))
-              (message "%s" (mapcar (lambda (ticket)
-                                      (plist-get (llm-test--await run ticket) :outcome))
-                                    (reverse tickets)))
-              (message "%s" (llm-test--close-run run))))))
-   0 "(failed passed)" "2 live"))
+(support-deftest verdict-ert-shows-the-time-of-a-test-that-ran-ahead
+  (let* ((file (expand-file-name "second-ended"))
+         (waits `((check :expectation "x" :elisp ,(format "(file-exists-p %S)" file) :timeout 60)
+                  (sleep :seconds 0.2) ,@support-pass))
+         (sleeps `((sleep :seconds 0.5) (eval-elisp :code ,(format "(make-empty-file %S)" file))
+                   ,@support-proven))
+         (scripts (cl-mapcar #'list (support-numbered 2) (list waits sleeps)))
+         (output (support-expect (support-run :scripts scripts) 0)))
+    (should (string-match "llm-test/a/2 (\\([0-9.]+\\) sec)" output))
+    (should (>= (string-to-number (match-string 1 output)) 0.5))))
 
 (support-deftest verdict-slow-model-gets-a-line-of-progress
   (let ((support-wait-seconds 60)
@@ -115,7 +110,7 @@
 (support-deftest verdict-refused-or-killed-run-leaves-no-older-report
   (let ((options (list :script (list support-proven) :env '("LLM_TEST_REPORT_DIR=out"))))
     (support-expect (apply #'support-run options) 0 "out/index.html")
-    (support-expect (apply #'support-run :lisp '((advice-add 'llm-test--close-run
+    (support-expect (apply #'support-run :lisp '((advice-add 'llm-test--finish-task
                                                              :before (lambda (_) (kill-emacs 9))))
                            options)
                     9)

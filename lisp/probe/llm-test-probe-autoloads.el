@@ -19,16 +19,6 @@
        (make-directory-autoloads default-directory file)))
   "A form that collects the cookies of the current folder in its file `collected'.")
 
-(defun llm-test-probe--autoloaded-source (name projects)
-  "Return the source of the library NAME, which may be the own of one of PROJECTS."
-  (let* ((found (or (locate-library name)
-                    (error "There is no library %s on the load path" name)))
-         (project (llm-test-probe--project-of name projects)))
-    (when project
-      (llm-test-probe--refuse-other-copy found name project))
-    (or (llm-test-probe--source-beside found)
-        (error "%s has no source beside it, to take cookies from" found))))
-
 (defun llm-test-probe--load-cookies (source)
   "Evaluate the autoload cookies of the file SOURCE."
   (let ((folder (file-name-as-directory (make-temp-file "autoloads" t))))
@@ -39,7 +29,9 @@
                                     nil t nil "-Q" "--batch" "-L" (file-name-directory source)
                                     "--eval" (prin1-to-string llm-test-probe--collect-cookies)))
           (error "The cookies of %s cannot be collected: %s" source (buffer-string)))))
-    (let* ((code (llm-test-probe--file-text (concat folder "collected")))
+    (let* ((code (with-temp-buffer
+                   (insert-file-contents (concat folder "collected"))
+                   (buffer-string)))
            ;; A cookie may look for files beside the one that an install writes.
            (load-file-name (expand-file-name "autoloads.el" (file-name-directory source)))
            (load-true-file-name load-file-name))
@@ -47,9 +39,14 @@
       (dolist (form (llm-test-probe--read code))
         (eval form t)))))
 
-(defun llm-test-probe--autoload (name projects)
-  "Load the cookies of the library NAME, which may be the own of one of PROJECTS."
-  (llm-test-probe--load-cookies (llm-test-probe--autoloaded-source name projects)))
+(defun llm-test-probe--autoload (name)
+  "Load the cookies of the library NAME."
+  (let ((found (or (locate-library name)
+                   (error "There is no library %s on the load path" name))))
+    (llm-test-probe--note-library name found)
+    (llm-test-probe--load-cookies
+     (or (llm-test-probe--source-beside found)
+         (error "%s has no source beside it, to take cookies from" found)))))
 
 (provide 'llm-test-probe-autoloads)
 ;;; llm-test-probe-autoloads.el ends here

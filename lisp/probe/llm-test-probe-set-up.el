@@ -5,7 +5,7 @@
 ;;; Commentary:
 
 ;; Runs in the child.  Loads a test's libraries and evaluates its `init', and
-;; sees to it that the code under test is the project's and no other copy.
+;; tells the module which copy of each library it has found.
 
 ;;; Code:
 
@@ -13,37 +13,28 @@
 (require 'llm-test-probe-eval "probe/llm-test-probe-eval")
 
 (autoload 'llm-test-probe--autoload "probe/llm-test-probe-autoloads")
-(autoload 'llm-test-probe--begin-study "probe/llm-test-probe-study")
 
-(defun llm-test-probe--project-source (name project)
-  "Return the source file of the library NAME in the folder PROJECT, or nil."
-  (locate-file (concat name ".el")
-               (list project (concat project "lisp") (concat project "src"))))
+(defvar llm-test-probe--source-folders nil
+  "The folders in which the project may keep its libraries.")
 
-(defun llm-test-probe--project-of (name projects)
-  "Return the first of PROJECTS that has a source file of the library NAME."
-  (while (and projects (not (llm-test-probe--project-source name (car projects))))
-    (pop projects))
-  (car projects))
+(defvar llm-test-probe--libraries nil
+  "A vector of the name and the file of each library that the test has named.
+The module refuses a file that is another copy than the project's.")
+
+(defun llm-test-probe--project-source (name)
+  "Return the project's source file of the library NAME, or nil."
+  (locate-file (concat name ".el") llm-test-probe--source-folders))
+
+(defun llm-test-probe--note-library (name file)
+  "Note that the library NAME has been taken from FILE, if that is non-nil."
+  (when file
+    (setq llm-test-probe--libraries (vconcat llm-test-probe--libraries `([,name ,file])))))
 
 (defun llm-test-probe--source-beside (file)
   "Return the source of the Lisp FILE, if it is one or has one beside it."
   (let ((source (if (string-suffix-p ".elc" file) (substring file 0 -1) file)))
     (cond ((file-exists-p source) source)
           ((file-exists-p (concat source ".gz")) (concat source ".gz")))))
-
-(defun llm-test-probe--in-project-p (file project)
-  "Return non-nil if FILE is in the folder PROJECT.
-Cask, Eask and Eldev install their copies into hidden folders, which are not."
-  (not (string-match-p "\\(?:\\`\\|/\\)\\."
-                       (file-relative-name (file-truename file) (file-truename project)))))
-
-(defun llm-test-probe--file-text (file)
-  "Return the text of FILE."
-  (with-temp-buffer
-    (let ((inhibit-message t))
-      (insert-file-contents file))
-    (buffer-string)))
 
 (defun llm-test-probe--prefer-sources (project)
   "Put a source file of PROJECT before a compiled one that it left behind there."
@@ -52,29 +43,17 @@ Cask, Eask and Eldev install their copies into hidden folders, which are not."
                (file-accessible-directory-p folder))
       (dolist (compiled (directory-files folder t "\\.elc\\'" t))
         (let ((source (and (not (llm-test-probe--source-beside compiled))
-                           (llm-test-probe--project-source (file-name-base compiled) project))))
+                           (llm-test-probe--project-source (file-name-base compiled)))))
           (when source
             (push (directory-file-name (file-name-directory source)) load-path)))))))
 
-(defun llm-test-probe--refuse-other-copy (file name project)
-  "Signal if FILE, of the library NAME, is another copy than that in PROJECT."
-  (let ((own (llm-test-probe--project-source name project))
-        (source (llm-test-probe--source-beside file)))
-    (unless (and source (or (llm-test-probe--in-project-p source project)
-                            (equal (llm-test-probe--file-text source)
-                                   (llm-test-probe--file-text own))))
-      (error "%s was loaded in place of the project's %s, from which it differs; %s"
-             file own "put the project first, with :extra-load-path"))))
-
-(defun llm-test-probe--require (name projects)
-  "Load the library NAME, which may be the own of one of PROJECTS."
+(defun llm-test-probe--require (name)
+  "Load the library NAME, from the project if only an orphaned .elc is found."
   (let* ((feature (intern name))
-         (project (llm-test-probe--project-of name projects))
-         (found (and project (locate-library name))))
-    (require feature (and found (not (llm-test-probe--source-beside found))
-                          (llm-test-probe--project-source name project)))
-    (when (and project (symbol-file feature 'provide))
-      (llm-test-probe--refuse-other-copy (symbol-file feature 'provide) name project))))
+         (own (llm-test-probe--project-source name))
+         (found (and own (locate-library name))))
+    (require feature (and found (not (llm-test-probe--source-beside found)) own))
+    (llm-test-probe--note-library name (and own (symbol-file feature 'provide)))))
 
 (defun llm-test-probe--set-up-part (name function)
   "Call FUNCTION, and say of an error that it came in NAME, and in which file."
@@ -95,25 +74,30 @@ Cask, Eask and Eldev install their copies into hidden folders, which are not."
                (prin1-to-string form)))
      (lambda () (eval form t)))))
 
-(defun llm-test-probe--carry-out (part projects)
-  "Carry out PART of the set-up of a test of PROJECTS."
+(defun llm-test-probe--carry-out (part)
+  "Carry out PART of a test's set-up."
   (let ((feature (plist-get part :feature)))
     (cond
      (feature
       (llm-test-probe--set-up-part (concat "requires, for " feature)
-                                   (lambda () (llm-test-probe--require feature projects))))
-     ((plist-get part :substitutes) (llm-test-probe--begin-study (plist-get part :substitutes)))
+                                   (lambda () (llm-test-probe--require feature))))
+     ((plist-get part :function)
+      (let ((function (intern (plist-get part :function))))
+        (autoload function (plist-get part :library))
+        (llm-test-probe--set-up-part "the probe"
+                                     (lambda () (funcall function (plist-get part :argument))))))
      ((plist-get part :libraries)
       (mapc (lambda (name)
               (llm-test-probe--set-up-part (concat "autoloads, for " name)
-                                           (lambda () (llm-test-probe--autoload name projects))))
+                                           (lambda () (llm-test-probe--autoload name))))
             (plist-get part :libraries)))
      (t (llm-test-probe--set-up-code (plist-get part :origin) (plist-get part :code))))))
 
 (defun llm-test-probe--set-up (request)
   "Set the child up as REQUEST asks."
   (let ((projects (mapcar #'file-name-as-directory (plist-get request :projects))))
-    (setq load-path (append (plist-get request :load-path-front)
+    (setq llm-test-probe--source-folders (append (plist-get request :source-folders) nil)
+          load-path (append (plist-get request :load-path-front)
                             load-path
                             (plist-get request :load-path-back)
                             nil))
@@ -122,7 +106,7 @@ Cask, Eask and Eldev install their copies into hidden folders, which are not."
       (mapc (lambda (file) (ignore-errors (load file nil t t)))
             (plist-get request :package-autoloads)))
     (mapc #'llm-test-probe--prefer-sources projects)
-    (mapc (lambda (part) (llm-test-probe--carry-out part projects)) (plist-get request :parts)))
+    (mapc #'llm-test-probe--carry-out (plist-get request :parts)))
   ;; A user who has the package compiled never sees these.
   (when (string-match-p "\\.el: Warning: " (or (current-message) ""))
     (message nil))

@@ -29,7 +29,6 @@
 
 (declare-function llm-test-probe--bitmap-name "llm-test-probe-x")
 (declare-function llm-test-probe--export "llm-test-probe-x")
-(declare-function llm-test-probe--note-survey "llm-test-probe-study")
 
 (declare-function native-elisp-load "comp.c")
 
@@ -39,8 +38,8 @@
 (defvar llm-test-probe--folder nil
   "The folder that holds the child's home, and the files of the module.")
 
-(defvar llm-test-probe--study-function #'ignore
-  "The function that gives the part of a report which only mutation needs.")
+(defvar llm-test-probe--news-function #'ignore
+  "The function that gives a report's part for the driver's listener.")
 
 (defvar llm-test-probe--request nil
   "The request that has not been reported on yet.")
@@ -113,9 +112,6 @@
      ((eq kind 'exit) (let (kill-emacs-hook) (kill-emacs 0)))
      ((eq kind 'set-up)
       (llm-test-probe--evaluation request (lambda () (llm-test-probe--set-up request))))
-     ((eq kind 'survey)
-      (llm-test-probe--evaluation
-       request (lambda () (llm-test-probe--note-survey (plist-get request :file)))))
      ((eq kind 'last-look) (llm-test-probe--begin-last-look) nil)
      ((eq kind 'eval)
       (llm-test-probe--evaluation
@@ -223,10 +219,11 @@ found nothing to do; Emacs has redisplayed since then."
                                            (llm-test-probe--frame))
          :environment (and (equal (plist-get llm-test-probe--request :kind) "set-up")
                            (llm-test-probe--environment))
+         :libraries (prog1 llm-test-probe--libraries (setq llm-test-probe--libraries nil))
          :errors (llm-test-probe--take-errors)
          :messages (llm-test-probe--log-end)
          :interruption llm-test-probe--interruption
-         :study (funcall llm-test-probe--study-function)
+         :news (funcall llm-test-probe--news-function)
          :has-subprocesses (and (memq 'real (mapcar #'process-type (process-list))) t)
          :reply (if (and llm-test-probe--command (not llm-test-probe--interruption))
                     '(:kind "error"

@@ -9,16 +9,12 @@ use crate::tools::Tool;
 const MOST_REPLIES_WITHOUT_CALL: usize = 3;
 const MOST_CALLS: usize = 200;
 
-/// What a conversation is for.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Role {
-    Driving,
-    Review,
-}
+/// What a [`Model`] needs from the run around it.
+pub trait ModelHost {
+    fn converse(&self, brief: Brief) -> Result<Box<dyn Conversation>, Stop>;
 
-/// What an agent needs from the run around it.
-pub trait Host {
-    fn converse(&self, role: Role, brief: Brief) -> Result<Box<dyn Conversation>, Stop>;
+    /// Whether a pass goes to a review.
+    fn reviews_passes(&self) -> bool;
 
     /// Hears what the agent is doing, and its tokens so far.
     fn progress(&self, doing: &str, usage: Usage);
@@ -29,7 +25,7 @@ pub trait Host {
 
 /// The model of one test, over all its conversations.
 pub struct Model<'a> {
-    host: &'a dyn Host,
+    pub host: &'a dyn ModelHost,
     max_tokens: Option<u64>,
     pub usage: Usage,
     /// Counted since the last reply with a call.
@@ -37,7 +33,7 @@ pub struct Model<'a> {
 }
 
 impl<'a> Model<'a> {
-    pub fn new(host: &'a dyn Host, max_tokens: Option<u64>) -> Self {
+    pub fn new(host: &'a dyn ModelHost, max_tokens: Option<u64>) -> Self {
         Self {
             host,
             max_tokens,
@@ -53,7 +49,6 @@ impl<'a> Model<'a> {
     /// Starts a conversation on `test` with the instructions `system`.
     pub fn open(
         &self,
-        role: Role,
         test: &str,
         system: String,
         tools: &[Tool],
@@ -65,14 +60,11 @@ impl<'a> Model<'a> {
             parameters: tool.schema(),
         };
         let tools = tools.iter().map(schema).collect();
-        self.host.converse(
-            role,
-            Brief {
-                test: test.to_owned(),
-                system,
-                tools,
-            },
-        )
+        self.host.converse(Brief {
+            test: test.to_owned(),
+            system,
+            tools,
+        })
     }
 
     /// Says `message`, and returns the calls of the model's reply.

@@ -1,47 +1,72 @@
 //! A second conversation, which sees the evidence for a pass and none of the agent's words.
 
-use super::Agent;
-use super::model::{Role, follow_up};
+use super::model::{Model, follow_up};
+use super::tool_session::{ToolSession, prose};
 use crate::deadline::Deadline;
 use crate::provider::{Answer, Message};
-use crate::step::{Attempt, Log, Stop};
+use crate::spec::Test;
+use crate::step::{Attempt, Log, Outcome, Stop};
 use crate::text::cut;
 use crate::tools::{Call, parse_call, review_tools};
 use screen::Narrator;
 
 const MOST_TURNS: usize = 3;
 
-impl Agent<'_> {
-    /// The reason for which the review overturns the pass, if it does.
-    pub fn review(&mut self, log: &Log, deadline: &Deadline) -> Result<Option<String>, Stop> {
-        self.model.report_progress("review");
-        let tools = review_tools();
-        let instructions = include_str!("review.txt").trim_end().to_owned();
-        let mut conversation =
-            self.model
-                .open(Role::Review, &self.test.name, instructions, &tools)?;
-        let mut message = Message::Text(format!("{}\n\n{}", self.task(), evidence(log)));
-        for _ in 0..MOST_TURNS {
-            let mut passed = false;
-            let mut answers = Vec::new();
-            for call in self.model.ask(conversation.as_mut(), message, deadline)? {
-                match parse_call(&tools, &call.name, &call.arguments) {
-                    Ok(Call::Fail(reason)) => {
-                        return Ok(Some(format!("The review overturned the pass: {reason}")));
-                    }
-                    Ok(_) => passed = true,
-                    Err(bad) => answers.push(Answer::error(call, &bad.to_string())),
-                }
-            }
-            if passed {
-                return Ok(None);
-            }
-            message = follow_up(answers);
-        }
-        Err(Stop::NoVerdict(format!(
-            "The review reached no verdict in {MOST_TURNS} turns."
-        )))
+/// The `verdict` that was reached in `session`, unless it is a pass that does not stand.
+pub fn uphold(model: &mut Model, session: &ToolSession, verdict: Outcome) -> Result<Outcome, Stop> {
+    let (env, driver) = (&session.open.env, &session.open.driver);
+    let objection = if !matches!(verdict, Outcome::Passed(_)) {
+        None
+    } else if env.settings.agent.warnings_as_errors && !session.suggestions.is_empty() {
+        Some(format!(
+            "The model made a suggestion, and llm-test-warnings-as-errors is set: {}",
+            session.suggestions.join(" ")
+        ))
+    } else if model.host.reviews_passes() {
+        review(model, &env.test, driver.log(), driver.deadline())?
+    } else {
+        None
+    };
+    match objection {
+        None => Ok(verdict),
+        // The known bug did not show, so this is not the failure that is expected.
+        Some(reason) if env.test.expected_failure => Err(Stop::NoVerdict(reason)),
+        Some(reason) => Ok(Outcome::Failed(reason)),
     }
+}
+
+/// The reason for which the steps in `log` do not prove `test`, if a review finds one.
+pub fn review(
+    model: &mut Model,
+    test: &Test,
+    log: &Log,
+    deadline: &Deadline,
+) -> Result<Option<String>, Stop> {
+    model.report_progress("review");
+    let tools = review_tools();
+    let instructions = include_str!("review.txt").trim_end().to_owned();
+    let mut conversation = model.open(&test.name, instructions, &tools)?;
+    let mut message = Message::Text(format!("{}\n\n{}", prose(test), evidence(log)));
+    for _ in 0..MOST_TURNS {
+        let mut passed = false;
+        let mut answers = Vec::new();
+        for call in model.ask(conversation.as_mut(), message, deadline)? {
+            match parse_call(&tools, &call.name, &call.arguments) {
+                Ok(Call::Fail(reason)) => {
+                    return Ok(Some(format!("The review overturned the pass: {reason}")));
+                }
+                Ok(_) => passed = true,
+                Err(bad) => answers.push(Answer::error(call, &bad.to_string())),
+            }
+        }
+        if passed {
+            return Ok(None);
+        }
+        message = follow_up(answers);
+    }
+    Err(Stop::NoVerdict(format!(
+        "The review reached no verdict in {MOST_TURNS} turns."
+    )))
 }
 
 fn evidence(log: &Log) -> String {

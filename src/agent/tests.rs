@@ -1,9 +1,11 @@
 use super::*;
+use crate::child::fake::FakeLauncher;
 use crate::deadline::Deadline;
-use crate::driver::tests::after;
-use crate::provider::{Brief, Conversation, Ending, Reply, ToolCall};
-use crate::spec::tests::one_test;
-use crate::step::Usage;
+use crate::provider::{Brief, Conversation, Ending, Message, Reply, ToolCall};
+use crate::step::{Outcome, Stop, Usage};
+use crate::task::fake::FakeProject;
+use crate::test_env::tests::{env_in, open_after};
+use crate::tools::agent_tools;
 use serde_json::{Value, json};
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -12,27 +14,35 @@ use std::rc::Rc;
 /// A model that gives its replies in order, to the agent and then to the review. It keeps what it
 /// was told.
 #[derive(Clone, Default)]
-struct Script(Rc<RefCell<(VecDeque<Reply>, Vec<String>)>>);
+struct Script {
+    replies: Rc<RefCell<VecDeque<Reply>>>,
+    heard: Rc<RefCell<Vec<String>>>,
+    reviews: bool,
+}
 
 impl Conversation for Script {
     fn say(&mut self, message: Message, _: &Deadline) -> Result<Reply, Stop> {
-        let (replies, heard) = &mut *self.0.borrow_mut();
-        heard.push(match message {
+        self.heard.borrow_mut().push(match message {
             Message::Text(text) => text,
             Message::Answers(answers) => answers
                 .iter()
                 .map(|answer| answer.text.clone() + "\n")
                 .collect(),
         });
-        replies
+        self.replies
+            .borrow_mut()
             .pop_front()
             .ok_or(Stop::NoVerdict("the script ran out".into()))
     }
 }
 
-impl Host for Script {
-    fn converse(&self, _: Role, _: Brief) -> Result<Box<dyn Conversation>, Stop> {
+impl ModelHost for Script {
+    fn converse(&self, _: Brief) -> Result<Box<dyn Conversation>, Stop> {
         Ok(Box::new(self.clone()))
+    }
+
+    fn reviews_passes(&self) -> bool {
+        self.reviews
     }
 
     fn progress(&self, _: &str, _: Usage) {}
@@ -76,30 +86,37 @@ fn reply(words: &str) -> Reply {
     }
 }
 
+/// The outcome, what the model was told, and the number of steps, under the agent's `settings`.
 fn run(
-    settings: Settings,
+    mut settings: Value,
     replies: impl IntoIterator<Item = Reply>,
 ) -> (Outcome, Vec<String>, usize) {
-    let script = Script::default();
-    script.0.borrow_mut().0.extend(replies);
-    let test = one_test("description: Type abc.");
-    let mut driver = after([]);
-    let ended = Agent::new(&test, &settings, &script).run(&mut driver);
+    let project = FakeProject::new("description: Type abc.");
+    settings["max-iterations"] = 5.into();
+    project.set("agent", settings);
+    let env = env_in(&project, FakeLauncher::default());
+    let script = Script {
+        reviews: env.settings.agent.review,
+        ..Script::default()
+    };
+    script.replies.borrow_mut().extend(replies);
+    let mut model = Model::new(&script, env.settings.agent.max_tokens);
+    let mut session = ToolSession::new(open_after(&env, []), None);
+    let verdict = drive(&mut model, &mut session);
+    let upheld = verdict.and_then(|verdict| uphold(&mut model, &session, verdict));
+    let steps = session.open.driver.close().steps.len();
     (
-        ended.unwrap_or_else(Outcome::Error),
-        script.0.take().1,
-        driver.close().steps.len(),
+        upheld.unwrap_or_else(Outcome::Error),
+        script.heard.take(),
+        steps,
     )
 }
 
-fn plain() -> Settings {
-    Settings {
-        max_iterations: 5,
-        ..Settings::default()
-    }
+fn plain() -> Value {
+    json!({})
 }
 
-fn outcome(settings: Settings, turns: &[&str]) -> Outcome {
+fn outcome(settings: Value, turns: &[&str]) -> Outcome {
     run(settings, turns.iter().map(|turn| reply(turn))).0
 }
 
@@ -166,10 +183,7 @@ fn running_out_of_turns_tokens_or_calls_is_an_error() {
     };
     error(plain(), &["type"; 6], "llm-test-max-iterations");
     error(
-        Settings {
-            max_tokens: Some(200),
-            ..plain()
-        },
+        json!({"max-tokens": 200}),
         &["type", "holds pass"],
         "llm-test-max-tokens",
     );
@@ -188,10 +202,7 @@ fn a_suggestion_fails_the_test_only_on_request() {
     );
     assert_eq!(
         outcome(
-            Settings {
-                warnings_as_errors: true,
-                ..plain()
-            },
+            json!({"warnings-as-errors": true}),
             &["suggest type holds pass"]
         )
         .name(),
@@ -201,10 +212,7 @@ fn a_suggestion_fails_the_test_only_on_request() {
 
 #[test]
 fn the_review_sees_the_evidence_and_none_of_the_agents_words() {
-    let reviewed = || Settings {
-        review: true,
-        ..plain()
-    };
+    let reviewed = || json!({"review": true});
     let (overturned, heard, _) = run(
         reviewed(),
         [reply("suggest type holds pass"), reply("pass fail")],

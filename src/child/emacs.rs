@@ -1,13 +1,13 @@
 //! A real Emacs as a [`Child`]: how it starts, is asked, is interrupted and is found dead.
 
 use super::confinement::Rules;
-use super::display::{Display, LiveView, Output, Terminal, XDisplay};
+use super::display::{Display, Output, Terminal, XDisplay};
 use super::folder::{Folder, open_unfollowed};
-use super::process::{Process, Program, Warden};
-use super::protocol::{Interruption, Report, Request};
-use super::{Child, Launcher, Observation, clock, trampoline};
+use super::launcher::{Child, ChildRecipe, Launcher};
+use super::process::{Process, Warden};
+use super::protocol::{Interruption, Observation, Report, Request};
+use super::{clock, trampoline};
 use crate::deadline::Deadline;
-use crate::secrets::Secrets;
 use crate::step::{DisplayKind, Fixtures, Stop};
 use crate::text::cut;
 use screen::{Grid, Point, RawReport, Size};
@@ -32,49 +32,25 @@ pub trait Courier: Send + Sync {
 }
 
 /// Starts real children.
-#[derive(Clone)]
 pub struct EmacsLauncher {
-    pub program: Program,
-    pub size: Size,
-    pub display: DisplayKind,
-    /// Whether the screens of a graphical frame get a PNG.
-    pub takes_pictures: bool,
-    /// `llm-test-timeout`, for the start.
-    pub start_timeout: Duration,
-    /// The same for each request, unless mutation has made it shorter.
-    pub timeout: Duration,
-    /// Texts to write into the child's folder, beside its home, by their names.
-    pub private_files: Vec<(String, Arc<str>)>,
-    /// The time at which each child's clock starts, if not the real one. It and the date of
-    /// fixtures are in seconds since 1970.
-    pub start_time: Option<i64>,
-    pub fixture_time: i64,
-    pub secrets: Secrets,
-    pub courier: Arc<dyn Courier>,
-    /// Shows the child that was started last.
-    pub view: LiveView,
-    /// Why no child may start, if none may.
-    pub refusal: Option<Stop>,
-}
-
-impl Launcher for EmacsLauncher {
-    fn launch(&self, deadline: &Deadline) -> Result<Box<dyn Child>, Stop> {
-        if let Some(refusal) = &self.refusal {
-            return Err(refusal.clone());
-        }
-        let mut launcher = self.clone();
-        if let Some(start) = self.start_time {
-            clock::set(&mut launcher.program, start)?;
-        }
-        let folder = Folder::create().map_err(|error| self.cannot_start(error))?;
-        let child = EmacsChild::start(launcher, Arc::new(folder), deadline)?;
-        Ok(Box::new(child))
-    }
+    courier: Arc<dyn Courier>,
 }
 
 impl EmacsLauncher {
-    fn cannot_start(&self, error: io::Error) -> Stop {
-        Stop::DeadChild(format!("Cannot start {}: {error}.", self.program.emacs))
+    pub fn new(courier: Arc<dyn Courier>) -> Self {
+        Self { courier }
+    }
+}
+
+impl Launcher for EmacsLauncher {
+    fn launch(&self, recipe: &ChildRecipe, deadline: &Deadline) -> Result<Box<dyn Child>, Stop> {
+        let mut recipe = recipe.clone();
+        if let Some(start) = recipe.start_time {
+            clock::set(&mut recipe.program, start)?;
+        }
+        let folder = Folder::create().map_err(|error| recipe.cannot_start(error))?;
+        let child = EmacsChild::start(recipe, self.courier.clone(), Arc::new(folder), deadline)?;
+        Ok(Box::new(child))
     }
 }
 
@@ -86,30 +62,32 @@ struct EmacsChild {
     terminal: Arc<Terminal>,
     display: Arc<dyn Display>,
     output: Receiver<Output>,
-    launcher: EmacsLauncher,
+    recipe: ChildRecipe,
+    courier: Arc<dyn Courier>,
 }
 
 impl EmacsChild {
     /// Returns when Emacs is ready for its first request.
     fn start(
-        launcher: EmacsLauncher,
+        recipe: ChildRecipe,
+        courier: Arc<dyn Courier>,
         folder: Arc<Folder>,
         deadline: &Deadline,
     ) -> Result<Self, Stop> {
-        let cannot_start = |error| launcher.cannot_start(error);
-        for (name, text) in &launcher.private_files {
+        let cannot_start = |error| recipe.cannot_start(error);
+        for (name, text) in &recipe.private_files {
             fs::write(folder.join(name), text.as_bytes()).map_err(cannot_start)?;
         }
         let (sender, output) = channel();
         let (terminal, slave) =
-            Terminal::open(launcher.size, sender.clone()).map_err(cannot_start)?;
+            Terminal::open(recipe.size, sender.clone()).map_err(cannot_start)?;
         let terminal = Arc::new(terminal);
-        let display: Arc<dyn Display> = match launcher.display {
+        let display: Arc<dyn Display> = match recipe.display {
             DisplayKind::Terminal => terminal.clone(),
-            DisplayKind::Graphical => Arc::new(XDisplay::new(&folder, launcher.takes_pictures)),
+            DisplayKind::Graphical => Arc::new(XDisplay::new(&folder, recipe.takes_pictures)),
         };
-        let mut program = launcher.program.clone();
-        display.prepare(&mut program, &folder, launcher.size)?;
+        let mut program = recipe.program.clone();
+        display.prepare(&mut program, &folder, recipe.size)?;
         let spawned = Process::spawn(
             &Warden::default(),
             &program,
@@ -125,20 +103,21 @@ impl EmacsChild {
             terminal,
             display,
             output,
-            launcher,
+            recipe,
+            courier,
         };
         child.greet(deadline)?;
-        child.launcher.view.show(&child.display);
+        child.recipe.view.show(&child.display);
         Ok(child)
     }
 
     /// Waits for the probe to start, and then for it to have read from the terminal.
     fn greet(&self, deadline: &Deadline) -> Result<(), Stop> {
-        let await_report = || match self.receive_report(self.launcher.start_timeout, deadline)? {
+        let await_report = || match self.receive_report(self.recipe.start_timeout, deadline)? {
             Some(_) => Ok(()),
             None => Err(Stop::DeadChild(format!(
                 "The child Emacs did not start within {} s (llm-test-timeout).{}",
-                self.launcher.start_timeout.as_secs_f64(),
+                self.recipe.start_timeout.as_secs_f64(),
                 self.end_of_stderr()
             ))),
         };
@@ -152,12 +131,15 @@ impl EmacsChild {
         await_report()
     }
 
+    fn deliver(&self, request: Request, deadline: &Deadline) -> Result<(), Stop> {
+        self.courier
+            .deliver(self.folder.join("probe"), request, deadline)
+    }
+
     /// Sends `request`. There is no observation if the child is still busy after the timeout.
     fn exchange(&self, request: Request, deadline: &Deadline) -> Result<Option<Observation>, Stop> {
-        self.launcher
-            .courier
-            .deliver(self.folder.join("probe"), request, deadline)?;
-        self.receive(self.launcher.timeout, deadline)
+        self.deliver(request, deadline)?;
+        self.receive(self.recipe.request_timeout, deadline)
     }
 
     fn interrupt(&self, deadline: &Deadline) -> Result<Observation, Stop> {
@@ -202,7 +184,7 @@ impl EmacsChild {
             else {
                 return Ok(received);
             };
-            trampoline::provide(&self.launcher.program, primitive, &self.folder).map_err(
+            trampoline::provide(&self.recipe.program, primitive, &self.folder).map_err(
                 |error| Stop::DeadChild(format!("Cannot write to the child's folder: {error}.")),
             )?;
         }
@@ -218,7 +200,7 @@ impl EmacsChild {
             Some(Output::Exited(status)) => return Err(self.exited(status)),
             Some(Output::Report(report)) => report,
         };
-        let secrets = &self.launcher.secrets;
+        let secrets = &self.recipe.secrets;
         let report = Report::decode(&payload, secrets).map_err(|error| {
             Stop::DeadChild(format!("The child's report cannot be read: {error}."))
         })?;
@@ -227,12 +209,8 @@ impl EmacsChild {
 
     /// Asks what the images and fringe bitmaps at `points` are called.
     fn names(&self, points: Vec<Point>, deadline: &Deadline) -> Result<Vec<Option<String>>, Stop> {
-        self.launcher.courier.deliver(
-            self.folder.join("probe"),
-            Request::Names { points },
-            deadline,
-        )?;
-        let received = self.receive_report(self.launcher.timeout, deadline)?;
+        self.deliver(Request::Names { points }, deadline)?;
+        let received = self.receive_report(self.recipe.request_timeout, deadline)?;
         let (report, _) = received.ok_or_else(|| self.unresponsive())?;
         Ok(report.names)
     }
@@ -244,7 +222,7 @@ impl EmacsChild {
         let names = |points| self.names(points, deadline);
         let screen = self
             .display
-            .screen(grid, report.layout, &self.launcher.secrets, &names)?;
+            .screen(grid, report.layout, &self.recipe.secrets, &names)?;
         Ok(Some(Observation {
             screen,
             ..report.observation
@@ -255,7 +233,7 @@ impl EmacsChild {
         Stop::DeadChild(format!(
             "The child Emacs did not answer within {} s (llm-test-timeout), and could not be \
              interrupted. It may be stopped, or stuck outside Lisp.",
-            self.launcher.timeout.as_secs_f64()
+            self.recipe.request_timeout.as_secs_f64()
         ))
     }
 
@@ -277,7 +255,7 @@ impl EmacsChild {
             let _ = file.seek(SeekFrom::End(-STDERR_BYTES));
             let _ = file.read_to_end(&mut bytes);
         }
-        let text = self.launcher.secrets.hide(&String::from_utf8_lossy(&bytes));
+        let text = self.recipe.secrets.hide(&String::from_utf8_lossy(&bytes));
         let is_news = |line: &&str| !line.is_empty() && !line.contains("Emacs daemon");
         let lines: Vec<&str> = text.lines().filter(is_news).collect();
         let last_lines = &lines[lines.len().saturating_sub(STDERR_LINES)..];
@@ -308,21 +286,21 @@ impl Child for EmacsChild {
     }
 
     fn resize(&mut self, size: Size) -> io::Result<()> {
-        self.launcher.size = size;
+        self.recipe.size = size;
         self.terminal.resize(size)
     }
 
     fn write_files(&self, files: &Fixtures) -> Result<(), Stop> {
-        let (folder, launcher) = (&self.folder, &self.launcher);
-        let write = || folder.write_fixtures(files, launcher.fixture_time);
-        if files.is_empty() || launcher.program.confinement.is_none() {
+        let (folder, recipe) = (&self.folder, &self.recipe);
+        let write = || folder.write_fixtures(files, recipe.fixture_time);
+        if files.is_empty() || recipe.program.confinement.is_none() {
             return write();
         }
         // A spec's `env` can have the child run code by now, and so lay links that lead outside.
         let write_confined = || {
             let restrict = |rules: Option<Rules>| rules.iter().try_for_each(Rules::restrict_child);
-            let restricted = launcher.program.rules(folder).and_then(restrict);
-            restricted.map_err(|error| launcher.cannot_start(error))?;
+            let restricted = recipe.program.rules(folder).and_then(restrict);
+            restricted.map_err(|error| recipe.cannot_start(error))?;
             write()
         };
         let joined = std::thread::scope(|scope| scope.spawn(write_confined).join());
@@ -330,18 +308,23 @@ impl Child for EmacsChild {
     }
 
     fn restart(&mut self, deadline: &Deadline) -> Result<(), Stop> {
-        self.launcher
-            .courier
-            .deliver(self.folder.join("probe"), Request::Exit, deadline)?;
-        let Some(Output::Exited(_)) = deadline.receive(&self.output, self.launcher.timeout)? else {
+        self.deliver(Request::Exit, deadline)?;
+        let Some(Output::Exited(_)) =
+            deadline.receive(&self.output, self.recipe.request_timeout)?
+        else {
             return Err(self.unresponsive());
         };
         if let Some(process) = self.process.take() {
             process.end_but_keep_folder();
         }
         let cleared = self.folder.clear_for_restart();
-        cleared.map_err(|error| self.launcher.cannot_start(error))?;
-        *self = Self::start(self.launcher.clone(), self.folder.clone(), deadline)?;
+        cleared.map_err(|error| self.recipe.cannot_start(error))?;
+        *self = Self::start(
+            self.recipe.clone(),
+            self.courier.clone(),
+            self.folder.clone(),
+            deadline,
+        )?;
         Ok(())
     }
 

@@ -1,22 +1,29 @@
 //! A child for unit tests, which needs no Emacs.
 
-use super::{Child, Interruption, Key, Launcher, Observation, Reply, Request};
+use super::protocol::Observation;
+use super::{Child, ChildRecipe, Interruption, Key, Launcher, Reply, Request, SetUpPart};
 use crate::deadline::Deadline;
 use crate::step::{Fixtures, LispError, Origin, Stop};
 use screen::Size;
 use screen::samples::screen;
+use serde_json::Value;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// Typed text is added to the screen, after the package has had its way with it.
+/// What a fake set-up draws, and the news that it has for the driver's listener.
+pub type FakeSetUp = fn(&ChildRecipe, &[SetUpPart]) -> (String, Option<Value>);
+
+/// Starts fake children, which add typed text to the screen once `package` has changed it.
 ///
 /// A command signals its name as an error, but for these: `hang` is interrupted, `exit` ends the
 /// child, `later TEXT` draws TEXT by itself once it has been looked at a few times, and
-/// `pending TEXT` signals TEXT in the last look. Lisp that is evaluated never returns.
+/// `pending TEXT` signals TEXT in the last look. Lisp that is evaluated never returns, and a set-up
+/// that requires the feature `broken` signals.
 #[derive(Clone)]
 pub struct FakeLauncher {
     pub package: fn(&str) -> String,
+    pub set_up: FakeSetUp,
     pub has_subprocesses: bool,
     /// How many children are alive.
     pub alive: Arc<AtomicUsize>,
@@ -26,17 +33,28 @@ impl Default for FakeLauncher {
     fn default() -> Self {
         Self {
             package: str::to_owned,
+            set_up: |_, _| (String::new(), None),
             has_subprocesses: false,
             alive: Arc::default(),
         }
     }
 }
 
+impl FakeLauncher {
+    pub fn with_package(package: fn(&str) -> String) -> Self {
+        Self {
+            package,
+            ..Self::default()
+        }
+    }
+}
+
 impl Launcher for FakeLauncher {
-    fn launch(&self, _: &Deadline) -> Result<Box<dyn Child>, Stop> {
+    fn launch(&self, recipe: &ChildRecipe, _: &Deadline) -> Result<Box<dyn Child>, Stop> {
         self.alive.fetch_add(1, Ordering::SeqCst);
         Ok(Box::new(FakeChild {
             launcher: self.clone(),
+            recipe: recipe.clone(),
             text: String::new(),
             later: None,
             pending_error: None,
@@ -46,6 +64,7 @@ impl Launcher for FakeLauncher {
 
 struct FakeChild {
     launcher: FakeLauncher,
+    recipe: ChildRecipe,
     text: String,
     /// Text that is yet to be drawn, and after how many more observations.
     later: Option<(String, usize)>,
@@ -64,6 +83,10 @@ impl FakeChild {
         }
         Ok(())
     }
+}
+
+fn is_broken(part: &SetUpPart) -> bool {
+    matches!(part, SetUpPart::Require { feature } if feature == "broken")
 }
 
 fn error(message: String, origin: Origin) -> LispError {
@@ -89,12 +112,15 @@ impl Child for FakeChild {
                 }
             }
             Request::Command { command } => self.run_command(&command, &mut observation)?,
-            Request::SetUp { parts, .. } if !parts.is_empty() => {
+            Request::SetUp { parts, .. } if parts.iter().any(is_broken) => {
                 self.text += "half set up";
                 observation.reply = Reply::Error {
                     text: "init: Broken".into(),
                     backtrace: Vec::new(),
                 };
+            }
+            Request::SetUp { parts, .. } => {
+                (self.text, observation.news) = (self.launcher.set_up)(&self.recipe, &parts);
             }
             Request::LastLook => {
                 let message = self.pending_error.take();

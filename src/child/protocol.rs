@@ -1,11 +1,12 @@
 //! What the module asks of the probe in the child, and what the probe reports.
 
 use crate::secrets::Secrets;
-use crate::step::{Call, Environment, LispError, StudyNews};
+use crate::step::{Call, Environment, LispError};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use screen::{Attributes, Layout, Point, Screen};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::path::PathBuf;
 use thiserror::Error;
 
 /// One thing for the probe to do. It reaches the probe as a plist.
@@ -19,7 +20,8 @@ pub enum Request {
     SetUp {
         load_path_front: Vec<String>,
         load_path_back: Vec<String>,
-        projects: Vec<String>,
+        projects: Vec<PathBuf>,
+        source_folders: Vec<PathBuf>,
         package_autoloads: Vec<String>,
         parts: Vec<SetUpPart>,
     },
@@ -54,10 +56,6 @@ pub enum Request {
     Names {
         points: Vec<Point>,
     },
-    /// Asks for the mutants of a library, in a child whose set-up has [`SetUpPart::Study`].
-    Survey {
-        file: String,
-    },
     /// Runs `kill-emacs-hook`.
     Quit,
     /// Ends Emacs without that hook. No report follows.
@@ -76,9 +74,11 @@ impl Request {
 #[derive(Debug, Clone, Serialize)]
 #[serde(untagged)]
 pub enum SetUpPart {
-    /// Has the reports tell what mutation needs.
-    Study {
-        substitutes: Vec<Substitute>,
+    /// Loads one of the probe's optional libraries, and calls a function of it.
+    Call {
+        library: &'static str,
+        function: &'static str,
+        argument: Value,
     },
     Autoloads {
         libraries: Vec<String>,
@@ -91,15 +91,6 @@ pub enum SetUpPart {
         origin: &'static str,
         code: String,
     },
-}
-
-/// Other text to load in place of a library's.
-#[derive(Debug, Clone, Serialize)]
-pub struct Substitute {
-    /// The file name by which the child loads the library, without its suffix.
-    pub library: String,
-    /// The name of one of the launcher's `private_files`.
-    pub copy: String,
 }
 
 /// What is pressed.
@@ -185,7 +176,10 @@ pub struct Observation {
     pub face: Option<Attributes>,
     /// Present after set-up.
     pub environment: Option<Environment>,
-    pub study: Option<StudyNews>,
+    /// After set-up, the name of each library that the spec names, with the file that was found.
+    pub libraries: Vec<(String, PathBuf)>,
+    /// For the driver's listener, from the part of the probe that a [`SetUpPart::Call`] loaded.
+    pub news: Option<Value>,
 }
 
 /// What the probe writes to the terminal after each request.

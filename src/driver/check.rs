@@ -16,7 +16,7 @@ impl Driver {
             Some(seconds) => self.config.stretched(Duration::from_secs_f64(seconds)),
             None => self.config.check_timeout,
         };
-        let mut wait = Wait::new(timeout);
+        let wait = Wait::new(timeout);
         let mut pause = FIRST_PAUSE;
         loop {
             let is_last_try = wait.left().is_zero();
@@ -25,10 +25,8 @@ impl Driver {
             let awaits_face = ending.status == Status::Error && check.face().is_some();
             let is_final = ending.status != Status::Fails && !awaits_face;
             let was_interrupted = self.interruption.is_some();
-            if is_final {
-                self.note_success(&wait);
-            }
-            if is_final || is_last_try || was_interrupted || !self.is_worth_going_on(&mut wait) {
+            if is_final || is_last_try || was_interrupted || !self.should_keep_waiting(&wait) {
+                self.end_wait(&wait, is_final);
                 return Ok(ending);
             }
             if let Some(cancelled) = self.pause(pause.min(wait.left()))? {

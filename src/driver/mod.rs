@@ -2,25 +2,21 @@
 
 mod check;
 mod keys;
+mod listener;
 mod mouse;
 mod set_up;
-mod verdict;
 mod wait;
 
+pub use listener::Listener;
 pub use set_up::{OpenError, SetUp};
-pub use verdict::Objection;
 
-use crate::child::{Child, Interruption, Key, Launcher, Reply, Request};
+use crate::child::{Child, Interruption, Key, Reply, Request};
 use crate::deadline::Deadline;
-use crate::step::{
-    Action, Attempt, LispError, Log, NamedFolders, Origin, Status, Step, Stop, Survey,
-};
+use crate::step::{Action, Attempt, LispError, Log, NamedFolders, Origin, Status, Step, Stop};
 use crate::text::cut;
 use screen::{Attributes, Screen, Size};
-use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 /// Printed beyond the limit of a result, so that a key which straddles the cut is still found.
@@ -33,7 +29,6 @@ const LONGEST_ERROR: usize = 1000;
 /// All that it takes to open a driver. Every driver that is opened on it starts out alike.
 #[derive(Clone)]
 pub struct DriverConfig {
-    pub launcher: Arc<dyn Launcher>,
     pub set_up: SetUp,
     /// An action may name these folders, and the child's own, in place of their paths.
     pub folders: NamedFolders,
@@ -45,10 +40,7 @@ pub struct DriverConfig {
     pub longest_result: usize,
     /// `llm-test-check-timeout`.
     pub check_timeout: Duration,
-    /// While this is set, a sleep or a check that waits ends at once, as an error.
-    pub call_is_cancelled: Arc<AtomicBool>,
-    /// If set, a wait ends after this time once the child has no work pending. It must be studied.
-    pub idle_wait: Option<Duration>,
+    pub listener: Option<Arc<dyn Listener>>,
 }
 
 impl DriverConfig {
@@ -70,10 +62,9 @@ pub struct Driver {
     screen: Arc<Screen>,
     /// Lisp errors that no step has shown yet.
     errors: Vec<LispError>,
-    /// The messages of the errors that whoever chooses the actions has been told.
-    seen_errors: HashSet<String>,
-    owed_proof: Option<verdict::OwedProof>,
-    /// Until a step has told of it.
+    /// The libraries that the last set-up has found, by their names.
+    libraries: Vec<(String, PathBuf)>,
+    /// An interruption that no step has told of yet.
     interruption: Option<Interruption>,
     has_subprocesses: bool,
     /// Those of the face that the last request named.
@@ -146,6 +137,21 @@ impl Driver {
         self.take_step(attempt, |_| Ok(Ending::new(Status::Error, problem)))
     }
 
+    /// Lets the work that the steps left pending go on, for up to a second.
+    ///
+    /// It is logged, and returned, as a step only if it finds an error, a hang or an exit.
+    pub fn last_look(&mut self) -> Result<Option<&Step>, Stop> {
+        self.log.after_last_look = None;
+        let step = self.take_step(Attempt::LastLook, |driver| {
+            driver.request(Request::LastLook)
+        })?;
+        if step.status == Status::Done && step.errors.is_empty() {
+            self.log.after_last_look = self.log.steps.pop().map(|step| step.screen);
+            return Ok(None);
+        }
+        Ok(self.log.steps.last())
+    }
+
     /// The screen as it is now. This is not logged.
     pub fn glance(&mut self) -> Result<Arc<Screen>, Stop> {
         self.catch_up()?;
@@ -158,14 +164,6 @@ impl Driver {
             matches!(step.action(), Some(Action::Check(_))) && step.errors.is_empty() && !step.hung
         };
         self.log.steps.pop_if(is_idle_check).is_some()
-    }
-
-    /// Has the probe read the library `file`, and find its mutants.
-    pub fn survey(&mut self, file: &Path) -> Result<Survey, Stop> {
-        let file = file.display().to_string();
-        let ending = self.request(Request::Survey { file })?;
-        let problem = self.take_interruption().unwrap_or(ending.detail);
-        self.log.study.survey.take().ok_or(Stop::SetUp(problem))
     }
 
     fn take_step(
@@ -307,8 +305,8 @@ impl Driver {
     fn ask(&mut self, request: Request) -> Result<Reply, Stop> {
         let start = Instant::now();
         let mut observation = self.child.ask(request, &self.deadline)?;
-        if let Some(news) = observation.study {
-            self.log.study.add(news, start.elapsed());
+        if let (Some(listener), Some(news)) = (&self.config.listener, observation.news) {
+            listener.observed(news, start.elapsed());
         }
         if let Reply::Error { text, backtrace } = &observation.reply
             && !backtrace.is_empty()
@@ -332,6 +330,7 @@ impl Driver {
         self.face = observation.face;
         if let Some(environment) = observation.environment {
             self.log.environment = environment;
+            self.libraries = observation.libraries;
         }
         self.has_subprocesses = observation.has_subprocesses;
         Ok(observation.reply)

@@ -2,9 +2,9 @@
 
 use super::mouse::Mouse;
 use super::{Driver, DriverConfig, Ending};
-use crate::child::{Reply, Request, SetUpPart, Substitute};
+use crate::child::{Child, Reply, Request, SetUpPart};
+use crate::project::Project;
 use crate::step::{Fixtures, Log, Status, Stop};
-use std::collections::HashSet;
 use std::sync::Arc;
 
 /// What is done in a fresh child before its first step.
@@ -14,25 +14,21 @@ pub struct SetUp {
     /// The load path, before and after the built-in part.
     pub load_path_front: Vec<String>,
     pub load_path_back: Vec<String>,
-    /// The folders whose own source must be what the required libraries load.
-    pub projects: Vec<String>,
+    /// Its own source must be what the required libraries load.
+    pub project: Project,
     /// The autoload files of the packages that the controller has activated.
     pub package_autoloads: Vec<String>,
     pub parts: Vec<SetUpPart>,
 }
 
 impl SetUp {
-    /// Has the child tell what mutation needs, and load `substitutes`.
-    pub fn study(&mut self, substitutes: Vec<Substitute>) {
-        self.parts.insert(0, SetUpPart::Study { substitutes });
-    }
-
     /// All of it but the files.
     fn request(&self) -> Request {
         Request::SetUp {
             load_path_front: self.load_path_front.clone(),
             load_path_back: self.load_path_back.clone(),
-            projects: self.projects.clone(),
+            projects: self.project.roots().to_vec(),
+            source_folders: self.project.source_folders(),
             package_autoloads: self.package_autoloads.clone(),
             parts: self.parts.clone(),
         }
@@ -47,11 +43,15 @@ pub struct OpenError {
     pub log: Option<Box<Log>>,
 }
 
+impl From<Stop> for OpenError {
+    fn from(stop: Stop) -> Self {
+        Self { stop, log: None }
+    }
+}
+
 impl Driver {
-    /// Starts a child and sets it up.
-    pub fn open(config: &DriverConfig) -> Result<Self, OpenError> {
-        let launched = config.launcher.launch(&config.deadline.renewed());
-        let child = launched.map_err(|stop| OpenError { stop, log: None })?;
+    /// Sets a fresh `child` up.
+    pub fn open(child: Box<dyn Child>, config: &DriverConfig) -> Result<Self, OpenError> {
         let mut driver = Self {
             config: config.clone(),
             folders: config.folders.with_child(child.root()),
@@ -60,16 +60,13 @@ impl Driver {
             log: Log::default(),
             screen: Arc::default(),
             errors: Vec::new(),
-            seen_errors: HashSet::new(),
-            owed_proof: None,
+            libraries: Vec::new(),
             interruption: None,
             has_subprocesses: false,
             face: None,
             mouse: Mouse::default(),
         };
-        let reply = driver
-            .run_set_up()
-            .map_err(|stop| OpenError { stop, log: None })?;
+        let reply = driver.run_set_up()?;
         match driver.set_up_problem(reply) {
             None => Ok(driver),
             Some(problem) => Err(OpenError {
@@ -79,17 +76,12 @@ impl Driver {
         }
     }
 
-    /// Drops the steps so far, and goes on in a fresh child. The test's time runs on.
-    pub fn start_over(&mut self) -> Result<(), Stop> {
-        let fresh = Self::open(&self.config).map_err(|error| error.stop)?;
+    /// Abandons the steps so far, and goes on in the child of `fresh`. The test's time runs on.
+    pub fn replace_child(&mut self, fresh: Self) {
         let old = std::mem::replace(self, fresh);
         self.deadline = old.deadline;
-        if let Some(owed) = old.owed_proof {
-            self.require_proof_of(owed.check);
-        }
         self.log.abandoned = old.log.abandoned;
         self.log.abandoned.push(old.log.steps);
-        Ok(())
     }
 
     fn run_set_up(&mut self) -> Result<Reply, Stop> {
@@ -119,6 +111,16 @@ impl Driver {
     }
 
     fn set_up_problem(&mut self, reply: Reply) -> Option<String> {
+        // Another copy of the package comes first, since it may be why the rest has failed.
+        for (name, loaded) in &self.libraries {
+            if let Some(own) = self.config.set_up.project.source_passed_over(name, loaded) {
+                let (loaded, own) = (loaded.display(), own.display());
+                return Some(format!(
+                    "{loaded} was loaded in place of the project's {own}, from which it differs; \
+                     put the project first, with :extra-load-path"
+                ));
+            }
+        }
         if let Some(interruption) = self.take_interruption() {
             return Some(format!("Set-up did not end. {interruption}"));
         }

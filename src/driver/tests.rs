@@ -1,39 +1,21 @@
 use super::*;
-use crate::child::SetUpPart;
 use crate::child::fake::FakeLauncher;
 use crate::step::tests::{action, command, shows, typed};
-use std::sync::atomic::{AtomicBool, Ordering};
-
-pub fn config(launcher: FakeLauncher) -> DriverConfig {
-    DriverConfig {
-        launcher: Arc::new(launcher),
-        set_up: SetUp::default(),
-        folders: NamedFolders::default(),
-        deadline: Deadline::new(Duration::from_secs(600), Arc::default()),
-        call_is_cancelled: Arc::default(),
-        idle_wait: None,
-        action_timeout: Duration::from_secs(30),
-        longest_result: 2000,
-        check_timeout: Duration::from_secs(2),
-    }
-}
+use crate::task::fake::FakeProject;
+use crate::test_env::tests::{env, env_in, open_after};
+use std::sync::atomic::Ordering;
 
 /// A driver on a fake child, after `actions`.
 pub fn after(actions: impl IntoIterator<Item = Action>) -> Driver {
-    let mut driver = Driver::open(&config(FakeLauncher::default())).unwrap();
-    for action in actions {
-        driver.perform(&action).unwrap();
-    }
-    driver
+    open_after(&env("", FakeLauncher::default()), actions).driver
 }
 
 #[test]
 fn two_drivers_act_by_turns_and_each_ends_its_own_child() {
     let launcher = FakeLauncher::default();
     let alive = launcher.alive.clone();
-    let config = config(launcher);
-    let mut first = Driver::open(&config).unwrap();
-    let mut second = Driver::open(&config).unwrap();
+    let env = env("", launcher);
+    let (mut first, mut second) = (env.open().unwrap(), env.open().unwrap());
     first.perform(&typed("a")).unwrap();
     second.perform(&typed("x")).unwrap();
     first.perform(&typed("b")).unwrap();
@@ -51,11 +33,8 @@ fn two_drivers_act_by_turns_and_each_ends_its_own_child() {
 
 #[test]
 fn a_set_up_that_signals_leaves_its_screen_for_the_account() {
-    let mut config = config(FakeLauncher::default());
-    config.set_up.parts.push(SetUpPart::Require {
-        feature: "broken".into(),
-    });
-    let error = Driver::open(&config).err().unwrap();
+    let broken = env("requires: [broken]", FakeLauncher::default());
+    let error = broken.open().err().unwrap();
     assert_eq!(
         error.stop,
         Stop::SetUp("Set-up signalled an error in init: Broken".into())
@@ -110,14 +89,8 @@ fn the_step_in_which_the_child_dies_is_logged() {
 
 #[test]
 fn cancelling_stops_a_wait() {
-    let cancelled = Arc::new(AtomicBool::new(false));
-    let deadline = Deadline::new(Duration::MAX, cancelled.clone());
-    let mut driver = Driver::open(&DriverConfig {
-        deadline,
-        ..config(FakeLauncher::default())
-    })
-    .unwrap();
-    cancelled.store(true, Ordering::SeqCst);
+    let mut driver = after([]);
+    driver.deadline().cancellation.cancel();
     assert_eq!(
         driver.perform(&Action::Sleep { seconds: 5.0 }).err(),
         Some(Stop::Cancelled)
@@ -125,61 +98,12 @@ fn cancelling_stops_a_wait() {
 }
 
 #[test]
-fn a_pass_needs_a_check() {
-    assert_eq!(
-        after([typed("a")]).objection_to_pass(),
-        Some(Objection::NoCheck)
-    );
-}
-
-#[test]
-fn a_failed_check_stands_against_a_pass_until_it_is_taken_again() {
-    let mut driver = after([typed("a"), shows("A", "a"), shows("has b", "b")]);
-    assert_eq!(
-        driver.objection_to_pass(),
-        Some(Objection::ChecksFail(vec!["\"has b\"".into()]))
-    );
-    driver.perform(&shows("Has  B", "a")).unwrap();
-    assert_eq!(driver.objection_to_pass(), None);
-}
-
-#[test]
-fn a_hang_stands_against_a_pass_unless_it_was_the_steps_own_lisp() {
-    let own_loop = Action::EvalElisp {
-        code: "(while t)".into(),
-    };
-    assert_eq!(
-        after([own_loop, shows("A", "work")]).objection_to_pass(),
-        None
-    );
-    let objection = after([command("hang"), shows("A", "work")]).objection_to_pass();
-    assert_eq!(
-        objection,
-        Some(Objection::Hung("run-command \"hang\"".into()))
-    );
-}
-
-#[test]
-fn an_error_stands_against_a_pass_until_it_has_been_seen() {
-    let mut driver = after([command("pending Late"), shows("A", "work")]);
-    assert_eq!(driver.objection_to_pass(), None);
-    assert_eq!(
-        driver.request_pass(),
-        Ok(Some(Objection::UnseenErrors(vec!["Late".into()])))
-    );
-    driver.note_steps_seen();
-    assert_eq!(driver.request_pass(), Ok(None));
-}
-
-#[test]
 fn only_a_check_timeout_above_the_usual_one_stretches_waits() {
     let stretched = |seconds| {
-        let check_timeout = Duration::from_secs(seconds);
-        DriverConfig {
-            check_timeout,
-            ..config(FakeLauncher::default())
-        }
-        .stretched(Duration::from_secs(5))
+        let project = FakeProject::new("description: Wait.");
+        project.set("check-timeout", serde_json::json!(seconds));
+        let driver = env_in(&project, FakeLauncher::default()).open().unwrap();
+        driver.stretched(Duration::from_secs(5))
     };
     assert_eq!(
         [stretched(1), stretched(6)],

@@ -1,18 +1,15 @@
 //! The functions that Lisp calls. Only this module has Emacs types.
 
 mod data;
-mod inbox;
-mod mcp;
-mod mutation;
-mod session;
 mod specs;
-mod suite;
+mod task;
 
-use crate::child;
 use crate::provider::{Choice, Provider};
+use crate::{child, report};
 use data::{from_lisp, refuse, to_lisp};
 use emacs::{Env, Result, Value, defun};
 use serde_json::json;
+use std::path::PathBuf;
 
 emacs::plugin_is_GPL_compatible!();
 
@@ -78,4 +75,21 @@ fn key_sources<'e>(env: &'e Env, provider: Value<'e>) -> Result<Value<'e>> {
         Some(Err(problem)) => return refuse(env, &problem.to_string()),
     };
     to_lisp(env, &sources)
+}
+
+/// Join the reports in the vector FOLDERS into the folder OUT, and return the name of its page.
+#[defun]
+fn merge_reports(out: Value<'_>, folders: Value<'_>) -> Result<String> {
+    let (out_folder, folders): (PathBuf, Vec<PathBuf>) = (from_lisp(out)?, from_lisp(folders)?);
+    match report::merge(&out_folder, &folders) {
+        Ok(page) => Ok(page.display().to_string()),
+        Err(problem) => refuse(out.env, &problem.to_string()),
+    }
+}
+
+/// Remove the report from FOLDER. WITH-MUTATION says to remove the files of mutation too.
+#[defun]
+fn remove_report(folder: Value<'_>, with_mutation: Value<'_>) -> Result<()> {
+    report::remove_report(&from_lisp::<PathBuf>(folder)?, with_mutation.is_not_nil());
+    Ok(())
 }

@@ -1,15 +1,16 @@
 //! One call of a tool, from its request to its reply.
 
 use super::protocol::Era;
-use super::wire::Output;
-use crate::deadline::Deadline;
+use super::wire::ClientOutput;
+use crate::deadline::Cancellation;
+use crate::provider::Answer;
 use crate::step::Stop;
+use crate::task::TaskContext;
 use crate::tools::{BadCall, Tool};
 use screen::Png;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use thiserror::Error;
 
@@ -62,6 +63,16 @@ impl From<String> for ToolResult {
     }
 }
 
+impl From<Answer> for ToolResult {
+    fn from(answer: Answer) -> Self {
+        Self {
+            text: answer.text,
+            image: answer.image,
+            is_error: answer.is_error,
+        }
+    }
+}
+
 impl From<ToolError> for ToolResult {
     fn from(error: ToolError) -> Self {
         Self {
@@ -71,33 +82,51 @@ impl From<ToolError> for ToolResult {
     }
 }
 
-/// A call that has yet to be replied to.
-pub struct Call {
+/// A call that has yet to be replied to. Dropping it ends its progress.
+pub struct McpCall {
     pub tool: Tool,
     pub arguments: Value,
-    id: Value,
     era: Era,
-    output: Output,
-    /// The server holds it weakly, and so knows when the call has ended.
-    pub cancelled: Arc<AtomicBool>,
-    progress_token: Option<Value>,
-    progress_count: u64,
-    last_progress: Instant,
+    pub progress: Arc<CallProgress>,
 }
 
-impl Call {
-    pub fn new(tool: Tool, id: Value, era: Era, params: &Value, output: Output) -> Self {
+/// What the server knows of a call while a task works on it.
+pub struct CallProgress {
+    pub id: Value,
+    pub cancellation: Cancellation,
+    output: ClientOutput,
+    /// Present if the client has asked for progress.
+    token: Option<Value>,
+    /// Absent once the call has ended.
+    state: Mutex<Option<ProgressState>>,
+}
+
+struct ProgressState {
+    line: String,
+    reports_sent: u64,
+    last_report: Instant,
+}
+
+impl McpCall {
+    pub fn new(tool: Tool, id: Value, era: Era, params: &Value, output: ClientOutput) -> Self {
         let given = |value: &Value| Some(value.clone()).filter(|value| !value.is_null());
+        let state = ProgressState {
+            line: "starting".to_owned(),
+            reports_sent: 0,
+            last_report: Instant::now(),
+        };
+        let progress = CallProgress {
+            id,
+            cancellation: Cancellation::default(),
+            output,
+            token: given(&params["_meta"]["progressToken"]),
+            state: Mutex::new(Some(state)),
+        };
         Self {
             tool,
             arguments: given(&params["arguments"]).unwrap_or(json!({})),
-            id,
             era,
-            output,
-            cancelled: Arc::default(),
-            progress_token: given(&params["_meta"]["progressToken"]),
-            progress_count: 0,
-            last_progress: Instant::now(),
+            progress: Arc::new(progress),
         }
     }
 
@@ -107,28 +136,20 @@ impl Call {
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Ordering::Relaxed)
+        self.progress.cancellation.is_requested()
     }
 
-    /// A deadline that only cancelling ends.
-    pub fn until_cancelled(&self) -> Deadline {
-        Deadline::new(Duration::MAX, self.cancelled.clone())
+    /// The context of a task that works on this call for the `server`.
+    pub fn context(&self, server: &TaskContext) -> TaskContext {
+        let progress = self.progress.clone();
+        TaskContext {
+            cancellation: progress.cancellation.clone(),
+            progress: Arc::new(move |line| progress.set_line(line)),
+            ..server.clone()
+        }
     }
 
-    /// Tells a client that has asked for progress what is going on, unless that was just done.
-    pub fn report_progress(&mut self, doing: impl FnOnce() -> String) {
-        let is_due = self.last_progress.elapsed() >= PROGRESS_INTERVAL && !self.is_cancelled();
-        let Some(token) = self.progress_token.as_ref().filter(|_| is_due) else {
-            return;
-        };
-        self.progress_count += 1;
-        self.last_progress = Instant::now();
-        let progress = self.progress_count;
-        let params = json!({"progressToken": token, "progress": progress, "message": doing()});
-        self.output.notify("notifications/progress", params);
-    }
-
-    /// Sends `result`. A call that was cancelled gets no reply, so that one's comes back.
+    /// Sends `result`. A call that was cancelled gets no reply, so its result is given back.
     pub fn reply(self, result: Result<ToolResult, ToolError>) -> Option<ToolResult> {
         let result = result.unwrap_or_else(ToolResult::from);
         if self.is_cancelled() {
@@ -138,8 +159,52 @@ impl Call {
         if let Some(png) = &result.image {
             content.push(json!({"type": "image", "data": png.base64(), "mimeType": "image/png"}));
         }
-        let reply = json!({"content": content, "isError": result.is_error});
-        self.output.answer(&self.id, Ok(self.era.complete(reply)));
+        let reply = self
+            .era
+            .complete(json!({"content": content, "isError": result.is_error}));
+        // The protocol allows no progress after the reply, so both are sent under this lock.
+        let mut state = self.progress.state();
+        self.progress.output.answer(&self.progress.id, Ok(reply));
+        *state = None;
         None
+    }
+}
+
+impl Drop for McpCall {
+    fn drop(&mut self) {
+        *self.progress.state() = None;
+    }
+}
+
+impl CallProgress {
+    fn state(&self) -> MutexGuard<'_, Option<ProgressState>> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Notes what is going on, for the next report.
+    pub fn set_line(&self, line: String) {
+        if let Some(state) = self.state().as_mut() {
+            state.line = line;
+        }
+    }
+
+    /// Sends a report if one is wanted and due. Returns whether the call goes on.
+    pub fn report_unless_ended(&self) -> bool {
+        let mut state = self.state();
+        let Some(state) = state.as_mut() else {
+            return false;
+        };
+        let is_due = state.last_report.elapsed() >= PROGRESS_INTERVAL;
+        if let Some(token) = self
+            .token
+            .as_ref()
+            .filter(|_| is_due && !self.cancellation.is_requested())
+        {
+            (state.reports_sent, state.last_report) = (state.reports_sent + 1, Instant::now());
+            let (count, line) = (state.reports_sent, &state.line);
+            let params = json!({"progressToken": token, "progress": count, "message": line});
+            self.output.notify("notifications/progress", params);
+        }
+        true
     }
 }

@@ -58,8 +58,8 @@ impl Era {
     }
 }
 
-/// The result of any `method` but a call of a tool.
-pub fn answer(era: Era, method: &str, params: &Value) -> Result<Value, RpcError> {
+/// The result of any `method` but a call of a tool. `confines` says whether children are confined.
+pub fn answer(era: Era, method: &str, params: &Value, confines: bool) -> Result<Value, RpcError> {
     let capabilities = json!({"tools": {}, "prompts": {}});
     Ok(match method {
         "initialize" => {
@@ -79,7 +79,10 @@ pub fn answer(era: Era, method: &str, params: &Value) -> Result<Value, RpcError>
         })),
         "ping" => era.complete(json!({})),
         "tools/list" => {
-            let tools: Vec<Value> = mcp_tools().iter().map(describe).collect();
+            let tools: Vec<Value> = mcp_tools()
+                .iter()
+                .map(|tool| describe(tool, confines))
+                .collect();
             era.cacheable(json!({"tools": tools}))
         }
         "prompts/list" => era.cacheable(json!({"prompts": [{
@@ -106,8 +109,14 @@ fn server_info() -> Value {
     json!({"name": "llm-test", "version": env!("CARGO_PKG_VERSION")})
 }
 
-fn describe(tool: &Tool) -> Value {
-    json!({"name": tool.name, "description": tool.description, "inputSchema": tool.schema()})
+fn describe(tool: &Tool, confines: bool) -> Value {
+    let mut description = tool.description.to_owned();
+    // An agent and its user read this before they call the tool.
+    if tool.name == "mutate" && !confines {
+        description +=
+            " Mutants are wrong code, and here they run unconfined, with the user's rights.";
+    }
+    json!({"name": tool.name, "description": description, "inputSchema": tool.schema()})
 }
 
 fn prompt(params: &Value) -> Result<Value, RpcError> {

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::fd::AsFd;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread::Builder;
 use thiserror::Error;
 
 const MAX_LINE_BYTES: u64 = 1 << 20;
@@ -52,7 +53,7 @@ impl RpcError {
 
 /// A request, or with no id a notification.
 #[derive(Debug)]
-pub struct Message {
+pub struct RpcMessage {
     pub id: Option<Value>,
     pub method: String,
     pub params: Value,
@@ -60,46 +61,54 @@ pub struct Message {
 
 /// Takes standard input and output for the protocol alone. Lisp's printing then goes to standard
 /// error, and a prompt reads nothing.
-pub fn take_standard_streams() -> io::Result<(Input<BufReader<File>>, Output)> {
+pub fn take_standard_streams() -> io::Result<(File, File)> {
     let input = File::from(io::stdin().as_fd().try_clone_to_owned()?);
     let output = File::from(io::stdout().as_fd().try_clone_to_owned()?);
     rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
     rustix::stdio::dup2_stdout(io::stderr())?;
-    Ok((
-        Input(BufReader::new(input)),
-        Output(Arc::new(Mutex::new(output))),
-    ))
+    Ok((input, output))
 }
 
-/// The client's messages.
-pub struct Input<R>(R);
+/// Gives the messages of `input` until that ends. A line that is none is answered on `output`.
+///
+/// A read cannot be cancelled, so nothing waits for the thread that does it.
+pub fn start_reading(
+    input: impl Read + Send + 'static,
+    output: ClientOutput,
+) -> io::Result<Receiver<RpcMessage>> {
+    let (sender, messages) = channel();
+    let mut input = BufReader::new(input);
+    Builder::new().spawn(move || {
+        while let Some(message) = next_message(&mut input, &output) {
+            let _ = sender.send(message);
+        }
+    })?;
+    Ok(messages)
+}
 
-impl<R: BufRead> Input<R> {
-    /// The next message, until the input ends. What is none is answered on `output` and skipped.
-    pub fn next_message(&mut self, output: &Output) -> Option<Message> {
-        loop {
-            let mut line = Vec::new();
-            let mut limited = self.0.by_ref().take(MAX_LINE_BYTES + 1);
-            let length = limited
-                .read_until(b'\n', &mut line)
-                .ok()
-                .filter(|length| *length > 0)?;
-            if length as u64 > MAX_LINE_BYTES && !line.ends_with(b"\n") {
-                output.answer(&Value::Null, Err(RpcError::TooLong));
-                self.0.skip_until(b'\n').ok()?;
-                continue;
-            }
-            match parse(&String::from_utf8_lossy(&line)) {
-                Ok(Some(message)) => return Some(message),
-                Ok(None) => {}
-                Err((id, error)) => output.answer(&id, Err(error)),
-            }
+fn next_message(input: &mut impl BufRead, output: &ClientOutput) -> Option<RpcMessage> {
+    loop {
+        let mut line = Vec::new();
+        let mut limited = input.by_ref().take(MAX_LINE_BYTES + 1);
+        let length = limited
+            .read_until(b'\n', &mut line)
+            .ok()
+            .filter(|length| *length > 0)?;
+        if length as u64 > MAX_LINE_BYTES && !line.ends_with(b"\n") {
+            output.answer(&Value::Null, Err(RpcError::TooLong));
+            input.skip_until(b'\n').ok()?;
+            continue;
+        }
+        match parse(&String::from_utf8_lossy(&line)) {
+            Ok(Some(message)) => return Some(message),
+            Ok(None) => {}
+            Err((id, error)) => output.answer(&id, Err(error)),
         }
     }
 }
 
 /// There is no message in an empty line or in a response. An error has the id to answer it with.
-fn parse(line: &str) -> Result<Option<Message>, (Value, RpcError)> {
+fn parse(line: &str) -> Result<Option<RpcMessage>, (Value, RpcError)> {
     let line = line.trim_start_matches('\u{feff}').trim();
     if line.is_empty() {
         return Ok(None);
@@ -113,7 +122,7 @@ fn parse(line: &str) -> Result<Option<Message>, (Value, RpcError)> {
         return Err((Value::Null, RpcError::NoRequest));
     }
     match object["method"].as_str() {
-        Some(method) => Ok(Some(Message {
+        Some(method) => Ok(Some(RpcMessage {
             id,
             method: method.to_owned(),
             params: object["params"].clone(),
@@ -123,25 +132,35 @@ fn parse(line: &str) -> Result<Option<Message>, (Value, RpcError)> {
     }
 }
 
-/// The way to the client, for any thread.
+/// The way to the client, for any thread. Sending never waits, even if the client does not read.
 #[derive(Clone)]
-pub struct Output(Arc<Mutex<File>>);
+pub struct ClientOutput(Sender<Value>);
 
-impl Output {
+impl ClientOutput {
+    /// Starts to write to `output`. The receiver is disconnected once every clone has been dropped
+    /// and all has been written.
+    pub fn start(mut output: impl Write + Send + 'static) -> io::Result<(Self, Receiver<()>)> {
+        let ((sender, messages), (is_writing, all_written)) = (channel::<Value>(), channel());
+        Builder::new().spawn(move || {
+            // A client that has gone is noticed by the end of its input.
+            for message in messages {
+                let _ = output.write_all(format!("{message}\n").as_bytes());
+            }
+            drop(is_writing);
+        })?;
+        Ok((Self(sender), all_written))
+    }
+
     pub fn answer(&self, id: &Value, answer: Result<Value, RpcError>) {
-        self.send(&match answer {
+        let _ = self.0.send(match answer {
             Ok(result) => json!({"jsonrpc": "2.0", "id": id, "result": result}),
             Err(error) => json!({"jsonrpc": "2.0", "id": id, "error": error.to_json()}),
         });
     }
 
     pub fn notify(&self, method: &str, params: Value) {
-        self.send(&json!({"jsonrpc": "2.0", "method": method, "params": params}));
-    }
-
-    /// A client that has gone is noticed by the end of its input.
-    fn send(&self, message: &Value) {
-        let mut file = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let _ = file.write_all(format!("{message}\n").as_bytes());
+        let _ = self
+            .0
+            .send(json!({"jsonrpc": "2.0", "method": method, "params": params}));
     }
 }

@@ -1,113 +1,93 @@
 //! From a suite to the class of each mutant.
 
-use super::library::Library;
-use super::progress::Progress;
-use super::subject::{Candidate, Subject};
-use super::trial::{Class, Trial};
-use super::{Failure, Options, Results, Tried, files};
-use crate::deadline::Deadline;
+use super::failure::MutationFailure;
+use super::files;
+use super::options::MutationOptions;
+use super::traced_test::{GreenTest, TracedTest};
+use super::tracer::Tracer;
+use super::trial::Trial;
 use crate::report::Reporter;
-use crate::run::{Controller, Mode, Recorded, Suite, SuiteOptions};
+use crate::results::{JudgedMutant, Library, MutantClass, MutationResults, TestResult};
+use crate::run::{Job, ModelAccess, Plan, SharedByJobs, follow};
+use crate::settings::{Mode, Settings};
 use crate::spec::Test;
 use crate::step::{Outcome, Stop};
+use crate::task::TaskContext;
+use crate::test_env::TestEnv;
 use crate::text::relative;
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::path::PathBuf;
+use std::sync::Arc;
 
-/// One run of mutation, on a thread of its own.
+/// One run of mutation.
 pub struct Campaign<'c> {
-    pub controller: &'c Controller,
-    pub options: &'c Options,
-    pub until_cancelled: &'c Deadline,
-    pub progress: &'c Progress,
+    context: &'c TaskContext,
+    options: &'c MutationOptions,
+    tests: Vec<(Test, Arc<Settings>)>,
+    jobs: usize,
 }
 
-impl Campaign<'_> {
+impl<'c> Campaign<'c> {
+    pub fn new(
+        context: &'c TaskContext,
+        options: &'c MutationOptions,
+        tests: &[Test],
+    ) -> Result<Self, MutationFailure> {
+        let settings: Vec<_> = Result::from_iter(context.settings_of(tests))?;
+        Ok(Self {
+            jobs: settings
+                .first()
+                .ok_or(MutationFailure::NoTests)?
+                .jobs(false),
+            tests: tests.iter().cloned().zip(settings).collect(),
+            context,
+            options,
+        })
+    }
+
     /// Gives `reporter` the results of the sound package. After a stop, some mutants are not tried.
-    pub fn run(&self, tests: &[Test], reporter: &mut Reporter) -> Result<Results, Failure> {
-        let named = files::named(&self.options.files, &self.options.directory)?;
-        let green = self.replay_suite(tests, reporter)?;
-        let from_source = self.side_by_side(green, Candidate::without_compiled_code);
-        let mut candidates = from_source.into_iter().collect::<Result<Vec<_>, _>>()?;
-        let libraries = self.survey(named, &candidates)?;
-        let is_confined = candidates[0]
-            .recorded
-            .launcher
-            .program
-            .confinement
-            .is_some();
-        candidates.retain(|candidate| {
-            libraries
-                .iter()
-                .any(|library| candidate.loads(&library.file))
-        });
-        let mut tried = self.list(&libraries)?;
-        self.progress.begin("tests traced", candidates.len());
-        let measure = |candidate| Subject::measure(candidate, &libraries);
-        let measured = self.side_by_side(candidates, measure);
-        let mut subjects = measured.into_iter().collect::<Result<Vec<_>, _>>()?;
-        subjects.sort_by_key(|subject| subject.duration);
-        for entry in &mut tried {
-            let place = libraries[entry.library].mutants[entry.mutant].place;
-            if subjects
-                .iter()
-                .any(|subject| subject.reaches(entry.library, place))
-            {
-                entry.class = Class::NotTried;
-            }
-        }
-        let was_stopped = match self.try_sample(&mut tried, &libraries, &subjects) {
+    pub fn run(&self, reporter: &mut Reporter) -> Result<MutationResults, MutationFailure> {
+        let named = files::named(&self.options.files, &self.options.run.directory)?;
+        let mut green = self.replay_suite(reporter)?;
+        let libraries: Arc<[Library]> = self.survey(named, &green)?.into();
+        green.retain(|test| libraries.iter().any(|library| test.loads(&library.file)));
+        let tests = self.trace(green, libraries.clone())?;
+        let mut judged = self.list(&libraries, &tests)?;
+        let was_stopped = match self.try_sample(&mut judged, libraries.clone(), tests.clone()) {
             Ok(()) => false,
-            Err(Failure::Stopped(_)) => true,
+            Err(MutationFailure::Stopped(_)) => true,
             Err(failure) => return Err(failure),
         };
-        Ok(Results {
+        Ok(MutationResults {
+            tests: tests.iter().map(|test| test.reach.clone()).collect(),
+            is_confined: self.tests.iter().all(|(_, settings)| settings.confine),
             libraries,
-            subjects,
-            tried,
-            is_confined,
+            judged,
             was_stopped,
         })
     }
 
-    /// Replays `tests` as any run does. There is at least one candidate.
+    /// Replays the tests as any run does. At least one of them is then green, and none is red.
     fn replay_suite(
         &self,
-        tests: &[Test],
         reporter: &mut Reporter,
-    ) -> Result<Vec<Candidate>, Failure> {
-        let options = SuiteOptions {
-            mode: Some(Mode::Replay),
-            keeps_logs: true,
-            studies: true,
-            ..self.options.suite.clone()
-        };
-        let mut suite = Suite::new(self.controller.clone(), options);
-        let tickets: Vec<_> = tests.iter().filter_map(|test| suite.submit(test)).collect();
-        self.progress.begin("tests replayed", tickets.len());
-        let (mut candidates, mut accounts) = (Vec::new(), Vec::new());
-        for ticket in tickets {
-            let result = suite.await_result(ticket, self.until_cancelled, || ())?;
-            self.progress.advance();
-            if !result.is_expected() {
-                accounts.extend(reporter.add(result).details());
-                continue;
-            }
-            if let Some(log) = result
-                .log
-                .as_ref()
-                .filter(|_| !matches!(result.outcome, Outcome::Skipped(_)))
-            {
-                let recorded = Recorded::load(self.controller, &result.test, self.until_cancelled)?;
-                candidates.push(Candidate::new(recorded, log.study.loaded.clone()));
-            }
-            reporter.add(result);
+    ) -> Result<Vec<Arc<GreenTest>>, MutationFailure> {
+        let shared = SharedByJobs::new(self.context, &self.options.run);
+        let replay = move |(test, settings)| replay_sound(&shared, test, settings);
+        let (mut green, mut accounts) = (Vec::new(), Vec::new());
+        for replayed in self
+            .context
+            .map("tests replayed", self.jobs, self.tests.clone(), replay)
+        {
+            let (result, green_test) = replayed??;
+            green.extend(green_test.map(Arc::new));
+            let is_red = !result.is_expected();
+            accounts.extend(reporter.add(result).details().filter(|_| is_red));
         }
-        match (accounts.is_empty(), candidates.is_empty()) {
-            (false, _) => Err(Failure::Red(accounts.join("\n"))),
-            (true, true) => Err(Failure::NoTests),
-            (true, false) => Ok(candidates),
+        match (accounts.is_empty(), green.is_empty()) {
+            (false, _) => Err(MutationFailure::Red(accounts.join("\n"))),
+            (true, true) => Err(MutationFailure::NoTests),
+            (true, false) => Ok(green),
         }
     }
 
@@ -115,50 +95,62 @@ impl Campaign<'_> {
     fn survey(
         &self,
         named: BTreeSet<PathBuf>,
-        candidates: &[Candidate],
-    ) -> Result<Vec<Library>, Failure> {
+        green: &[Arc<GreenTest>],
+    ) -> Result<Vec<Library>, MutationFailure> {
         let mut chosen = named;
         if chosen.is_empty() {
-            for Candidate {
-                recorded, loaded, ..
-            } in candidates
-            {
-                chosen.extend(
-                    loaded
-                        .iter()
-                        .filter_map(|file| files::own_source(file, recorded)),
-                );
+            for test in green {
+                let own = |file: &PathBuf| files::own_source(file, &test.env);
+                chosen.extend(test.loaded.iter().filter_map(own));
             }
         }
         if chosen.is_empty() {
-            return Err(Failure::NothingLoaded);
+            return Err(MutationFailure::NothingLoaded);
         }
-        self.progress.begin("files read", chosen.len());
-        let surveys = self.side_by_side(Vec::from_iter(&chosen), |file| {
-            let loader = candidates.iter().find(|candidate| candidate.loads(file));
-            loader.unwrap_or(&candidates[0]).survey(file)
-        });
+        let with_loader = |file: &PathBuf| {
+            let loader = green.iter().find(|test| test.loads(file));
+            (file.clone(), loader.unwrap_or(&green[0]).clone())
+        };
+        let items = chosen.iter().map(with_loader).collect();
+        let surveys = self
+            .context
+            .map("files read", self.jobs, items, |(file, loader)| {
+                loader.survey(&file)
+            });
         let mut libraries: Vec<Library> = Vec::new();
         for (file, survey) in chosen.iter().zip(surveys) {
+            let name = relative(file, &self.options.run.directory);
+            let unreadable = |problem: String| MutationFailure::Unreadable(name.clone(), problem);
+            let survey = survey?.map_err(|stop| unreadable(stop.to_string()))?;
             let first_place = libraries.last().map_or(0, |last| last.place_numbers().end);
-            let survey = survey.map_err(|stop| self.unreadable(file, stop))?;
-            let garbled =
-                || self.unreadable(file, Stop::DeadChild("Its survey is garbled.".into()));
-            libraries.push(Library::new(file, survey, first_place).ok_or_else(garbled)?);
+            let library = survey.and_then(|survey| Library::new(file, survey, first_place));
+            libraries.push(library.ok_or_else(|| unreadable("Its survey is garbled.".into()))?);
         }
         Ok(libraries)
     }
 
-    fn unreadable(&self, file: &Path, stop: Stop) -> Failure {
-        match stop {
-            Stop::Cancelled => stop.into(),
-            _ => Failure::Unreadable(relative(file, &self.options.directory), stop),
+    /// Finds what each of the `green` tests reaches of `libraries`. The quickest test comes first.
+    fn trace(
+        &self,
+        green: Vec<Arc<GreenTest>>,
+        libraries: Arc<[Library]>,
+    ) -> Result<Arc<[TracedTest]>, MutationFailure> {
+        let measure = move |test| TracedTest::measure(test, &libraries);
+        let mut tests = Vec::new();
+        for measured in self.context.map("tests traced", self.jobs, green, measure) {
+            tests.push(measured??);
         }
+        tests.sort_by_key(|test| test.duration);
+        Ok(tests.into())
     }
 
-    /// The mutants on the lines that were asked for, each as unreached so far.
-    fn list(&self, libraries: &[Library]) -> Result<Vec<Tried>, Failure> {
-        let mut tried = Vec::new();
+    /// The mutants on the lines that were asked for, each as unreached or as not tried yet.
+    fn list(
+        &self,
+        libraries: &[Library],
+        tests: &[TracedTest],
+    ) -> Result<Vec<JudgedMutant>, MutationFailure> {
+        let mut listed = Vec::new();
         for (index, library) in libraries.iter().enumerate() {
             let since = |revision| files::changed_lines(&library.file, &library.text, revision);
             let changed = self.options.since.as_deref().map(since).transpose()?;
@@ -166,75 +158,71 @@ impl Campaign<'_> {
                 let is_touched = |lines: &BTreeSet<usize>| {
                     lines.range(library.lines_of(mutant)).next().is_some()
                 };
+                let is_reached = tests
+                    .iter()
+                    .any(|test| test.reach.reaches(index, mutant.place));
                 if changed.as_ref().is_none_or(is_touched) {
-                    tried.push(Tried {
+                    listed.push(JudgedMutant {
                         library: index,
                         mutant: number,
-                        class: Class::Unreached,
+                        class: if is_reached {
+                            MutantClass::NotTried
+                        } else {
+                            MutantClass::Unreached
+                        },
                     });
                 }
             }
         }
-        Ok(tried)
+        Ok(listed)
     }
 
     /// Tries a sample of the reached mutants. The samples are consecutive stretches of one order,
     /// so no two of them share a mutant.
     fn try_sample(
         &self,
-        all: &mut [Tried],
-        libraries: &[Library],
-        subjects: &[Subject],
-    ) -> Result<(), Failure> {
-        let mut reached: Vec<&mut Tried> = all
-            .iter_mut()
-            .filter(|entry| matches!(entry.class, Class::NotTried))
-            .collect();
+        all: &mut [JudgedMutant],
+        libraries: Arc<[Library]>,
+        tests: Arc<[TracedTest]>,
+    ) -> Result<(), MutationFailure> {
+        let is_reached = |entry: &&mut JudgedMutant| matches!(entry.class, MutantClass::NotTried);
+        let mut reached = Vec::from_iter(all.iter_mut().filter(is_reached));
         reached.sort_by_key(|entry| libraries[entry.library].mutants[entry.mutant].rank);
         let size = self.options.sample_size.unwrap_or(reached.len());
         let skipped = size.saturating_mul(self.options.sample - 1);
-        let sample: Vec<&mut Tried> = reached.into_iter().skip(skipped).take(size).collect();
-        self.progress.begin("mutants tried", sample.len());
-        let endings = self.side_by_side(sample, |entry| {
+        let sample = Vec::from_iter(reached.into_iter().skip(skipped).take(size));
+        let indexes = sample
+            .iter()
+            .map(|entry| (entry.library, entry.mutant))
+            .collect();
+        let judge = move |(library, mutant): (usize, usize)| {
             let trial = Trial {
-                libraries,
-                library: entry.library,
-                mutant: &libraries[entry.library].mutants[entry.mutant],
+                libraries: &libraries,
+                library,
+                mutant: &libraries[library].mutants[mutant],
             };
-            entry.class = trial.run(subjects)?;
-            Ok(())
-        });
-        endings.into_iter().collect()
+            trial.run(&tests)
+        };
+        let classes = self.context.map("mutants tried", self.jobs, indexes, judge);
+        for (entry, class) in sample.into_iter().zip(classes) {
+            entry.class = class??;
+        }
+        Ok(())
     }
+}
 
-    /// The value of `work` for each of `items`, in order, with as many at once as there are jobs.
-    fn side_by_side<T: Send, R: Send>(
-        &self,
-        items: Vec<T>,
-        work: impl Fn(T) -> R + Sync,
-    ) -> Vec<R> {
-        let workers = self.options.suite.jobs.min(items.len());
-        let waiting = Mutex::new(items.into_iter().enumerate());
-        let next = || {
-            waiting
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .next()
-        };
-        let do_one = |(index, item)| {
-            let value = work(item);
-            self.progress.advance();
-            (index, value)
-        };
-        let worker = || Vec::from_iter(std::iter::from_fn(next).map(do_one));
-        let mut values: Vec<(usize, R)> = std::thread::scope(|scope| {
-            let threads: Vec<_> = (0..workers).map(|_| scope.spawn(worker)).collect();
-            let joined = threads.into_iter().map(|thread| thread.join());
-            joined
-                .flat_map(|values| values.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect()
-        });
-        values.sort_by_key(|(index, _)| *index);
-        values.into_iter().map(|(_, value)| value).collect()
-    }
+/// Replays `test` with the package as it is. A test that is skipped or red is no [`GreenTest`].
+fn replay_sound(
+    shared: &Arc<SharedByJobs>,
+    test: Test,
+    settings: Arc<Settings>,
+) -> Result<(TestResult, Option<GreenTest>), Stop> {
+    let plan = Plan::new(&test, &settings, Mode::Replay);
+    let env = TestEnv::new(&shared.context, test, settings);
+    let tracer = Arc::new(Tracer::default());
+    let traced_env = env.with(tracer.overrides(Vec::new()));
+    let result = follow(&Job::new(&traced_env, ModelAccess::NotNeeded, shared), plan);
+    let is_green = result.is_expected() && !matches!(result.outcome, Outcome::Skipped(_));
+    let green = is_green.then(|| GreenTest::new(env, tracer.take_trace().loaded));
+    Ok((result, green.transpose()?))
 }

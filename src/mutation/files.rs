@@ -1,12 +1,12 @@
 //! Chooses the files to mutate, and the lines in them.
 
-use super::Failure;
+use super::failure::MutationFailure;
 use crate::child::spawning::exclusively;
-use crate::run::{Recorded, source_places};
+use crate::project::is_made_of;
+use crate::test_env::TestEnv;
 use crate::text::relative;
 use similar::DiffTag;
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
@@ -14,61 +14,52 @@ use std::process::{Command, Output, Stdio};
 const LARGEST: u64 = 4 << 20;
 
 /// The files with `names`, which are given from `base`.
-pub fn named(names: &[String], base: &Path) -> Result<BTreeSet<PathBuf>, Failure> {
+pub fn named(names: &[String], base: &Path) -> Result<BTreeSet<PathBuf>, MutationFailure> {
     let find = |name: &String| {
         let file: PathBuf = base.join(name).components().collect();
         let is_lisp = file.extension().is_some_and(|extension| extension == "el");
         match file.metadata() {
             Ok(found) if found.is_file() && is_lisp && found.len() <= LARGEST => Ok(file),
-            _ => Err(Failure::NoLibrary(relative(&file, base))),
+            _ => Err(MutationFailure::NoLibrary(relative(&file, base))),
         }
     };
     names.iter().map(find).collect()
 }
 
-/// The source in the project of `recorded` that the child's file `loaded` was made of, if any.
-pub fn own_source(loaded: &Path, recorded: &Recorded) -> Option<PathBuf> {
+/// The source in the project of `env` that the child's file `loaded` was made of, if any.
+pub fn own_source(loaded: &Path, env: &TestEnv) -> Option<PathBuf> {
     let source = loaded.with_extension("el");
-    let name = source.file_name()?.to_str()?;
-    let is_generated = name.ends_with("-autoloads.el") || name.ends_with("-pkg.el");
-    let probe_folder = recorded.launcher.program.probe_folder.join("probe");
-    if is_generated || source.starts_with(probe_folder) {
+    let name = source.file_stem()?.to_str()?;
+    let is_generated = name.ends_with("-autoloads") || name.ends_with("-pkg");
+    if is_generated || source.starts_with(env.settings.program.probe_folder.join("probe")) {
         return None;
     }
-    let mut candidates = Vec::new();
-    for project in &recorded.projects {
-        // Build tools install dependencies, and a copy of the package, into hidden folders.
-        let is_foreign = |part: &str| part.starts_with('.') || ["test", "tests"].contains(&part);
-        let inner = source.strip_prefix(project).ok().and_then(Path::to_str);
-        if inner.is_some_and(|inner| !inner.split('/').any(is_foreign)) {
-            candidates.push(source.clone());
-        }
-        candidates.extend(source_places(project, name));
-    }
-    let is_helper = |file: &Path| file.starts_with(recorded.test.folder());
-    candidates
-        .into_iter()
-        .find(|file| !is_helper(file) && is_loaded_as(file, loaded))
-}
-
-/// Whether the child's file `loaded` is `library`, or was compiled or copied from it.
-pub fn is_loaded_as(library: &Path, loaded: &Path) -> bool {
-    let source = loaded.with_extension("el");
-    let read = |file: &Path| file.is_file().then(|| fs::read(file).ok()).flatten();
-    source.file_name() == library.file_name()
-        && read(library).is_some_and(|text| Some(text) == read(&source))
+    let is_for_tests = |inner: &PathBuf| inner.iter().any(|part| part == "test" || part == "tests");
+    let inner_path = env
+        .project
+        .inner_path(&source)
+        .filter(|inner| !is_for_tests(inner));
+    let in_place = inner_path.map(|_| source.clone());
+    let mut candidates = in_place.into_iter().chain(env.project.source_of(name));
+    candidates.find(|file| !file.starts_with(env.test.folder()) && is_made_of(loaded, file))
 }
 
 /// The lines of `text`, which is that of `file`, that are not as they were at git's `revision`.
-pub fn changed_lines(file: &Path, text: &str, revision: &str) -> Result<BTreeSet<usize>, Failure> {
-    let git = |arguments: &[&str]| -> Result<Output, Failure> {
+pub fn changed_lines(
+    file: &Path,
+    text: &str,
+    revision: &str,
+) -> Result<BTreeSet<usize>, MutationFailure> {
+    let git = |arguments: &[&str]| -> Result<Output, MutationFailure> {
         let mut command = Command::new("git");
         command
             .arg("-C")
             .arg(file.with_file_name(""))
             .args(arguments);
         let output = exclusively(|| command.stdin(Stdio::null()).output());
-        output.map_err(|error| Failure::Revision(revision.to_owned(), format!("git: {error}")))
+        output.map_err(|error| {
+            MutationFailure::Revision(revision.to_owned(), format!("git: {error}"))
+        })
     };
     let commit = git(&[
         "rev-parse",
@@ -78,7 +69,7 @@ pub fn changed_lines(file: &Path, text: &str, revision: &str) -> Result<BTreeSet
     ])?;
     if !commit.status.success() {
         let complaint = String::from_utf8_lossy(&commit.stderr).trim().to_owned();
-        return Err(Failure::Revision(revision.to_owned(), complaint));
+        return Err(MutationFailure::Revision(revision.to_owned(), complaint));
     }
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let object = format!(

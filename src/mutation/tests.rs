@@ -1,58 +1,21 @@
-use super::library::Library;
-use super::sight::{Moment, Sight};
-use crate::step::Survey;
+use super::MutationOptions;
+use super::campaign::Campaign;
+use super::screens::{ReplayScreens, StepScreen};
+use crate::child::fake::FakeLauncher;
+use crate::child::{ChildRecipe, SetUpPart};
+use crate::results::MutantClass;
+use crate::run::RunOptions;
+use crate::step::tests::shows;
+use crate::task::fake::FakeProject;
+use crate::test_env::tests::{env_in, record};
 use screen::{Change, Transcript};
-use serde_json::json;
+use serde_json::{Value, json};
 use std::path::Path;
 
-/// The library of `text`, with a mutant for each of `places` that makes it `nil`.
-fn library(text: &str, places: &[(usize, usize)]) -> Option<Library> {
-    let mutant = |(start, end): &(usize, usize)| {
-        let kind = "drop a form";
-        json!({"start": start, "end": end, "replacement": "nil", "kind": kind, "place": 0})
-    };
-    let mutants = Vec::from_iter(places.iter().map(mutant));
-    let survey = json!({"text": text, "places": places, "mutants": mutants});
-    let survey: Survey = serde_json::from_value(survey).unwrap();
-    Library::new(Path::new("a.el"), survey, 7)
-}
-
-#[test]
-fn positions_count_characters() {
-    let library = library("é\n(ü (a))", &[(5, 8)]).unwrap();
-    let mutant = &library.mutants[0];
-    let start = library.position(mutant.range.start);
-    assert_eq!((start.line, start.column), (2, 4));
-    assert_eq!(&*library.text_with(mutant), "é\n(ü nil)");
-}
-
-#[test]
-fn a_survey_with_a_position_outside_its_text_is_refused() {
-    assert!(library("(a)", &[(0, 4)]).is_none());
-}
-
-#[test]
-fn counters_nest_and_touch() {
-    let library = library("(f(a)(b))", &[(0, 9), (2, 5), (5, 8)]).unwrap();
-    assert_eq!(
-        library
-            .counting_text()
-            .replace("llm-test-probe--reach ", ""),
-        "(progn (7) (f(progn (8) (a))(progn (9) (b))))"
-    );
-}
-
-#[test]
-fn a_rank_outlives_an_edit_elsewhere() {
-    let rank = |text, place| library(text, &[place]).unwrap().mutants[0].rank;
-    assert_eq!(rank("(f (a))", (3, 6)), rank("(g)\n(f (a))", (7, 10)));
-    assert_ne!(rank("(f (a))", (3, 6)), rank("(g (a))", (3, 6)));
-}
-
-/// A sight of one screen, whose transcript has `lines`.
-fn sight(lines: &str) -> Sight {
+/// A replay of one screen, whose transcript has `lines`.
+fn screens(lines: &str) -> ReplayScreens {
     let transcript = Transcript(lines.lines().map(|line| line.parse().unwrap()).collect());
-    Sight(vec![Moment {
+    ReplayScreens(vec![StepScreen {
         place: String::new(),
         screen: Default::default(),
         transcript,
@@ -61,8 +24,8 @@ fn sight(lines: &str) -> Sight {
 }
 
 fn difference(sound: &[&str], mutated: &str) -> Vec<String> {
-    let sights = Vec::from_iter(sound.iter().map(|lines| sight(lines)));
-    let differences = sight(mutated).differences(&sights).into_iter();
+    let replays = Vec::from_iter(sound.iter().map(|lines| screens(lines)));
+    let differences = screens(mutated).differences(&replays).into_iter();
     let changes: Vec<Change> = differences.flat_map(|(_, changes)| changes).collect();
     changes.iter().map(Change::signed).collect()
 }
@@ -84,7 +47,92 @@ fn a_line_that_comes_and_goes_is_no_change() {
 
 #[test]
 fn a_screen_that_only_came_sooner_is_no_change() {
-    let mut sound = sight("| waiting");
-    sound.0[0].later = Some(sight("| done").0.remove(0).transcript);
-    assert!(sight("| done").differences(&[sound]).is_empty());
+    let mut sound = screens("| waiting");
+    sound.0[0].later = Some(screens("| done").0.remove(0).transcript);
+    assert!(screens("| done").differences(&[sound]).is_empty());
+}
+
+/// The fake package draws its first two words, runs all but the last, and needs the fourth to load.
+const LIBRARY: &str = "checked shown silent vital unused";
+
+/// Acts as the probe does under mutation. Each word of [`LIBRARY`] is a place with one mutant.
+fn load_library(recipe: &ChildRecipe, _: &[SetUpPart]) -> (String, Option<Value>) {
+    let substitute = recipe.private_files.first();
+    let code = substitute.map_or(LIBRARY, |(_, text)| text);
+    let places = Vec::from_iter(LIBRARY.split(' ').map(|word| {
+        let start = LIBRARY.find(word).unwrap();
+        (start, start + word.len())
+    }));
+    let mutant = |(place, (start, end))| {
+        let kind = "drop";
+        json!({"start": start, "end": end, "replacement": "nil", "kind": kind, "place": place})
+    };
+    let mutants = Vec::from_iter(places.iter().copied().enumerate().map(mutant));
+    let survey = json!({"text": LIBRARY, "places": places, "mutants": mutants});
+    let news = json!({
+        "loaded": [recipe.program.probe_folder.join("a.el")],
+        "reached": [[0, 1], [1, 1], [2, 1], [3, 1]],
+        "load-failed": !code.contains("vital"),
+        "survey": survey,
+    });
+    let drawn = ["checked", "shown"].map(|word| if code.contains(word) { word } else { "" });
+    (drawn.join("\n"), Some(news))
+}
+
+fn options(root: &Path) -> MutationOptions {
+    MutationOptions {
+        run: RunOptions {
+            directory: root.to_owned(),
+            report_folder: Some(root.join("out")),
+            ..RunOptions::default()
+        },
+        files: Vec::new(),
+        sample_size: None,
+        sample: 1,
+        since: None,
+    }
+}
+
+#[test]
+fn a_trial_gives_each_mutant_its_class() {
+    let project = FakeProject::new("description: Look.");
+    std::fs::write(project.root().join("a.el"), LIBRARY).unwrap();
+    // The fake child learns from this setting where the library is.
+    project.set("program", json!({"probe-folder": project.root()}));
+    let launcher = FakeLauncher {
+        set_up: load_library,
+        ..FakeLauncher::default()
+    };
+    record(
+        &env_in(&project, launcher.clone()),
+        [shows("it is there", "checked")],
+    );
+    let (context, options) = (project.context(launcher), options(project.root()));
+    let campaign = Campaign::new(&context, &options, &project.tests()).unwrap();
+    let results = campaign.run(&mut options.run.reporter()).unwrap();
+    let classes = Vec::from_iter(results.mutants().map(|(_, _, class)| class));
+    assert!(
+        matches!(
+            classes[..],
+            [
+                MutantClass::Caught { .. },
+                MutantClass::Unchecked(finding),
+                MutantClass::Unseen,
+                MutantClass::DoesNotLoad,
+                MutantClass::Unreached,
+            ] if finding.remedy.check().is_some_and(|check| check.contains("shown"))
+        ),
+        "{classes:?}"
+    );
+}
+
+#[test]
+fn a_run_that_tries_no_mutant_leaves_no_older_mutants_beside_its_page() {
+    let project = FakeProject::new("description: It has no recording.");
+    let old = project.root().join("out/mutation.json");
+    crate::atomic::write(&old, "{}").unwrap();
+    let context = project.context(FakeLauncher::default());
+    let ending = super::run(&context, &options(project.root()), &project.tests());
+    assert_eq!(ending.status, 2);
+    assert!(project.root().join("out/index.html").exists() && !old.exists());
 }

@@ -1,75 +1,21 @@
 //! Tries one mutant against the tests that reach it, and finds its class.
 
-use super::Failure;
-use super::library::{Library, Mutant};
-use super::sight::Sight;
-use super::subject::{Limits, Subject};
+use super::failure::MutationFailure;
+use super::screens::ReplayScreens;
 use super::suggestion;
-use crate::recording::Replayed;
+use super::traced_test::{Limits, TracedReplay, TracedTest};
+use crate::results::{Finding, Library, Mutant, MutantClass, Remedy};
 use crate::step::{Outcome, Status, Stop};
 use screen::{Change, Screen};
-use std::sync::Arc;
 
 const FIRST_TRY: Limits = Limits::Scaled(1);
 const CONFIRMING: Limits = Limits::Scaled(3);
 
-/// What came of a mutant.
-#[derive(Debug, Clone)]
-pub enum Class {
-    /// This test went red, or ran out of time.
-    Caught {
-        test: String,
-        reason: String,
-        timed_out: bool,
-    },
-    /// The screen changed, and every test stayed green.
-    Unchecked(Finding),
-    /// The code ran, and nothing that the tests look at changed.
-    Unseen,
-    /// No test runs the code.
-    Unreached,
-    DoesNotLoad,
-    /// It is reached, but is outside the sample, or the run was stopped.
-    NotTried,
-}
-
-/// Where an unchecked mutant shows.
-#[derive(Debug, Clone)]
-pub struct Finding {
-    pub test: String,
-    /// Counted from 1. The start is step 0, and the last look follows the last step.
-    pub step: usize,
-    /// As in `after step 2, send-keys "a"`.
-    pub place: String,
-    /// From the sound screen to the mutant's.
-    pub changes: Vec<Change>,
-    pub remedy: Remedy,
-}
-
-/// What would catch an unchecked mutant.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Remedy {
-    /// Holds the arguments of a check to take there, as JSON.
-    Check(String),
-    StrictScreens,
-    /// The test expects to fail, so a check of what it shows could pin the bug.
-    AnotherTest,
-}
-
-impl Remedy {
-    pub fn check(&self) -> Option<&str> {
-        match self {
-            Self::Check(check) => Some(check),
-            Self::StrictScreens | Self::AnotherTest => None,
-        }
-    }
-}
-
 /// What one test made of a mutant.
-enum Attempt {
-    /// It stayed green, and showed this.
-    Green(Sight),
-    Decided(Class),
+enum Reaction {
+    /// The test stayed green, and showed these screens.
+    Green(ReplayScreens),
+    Decided(MutantClass),
 }
 
 /// One mutant of the library with the index `library`.
@@ -80,49 +26,45 @@ pub struct Trial<'t> {
 }
 
 impl Trial<'_> {
-    /// Replays those of `subjects` that reach the mutant, in order, until one is red.
-    pub fn run(&self, subjects: &[Subject]) -> Result<Class, Failure> {
+    /// Replays those of `tests` that reach the mutant, in order, until one is red.
+    pub fn run(&self, tests: &[TracedTest]) -> Result<MutantClass, MutationFailure> {
+        let reaches = |test: &&TracedTest| test.reach.reaches(self.library, self.mutant.place);
         let mut changed = Vec::new();
-        for subject in subjects {
-            if !subject.reaches(self.library, self.mutant.place) {
-                continue;
-            }
-            match self.attempt(subject)? {
-                Attempt::Green(sight) if sight.differences(&subject.sights()).is_empty() => {}
-                Attempt::Green(sight) => changed.push((subject, sight)),
-                Attempt::Decided(class) => return Ok(class),
+        for test in tests.iter().filter(reaches) {
+            match self.attempt(test)? {
+                Reaction::Green(screens)
+                    if screens.differences(&test.sound_screens()).is_empty() => {}
+                Reaction::Green(screens) => changed.push((test, screens)),
+                Reaction::Decided(class) => return Ok(class),
             }
         }
         // Only a test that passes can be given a check.
-        changed.sort_by_key(|(subject, _)| subject.expects_failure());
-        for (subject, sight) in changed {
-            if let Some(class) = self.confirm_change(subject, &sight)? {
+        changed.sort_by_key(|(test, _)| test.expects_failure());
+        for (test, screens) in changed {
+            if let Some(class) = self.confirm_change(test, &screens)? {
                 return Ok(class);
             }
         }
-        Ok(Class::Unseen)
+        Ok(MutantClass::Unseen)
     }
 
-    /// Replays `subject` with the mutant, and again if its red may be a flake.
-    fn attempt(&self, subject: &Subject) -> Result<Attempt, Failure> {
-        let mut replayed = self.replay(subject, FIRST_TRY)?;
-        if subject.green_log(&replayed).is_none() && may_be_flake(subject, &replayed) {
-            replayed = self.replay(subject, CONFIRMING)?;
+    /// Replays `test` with the mutant, and again if its red may be a flake.
+    fn attempt(&self, test: &TracedTest) -> Result<Reaction, MutationFailure> {
+        let mut traced = self.replay_mutant(test, FIRST_TRY)?;
+        if test.green_log(&traced.replayed).is_none() && may_be_flake(test, &traced) {
+            traced = self.replay_mutant(test, CONFIRMING)?;
         }
-        let load_failed = replayed
-            .log
-            .as_ref()
-            .is_some_and(|log| log.study.load_failed);
-        if load_failed || matches!(replayed.outcome, Outcome::Error(_)) {
-            self.rule_out_the_machine(subject)?;
+        let TracedReplay { replayed, trace } = traced;
+        if trace.load_failed || matches!(replayed.outcome, Outcome::Error(_)) {
+            self.rule_out_the_machine(test)?;
         }
-        let Some(log) = replayed.log.as_ref().filter(|log| !log.study.load_failed) else {
-            return Ok(Attempt::Decided(Class::DoesNotLoad));
+        let Some(log) = replayed.log.as_ref().filter(|_| !trace.load_failed) else {
+            return Ok(Reaction::Decided(MutantClass::DoesNotLoad));
         };
-        Ok(match subject.green_log(&replayed) {
-            Some(log) => Attempt::Green(Sight::new(log, &replayed.masks)),
-            None => Attempt::Decided(Class::Caught {
-                test: subject.name().to_owned(),
+        Ok(match test.green_log(&replayed) {
+            Some(log) => Reaction::Green(ReplayScreens::new(log, &replayed.masks)),
+            None => Reaction::Decided(MutantClass::Caught {
+                test: test.reach.name.clone(),
                 reason: replayed.outcome.reason(),
                 timed_out: log.steps.iter().any(|step| step.hung)
                     || matches!(replayed.outcome, Outcome::Error(Stop::OutOfTime(_))),
@@ -131,39 +73,38 @@ impl Trial<'_> {
     }
 
     /// Fails unless the sound package is still green. A full disk stops a child as a mutant can.
-    fn rule_out_the_machine(&self, subject: &Subject) -> Result<(), Failure> {
-        let sound = subject.replay(&|index| self.libraries[index].text.clone(), Limits::Usual)?;
-        match subject.green_log(&sound) {
-            Some(_) => Ok(()),
-            None => Err(Failure::RedWithoutMutant(
-                subject.name().to_owned(),
-                sound.outcome.reason(),
-            )),
-        }
+    fn rule_out_the_machine(&self, test: &TracedTest) -> Result<(), MutationFailure> {
+        let sound = self.replay_sound(test, Limits::Usual)?.replayed;
+        let red =
+            || MutationFailure::RedWithoutMutant(test.reach.name.clone(), sound.outcome.reason());
+        test.green_log(&sound).map(drop).ok_or_else(red)
     }
 
     /// A change counts if a new sound run lacks it, and the mutant then shows it again.
-    fn confirm_change(&self, subject: &Subject, first: &Sight) -> Result<Option<Class>, Failure> {
-        let sound = subject.replay(&|index| self.libraries[index].text.clone(), CONFIRMING)?;
-        subject.keep_if_green(sound);
-        let second = match self.attempt(subject)? {
-            Attempt::Green(sight) => sight,
-            Attempt::Decided(class) => return Ok(Some(class)),
+    fn confirm_change(
+        &self,
+        test: &TracedTest,
+        first: &ReplayScreens,
+    ) -> Result<Option<MutantClass>, MutationFailure> {
+        test.keep_if_green(&self.replay_sound(test, CONFIRMING)?.replayed);
+        let second = match self.attempt(test)? {
+            Reaction::Green(screens) => screens,
+            Reaction::Decided(class) => return Ok(Some(class)),
         };
-        let sounds = subject.sights();
-        let earlier = first.differences(&sounds);
-        let mut differences = second.differences(&sounds);
+        let sound_runs = test.sound_screens().clone();
+        let earlier = first.differences(&sound_runs);
+        let mut differences = second.differences(&sound_runs);
         differences.retain(|(index, _)| earlier.iter().any(|(other, _)| other == index));
         let finding = |(index, changes): (usize, Vec<Change>)| {
-            let moments = sounds.iter().filter_map(|sight| sight.0.get(index));
-            let screens: Vec<&Screen> = moments.map(|moment| &*moment.screen).collect();
-            let remedy = match subject.expects_failure() {
+            let at_that_step = sound_runs.iter().filter_map(|screens| screens.0.get(index));
+            let sound: Vec<&Screen> = at_that_step.map(|step| &*step.screen).collect();
+            let remedy = match test.expects_failure() {
                 true => Remedy::AnotherTest,
-                false => suggestion::check(&changes, &screens, &second.0[index].screen)
+                false => suggestion::check(&changes, &sound, &second.0[index].screen)
                     .map_or(Remedy::StrictScreens, Remedy::Check),
             };
             Finding {
-                test: subject.name().to_owned(),
+                test: test.reach.name.clone(),
                 step: index,
                 place: second.0[index].place.clone(),
                 remedy,
@@ -171,35 +112,28 @@ impl Trial<'_> {
             }
         };
         let findings = differences.into_iter().map(finding);
-        Ok(findings
-            .min_by_key(|finding| finding.remedy.check().is_none())
-            .map(Class::Unchecked))
+        let best = findings.min_by_key(|finding| finding.remedy.check().is_none());
+        Ok(best.map(MutantClass::Unchecked))
     }
 
-    fn replay(&self, subject: &Subject, limits: Limits) -> Result<Replayed, Stop> {
-        let text_of = |index: usize| -> Arc<str> {
-            match &self.libraries[index] {
-                mutated if index == self.library => mutated.text_with(self.mutant),
-                sound => sound.text.clone(),
-            }
+    fn replay_sound(&self, test: &TracedTest, limits: Limits) -> Result<TracedReplay, Stop> {
+        test.replay(&|index| self.libraries[index].text.clone(), limits)
+    }
+
+    fn replay_mutant(&self, test: &TracedTest, limits: Limits) -> Result<TracedReplay, Stop> {
+        let text_of = |index: usize| match &self.libraries[index] {
+            mutated if index == self.library => mutated.text_with(self.mutant),
+            sound => sound.text.clone(),
         };
-        subject.replay(&text_of, limits)
+        test.replay(&text_of, limits)
     }
 }
 
-/// Whether a stall of the machine, or a limit that was scaled too low, could have made it red.
-fn may_be_flake(subject: &Subject, red: &Replayed) -> bool {
-    let Some(log) = red
-        .log
-        .as_ref()
-        .filter(|_| !matches!(red.outcome, Outcome::Error(_)))
-    else {
-        return true;
-    };
-    subject.study.depends_on_time
-        || log.study.depends_on_time
-        || log
-            .steps
-            .iter()
-            .any(|step| step.hung || step.status == Status::Error)
+/// Whether a stall of the machine, or a limit that was scaled too low, could have made `red` so.
+fn may_be_flake(test: &TracedTest, red: &TracedReplay) -> bool {
+    let mut steps = red.replayed.log.iter().flat_map(|log| &log.steps);
+    matches!(red.replayed.outcome, Outcome::Error(_))
+        || test.sound_trace.depends_on_time
+        || red.trace.depends_on_time
+        || steps.any(|step| step.hung || step.status == Status::Error)
 }

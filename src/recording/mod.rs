@@ -1,7 +1,6 @@
 //! A run, kept so that it can be repeated without a model.
 
 mod arrival;
-mod confirm;
 mod excuses;
 mod format;
 mod heading;
@@ -12,11 +11,10 @@ mod reader;
 mod replay;
 mod store;
 
-pub use confirm::confirm_and_save;
 pub use lineage::{Ancestor, ancestors};
 pub use mask::Masks;
-pub use replay::{Drift, Mismatch, Replay, Replayed, Replayer};
-pub use store::{load, path, unused};
+pub use replay::{Drift, Mismatch, Replay, Replayed};
+pub use store::{SaveError, load, path, save, unused};
 
 use crate::spec::Test;
 use crate::step::{Action, Check, Log, Status, Step};
@@ -50,7 +48,7 @@ pub struct Recording {
     /// The screen once pending work had ended. Only `strict-screens` keeps and compares it.
     last_look: Option<Transcript>,
     /// Otherwise this is an expected failure.
-    passed: bool,
+    pub passed: bool,
 }
 
 impl Recording {
@@ -161,7 +159,7 @@ impl Recording {
     }
 
     /// Whether a check bears the verdict out.
-    fn rests_on_a_check(&self) -> bool {
+    pub fn rests_on_a_check(&self) -> bool {
         let has = |status| self.entries.iter().any(|entry| entry.status == status);
         if self.passed {
             has(Status::Holds) && !has(Status::Fails)

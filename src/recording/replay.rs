@@ -3,7 +3,7 @@
 use super::arrival::Arrival;
 use super::excuses::Excuses;
 use super::{Entry, Masks, Moment, Recording};
-use crate::driver::{Driver, DriverConfig, OpenError};
+use crate::driver::Driver;
 use crate::step::{LispError, Log, Outcome, Status, Step, Stop};
 use crate::text::cut;
 use screen::{Change, Screen, Transcript};
@@ -54,62 +54,10 @@ pub struct Replayed {
     pub outcome: Outcome,
     /// Absent if the child never showed a screen.
     pub log: Option<Log>,
-    /// Those for that log.
+    /// The masks with which to make a recording of the log.
     pub masks: Masks,
     pub drift: Vec<Drift>,
     pub mismatch: Option<Mismatch>,
-}
-
-/// Replays recordings of one test, each in a fresh child.
-#[derive(Clone)]
-pub struct Replayer {
-    pub config: DriverConfig,
-    pub masks: Masks,
-    /// Whether drift is a failure.
-    pub strict: bool,
-}
-
-impl Replayer {
-    pub fn replay(&self, recording: &Recording) -> Replayed {
-        let mut replay = match self.begin(recording) {
-            Ok(replay) => replay,
-            Err(OpenError { stop, log }) => {
-                return Replayed {
-                    outcome: Outcome::Error(stop),
-                    log: log.map(|log| *log),
-                    masks: self.masks.clone(),
-                    drift: Vec::new(),
-                    mismatch: None,
-                };
-            }
-        };
-        let (outcome, mismatch) = replay.run();
-        Replayed {
-            outcome,
-            masks: self.masks.with_child(replay.driver.root()),
-            log: Some(replay.driver.close()),
-            drift: replay.drift,
-            mismatch,
-        }
-    }
-
-    /// Opens a child, in which no step has been taken yet.
-    pub fn begin<'r>(&self, recording: &'r Recording) -> Result<Replay<'r>, OpenError> {
-        Ok(Replay::new(recording, Driver::open(&self.config)?, self))
-    }
-
-    /// Opens a child and takes the first `count` steps in it, whatever comes of them.
-    pub fn resume<'r>(&self, recording: &'r Recording, count: usize) -> Result<Replay<'r>, Stop> {
-        let mut replay = self.begin(recording).map_err(|error| error.stop)?;
-        replay.strict = false;
-        if let Err(Break::Stopped(stop)) = replay.start() {
-            return Err(stop);
-        }
-        while replay.taken < count.min(recording.entries.len()) {
-            replay.advance()?;
-        }
-        Ok(replay)
-    }
 }
 
 /// Why a replay ends before its recording does.
@@ -134,6 +82,8 @@ pub struct Replay<'r> {
     /// Of the checks that were recorded as failing, the places of those that do and do not.
     still_failing: Vec<String>,
     mended: Vec<String>,
+    /// The masks for a new recording, and the same limited to what this recording tells.
+    whole_masks: Masks,
     masks: Masks,
     strict: bool,
     excuses: Excuses,
@@ -145,12 +95,12 @@ pub struct Replay<'r> {
 }
 
 impl<'r> Replay<'r> {
-    fn new(recording: &'r Recording, driver: Driver, replayer: &Replayer) -> Self {
-        let masks = replayer
-            .masks
-            .with_child(driver.root())
-            .limited_to(recording.heading.detail);
+    /// `driver` has taken no step yet, and `masks` are for its child. With `strict`, drift fails.
+    pub fn new(recording: &'r Recording, driver: Driver, masks: Masks, strict: bool) -> Self {
+        let whole_masks = masks.clone();
+        let masks = masks.limited_to(recording.heading.detail);
         Self {
+            whole_masks,
             excuses: Excuses::new(recording, &masks),
             recording,
             driver,
@@ -159,7 +109,7 @@ impl<'r> Replay<'r> {
             still_failing: Vec::new(),
             mended: Vec::new(),
             masks,
-            strict: replayer.strict,
+            strict,
             recorded: Transcript::default(),
             today: Transcript::default(),
             differences: Vec::new(),
@@ -175,6 +125,30 @@ impl<'r> Replay<'r> {
     /// The recorded screen after the last step that was taken, against today's.
     pub fn differences(&self) -> Vec<Change> {
         self.recorded.changes_to(&self.today)
+    }
+
+    /// Runs to the end, and ends the child.
+    pub fn complete(mut self) -> Replayed {
+        let (outcome, mismatch) = self.run();
+        Replayed {
+            outcome,
+            masks: self.whole_masks,
+            log: Some(self.driver.close()),
+            drift: self.drift,
+            mismatch,
+        }
+    }
+
+    /// Takes the first `count` steps, whatever comes of them.
+    pub fn skip_ahead(&mut self, count: usize) -> Result<(), Stop> {
+        self.strict = false;
+        if let Err(Break::Stopped(stop)) = self.start() {
+            return Err(stop);
+        }
+        while self.taken < count.min(self.recording.entries.len()) {
+            self.advance()?;
+        }
+        Ok(())
     }
 
     /// Takes every step, and then the last look, unless one of them differs.

@@ -1,9 +1,10 @@
 use super::*;
 use crate::child::fake::FakeLauncher;
-use crate::driver::tests::{after, config};
+use crate::driver::tests::after;
 use crate::spec::tests::one_test;
 use crate::step::tests::{action, command, shows, typed};
 use crate::step::{NamedFolders, Outcome, Place};
+use crate::test_env::tests::env;
 use proptest::prelude::*;
 use regex::Regex;
 use screen::Size;
@@ -20,23 +21,9 @@ fn recorded(passed: bool, actions: impl IntoIterator<Item = Action>) -> Recordin
     )
 }
 
-fn replayer(launcher: FakeLauncher, strict: bool) -> Replayer {
-    Replayer {
-        config: config(launcher),
-        masks: Masks::default(),
-        strict,
-    }
-}
-
 fn replayed(recording: &Recording, package: fn(&str) -> String, strict: bool) -> Replayed {
-    replayer(
-        FakeLauncher {
-            package,
-            ..FakeLauncher::default()
-        },
-        strict,
-    )
-    .replay(recording)
+    let keys = format!("strict-screens: {strict}");
+    env(&keys, FakeLauncher::with_package(package)).replay(recording)
 }
 
 /// A recording in which "READY" came by itself, and then "x" was typed after it.
@@ -78,34 +65,9 @@ fn a_replay_waits_after_a_step_only_while_there_are_subprocesses() {
             has_subprocesses,
             ..FakeLauncher::default()
         };
-        replayer(launcher, false).replay(&recording).outcome.name()
+        env("", launcher).replay(&recording).outcome.name()
     };
     assert_eq!([outcome(true), outcome(false)], ["passed", "failed"]);
-}
-
-#[test]
-fn a_recording_is_saved_only_if_a_fresh_child_agrees() {
-    let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("recording.txt");
-    let test = one_test("description: Type a.");
-    let recording = recorded(true, [typed("a"), shows("a", "\na")]);
-    let save = |package| {
-        let replayer = replayer(
-            FakeLauncher {
-                package,
-                ..FakeLauncher::default()
-            },
-            false,
-        );
-        confirm_and_save(&recording, &test, &file, &replayer)
-    };
-    assert!(matches!(
-        save(str::to_uppercase),
-        Err(confirm::NotSaved::ReplayDisagrees(_))
-    ));
-    assert!(!file.exists());
-    save(str::to_owned).unwrap();
-    assert_eq!(load(&file, &test, folder.path()), Ok(recording));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::backtrace::{TracedError, traces};
 use crate::recording::Mismatch;
-use crate::run::{TestResult, Update};
+use crate::results::{TestResult, Update};
 use crate::step::{Log, Outcome, Status, Usage};
 use crate::text::{cut, indent, printable};
 use screen::Change;
@@ -47,7 +47,7 @@ pub fn account(result: &TestResult, base: &Path) -> String {
             paragraphs.push(steps(log));
         }
         paragraphs.extend(backtraces(log, base));
-        paragraphs.extend(result.mismatch.as_ref().map(comparison));
+        paragraphs.extend(result.mismatch().map(comparison));
         if let Some(messages) = messages(log) {
             paragraphs.push(format!(
                 "The end of *Messages*:\n{}",
@@ -123,7 +123,7 @@ fn comparison(mismatch: &Mismatch) -> String {
 /// A replay's drift, as the lines of a diff.
 pub fn drift(result: &TestResult) -> Vec<String> {
     let mut lines = Vec::new();
-    for drift in &result.drift {
+    for drift in result.drift() {
         lines.push(format!("Drift at {}", drift.place));
         for change in Change::list(&drift.changes) {
             lines.push(format!("  {change}"));
@@ -135,10 +135,8 @@ pub fn drift(result: &TestResult) -> Vec<String> {
 /// The other major version of Emacs that a green replay has drifted from. The run tells of it.
 pub fn drifts_from(result: &TestResult) -> Option<&str> {
     let is_harmless = result.is_expected() && result.update.is_none();
-    result
-        .other_emacs
-        .as_deref()
-        .filter(|_| is_harmless && !result.drift.is_empty())
+    let other_emacs = result.comparison()?.other_emacs.as_deref();
+    other_emacs.filter(|_| is_harmless && !result.drift().is_empty())
 }
 
 /// What `update` mode did in a run, and what that cost.
@@ -165,7 +163,7 @@ pub fn updates(counts: &BTreeMap<Update, usize>, usage: Usage) -> String {
 /// What there is to say besides the outcome: drift, suggestions, tokens and notes.
 pub fn remarks(result: &TestResult) -> Option<String> {
     // After a failure, the account has compared the screens.
-    let mut lines = match result.mismatch {
+    let mut lines = match result.mismatch() {
         None if drifts_from(result).is_none() => drift(result),
         _ => Vec::new(),
     };
@@ -176,7 +174,7 @@ pub fn remarks(result: &TestResult) -> Option<String> {
     if let Outcome::Skipped(reason) = &result.outcome {
         lines.push(format!("Skipped: {reason}"));
     }
-    for suggestion in &result.suggestions {
+    for suggestion in result.suggestions() {
         lines.push(format!("Suggestion: {suggestion}"));
     }
     if result.usage.total() > 0 {

@@ -2,7 +2,7 @@
 
 use super::backtrace::{TracedError, traces};
 use super::console;
-use crate::run::{Source, TestResult};
+use crate::results::{StepSource, TestResult};
 use crate::step::Usage;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -88,9 +88,10 @@ pub struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     pub fn new(result: &'a TestResult, base: &Path) -> Self {
-        let source_name = |source| match source {
-            Source::Live => "live",
-            Source::Replayed => "replayed",
+        let source = match result.source {
+            StepSource::Nowhere => None,
+            StepSource::Live { .. } => Some("live"),
+            StepSource::Replayed(_) => Some("replayed"),
         };
         let red_log = result.log.as_ref().filter(|_| !result.is_expected());
         Self {
@@ -101,12 +102,12 @@ impl<'a> Entry<'a> {
             file: spec_file(result, base),
             line: result.test.position().line,
             tags: result.test.tags(),
-            source: result.source.map(source_name),
-            drifted: !result.drift.is_empty(),
+            source,
+            drifted: !result.drift().is_empty(),
             steps: result.log.as_ref().map_or(0, |log| log.steps.len()),
             seconds: rounded(result.seconds()),
             tokens: result.usage,
-            suggestions: &result.suggestions,
+            suggestions: result.suggestions(),
             errors: red_log.map(|log| traces(log, base)).unwrap_or_default(),
             messages: red_log.and_then(console::messages).unwrap_or_default(),
         }

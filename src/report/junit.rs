@@ -2,7 +2,7 @@
 
 use super::console;
 use super::json::{Run, spec_file};
-use crate::run::TestResult;
+use crate::results::TestResult;
 use crate::step::Outcome;
 use crate::text::printable;
 use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event};

@@ -1,21 +1,18 @@
 //! `lcov.info`: how often the tests run each line of the libraries.
 
-use crate::mutation::Results;
+use crate::results::MutationResults;
 use crate::text::relative;
 use std::collections::BTreeMap;
 use std::path::Path;
 
 /// The text of the file. A line has the count of the form that starts on it and runs most.
-pub fn render(results: &Results, base: &Path) -> String {
+pub fn render(results: &MutationResults, base: &Path) -> String {
     let runs = |place: usize| -> u64 {
-        let counts = results
-            .subjects
-            .iter()
-            .filter_map(|subject| subject.reached.as_ref());
+        let counts = results.tests.iter().filter_map(|test| test.counts.as_ref());
         counts.filter_map(|reached| reached.get(&place)).sum()
     };
     let mut text = String::new();
-    for library in &results.libraries {
+    for library in results.libraries.iter() {
         let mut lines: BTreeMap<usize, u64> = BTreeMap::new();
         for (place, line) in library.place_lines() {
             let count = lines.entry(line).or_default();

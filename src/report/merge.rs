@@ -1,7 +1,8 @@
 //! Joins the reports of several runs, such as shards, into one.
 
+use super::files::{JUNIT_FILE, PAGE_FILE, RESULTS_FILE};
 use super::json::{Document, FORMAT};
-use super::{JUNIT_FILE, PAGE_FILE, RESULTS_FILE, junit, page};
+use super::{junit, page};
 use crate::atomic::{self, WriteError};
 use serde_json::Value;
 use std::collections::HashSet;

@@ -2,141 +2,22 @@
 
 mod backtrace;
 mod console;
+mod files;
 mod json;
 mod junit;
 mod lcov;
 mod merge;
 mod mutants;
 mod page;
+mod reporter;
 mod stryker;
 mod totals;
 
 pub use console::backtraces;
+pub use files::remove_report;
 pub use merge::merge;
 pub use mutants::render as mutants;
-
-use crate::atomic::{self, WriteError};
-use crate::mutation::Results;
-use crate::run::TestResult;
-use crate::text::printable;
-use serde::Serialize;
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
-use totals::Totals;
-
-const RESULTS_FILE: &str = "results.json";
-const JUNIT_FILE: &str = "junit.xml";
-const PAGE_FILE: &str = "index.html";
-
-/// What ERT is told about one test.
-#[derive(Serialize)]
-pub struct Summary {
-    outcome: &'static str,
-    /// One line.
-    reason: String,
-    /// Why the outcome is unexpected, with the steps and the screen.
-    account: Option<String>,
-    /// Drift, suggestions, tokens and what became of the recording.
-    remarks: Option<String>,
-}
-
-impl Summary {
-    /// The account and the remarks, as far as there are any.
-    pub fn details(self) -> impl Iterator<Item = String> {
-        self.account.into_iter().chain(self.remarks)
-    }
-}
-
-/// The results of a run so far.
-pub struct Reporter {
-    /// Messages name files from here.
-    base: PathBuf,
-    report_folder: Option<PathBuf>,
-    start: SystemTime,
-    /// Kept only for the report.
-    results: Vec<TestResult>,
-    totals: Totals,
-}
-
-impl Reporter {
-    pub fn new(base: PathBuf, report_folder: Option<PathBuf>) -> Self {
-        Self {
-            base,
-            report_folder,
-            start: SystemTime::now(),
-            results: Vec::new(),
-            totals: Totals::default(),
-        }
-    }
-
-    pub fn writes_files(&self) -> bool {
-        self.report_folder.is_some()
-    }
-
-    /// Counts `result`, keeps it for the report, and says what to print of it.
-    pub fn add(&mut self, result: TestResult) -> Summary {
-        self.totals.add(&result);
-        let summary = Summary {
-            outcome: result.outcome.name(),
-            reason: console::headline(&result),
-            account: (!result.is_expected()).then(|| console::account(&result, &self.base)),
-            remarks: console::remarks(&result),
-        };
-        if self.writes_files() {
-            self.results.push(result);
-        }
-        summary
-    }
-
-    /// Writes the reports, and returns the lines that end the run.
-    pub fn close(&mut self) -> String {
-        let mut lines = self.totals.lines();
-        lines.extend(self.write_report(None));
-        self.results.clear();
-        printable(&lines.join("\n"))
-    }
-
-    /// Writes the reports if they are wanted, and returns a line that says so.
-    pub fn write_report(&self, mutation: Option<&Results>) -> Option<String> {
-        Some(
-            match self.write_files(self.report_folder.as_ref()?, mutation) {
-                Ok(page) => format!("llm-test: the report is {}", page.display()),
-                Err(problem) => format!("llm-test: there is no report, because {problem}"),
-            },
-        )
-    }
-
-    /// Returns the name of the page.
-    fn write_files(
-        &self,
-        folder: &Path,
-        mutation: Option<&Results>,
-    ) -> Result<PathBuf, WriteError> {
-        let (results, base) = (&self.results, &self.base);
-        let run = json::Run::new(self.start, results);
-        atomic::write(
-            &folder.join(RESULTS_FILE),
-            &json::render(&run, results, base),
-        )?;
-        atomic::write(
-            &folder.join(JUNIT_FILE),
-            &junit::render(&run, results, base),
-        )?;
-        if let Some(mutation) = mutation {
-            atomic::write(
-                &folder.join("mutation.json"),
-                &stryker::render(mutation, base),
-            )?;
-            atomic::write(&folder.join("lcov.info"), &lcov::render(mutation, base))?;
-        }
-        let page_file = folder.join(PAGE_FILE);
-        atomic::write(
-            &page_file,
-            &page::render(vec![page::part(&run, results, mutation, base)]),
-        )?;
-        Ok(page_file)
-    }
-}
+pub use reporter::Reporter;
 
 #[cfg(test)]
 mod tests;

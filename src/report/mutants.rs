@@ -1,6 +1,6 @@
 //! The results of mutation as plain text.
 
-use crate::mutation::{Class, Finding, Library, Mutant, Remedy, Results};
+use crate::results::{Finding, Library, Mutant, MutantClass, MutationResults, Remedy};
 use crate::text::{cut, indent, printable, relative};
 use screen::Change;
 use std::path::Path;
@@ -9,10 +9,10 @@ const MOST_CHANGED_LINES: usize = 12;
 const LONGEST_CODE: usize = 160;
 
 /// Each unchecked mutant, then remarks with `more_lines` after them, and the counts last.
-pub fn render(results: &Results, more_lines: Vec<String>, base: &Path) -> String {
+pub fn render(results: &MutationResults, more_lines: Vec<String>, base: &Path) -> String {
     let mut lines = Vec::new();
     for (index, mutant, class) in results.mutants() {
-        if let Class::Unchecked(finding) = class {
+        if let MutantClass::Unchecked(finding) = class {
             lines.push(unchecked(&results.libraries[index], mutant, finding, base));
         }
     }
@@ -27,13 +27,13 @@ pub fn render(results: &Results, more_lines: Vec<String>, base: &Path) -> String
 }
 
 /// The size of each of the four classes.
-fn counts(results: &Results) -> String {
+fn counts(results: &MutationResults) -> String {
     format!(
         "{} caught, {} unchecked, {} unseen, {} unreached",
-        results.count(|class| matches!(class, Class::Caught { .. })),
-        results.count(|class| matches!(class, Class::Unchecked(_))),
-        results.count(|class| matches!(class, Class::Unseen)),
-        results.count(|class| matches!(class, Class::Unreached)),
+        results.count(|class| matches!(class, MutantClass::Caught { .. })),
+        results.count(|class| matches!(class, MutantClass::Unchecked(_))),
+        results.count(|class| matches!(class, MutantClass::Unseen)),
+        results.count(|class| matches!(class, MutantClass::Unreached)),
     )
 }
 
@@ -86,25 +86,21 @@ pub fn explanation(finding: &Finding) -> String {
     )
 }
 
-fn remarks(results: &Results) -> Vec<String> {
+fn remarks(results: &MutationResults) -> Vec<String> {
     let mut remarks = Vec::new();
     if !results.is_confined {
         remarks.push("the mutants ran unconfined".to_owned());
     }
-    for subject in results
-        .subjects
-        .iter()
-        .filter(|subject| subject.reached.is_none())
-    {
+    for test in results.tests.iter().filter(|test| test.counts.is_none()) {
         remarks.push(format!(
             "{} went red when its places were counted, so it counts as reaching all that it loads",
-            subject.name()
+            test.name.as_str()
         ));
     }
-    if let count @ 1.. = results.count(|class| matches!(class, Class::DoesNotLoad)) {
+    if let count @ 1.. = results.count(|class| matches!(class, MutantClass::DoesNotLoad)) {
         remarks.push(format!("{count} more did not load, and were left out"));
     }
-    match results.count(|class| matches!(class, Class::NotTried)) {
+    match results.count(|class| matches!(class, MutantClass::NotTried)) {
         0 => {}
         count if results.was_stopped => remarks.push(format!("stopped, with {count} not tried")),
         count => remarks.push(format!(

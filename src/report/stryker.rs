@@ -1,22 +1,22 @@
 //! `mutation.json`, in the schema of Stryker's reports.
 
 use super::mutants::explanation;
-use crate::mutation::{Class, Library, Mutant, Results};
+use crate::results::{Library, Mutant, MutantClass, MutationResults};
 use crate::text::relative;
 use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
 use std::path::Path;
 
 /// The text of the file. `base` is the folder that files are named from.
-pub fn render(results: &Results, base: &Path) -> String {
+pub fn render(results: &MutationResults, base: &Path) -> String {
     let mut by_library = vec![Vec::new(); results.libraries.len()];
     for (id, (index, mutant, class)) in (1..).zip(results.mutants()) {
         let mut entry = entry(id, &results.libraries[index], mutant, class);
         let reaching = results
-            .subjects
+            .tests
             .iter()
-            .filter(|subject| subject.reaches(index, mutant.place));
-        entry["coveredBy"] = reaching.map(|subject| subject.name()).collect();
+            .filter(|test| test.reaches(index, mutant.place));
+        entry["coveredBy"] = reaching.map(|test| test.name.as_str()).collect();
         by_library[index].push(entry);
     }
     let mut files = Map::new();
@@ -34,22 +34,24 @@ pub fn render(results: &Results, base: &Path) -> String {
     format!("{report:#}\n")
 }
 
-fn entry(id: usize, library: &Library, mutant: &Mutant, class: &Class) -> Value {
+fn entry(id: usize, library: &Library, mutant: &Mutant, class: &MutantClass) -> Value {
     let (status, reason) = match class {
-        Class::Caught {
+        MutantClass::Caught {
             reason,
             timed_out: true,
             ..
         } => ("Timeout", format!("caught: {reason}")),
-        Class::Caught { reason, .. } => ("Killed", format!("caught: {reason}")),
-        Class::Unchecked(finding) => ("Survived", format!("unchecked: {}", explanation(finding))),
-        Class::Unseen => (
+        MutantClass::Caught { reason, .. } => ("Killed", format!("caught: {reason}")),
+        MutantClass::Unchecked(finding) => {
+            ("Survived", format!("unchecked: {}", explanation(finding)))
+        }
+        MutantClass::Unseen => (
             "Survived",
             "unseen: nothing that the tests look at changed".into(),
         ),
-        Class::Unreached => ("NoCoverage", "unreached: no test runs this code".into()),
-        Class::DoesNotLoad => ("CompileError", "left out: it does not load".into()),
-        Class::NotTried => ("Ignored", "not tried: it is outside the sample".into()),
+        MutantClass::Unreached => ("NoCoverage", "unreached: no test runs this code".into()),
+        MutantClass::DoesNotLoad => ("CompileError", "left out: it does not load".into()),
+        MutantClass::NotTried => ("Ignored", "not tried: it is outside the sample".into()),
     };
     let position = |offset| {
         let position = library.position(offset);
@@ -63,19 +65,19 @@ fn entry(id: usize, library: &Library, mutant: &Mutant, class: &Class) -> Value 
         "status": status,
         "statusReason": reason,
     });
-    if let Class::Caught { test, .. } = class {
+    if let MutantClass::Caught { test, .. } = class {
         entry["killedBy"] = json!([test]);
     }
     entry
 }
 
-fn test_files(results: &Results, base: &Path) -> Value {
+fn test_files(results: &MutationResults, base: &Path) -> Value {
     let mut names: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-    for subject in &results.subjects {
+    for test in &results.tests {
         names
-            .entry(relative(subject.spec_file(), base))
+            .entry(relative(&test.spec_file, base))
             .or_default()
-            .push(subject.name());
+            .push(test.name.as_str());
     }
     let file = |(file, mut names): (String, Vec<&str>)| {
         names.sort_unstable();

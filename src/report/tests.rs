@@ -1,10 +1,13 @@
+use super::files::{JUNIT_FILE, PAGE_FILE, RESULTS_FILE};
 use super::*;
+use crate::atomic;
 use crate::driver::tests::after;
-use crate::run::Source;
+use crate::results::{StepSource, TestResult};
 use crate::spec::tests::one_test;
 use crate::step::tests::typed;
 use crate::step::{Log, Outcome, Stop, Usage};
 use serde_json::Value;
+use std::path::{Path, PathBuf};
 
 const HOSTILE: &str = "</script><b a=\"&\">\x1b[31m\nRan 1 tests";
 
@@ -20,7 +23,9 @@ fn result(keys: &str, outcome: Outcome) -> TestResult {
             duration: Default::default(),
             ..after([typed("<i>")]).close()
         }),
-        source: Some(Source::Live),
+        source: StepSource::Live {
+            suggestions: Vec::new(),
+        },
         usage,
         ..result
     }
@@ -55,7 +60,8 @@ fn written(name: &str) -> String {
 fn only_the_place_of_a_failure_starts_a_line_and_no_escape_reaches_the_terminal() {
     let account = Reporter::new("/project".into(), None)
         .add(result("", Outcome::Failed(HOSTILE.into())))
-        .account
+        .details()
+        .next()
         .unwrap();
     assert!(
         account.starts_with("specs/a.yaml:4:5: llm-test/sample/1 failed\n")

@@ -1,7 +1,7 @@
 //! What the lines at the end of a run count.
 
 use super::console;
-use crate::run::{Source, TestResult, Update};
+use crate::results::{StepSource, TestResult, Update};
 use crate::step::{Outcome, Usage};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -24,9 +24,9 @@ pub struct Totals {
 impl Totals {
     pub fn add(&mut self, result: &TestResult) {
         self.tried += usize::from(!matches!(result.outcome, Outcome::Skipped(_)));
-        self.replayed += usize::from(result.source == Some(Source::Replayed));
-        self.live += usize::from(result.source == Some(Source::Live));
-        self.drifted += usize::from(!result.drift.is_empty());
+        self.replayed += usize::from(result.comparison().is_some());
+        self.live += usize::from(matches!(result.source, StepSource::Live { .. }));
+        self.drifted += usize::from(!result.drift().is_empty());
         if let Some(version) = console::drifts_from(result) {
             self.drifted_across_versions += 1;
             self.other_emacsen.insert(version.to_owned());
@@ -34,7 +34,7 @@ impl Totals {
         if let Some(update) = result.update {
             *self.updates.entry(update).or_default() += 1;
         }
-        self.suggestions += result.suggestions.len();
+        self.suggestions += result.suggestions().len();
         self.usage += result.usage;
     }
 

@@ -1,19 +1,20 @@
 //! The log of a test's conversation that `llm-test-debug` asks for.
 
-use super::controller::Controller;
-use super::settings::{DebugTarget, Settings};
 use crate::secrets::Secrets;
+use crate::settings::{DebugTarget, Settings};
 use crate::spec::slug;
+use crate::task::{Controller, NoticeKind};
 use crate::text::printable;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// Where one test's conversation is logged.
 pub enum DebugLog {
     Off,
     Messages {
-        controller: Controller,
+        controller: Arc<dyn Controller>,
         test: String,
     },
     File {
@@ -25,7 +26,7 @@ pub enum DebugLog {
 
 impl DebugLog {
     /// The log that `settings` ask for, for the test with the name `test`.
-    pub fn open(test: &str, settings: &Settings, controller: &Controller) -> Self {
+    pub fn open(test: &str, settings: &Settings, controller: &Arc<dyn Controller>) -> Self {
         match settings.debug {
             None => Self::Off,
             Some(DebugTarget::Messages) => Self::Messages {
@@ -57,7 +58,7 @@ impl DebugLog {
         let safe_text = || printable(&secrets.hide(text().trim_end()));
         match self {
             Self::Messages { controller, test } => {
-                controller.log(format!("{test}: {}", safe_text()))
+                controller.notify(NoticeKind::Log, format!("{test}: {}", safe_text()).into())
             }
             Self::File { file, .. } => {
                 let mut file: &File = file;

@@ -1,85 +1,143 @@
-//! Has a model or a guest drive a test, and saves the recording of that.
+//! Ends a test whose steps a model or an agent has chosen, and saves the recording of them.
 
 use super::job::Job;
-use super::{Source, TestResult};
-use crate::agent::Agent;
-use crate::driver::{Driver, OpenError};
-use crate::provider::Provider;
-use crate::recording::{Recording, Replayer, confirm_and_save};
-use crate::step::Outcome;
-use std::path::Path;
+use crate::agent::{self, Model, ToolSession};
+use crate::driver::OpenError;
+use crate::open_test::OpenTest;
+use crate::recording::Recording;
+use crate::results::{StepSource, TestResult};
+use crate::step::{Log, Outcome, Stop};
+use crate::test_env::{NotSaved, TestEnv};
+use crate::text::quoted;
+use std::path::PathBuf;
 
-/// How a live run ended.
-pub(super) struct LiveRun {
-    pub result: TestResult,
-    pub is_saved: bool,
+/// The recording that a new one takes the place of.
+pub struct Predecessor {
+    pub file: PathBuf,
+    pub recording: Recording,
 }
 
-/// Runs the job's test from its start, and records it to `file` if there is one.
-pub(super) fn run(job: &Job, file: Option<&Path>) -> TestResult {
-    let replayer = job.replayer();
-    match Driver::open(&replayer.config) {
-        Ok(driver) => go_on(job, &replayer, driver, None, file).result,
-        Err(error) => unopened(job, error),
+/// How a live test has ended.
+pub struct Conclusion {
+    pub result: TestResult,
+    pub saving: Saving,
+}
+
+/// What became of a live test's steps.
+pub enum Saving {
+    NotWanted,
+    Saved,
+    /// The test came to no verdict. Holds the steps up to there.
+    NoVerdict(Recording),
+    Refused(Recording, NotSaved),
+}
+
+impl Conclusion {
+    /// The result, with a note on why the steps were not saved if they were refused.
+    pub fn explained(mut self) -> Self {
+        if let Saving::Refused(_, cause) = &self.saving {
+            self.result.notes.push(cause.sentence());
+        }
+        self
     }
 }
 
-/// The result of a test whose child could not be opened.
-pub(super) fn unopened(job: &Job, OpenError { stop, log }: OpenError) -> TestResult {
+impl Predecessor {
+    /// Removes the file unless it is the test's new one. Returns a note on that.
+    pub fn remove(&self, env: &TestEnv) -> Option<String> {
+        let name = env.name_of(&self.file);
+        (self.file != env.file).then(|| match std::fs::remove_file(&self.file) {
+            Ok(()) => format!("Removed {name}"),
+            Err(error) => format!("Cannot remove {name}: {error}"),
+        })
+    }
+
+    /// A note for each expectation of this recording that the steps in `log` do not check.
+    fn lost_expectations(&self, log: &Log) -> impl Iterator<Item = String> {
+        let lost = self.recording.expectations_missing_from(log).into_iter();
+        lost.map(|expectation| {
+            format!(
+                "The new recording no longer checks {}.",
+                quoted(expectation)
+            )
+        })
+    }
+}
+
+/// Has the job's model carry its test out from the start. With `records`, that is saved.
+pub fn run(job: &Job, records: bool) -> Conclusion {
+    let result = match (job.access.provider(), &job.env) {
+        (Err(stop), _) => job.result(Outcome::Error(stop)),
+        (Ok(_), env) => match OpenTest::open(env) {
+            Ok(open) => return go_on(job, ToolSession::new(open, None), records, None),
+            Err(error) => unopened(job, error),
+        },
+    };
+    let saving = Saving::NotWanted;
+    Conclusion { result, saving }
+}
+
+/// The result of a live test whose child could not be opened.
+pub fn unopened(job: &Job, OpenError { stop, log }: OpenError) -> TestResult {
     TestResult {
-        source: Some(Source::Live),
+        source: StepSource::Live {
+            suggestions: Vec::new(),
+        },
         log: log.map(|log| *log),
         ..job.result(Outcome::Error(stop))
     }
 }
 
-/// Has the model go on in `driver`, after the words `handover`.
-pub(super) fn go_on(
+/// Has the job's model go on in `session` to a verdict.
+pub fn go_on(
     job: &Job,
-    replayer: &Replayer,
-    mut driver: Driver,
-    handover: Option<String>,
-    file: Option<&Path>,
-) -> LiveRun {
-    let mut settings = job.settings.agent.clone();
-    settings.review &= matches!(job.provider, Ok(Provider::Remote(_)));
-    if job.guest.is_some() {
-        // That limit guards a bill for tokens, and a guest's turn is only one call.
-        settings.max_iterations = usize::MAX;
-    }
-    let mut agent = Agent::new(job.test, &settings, job);
-    agent.handover = handover;
-    agent.model.report_progress("reading the task");
-    let outcome = agent.run(&mut driver).unwrap_or_else(Outcome::Error);
-    let masks = replayer.masks.with_child(driver.root());
-    let log = driver.close();
+    mut session: ToolSession,
+    records: bool,
+    old: Option<&Predecessor>,
+) -> Conclusion {
+    let mut model = job.model();
+    let verdict = agent::drive(&mut model, &mut session);
+    conclude(job, model, session, verdict, records, old)
+}
 
-    let passed = matches!(outcome, Outcome::Passed(_));
-    let has_verdict = passed || matches!(outcome, Outcome::Failed(_));
-    let mut result = job.result(outcome);
-    let mut is_saved = false;
-    if let Some(file) = file {
-        let recording = Recording::new(job.test, &log, passed, &masks);
-        if has_verdict {
-            agent
-                .model
-                .report_progress("replaying before the recording is saved");
-            let saved = confirm_and_save(&recording, job.test, file, replayer);
-            is_saved = saved.is_ok();
-            result.notes.push(match saved {
-                Ok(()) => format!("Recorded {}", job.name_of(file)),
-                Err(cause) => format!("The recording was not saved: {cause}"),
-            });
+/// Has a pass reviewed, and ends the child. With `records`, saves the steps in place of `old`.
+pub fn conclude(
+    job: &Job,
+    mut model: Model,
+    session: ToolSession,
+    verdict: Result<Outcome, Stop>,
+    records: bool,
+    old: Option<&Predecessor>,
+) -> Conclusion {
+    let env = &job.env;
+    let upheld = verdict.and_then(|verdict| agent::uphold(&mut model, &session, verdict));
+    let mut result = job.result(upheld.unwrap_or_else(Outcome::Error));
+    let (log, recording) = session
+        .open
+        .finish(matches!(result.outcome, Outcome::Passed(_)));
+    let saving = if !records {
+        Saving::NotWanted
+    } else if matches!(result.outcome, Outcome::Error(_)) {
+        Saving::NoVerdict(recording)
+    } else {
+        model.report_progress("replaying before the recording is saved");
+        match env.confirm_and_save(&recording) {
+            Ok(()) => Saving::Saved,
+            Err(cause) => Saving::Refused(recording, cause),
         }
-        let may_resume = job.guest.is_some() && !is_saved && !recording.titles().is_empty();
-        result.unsaved = may_resume.then_some(recording);
-    }
-    let result = TestResult {
-        source: Some(Source::Live),
-        log: Some(log),
-        usage: agent.model.usage,
-        suggestions: agent.suggestions,
-        ..result
     };
-    LiveRun { result, is_saved }
+    if matches!(saving, Saving::Saved) {
+        result
+            .notes
+            .push(format!("Recorded {}", env.name_of(&env.file)));
+        if let Some(old) = old {
+            result
+                .notes
+                .extend(old.lost_expectations(&log).chain(old.remove(env)));
+        }
+    }
+    let suggestions = session.suggestions;
+    result.source = StepSource::Live { suggestions };
+    (result.log, result.usage) = (Some(log), model.usage);
+    Conclusion { result, saving }
 }

@@ -1,21 +1,20 @@
 //! What can be seen of running tests from outside: their progress and their screens.
 
-use super::Ticket;
 use crate::child::LiveView;
 use crate::secrets::Secrets;
 use crate::step::Usage;
 use crate::text::{cut, printable};
 use screen::Picture;
-use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// The tests of a run that are at work.
 #[derive(Default)]
-pub struct Monitor(Mutex<State>);
+pub struct Monitor(Mutex<MonitorState>);
 
 #[derive(Default)]
-struct State {
-    running: BTreeMap<Ticket, Activity>,
+struct MonitorState {
+    /// In the order in which they began.
+    running: Vec<Activity>,
     ended: usize,
     /// Of the tests that have ended.
     usage: Usage,
@@ -31,12 +30,12 @@ struct Activity {
 }
 
 impl Monitor {
-    fn lock(&self) -> MutexGuard<'_, State> {
+    fn lock(&self) -> MutexGuard<'_, MonitorState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Notes that the test `name` has started, and that `view` shows its child.
-    pub fn begin(&self, ticket: Ticket, name: &str, view: LiveView, secrets: Secrets) {
+    pub fn begin(&self, name: &str, view: LiveView, secrets: Secrets) {
         let activity = Activity {
             name: name.to_owned(),
             view,
@@ -44,21 +43,22 @@ impl Monitor {
             doing: None,
             usage: Usage::default(),
         };
-        self.lock().running.insert(ticket, activity);
+        self.lock().running.push(activity);
     }
 
     /// Notes what a test's model is doing, and its tokens so far.
-    pub fn update(&self, ticket: Ticket, doing: &str, usage: Usage) {
-        if let Some(activity) = self.lock().running.get_mut(&ticket) {
+    pub fn update(&self, name: &str, doing: &str, usage: Usage) {
+        let mut state = self.lock();
+        if let Some(activity) = state.running.iter_mut().find(|test| test.name == name) {
             activity.doing = Some(doing.replace('\n', " "));
             activity.usage = usage;
         }
     }
 
-    /// Notes that a test has ended, whether or not it began.
-    pub fn end(&self, ticket: Ticket, usage: Usage) {
+    /// Notes that a test has ended.
+    pub fn end(&self, name: &str, usage: Usage) {
         let mut state = self.lock();
-        state.running.remove(&ticket);
+        state.running.retain(|test| test.name != name);
         state.ended += 1;
         state.usage += usage;
     }
@@ -66,10 +66,10 @@ impl Monitor {
     /// A line on a run of `total` tests, if a model is at work in it.
     pub fn progress(&self, total: usize) -> Option<String> {
         let state = self.lock();
-        let mut activities = state.running.values();
+        let mut activities = state.running.iter();
         let (name, doing) = activities.find_map(|test| Some((&test.name, test.doing.as_ref()?)))?;
         let mut usage = state.usage;
-        for activity in state.running.values() {
+        for activity in state.running.iter() {
             usage += activity.usage;
         }
         let (ended, tokens, doing) = (state.ended, usage.total(), cut(doing, 80));
@@ -80,7 +80,7 @@ impl Monitor {
 
     /// The name and the screen of the first test that has a child.
     pub fn picture(&self) -> Option<(String, Picture)> {
-        self.lock().running.values().find_map(|activity| {
+        self.lock().running.iter().find_map(|activity| {
             let mut grid = activity.view.grid()?;
             grid.hide_everywhere(activity.secrets.keys());
             Some((activity.name.clone(), grid.picture()))

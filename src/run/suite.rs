@@ -1,145 +1,124 @@
-//! The tests of one run: a client submits them, and takes their results.
+//! Tests that run side by side, and give their results in order.
 
-use super::TestResult;
-use super::controller::Controller;
-use super::job::{self, Context};
-use super::queue::{Queue, Ticket, Turn};
-use super::selection::Selection;
-use super::settings::Mode;
-use crate::deadline::{Deadline, SLICE};
+use super::job::{Job, ModelAccess};
+use super::plan::{self, Plan};
+use super::shared::SharedByJobs;
+use crate::results::TestResult;
+use crate::settings::{Mode, Settings};
 use crate::spec::Test;
 use crate::step::{Outcome, Stop};
-use screen::Picture;
-use serde::Deserialize;
-use std::collections::HashMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use crate::task::{Pending, Pool, Sharing, Turn};
+use crate::test_env::{Overrides, TestEnv};
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
-/// What holds for a whole run.
-#[derive(Clone, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub struct SuiteOptions {
-    /// `llm-test-jobs`.
-    pub jobs: usize,
-    #[serde(flatten)]
-    pub selection: Selection,
-    /// The controller's proxy variables, by their names in lower case.
-    #[serde(default)]
-    pub proxies: HashMap<String, String>,
-    /// Whether a green test keeps its screens, which only a report needs.
-    #[serde(default)]
-    pub keeps_logs: bool,
-    /// Overrides `llm-test-mode`.
-    #[serde(skip)]
-    pub mode: Option<Mode>,
-    /// Whether standard input and output are MCP's, so that `stdio` is no model.
-    #[serde(default)]
-    pub serves_mcp: bool,
-    /// Whether the logs get a study, as mutation needs.
-    #[serde(skip)]
-    pub studies: bool,
+/// Tests in flight. Dropping the suite returns when their children are gone.
+pub struct Suite {
+    pool: Pool,
+    shared: Arc<SharedByJobs>,
+    /// The tests whose results have yet to be taken.
+    pending: VecDeque<(Test, Result<Pending<TestResult>, Stop>)>,
 }
 
-/// A run of tests. Dropping it stops them, and returns when their children are gone.
-pub struct Suite {
-    queue: Queue,
-    context: Arc<Context>,
-    selection: Selection,
-    /// Counts the tests that were left out too.
-    offered: usize,
-    accepted: usize,
-    /// The tests whose results have yet to be taken.
-    pending: HashMap<Ticket, (Test, Receiver<TestResult>)>,
+/// All that must be known of a test before any child starts.
+struct PreparedTest {
+    settings: Arc<Settings>,
+    plan: Plan,
+    access: ModelAccess,
 }
 
 impl Suite {
-    pub fn new(controller: Controller, options: SuiteOptions) -> Self {
-        Self {
-            queue: Queue::new(options.jobs),
-            context: Arc::new(Context::new(controller, &options)),
-            selection: options.selection,
-            offered: 0,
-            accepted: 0,
-            pending: HashMap::new(),
-        }
-    }
-
-    /// Queues `test`. It gets no ticket if the selection leaves it out.
-    pub fn submit(&mut self, test: &Test) -> Option<Ticket> {
-        let is_included = self.selection.includes(self.offered, &test.name);
-        self.offered += 1;
-        if !is_included {
-            return None;
-        }
-        self.accepted += 1;
-        let (sender, receiver) = channel();
-        let (own_test, context) = (test.clone(), self.context.clone());
-        let ticket = self.queue.submit(move |turn: &Arc<Turn>| {
-            let mut result = without_panic(&own_test, || job::run(&own_test, &context, turn, None));
-            if result.is_expected() && !context.options.keeps_logs {
-                result.log = None;
-            }
-            context.monitor.end(turn.ticket(), result.usage);
-            let _ = sender.send(result);
-            context.controller.wake();
-        });
-        self.pending.insert(ticket, (test.clone(), receiver));
-        Some(ticket)
-    }
-
-    /// See [`Queue::pause`].
-    pub fn pause(&self) {
-        self.queue.pause();
-    }
-
-    /// The result of `ticket`, if it is there. The first call says that the client waits for it.
-    pub fn take(&mut self, ticket: Ticket) -> Option<TestResult> {
-        self.queue.note_awaited(ticket);
-        let (test, receiver) = self.pending.get(&ticket)?;
-        let result = match receiver.try_recv() {
-            Ok(result) => result,
-            Err(TryRecvError::Empty) => return None,
-            Err(TryRecvError::Disconnected) => {
-                let stop = Stop::never_started();
-                TestResult::new(test.clone(), Outcome::Error(stop))
-            }
+    /// Starts `tests`, in `mode` or else in that of their settings.
+    pub fn start(shared: &Arc<SharedByJobs>, tests: &[Test], mode: Option<Mode>) -> Self {
+        let prepared = prepare(shared, tests, mode);
+        let mut usable = prepared.iter().flatten();
+        let needs_model = usable.clone().any(|test| test.access.provider().is_ok());
+        let pool = Pool::new(
+            usable
+                .next()
+                .map_or(1, |test| test.settings.jobs(needs_model)),
+        );
+        let submit = |(test, prepared): (&Test, Result<PreparedTest, Stop>)| {
+            let pending = prepared.map(|prepared| {
+                let is_alone = prepared.access.is_stdio();
+                let sharing = if is_alone {
+                    Sharing::Alone
+                } else {
+                    Sharing::SideBySide
+                };
+                let (shared, test) = (shared.clone(), test.clone());
+                pool.submit(sharing, move |turn| run(&shared, test, prepared, turn))
+            });
+            (test.clone(), pending)
         };
-        self.pending.remove(&ticket);
-        Some(result)
-    }
-
-    /// Waits for the result of `ticket`, on a thread other than the one that serves the controller.
-    /// `while_waiting` is called every few milliseconds.
-    pub fn await_result(
-        &mut self,
-        ticket: Ticket,
-        deadline: &Deadline,
-        mut while_waiting: impl FnMut(),
-    ) -> Result<TestResult, Stop> {
-        loop {
-            while_waiting();
-            match self.take(ticket) {
-                Some(result) => return Ok(result),
-                None => deadline.sleep(SLICE / 10)?,
-            }
+        Self {
+            pending: tests.iter().zip(prepared).map(submit).collect(),
+            shared: shared.clone(),
+            pool,
         }
     }
 
-    /// A line on how far the run is, if a model is at work in it.
-    pub fn progress(&self) -> Option<String> {
-        self.context.monitor.progress(self.accepted)
-    }
-
-    /// The name and the screen of the first test that is running.
-    pub fn picture(&self) -> Option<(String, Picture)> {
-        self.context.monitor.picture()
+    /// Waits for the next test's result. There is none after the last, or once the run has been
+    /// cancelled. `while_waiting` is called now and then.
+    pub fn next_result(&mut self, while_waiting: impl FnMut()) -> Option<TestResult> {
+        let (test, pending) = self.pending.pop_front()?;
+        let until_cancelled = self.shared.context.until_cancelled();
+        let result =
+            pending.and_then(|job| self.pool.wait_for(job, &until_cancelled, while_waiting));
+        until_cancelled.check().ok()?;
+        Some(result.unwrap_or_else(|stop| TestResult::new(test, Outcome::Error(stop))))
     }
 }
 
-/// The result of `run`, or an error of `test` if that panics.
-pub(super) fn without_panic(test: &Test, run: impl FnOnce() -> TestResult) -> TestResult {
-    catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
-        TestResult::new(test.clone(), Outcome::Error(Stop::of_panic(&*panic)))
-    })
+/// Asks Lisp for settings and keys. A key function may take long, and no child is served meanwhile.
+fn prepare(
+    shared: &SharedByJobs,
+    tests: &[Test],
+    mode: Option<Mode>,
+) -> Vec<Result<PreparedTest, Stop>> {
+    let mut by_folder = HashMap::new();
+    let prepare_one = |(test, settings): (&Test, Result<Arc<Settings>, Stop>)| {
+        let settings = settings?;
+        let plan = Plan::new(test, &settings, mode.unwrap_or(settings.mode));
+        let mut access = ModelAccess::NotNeeded;
+        if plan.may_need_model() {
+            let known = by_folder.entry(test.folder().to_owned());
+            access = known
+                .or_insert_with(|| ModelAccess::look_up(shared, test))
+                .clone();
+        }
+        Ok(PreparedTest {
+            settings,
+            plan,
+            access,
+        })
+    };
+    tests
+        .iter()
+        .zip(shared.context.settings_of(tests))
+        .map(prepare_one)
+        .collect()
+}
+
+fn run(
+    shared: &Arc<SharedByJobs>,
+    test: Test,
+    prepared: PreparedTest,
+    turn: Arc<Turn>,
+) -> TestResult {
+    let env = TestEnv::new(&shared.context, test, prepared.settings).with(Overrides {
+        turn: Some(turn),
+        ..Overrides::default()
+    });
+    let mut result = plan::follow(&Job::new(&env, prepared.access, shared), prepared.plan);
+    // A green test's screens take much memory, and only a report shows them.
+    if let Some(log) = result
+        .log
+        .as_mut()
+        .filter(|_| shared.options.report_folder.is_none())
+        && result.outcome.is_expected(env.test.expected_failure)
+    {
+        log.forget_screens();
+    }
+    result
 }

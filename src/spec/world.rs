@@ -20,7 +20,7 @@ static DATE_AND_TIME: Lazy<Regex> = Lazy::new(|| {
 });
 
 /// A date and a time on the child's wall clock.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 pub struct LocalTime {
     year: u16,
     month: u16,

@@ -1,6 +1,6 @@
 //! What was done in a child, and what came of it.
 
-use super::{Action, Check, LispError, Study};
+use super::{Action, Check, LispError};
 use screen::{Point, Screen};
 use serde::Deserialize;
 use std::collections::HashSet;
@@ -117,7 +117,6 @@ pub struct Log {
     pub messages: String,
     /// From the start of set-up until the driver was closed.
     pub duration: Duration,
-    pub study: Study,
 }
 
 impl Log {
@@ -150,6 +149,14 @@ impl Log {
             true
         });
         log
+    }
+
+    /// Drops all but the facts that a summary needs.
+    pub fn forget_screens(&mut self) {
+        *self = Self {
+            duration: self.duration,
+            ..Self::default()
+        };
     }
 
     /// The messages of the errors in every snapshot.

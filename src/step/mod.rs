@@ -10,7 +10,6 @@ mod lisp_error;
 mod log;
 mod outcome;
 mod stop;
-mod study;
 mod usage;
 
 pub use action::{Action, Gesture, InvalidAction, Place};
@@ -23,7 +22,6 @@ pub use lisp_error::{Call, LispError, Origin};
 pub use log::{Attempt, Environment, Log, Status, Step};
 pub use outcome::Outcome;
 pub use stop::Stop;
-pub use study::{Study, StudyNews, Survey};
 pub use usage::Usage;
 
 #[cfg(test)]

@@ -7,8 +7,8 @@ mod pools;
 mod trace;
 
 use super::json::Run;
-use crate::mutation::Results;
-use crate::run::TestResult;
+use crate::results::MutationResults;
+use crate::results::TestResult;
 use pools::Pools;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -35,7 +35,12 @@ struct Data {
 }
 
 /// The data of one run. `base` is the folder that files are named from.
-pub fn part(run: &Run, results: &[TestResult], mutation: Option<&Results>, base: &Path) -> Value {
+pub fn part(
+    run: &Run,
+    results: &[TestResult],
+    mutation: Option<&MutationResults>,
+    base: &Path,
+) -> Value {
     let mut pools = Pools::new();
     let traces: Vec<Trace> = results
         .iter()

@@ -1,7 +1,7 @@
 //! The mutants as the page shows them.
 
 use super::trace::signed;
-use crate::mutation::{Class, Library, Mutant, Results};
+use crate::results::{Library, Mutant, MutantClass, MutationResults};
 use crate::text::{cut, relative};
 use serde_json::{Value, json};
 use std::path::Path;
@@ -10,13 +10,13 @@ use std::path::Path;
 const LONGEST_CODE: usize = 600;
 
 /// Each mutant that has one of the four classes.
-pub fn describe(results: &Results, base: &Path) -> Vec<Value> {
-    let describe_one = |(index, mutant, class): (usize, &Mutant, &Class)| {
+pub fn describe(results: &MutationResults, base: &Path) -> Vec<Value> {
+    let describe_one = |(index, mutant, class): (usize, &Mutant, &MutantClass)| {
         let mut entry = match class {
-            Class::Caught { test, reason, .. } => {
+            MutantClass::Caught { test, reason, .. } => {
                 json!({"class": "caught", "test": test, "reason": reason.lines().next()})
             }
-            Class::Unchecked(finding) => json!({
+            MutantClass::Unchecked(finding) => json!({
                 "class": "unchecked",
                 "test": finding.test,
                 "step": finding.step,
@@ -24,9 +24,9 @@ pub fn describe(results: &Results, base: &Path) -> Vec<Value> {
                 "difference": signed(&finding.changes),
                 "check": finding.remedy.check(),
             }),
-            Class::Unseen => json!({"class": "unseen"}),
-            Class::Unreached => json!({"class": "unreached"}),
-            Class::DoesNotLoad | Class::NotTried => return None,
+            MutantClass::Unseen => json!({"class": "unseen"}),
+            MutantClass::Unreached => json!({"class": "unreached"}),
+            MutantClass::DoesNotLoad | MutantClass::NotTried => return None,
         };
         entry["change"] = change(&results.libraries[index], mutant, base);
         Some(entry)

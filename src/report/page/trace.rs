@@ -5,7 +5,7 @@ use crate::recording::Mismatch;
 use crate::report::backtrace::{TracedError, traces};
 use crate::report::console;
 use crate::report::json::{Entry, rounded};
-use crate::run::TestResult;
+use crate::results::TestResult;
 use crate::step::{Evidence, Log, Outcome, Status, Step};
 use screen::{Change, Point, Region};
 use serde::Serialize;
@@ -61,7 +61,7 @@ impl<'a> Trace<'a> {
     pub fn new(result: &'a TestResult, base: &Path, pools: &mut Pools<'a>) -> Self {
         let log = result.log.as_ref();
         let mut frames = log.map(|log| frames(log, pools)).unwrap_or_default();
-        for drift in &result.drift {
+        for drift in result.drift() {
             if let Some(frame) = frames.get_mut(drift.step) {
                 frame.drift.extend(signed(&drift.changes));
             }
@@ -74,7 +74,7 @@ impl<'a> Trace<'a> {
             command: &result.command,
             frames,
             opens_at: log.map_or(0, |log| telling_step(result, log)),
-            mismatch: result.mismatch.as_ref().map(whole_difference),
+            mismatch: result.mismatch().map(whole_difference),
             errors: log.map(|log| traces(log, base)).unwrap_or_default(),
             messages: log.and_then(console::messages).unwrap_or_default(),
         }
@@ -91,7 +91,7 @@ fn telling_step(result: &TestResult, log: &Log) -> usize {
         .rposition(|step| step.hung || !step.errors.is_empty());
     match result.outcome {
         Outcome::Passed(_) if result.is_expected() => 0,
-        Outcome::Failed(_) if result.mismatch.is_none() => failing_check
+        Outcome::Failed(_) if result.mismatch().is_none() => failing_check
             .or(last_error)
             .map_or(log.steps.len(), |index| index + 1),
         _ => log.steps.len(),

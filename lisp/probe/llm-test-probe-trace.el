@@ -1,0 +1,124 @@
+;;; llm-test-probe-trace.el --- What mutation needs in the child  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; Runs in the child, under mutation only.  Loads other text in place of a
+;; library's, counts the places that run, and tells when work is next due.
+
+;;; Code:
+
+(require 'llm-test-probe-pending "probe/llm-test-probe-pending")
+
+(autoload 'llm-test-probe--survey "probe/llm-test-probe-mutants")
+
+(defvar llm-test-probe--folder)
+(defvar llm-test-probe--pause)
+(defvar llm-test-probe--news-function)
+
+(defconst llm-test-probe--housekeeping '(eldoc-timer jit-lock-context-timer show-paren--idle-timer)
+  "The variables of the idle timers that Emacs always has pending.")
+
+(defvar llm-test-probe--substitutes nil
+  "An alist of libraries, by file name without suffix, each with its other text.")
+
+(defvar llm-test-probe--news nil
+  "The plist that goes into the next report.")
+
+(defvar llm-test-probe--reached (make-hash-table)
+  "How often each place has run since the last report, by its number.")
+
+(defun llm-test-probe--reach (place)
+  "Count the number PLACE.  The module writes calls of this into a library."
+  (puthash place (1+ (gethash place llm-test-probe--reached 0)) llm-test-probe--reached))
+
+(defun llm-test-probe--tell (key value)
+  "Put VALUE under KEY into the next report."
+  (setq llm-test-probe--news (plist-put llm-test-probe--news key value)))
+
+(defun llm-test-probe--note-load (file)
+  "Put FILE into the next report, as one that was loaded."
+  (llm-test-probe--tell :loaded (vconcat (plist-get llm-test-probe--news :loaded) (list file))))
+
+(defun llm-test-probe--note-survey (file)
+  "Put the places and the mutants of FILE into the next report."
+  (llm-test-probe--tell :survey (llm-test-probe--survey file)))
+
+(defun llm-test-probe--expansion-failed-p (log-position)
+  "Return non-nil if a macro has failed since LOG-POSITION in the log of messages.
+Emacs 28 goes on loading after that."
+  (with-current-buffer (messages-buffer)
+    (save-excursion
+      (goto-char (min log-position (point-max)))
+      (search-forward "Eager macro-expansion failure" nil t))))
+
+(defun llm-test-probe--load-substitute (library quietly)
+  "Load the source of LIBRARY with its other text.  QUIETLY is as for `load'."
+  (let* ((source (concat library ".el"))
+         (copy (cdr (assoc library llm-test-probe--substitutes)))
+         (log-position (with-current-buffer (messages-buffer) (point-max)))
+         (usual-functions after-insert-file-functions)
+         (after-insert-file-functions
+          (list (lambda (_count)
+                  (setq after-insert-file-functions usual-functions)
+                  (erase-buffer)
+                  (let ((coding-system-for-read 'utf-8-unix))
+                    (cadr (insert-file-contents copy))))))
+         loaded)
+    (unwind-protect
+        (setq loaded (load-with-code-conversion source source nil quietly))
+      (when (or (not loaded) (llm-test-probe--expansion-failed-p log-position))
+        (llm-test-probe--tell :load-failed t)))))
+
+(defun llm-test-probe--handle-substitute (operation file &rest arguments)
+  "Do OPERATION on FILE with ARGUMENTS, as the handler of a library's files.
+`load' asks a handler only if that also answers `file-exists-p'."
+  (if (eq operation 'load)
+      (llm-test-probe--load-substitute (file-name-sans-extension file) (nth 1 arguments))
+    (let ((inhibit-file-name-handlers '(llm-test-probe--handle-substitute))
+          (inhibit-file-name-operation operation))
+      (file-exists-p file))))
+
+;; For a file that it has found on the load path, `load' asks for the handler of t.
+(put 'llm-test-probe--handle-substitute 'operations '(load file-exists-p t))
+
+(defun llm-test-probe--next-work ()
+  "Return the seconds until the child next does something by itself, or nil."
+  (let ((waits (and llm-test-probe--pause
+                    (list (- (+ (car llm-test-probe--pause) (cdr llm-test-probe--pause))
+                             (float-time)))))
+        (housekeeping (mapcar (lambda (name) (and (boundp name) (symbol-value name)))
+                              llm-test-probe--housekeeping)))
+    (dolist (due (append (llm-test-probe--timers-due timer-list (float-time) 100)
+                         (llm-test-probe--idle-timers-due 100)))
+      (unless (memq (cdr due) housekeeping)
+        (push (car due) waits)))
+    (cond ((or (llm-test-probe--works-aside-p) (display-graphic-p)) 0)
+          (waits (max 0 (apply #'min waits))))))
+
+(defun llm-test-probe--take-news ()
+  "Return the module's plist of what has been learned since the last report."
+  (let (counts)
+    (maphash (lambda (place count) (push (vector place count) counts)) llm-test-probe--reached)
+    (clrhash llm-test-probe--reached)
+    (prog1 `(:reached ,(vconcat counts) :next-work ,(llm-test-probe--next-work)
+                      ,@llm-test-probe--news)
+      (setq llm-test-probe--news nil))))
+
+(defun llm-test-probe--begin-trace (substitutes)
+  "Report what mutation needs, and load other text for the vector SUBSTITUTES.
+Each is a vector of a library, and of the text's file in the child's folder."
+  (setq llm-test-probe--news-function #'llm-test-probe--take-news)
+  (add-hook 'after-load-functions #'llm-test-probe--note-load)
+  (mapc (lambda (substitute)
+          (let ((library (aref substitute 0)))
+            (push (cons library (expand-file-name (aref substitute 1) llm-test-probe--folder))
+                  llm-test-probe--substitutes)
+            (push (cons (concat "\\`" (regexp-quote library) "\\.elc?\\'")
+                        #'llm-test-probe--handle-substitute)
+                  file-name-handler-alist)))
+        substitutes))
+
+(provide 'llm-test-probe-trace)
+;;; llm-test-probe-trace.el ends here

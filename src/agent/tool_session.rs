@@ -1,0 +1,172 @@
+//! An open test as a model or an agent meets it: it calls tools, and gets answers or a verdict.
+
+use crate::open_test::{Objection, OpenTest};
+use crate::provider::{Answer, ToolCall};
+use crate::spec::Test;
+use crate::step::{DisplayKind, Outcome, Status, Step, Stop};
+use crate::tools::{Call, Tool, agent_tools, parse_call};
+use screen::Narrator;
+
+/// What the calls of one reply led to.
+pub enum TurnEnd {
+    Verdict(Outcome),
+    Answers(Vec<Answer>),
+}
+
+/// Carries out calls of tools in one open test, and remembers what their maker has been told.
+pub struct ToolSession {
+    pub open: OpenTest,
+    pub tools: Vec<Tool>,
+    pub suggestions: Vec<String>,
+    /// What there is to say of the steps that were taken before the first call.
+    handover: Option<String>,
+    narrator: Narrator,
+}
+
+/// A call of `pass-test`, which is judged when its turn has ended.
+struct RequestedPass {
+    reason: String,
+    /// A check that follows in the same turn can stand in a pass's way, but cannot support it.
+    objection_at_call: Option<Objection>,
+}
+
+impl ToolSession {
+    pub fn new(open: OpenTest, handover: Option<String>) -> Self {
+        let test = &open.env.test;
+        Self {
+            tools: agent_tools(test.allow_eval(), test.display()),
+            narrator: Narrator::new(open.env.settings.agent.full_snapshots),
+            suggestions: Vec::new(),
+            handover,
+            open,
+        }
+    }
+
+    /// The system prompt.
+    pub fn instructions(&self) -> String {
+        let display = match self.open.env.test.display() {
+            DisplayKind::Terminal => include_str!("terminal.txt"),
+            DisplayKind::Graphical => include_str!("graphical.txt"),
+        };
+        let usual = format!("{}\n{}", include_str!("agent.txt"), display.trim_end());
+        match &self.open.env.settings.agent.instructions {
+            Some(added) => format!("{usual}\n\n{added}"),
+            None => usual,
+        }
+    }
+
+    /// The test's prose, any steps that have been taken, and the screen.
+    pub fn task(&mut self) -> String {
+        let mut parts = vec![prose(&self.open.env.test)];
+        parts.extend(self.handover.take());
+        parts.push(self.whole_frame());
+        parts.join("\n\n")
+    }
+
+    fn whole_frame(&mut self) -> String {
+        self.narrator = Narrator::new(self.open.env.settings.agent.full_snapshots);
+        self.narrator.tell(self.open.driver.log().last_screen())
+    }
+
+    /// Carries out the `calls` of one turn in order. `progress` hears of each before it starts.
+    pub fn take(&mut self, calls: Vec<ToolCall>, progress: &dyn Fn(&str)) -> Result<TurnEnd, Stop> {
+        self.open.note_steps_seen();
+        let mut answers = Vec::new();
+        let mut failure = None;
+        let mut pass = None;
+        let mut pass_indexes = Vec::new();
+        for call in calls {
+            let answer = match parse_call(&self.tools, &call.name, &call.arguments) {
+                Ok(Call::Act(action)) => {
+                    progress(&action.title());
+                    tell(&mut self.narrator, call, self.open.driver.perform(&action)?)
+                }
+                Err(bad) => {
+                    progress(&bad.tool);
+                    let step = self
+                        .open
+                        .driver
+                        .note_bad_call(&bad.tool, &bad.to_string())?;
+                    tell(&mut self.narrator, call, step)
+                }
+                Ok(Call::Look) => {
+                    let step = self.open.driver.look()?;
+                    answer(call, step, &self.narrator.tell_all(&step.screen))
+                }
+                Ok(Call::Screenshot) => {
+                    show_picture(&mut self.narrator, call, self.open.driver.look()?)
+                }
+                Ok(Call::StartOver) => {
+                    progress("start-over");
+                    self.open.start_over()?;
+                    Answer::new(call, format!("Started over.\n\n{}", self.whole_frame()))
+                }
+                Ok(Call::Suggest(suggestion)) => {
+                    self.suggestions.push(suggestion);
+                    Answer::new(call, "Noted.".into())
+                }
+                Ok(Call::GiveUp(reason)) => return Err(Stop::GaveUp(reason)),
+                Ok(Call::Fail(reason)) => {
+                    failure = Some(reason);
+                    continue;
+                }
+                Ok(Call::Pass(reason)) => {
+                    pass = Some(RequestedPass {
+                        reason,
+                        objection_at_call: self.open.objection_to_pass(),
+                    });
+                    pass_indexes.push(answers.len());
+                    Answer::error(call, "pass-test is refused: ")
+                }
+            };
+            answers.push(answer);
+        }
+        if let Some(reason) = failure {
+            self.open.driver.last_look()?;
+            return Ok(TurnEnd::Verdict(Outcome::Failed(reason)));
+        }
+        if let Some(pass) = pass {
+            let objection = match pass.objection_at_call {
+                Some(earlier) => self.open.objection_to_pass().or(Some(earlier)),
+                None => self.open.request_pass()?,
+            };
+            let Some(objection) = objection else {
+                return Ok(TurnEnd::Verdict(Outcome::Passed(pass.reason)));
+            };
+            for index in pass_indexes {
+                answers[index].text += &objection.to_string();
+            }
+        }
+        Ok(TurnEnd::Answers(answers))
+    }
+}
+
+/// The setup and the description of `test`, as a model and a review get them.
+pub(super) fn prose(test: &Test) -> String {
+    let description = format!("Description:\n{}", test.description.trim());
+    match test.group.setup.trim() {
+        "" => description,
+        setup => format!("Setup:\n{setup}\n\n{description}"),
+    }
+}
+
+fn tell(narrator: &mut Narrator, call: ToolCall, step: &Step) -> Answer {
+    answer(call, step, &narrator.tell(&step.screen))
+}
+
+fn show_picture(narrator: &mut Narrator, call: ToolCall, step: &Step) -> Answer {
+    let mut answer = tell(narrator, call, step);
+    answer.image = step.screen.png.clone();
+    if answer.image.is_none() {
+        let refusal = "ERROR: There is no picture, because the screen shows a key. ";
+        answer.text.insert_str(0, refusal);
+    }
+    answer
+}
+
+fn answer(call: ToolCall, step: &Step, frame: &str) -> Answer {
+    Answer {
+        is_error: step.status == Status::Error,
+        ..Answer::new(call, format!("{}\n\n{frame}", step.result()))
+    }
+}

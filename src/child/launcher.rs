@@ -1,0 +1,72 @@
+//! What a child is to its driver, and what one is started from.
+
+use super::display::LiveView;
+use super::process::Program;
+use super::protocol::{Observation, Request};
+use crate::deadline::Deadline;
+use crate::secrets::Secrets;
+use crate::step::{DisplayKind, Fixtures, Stop};
+use screen::Size;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// An Emacs that takes requests. Dropping it ends it, with all that it started.
+pub trait Child: Send {
+    /// Returns when the child has dealt with `request`, or has been interrupted.
+    fn ask(&mut self, request: Request, deadline: &Deadline) -> Result<Observation, Stop>;
+
+    /// Whether the child has drawn anything since it was last observed.
+    fn has_drawn(&self) -> bool;
+
+    /// Fails if the child has gone.
+    fn check_alive(&self) -> Result<(), Stop>;
+
+    /// Resizes the pty. A graphical frame needs [`Request::Resize`] too.
+    fn resize(&mut self, size: Size) -> io::Result<()>;
+
+    /// Writes into the home folder.
+    fn write_files(&self, files: &Fixtures) -> Result<(), Stop>;
+
+    /// Ends Emacs without its hooks, and starts another in the same folder.
+    fn restart(&mut self, deadline: &Deadline) -> Result<(), Stop>;
+
+    /// The folder that holds the child's home and temporary files.
+    fn root(&self) -> &Path;
+}
+
+/// Starts children: real ones, or fake ones in unit tests.
+pub trait Launcher: Send + Sync {
+    /// Returns when the child is ready for its first request.
+    fn launch(&self, recipe: &ChildRecipe, deadline: &Deadline) -> Result<Box<dyn Child>, Stop>;
+}
+
+/// How to start a child.
+#[derive(Clone)]
+pub struct ChildRecipe {
+    pub program: Program,
+    pub size: Size,
+    pub display: DisplayKind,
+    /// Whether the screens of a graphical frame get a PNG.
+    pub takes_pictures: bool,
+    /// `llm-test-timeout`, for the start.
+    pub start_timeout: Duration,
+    /// The same for each request, unless mutation has made it shorter.
+    pub request_timeout: Duration,
+    /// Texts to write into the child's folder, beside its home, by their names.
+    pub private_files: Vec<(String, Arc<str>)>,
+    /// The time at which each child's clock starts, if not the real one, in seconds since 1970.
+    pub start_time: Option<i64>,
+    /// The date of fixtures, in the same unit.
+    pub fixture_time: i64,
+    pub secrets: Secrets,
+    /// Shows the child that was started last.
+    pub view: LiveView,
+}
+
+impl ChildRecipe {
+    pub(super) fn cannot_start(&self, error: io::Error) -> Stop {
+        Stop::DeadChild(format!("Cannot start {}: {error}.", self.program.emacs))
+    }
+}

@@ -1,0 +1,86 @@
+//! The specs that are served, and what the server remembers of them.
+
+use super::call::ToolError;
+use crate::mutation::MutationOptions;
+use crate::recording::{self, Recording};
+use crate::results::TestResult;
+use crate::spec::Test;
+use crate::step::Outcome;
+use crate::task::{SpecList, TaskContext};
+use crate::text::{cut, did_you_mean, quoted};
+use screen::Size;
+use serde::Deserialize;
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// What Lisp says of the server's settings.
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct ServerOptions {
+    /// The options of `mutate`, which include those of every run.
+    pub mutation: MutationOptions,
+    pub spec_folders: Vec<PathBuf>,
+    pub width: u16,
+    pub height: u16,
+    #[serde(default)]
+    pub confines: bool,
+}
+
+/// What every tool works with.
+pub struct ServedSpecs {
+    pub options: ServerOptions,
+    unsaved: Mutex<HashMap<String, Recording>>,
+}
+
+impl ServedSpecs {
+    pub fn new(options: ServerOptions) -> Self {
+        let unsaved = Mutex::default();
+        Self { options, unsaved }
+    }
+
+    /// By test, the steps of the agent's last attempt if that left no recording.
+    pub fn unsaved(&self) -> MutexGuard<'_, HashMap<String, Recording>> {
+        self.unsaved.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Where the recording of `test` belongs.
+    pub fn recording_file(&self, test: &Test) -> PathBuf {
+        let ServerOptions { width, height, .. } = self.options;
+        recording::path(test, Size { width, height })
+    }
+}
+
+/// The specs as their files are now.
+pub fn read_specs(context: &TaskContext) -> Result<SpecList, ToolError> {
+    Ok(context.controller.specs(&context.until_cancelled())?)
+}
+
+/// The ERT name that `given` stands for, which may lack the `llm-test/`.
+pub fn full_name(given: &str) -> String {
+    format!("llm-test/{}", given.trim().trim_start_matches("llm-test/"))
+}
+
+/// The test with the name `given`.
+pub fn find<'s>(specs: &'s SpecList, given: &str) -> Result<&'s Test, ToolError> {
+    let name = full_name(given);
+    let found = specs.tests.iter().find(|test| test.name == name);
+    found.ok_or_else(|| {
+        let name = cut(&name, 500);
+        let guess = did_you_mean(&name, specs.tests.iter().map(|test| test.name.as_str()));
+        ToolError::UnknownTest {
+            name: quoted(&name),
+            guess,
+        }
+    })
+}
+
+/// A line with the test's name and its outcome.
+pub fn verdict(result: &TestResult) -> String {
+    let aside = match (&result.outcome, result.test.expected_failure) {
+        (Outcome::Failed(_), true) => ", as its `expected-failure` says",
+        (Outcome::Passed(_), true) => ", but has `expected-failure`",
+        _ => "",
+    };
+    format!("{}: {}{aside}", result.test.name, result.outcome.name())
+}

@@ -1,0 +1,128 @@
+//! The tools that work on all the specs.
+
+use super::call::{McpCall, ToolError, ToolResult};
+use super::served::{ServedSpecs, find, full_name, read_specs, verdict};
+use crate::mutation::{self, MutationOptions};
+use crate::run::{SharedByJobs, Suite};
+use crate::settings::Mode;
+use crate::spec::Test;
+use crate::step::{Outcome, Stop};
+use crate::task::{TaskContext, TaskEnding};
+use crate::text::{indent, printable, relative};
+use serde::Deserialize;
+
+/// The arguments of `list-tests`.
+#[derive(Deserialize)]
+struct NoArguments {}
+
+/// The arguments of `run-tests`.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct RunArguments {
+    tests: Vec<String>,
+    update: bool,
+}
+
+/// The arguments of `mutate`.
+#[derive(Deserialize)]
+struct MutateArguments {
+    files: Option<Vec<String>>,
+    since: Option<String>,
+    mutants: Option<usize>,
+}
+
+pub fn list_tests(
+    served: &ServedSpecs,
+    context: &TaskContext,
+    call: &McpCall,
+) -> Result<ToolResult, ToolError> {
+    let NoArguments {} = call.read_arguments()?;
+    let (specs, base) = (read_specs(context)?, &served.options.mutation.run.directory);
+    let folders = served.options.spec_folders.iter();
+    let folders: Vec<String> = folders.map(|folder| folder.display().to_string()).collect();
+    let mut lines = vec![format!(
+        "The specs are the .yaml files in {}",
+        folders.join(" and ")
+    )];
+    lines.extend(specs.warnings);
+    if specs.tests.is_empty() {
+        lines.push(ToolError::NoSpecs.to_string());
+    }
+    for test in &specs.tests {
+        let file = served.recording_file(test);
+        let state = match test.skip() {
+            Some(reason) => format!("skipped: {reason}"),
+            None if !test.record() => "never recorded (record: false)".to_owned(),
+            None if file.exists() => format!("recorded in {}", relative(&file, base)),
+            None => "no recording".to_owned(),
+        };
+        lines.push(format!("{}  {}  {state}", test.name, test.location(base)));
+    }
+    Ok(lines.join("\n").into())
+}
+
+pub fn run_tests(
+    served: &ServedSpecs,
+    context: &TaskContext,
+    call: &McpCall,
+) -> Result<ToolResult, ToolError> {
+    let RunArguments {
+        tests: names,
+        update,
+    } = call.read_arguments()?;
+    let specs = read_specs(context)?;
+    if specs.tests.is_empty() {
+        return Err(ToolError::NoSpecs);
+    }
+    for name in &names {
+        find(&specs, name)?;
+    }
+    let is_chosen =
+        |test: &Test| names.is_empty() || names.iter().any(|name| full_name(name) == test.name);
+    let tests = Vec::from_iter(specs.tests.into_iter().filter(is_chosen));
+    let options = &served.options.mutation.run;
+    let mut reporter = options.reporter();
+    let mode = if update { Mode::Update } else { Mode::Replay };
+    let mut suite = Suite::start(&SharedByJobs::new(context, options), &tests, Some(mode));
+    let (mut lines, mut red) = (Vec::new(), 0);
+    for ended in 0..tests.len() {
+        (context.progress)(format!("{ended} of {} tests have ended", tests.len()));
+        let result = suite.next_result(|| ()).ok_or(Stop::Cancelled)?;
+        red += usize::from(!result.is_expected());
+        lines.push(verdict(&result));
+        if result.is_expected() && matches!(result.outcome, Outcome::Failed(_)) {
+            lines.push(indent(&printable(&result.outcome.reason()), "  "));
+        }
+        lines.extend(reporter.add(result).details());
+    }
+    lines.push(format!(
+        "{} as expected, {red} unexpected",
+        tests.len() - red
+    ));
+    lines.push(reporter.close());
+    Ok(lines.join("\n").into())
+}
+
+pub fn mutate(
+    served: &ServedSpecs,
+    context: &TaskContext,
+    call: &McpCall,
+) -> Result<ToolResult, ToolError> {
+    let MutateArguments {
+        files,
+        since,
+        mutants,
+    } = call.read_arguments()?;
+    let usual = served.options.mutation.clone();
+    let options = MutationOptions {
+        files: files.unwrap_or(usual.files),
+        since: since.or(usual.since),
+        sample_size: mutants.or(usual.sample_size),
+        ..usual
+    };
+    let TaskEnding { text, status } = mutation::run(context, &options, &read_specs(context)?.tests);
+    match status {
+        TaskEnding::UNFINISHED => Err(ToolError::NoMutation(text)),
+        _ => Ok(text.into()),
+    }
+}

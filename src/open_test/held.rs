@@ -1,0 +1,99 @@
+//! The open test: it acts, undoes, starts over and finishes, whoever calls it.
+
+use super::rules::{Objection, PassRules};
+use crate::driver::{Driver, OpenError};
+use crate::recording::Recording;
+use crate::step::{Check, Log, Stop};
+use crate::test_env::TestEnv;
+
+/// A test's child with the steps that have been taken in it. Dropping it ends the child.
+pub struct OpenTest {
+    pub env: TestEnv,
+    /// Takes the steps. Only this type may replace it with another.
+    pub driver: Driver,
+    rules: PassRules,
+}
+
+impl OpenTest {
+    /// Opens the test at its start.
+    pub fn open(env: &TestEnv) -> Result<Self, OpenError> {
+        Ok(Self::around(env, env.open()?))
+    }
+
+    /// Opens the test after the first `count` steps of `recording`.
+    pub fn open_after(env: &TestEnv, recording: &Recording, count: usize) -> Result<Self, Stop> {
+        Ok(Self::around(
+            env,
+            env.replay_start(recording, count)?.driver,
+        ))
+    }
+
+    fn around(env: &TestEnv, driver: Driver) -> Self {
+        Self {
+            env: env.clone(),
+            driver,
+            rules: PassRules::default(),
+        }
+    }
+
+    /// Drops the steps so far, and goes on in a fresh child. The test's time runs on.
+    pub fn start_over(&mut self) -> Result<(), Stop> {
+        let fresh = self.env.open().map_err(|error| error.stop)?;
+        self.driver.replace_child(fresh);
+        self.rules.start_over();
+        Ok(())
+    }
+
+    /// Drops the last step, as a person counts steps. Unless it is a check that changed nothing,
+    /// that takes a fresh child, in which the other steps are repeated.
+    pub fn undo(&mut self) -> Result<(), Stop> {
+        if !self.driver.forget_last_check() {
+            let recording = self.recording_by_hand();
+            let kept = recording.titles().len().saturating_sub(1);
+            *self = Self::open_after(&self.env, &recording, kept)?;
+        }
+        Ok(())
+    }
+
+    /// Says that whoever chooses the steps has now been told of every step so far.
+    pub fn note_steps_seen(&mut self) {
+        self.rules.note_seen(self.driver.log());
+    }
+
+    /// Refuses a pass until a later check holds under the expectation of `check`.
+    pub fn require_proof_of(&mut self, check: Check) {
+        self.rules.require_proof_of(check, self.driver.log());
+    }
+
+    /// Why a pass would be refused now, before the last look.
+    pub fn objection_to_pass(&self) -> Option<Objection> {
+        self.rules.objection(self.driver.log())
+    }
+
+    /// Takes the last look unless there is an objection already. A pass stands if none is returned.
+    pub fn request_pass(&mut self) -> Result<Option<Objection>, Stop> {
+        if self.objection_to_pass().is_none() {
+            self.driver.last_look()?;
+        }
+        Ok(self.objection_to_pass())
+    }
+
+    /// The steps so far with the verdict that the test expects, and with typed keys joined.
+    pub fn recording_by_hand(&self) -> Recording {
+        let (test, log) = (&self.env.test, self.driver.log().with_joined_keys());
+        Recording::new(
+            test,
+            &log,
+            !test.expected_failure,
+            &self.env.masks_for(&self.driver),
+        )
+    }
+
+    /// Ends the child. Returns what happened in it, and the recording of that with a verdict.
+    pub fn finish(self, passed: bool) -> (Log, Recording) {
+        let masks = self.env.masks_for(&self.driver);
+        let log = self.driver.close();
+        let recording = Recording::new(&self.env.test, &log, passed, &masks);
+        (log, recording)
+    }
+}

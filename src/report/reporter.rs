@@ -1,0 +1,121 @@
+//! Collects the results of a run, says what to print of each, and writes the report.
+
+use super::files::{JUNIT_FILE, LCOV_FILE, PAGE_FILE, RESULTS_FILE, STRYKER_FILE, remove_report};
+use super::totals::Totals;
+use super::{console, json, junit, lcov, page, stryker};
+use crate::atomic::{self, WriteError};
+use crate::results::MutationResults;
+use crate::results::TestResult;
+use crate::text::printable;
+use serde::Serialize;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+/// What ERT is told about one test.
+#[derive(Serialize)]
+pub struct Summary {
+    outcome: &'static str,
+    /// One line.
+    reason: String,
+    /// How long the test itself has taken, which may have been ahead of its turn in ERT.
+    seconds: f64,
+    /// Why the outcome is unexpected, with the steps and the screen.
+    account: Option<String>,
+    /// Drift, suggestions, tokens and what became of the recording.
+    remarks: Option<String>,
+}
+
+impl Summary {
+    /// The account and the remarks, as far as there are any.
+    pub fn details(self) -> impl Iterator<Item = String> {
+        self.account.into_iter().chain(self.remarks)
+    }
+}
+
+/// The results of a run so far.
+pub struct Reporter {
+    /// Messages name files from here.
+    base: PathBuf,
+    report_folder: Option<PathBuf>,
+    start: SystemTime,
+    /// Kept only for the report.
+    results: Vec<TestResult>,
+    totals: Totals,
+}
+
+impl Reporter {
+    /// Removes the report of an earlier run from `report_folder`.
+    pub fn new(base: PathBuf, report_folder: Option<PathBuf>) -> Self {
+        if let Some(folder) = &report_folder {
+            remove_report(folder, false);
+        }
+        Self {
+            base,
+            report_folder,
+            start: SystemTime::now(),
+            results: Vec::new(),
+            totals: Totals::default(),
+        }
+    }
+
+    /// Counts `result`, keeps it for the report, and says what to print of it.
+    pub fn add(&mut self, result: TestResult) -> Summary {
+        self.totals.add(&result);
+        let summary = Summary {
+            outcome: result.outcome.name(),
+            seconds: result.seconds(),
+            reason: console::headline(&result),
+            account: (!result.is_expected()).then(|| console::account(&result, &self.base)),
+            remarks: console::remarks(&result),
+        };
+        if self.report_folder.is_some() {
+            self.results.push(result);
+        }
+        summary
+    }
+
+    /// Writes the reports, and returns the lines that end the run.
+    pub fn close(self) -> String {
+        let mut lines = self.totals.lines();
+        lines.extend(self.write_report(None));
+        printable(&lines.join("\n"))
+    }
+
+    /// Writes the reports if they are wanted, and returns a line that says so.
+    pub fn write_report(&self, mutation: Option<&MutationResults>) -> Option<String> {
+        Some(
+            match self.write_files(self.report_folder.as_ref()?, mutation) {
+                Ok(page) => format!("llm-test: the report is {}", page.display()),
+                Err(problem) => format!("llm-test: there is no report, because {problem}"),
+            },
+        )
+    }
+
+    /// Returns the name of the page.
+    fn write_files(
+        &self,
+        folder: &Path,
+        mutation: Option<&MutationResults>,
+    ) -> Result<PathBuf, WriteError> {
+        let (results, base) = (&self.results, &self.base);
+        let run = json::Run::new(self.start, results);
+        atomic::write(
+            &folder.join(RESULTS_FILE),
+            &json::render(&run, results, base),
+        )?;
+        atomic::write(
+            &folder.join(JUNIT_FILE),
+            &junit::render(&run, results, base),
+        )?;
+        if let Some(mutation) = mutation {
+            atomic::write(&folder.join(STRYKER_FILE), &stryker::render(mutation, base))?;
+            atomic::write(&folder.join(LCOV_FILE), &lcov::render(mutation, base))?;
+        }
+        let page_file = folder.join(PAGE_FILE);
+        atomic::write(
+            &page_file,
+            &page::render(vec![page::part(&run, results, mutation, base)]),
+        )?;
+        Ok(page_file)
+    }
+}

@@ -1,0 +1,151 @@
+//! A library's text with its mutants, and the texts that are loaded in its place.
+
+use super::survey::Survey;
+use crate::spec::Position;
+use sha2::{Digest, Sha256};
+use std::collections::HashMap;
+use std::ops::{Range, RangeInclusive};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// One source file. Ranges count the bytes of its text.
+#[derive(Debug)]
+pub struct Library {
+    pub file: PathBuf,
+    pub text: Arc<str>,
+    line_starts: Vec<usize>,
+    /// The forms that get a counter, outer ones first.
+    places: Vec<Range<usize>>,
+    /// The number of its first place, among those of all libraries.
+    first_place: usize,
+    pub mutants: Vec<Mutant>,
+}
+
+/// One small change to a library.
+#[derive(Debug)]
+pub struct Mutant {
+    pub range: Range<usize>,
+    pub replacement: String,
+    /// What it does, as in `negate a test`.
+    pub kind: String,
+    /// The number of the place that runs when the changed code does.
+    pub place: usize,
+    /// Orders the mutants for a sample. An edit elsewhere in the file leaves it as it is.
+    pub rank: [u8; 32],
+}
+
+impl Library {
+    /// There is none if `survey` has a position outside its text.
+    pub fn new(file: &Path, survey: Survey, first_place: usize) -> Option<Self> {
+        let text = survey.text;
+        let offsets: Vec<usize> = text
+            .char_indices()
+            .map(|(at, _)| at)
+            .chain([text.len()])
+            .collect();
+        let in_bytes = |start: usize, end: usize| {
+            Some(*offsets.get(start)?..*offsets.get(end).filter(|_| start < end)?)
+        };
+        let mut twins: HashMap<String, usize> = HashMap::new();
+        let mut mutants = Vec::new();
+        for mutant in survey.mutants {
+            let range = in_bytes(mutant.start, mutant.end)?;
+            let name = file.file_name()?.to_string_lossy();
+            let definition = definition_line(&text, range.start);
+            let key = [&name, definition, &text[range.clone()], &mutant.replacement].join("\n");
+            let count = twins
+                .entry(key.clone())
+                .and_modify(|count| *count += 1)
+                .or_default();
+            mutants.push(Mutant {
+                rank: Sha256::digest(format!("{count} {key}")).into(),
+                range,
+                replacement: mutant.replacement,
+                kind: mutant.kind,
+                place: first_place + mutant.place,
+            });
+        }
+        mutants.sort_by_key(|mutant| mutant.range.start);
+        let places = survey
+            .places
+            .into_iter()
+            .map(|(start, end)| in_bytes(start, end));
+        let later_lines = text.match_indices('\n').map(|(at, _)| at + 1);
+        Some(Self {
+            file: file.to_owned(),
+            line_starts: std::iter::once(0).chain(later_lines).collect(),
+            places: places.collect::<Option<_>>()?,
+            first_place,
+            mutants,
+            text: text.into(),
+        })
+    }
+
+    /// The numbers of its places.
+    pub fn place_numbers(&self) -> Range<usize> {
+        self.first_place..self.first_place + self.places.len()
+    }
+
+    /// The number of each place, with the line that it starts on.
+    pub fn place_lines(&self) -> impl Iterator<Item = (usize, usize)> {
+        let lines = self
+            .places
+            .iter()
+            .map(|place| self.position(place.start).line);
+        self.place_numbers().zip(lines)
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        let line = self.line_starts.partition_point(|start| *start <= offset);
+        let before = &self.text[self.line_starts[line - 1]..offset];
+        Position {
+            line,
+            column: before.chars().count() + 1,
+        }
+    }
+
+    /// The lines that `mutant` touches.
+    pub fn lines_of(&self, mutant: &Mutant) -> RangeInclusive<usize> {
+        self.position(mutant.range.start).line..=self.position(mutant.range.end).line
+    }
+
+    /// The text that `mutant` replaces.
+    pub fn original(&self, mutant: &Mutant) -> &str {
+        &self.text[mutant.range.clone()]
+    }
+
+    pub fn text_with(&self, mutant: &Mutant) -> Arc<str> {
+        let mut text = self.text.to_string();
+        text.replace_range(mutant.range.clone(), &mutant.replacement);
+        text.into()
+    }
+
+    /// The text with a counter around each place.
+    pub fn counting_text(&self) -> Arc<str> {
+        let mut insertions = Vec::new();
+        for (number, place) in self.place_numbers().zip(&self.places) {
+            insertions.push((place.start, Some(number)));
+            insertions.push((place.end, None));
+        }
+        // At one offset, a place is closed before the next is opened.
+        insertions.sort_unstable();
+        let (mut text, mut copied) = (String::new(), 0);
+        for (offset, opened) in insertions {
+            text += &self.text[copied..offset];
+            copied = offset;
+            match opened {
+                Some(number) => text += &format!("(progn (llm-test-probe--reach {number}) "),
+                None => text.push(')'),
+            }
+        }
+        (text + &self.text[copied..]).into()
+    }
+}
+
+/// The first line of the top-level form around `offset`, by the parenthesis in its first column.
+fn definition_line(text: &str, offset: usize) -> &str {
+    let is_own_start = text[..offset].ends_with('\n');
+    let before = text[..offset].rfind("\n(").map_or(0, |at| at + 1);
+    let start = if is_own_start { offset } else { before };
+    text[start..].lines().next().unwrap_or_default()
+}

@@ -1,0 +1,14 @@
+//! Plain results, which runs and mutation make and which reports read.
+
+mod library;
+mod mutants;
+mod survey;
+mod test_result;
+
+pub use library::{Library, Mutant};
+pub use mutants::{Finding, JudgedMutant, MutantClass, MutationResults, Remedy, TestReach};
+pub use survey::Survey;
+pub use test_result::{Comparison, StepSource, TestResult, Update};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,114 @@
+//! What a run of mutation has found.
+
+use super::library::{Library, Mutant};
+use screen::Change;
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// The mutants on the lines that were asked for, with their classes.
+pub struct MutationResults {
+    pub libraries: Arc<[Library]>,
+    /// The tests that load one of the libraries, the quickest first.
+    pub tests: Vec<TestReach>,
+    /// In the order of the source.
+    pub judged: Vec<JudgedMutant>,
+    pub is_confined: bool,
+    pub was_stopped: bool,
+}
+
+/// A mutant, by the index of its library and its own index there, and its class.
+pub struct JudgedMutant {
+    pub library: usize,
+    pub mutant: usize,
+    pub class: MutantClass,
+}
+
+impl MutationResults {
+    /// Each mutant in the order of the source, after the index of its library.
+    pub fn mutants(&self) -> impl Iterator<Item = (usize, &Mutant, &MutantClass)> {
+        self.judged.iter().map(|judged| {
+            let mutant = &self.libraries[judged.library].mutants[judged.mutant];
+            (judged.library, mutant, &judged.class)
+        })
+    }
+
+    /// How many mutants have a class that satisfies `is_counted`.
+    pub fn count(&self, is_counted: impl Fn(&MutantClass) -> bool) -> usize {
+        let classes = self.judged.iter().map(|judged| &judged.class);
+        classes.filter(|class| is_counted(class)).count()
+    }
+}
+
+/// Which of the libraries' code one test runs.
+#[derive(Clone)]
+pub struct TestReach {
+    pub name: String,
+    pub spec_file: PathBuf,
+    /// The indexes of the libraries that the test loads.
+    pub libraries: Vec<usize>,
+    /// How often the test runs each place. Absent if it went red when they were counted.
+    pub counts: Option<HashMap<usize, u64>>,
+}
+
+impl TestReach {
+    /// Whether the test runs the place with this number, of the library with the index `library`.
+    pub fn reaches(&self, library: usize, place: usize) -> bool {
+        match &self.counts {
+            Some(counts) => counts.contains_key(&place),
+            None => self.libraries.contains(&library),
+        }
+    }
+}
+
+/// What came of a mutant.
+#[derive(Debug, Clone)]
+pub enum MutantClass {
+    /// This test went red, or ran out of time.
+    Caught {
+        test: String,
+        reason: String,
+        timed_out: bool,
+    },
+    /// The screen changed, and every test stayed green.
+    Unchecked(Finding),
+    /// The code ran, and nothing that the tests look at changed.
+    Unseen,
+    /// No test runs the code.
+    Unreached,
+    DoesNotLoad,
+    /// It is reached, but is outside the sample, or the run was stopped.
+    NotTried,
+}
+
+/// Where an unchecked mutant shows.
+#[derive(Debug, Clone)]
+pub struct Finding {
+    pub test: String,
+    /// Counted from 1. The start is step 0, and the last look follows the last step.
+    pub step: usize,
+    /// As in `after step 2, send-keys "a"`.
+    pub place: String,
+    /// From the sound screen to the mutant's.
+    pub changes: Vec<Change>,
+    pub remedy: Remedy,
+}
+
+/// What would catch an unchecked mutant.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Remedy {
+    /// Holds the arguments of a check to take there, as JSON.
+    Check(String),
+    StrictScreens,
+    /// The test expects to fail, so a check of what it shows could pin the bug.
+    AnotherTest,
+}
+
+impl Remedy {
+    pub fn check(&self) -> Option<&str> {
+        match self {
+            Self::Check(check) => Some(check),
+            Self::StrictScreens | Self::AnotherTest => None,
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! What the probe finds when it reads a library for mutation.
+
+use serde::Deserialize;
+
+/// A library as the probe has read it. Positions count the characters of `text` from 0.
+#[derive(Debug, Default, Clone, Deserialize)]
+pub struct Survey {
+    pub text: String,
+    /// The start and the end of each form that a counter can go around, outer ones first.
+    pub places: Vec<(usize, usize)>,
+    pub mutants: Vec<SurveyedMutant>,
+}
+
+/// One small change to a library.
+#[derive(Debug, Clone, Deserialize)]
+pub struct SurveyedMutant {
+    pub start: usize,
+    pub end: usize,
+    pub replacement: String,
+    /// What it does, as in `negate a test`.
+    pub kind: String,
+    /// The index of the innermost place that holds it.
+    pub place: usize,
+}

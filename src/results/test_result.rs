@@ -1,0 +1,108 @@
+//! Everything that is known about a test when it has ended. Every report is a view of this.
+
+use crate::recording::{Drift, Mismatch};
+use crate::spec::Test;
+use crate::step::{Log, Outcome, Usage};
+
+/// Where a test's steps came from.
+#[derive(Debug)]
+pub enum StepSource {
+    /// The test was skipped, or stopped before it had any.
+    Nowhere,
+    /// A model or an agent chose them, and may have made suggestions.
+    Live {
+        suggestions: Vec<String>,
+    },
+    Replayed(Comparison),
+}
+
+/// How a replay compares with its recording.
+#[derive(Debug)]
+pub struct Comparison {
+    pub drift: Vec<Drift>,
+    pub mismatch: Option<Mismatch>,
+    /// The version of Emacs that made the recording, if its major version is not the child's.
+    pub other_emacs: Option<String>,
+}
+
+/// What `update` mode did with a test's recording.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Update {
+    Unchanged,
+    /// It has today's screens.
+    Refreshed,
+    /// It belongs to the edited test.
+    Moved,
+    /// A model went on from the steps that held.
+    Mended,
+    Recorded,
+    NotMended,
+}
+
+/// A test that has ended.
+#[derive(Debug)]
+pub struct TestResult {
+    pub test: Test,
+    pub outcome: Outcome,
+    pub source: StepSource,
+    /// Absent if no child showed a screen.
+    pub log: Option<Log>,
+    pub usage: Usage,
+    /// What the maintainer should know besides the outcome.
+    pub notes: Vec<String>,
+    /// Present in `update` mode.
+    pub update: Option<Update>,
+    /// The shell command that runs this test alone.
+    pub command: Option<String>,
+}
+
+impl TestResult {
+    /// The result of a test in which nothing was done.
+    pub fn new(test: Test, outcome: Outcome) -> Self {
+        Self {
+            test,
+            outcome,
+            source: StepSource::Nowhere,
+            log: None,
+            usage: Usage::default(),
+            notes: Vec::new(),
+            update: None,
+            command: None,
+        }
+    }
+
+    pub fn comparison(&self) -> Option<&Comparison> {
+        match &self.source {
+            StepSource::Replayed(comparison) => Some(comparison),
+            StepSource::Nowhere | StepSource::Live { .. } => None,
+        }
+    }
+
+    pub fn drift(&self) -> &[Drift] {
+        self.comparison()
+            .map_or(&[], |comparison| &comparison.drift)
+    }
+
+    pub fn mismatch(&self) -> Option<&Mismatch> {
+        self.comparison()?.mismatch.as_ref()
+    }
+
+    pub fn suggestions(&self) -> &[String] {
+        match &self.source {
+            StepSource::Live { suggestions } => suggestions,
+            StepSource::Nowhere | StepSource::Replayed(_) => &[],
+        }
+    }
+
+    /// Whether the test is green.
+    pub fn is_expected(&self) -> bool {
+        self.outcome.is_expected(self.test.expected_failure)
+    }
+
+    /// The time from the start of set-up to the verdict.
+    pub fn seconds(&self) -> f64 {
+        self.log
+            .as_ref()
+            .map_or(0.0, |log| log.duration.as_secs_f64())
+    }
+}

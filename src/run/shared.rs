@@ -1,0 +1,65 @@
+//! What holds for a whole run, and what its jobs share.
+
+use super::monitor::Monitor;
+use crate::provider::Connections;
+use crate::recording::{self, Ancestor};
+use crate::report::Reporter;
+use crate::task::TaskContext;
+use crate::test_env::TestEnv;
+use serde::Deserialize;
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// What Lisp says of every run.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct RunOptions {
+    /// Messages name files from here.
+    pub directory: PathBuf,
+    pub report_folder: Option<PathBuf>,
+    /// The controller's proxy variables, by their names in lower case.
+    pub proxies: HashMap<String, String>,
+    /// Whether standard input and output are MCP's, so that `stdio` is no model.
+    pub serves_mcp: bool,
+}
+
+impl RunOptions {
+    pub fn reporter(&self) -> Reporter {
+        Reporter::new(self.directory.clone(), self.report_folder.clone())
+    }
+}
+
+/// What the jobs of one run share.
+pub struct SharedByJobs {
+    pub context: TaskContext,
+    pub options: RunOptions,
+    pub connections: Connections,
+    pub monitor: Monitor,
+    /// By spec folder, and then by test. They are found once, before any recording is moved.
+    ancestors: Mutex<HashMap<PathBuf, HashMap<String, Ancestor>>>,
+}
+
+impl SharedByJobs {
+    pub fn new(context: &TaskContext, options: &RunOptions) -> Arc<Self> {
+        Arc::new(Self {
+            context: context.clone(),
+            options: options.clone(),
+            connections: Connections::new(options.proxies.clone()),
+            monitor: Monitor::default(),
+            ancestors: Mutex::default(),
+        })
+    }
+
+    /// The recording that the test of `env` had before it was edited.
+    pub fn ancestor(&self, env: &TestEnv) -> Option<Ancestor> {
+        let mut by_folder = self
+            .ancestors
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let folder = env.test.folder();
+        let find = || recording::ancestors(folder, env.settings.size());
+        let by_test = by_folder.entry(folder.to_owned()).or_insert_with(find);
+        by_test.get(&env.test.name).cloned()
+    }
+}

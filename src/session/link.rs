@@ -1,0 +1,95 @@
+//! Orders from the maintainer, and views back.
+
+use super::view::SessionView;
+use crate::driver::Driver;
+use crate::step::{Action, Stop};
+use crate::task::{NoticeKind, TaskContext};
+use crate::text::printable;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value, json};
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+use std::time::Duration;
+
+/// How long a child that is left alone may have drawn before that is shown.
+const GLANCE: Duration = Duration::from_millis(20);
+
+/// What the maintainer asks for.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Order {
+    Act(#[serde(deserialize_with = "read_action")] Action),
+    Move(Motion),
+}
+
+/// An order that is no action in the child.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Motion {
+    Forward,
+    Back,
+    /// Begin again as the session did, in a fresh child.
+    Again,
+    Finish,
+}
+
+/// Lisp gives an action as a vector of its tool and its arguments.
+fn read_action<'de, D: Deserializer<'de>>(source: D) -> Result<Action, D::Error> {
+    let (tool, arguments): (String, Map<String, Value>) = Deserialize::deserialize(source)?;
+    Action::from_parts(&tool, arguments).map_err(D::Error::custom)
+}
+
+/// A session's connection with the maintainer.
+pub struct UserLink<'l> {
+    context: &'l TaskContext,
+    orders: &'l Receiver<Order>,
+    /// What is shown next.
+    pub view: SessionView,
+}
+
+impl<'l> UserLink<'l> {
+    pub fn new(context: &'l TaskContext, orders: &'l Receiver<Order>) -> Self {
+        let view = SessionView::default();
+        Self {
+            context,
+            orders,
+            view,
+        }
+    }
+
+    /// Shows the view with `note`.
+    pub fn say(&mut self, note: &str) {
+        self.view.note = printable(note);
+        self.show();
+    }
+
+    fn show(&self) {
+        self.context
+            .controller
+            .notify(NoticeKind::View, json!(self.view));
+    }
+
+    /// Shows the view with the child's screen as that changes, until there is an order.
+    pub fn next_order(&mut self, driver: &mut Driver) -> Result<Order, Stop> {
+        // While the maintainer types ahead, drawing each screen would only fall behind.
+        let mut order = self.orders.try_recv().ok();
+        let mut shown = None;
+        loop {
+            if let Some(order) = order {
+                self.view.note.clear();
+                return Ok(order);
+            }
+            let screen = driver.glance()?;
+            if !shown.is_some_and(|shown| Arc::ptr_eq(&shown, &screen)) {
+                self.view.show(&screen);
+                self.show();
+            }
+            shown = Some(screen);
+            order = self
+                .context
+                .until_cancelled()
+                .receive(self.orders, GLANCE)?;
+        }
+    }
+}

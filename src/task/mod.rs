@@ -1,0 +1,16 @@
+//! Work in the background: one kind of task, one pool of workers, and the way back to Lisp.
+
+mod background;
+mod context;
+mod inbox;
+mod pool;
+
+pub use background::{Task, TaskEnding, without_panic};
+pub use context::{Controller, NoticeKind, SpecList, TaskContext};
+pub use inbox::{Event, Inbox, Question};
+pub use pool::{Pending, Pool, Sharing, Turn};
+
+#[cfg(test)]
+pub mod fake;
+#[cfg(test)]
+pub mod tests;

@@ -1,0 +1,80 @@
+//! Works out what the confined child of a test may use.
+
+use crate::child::{Confinement, holds_user_files};
+use crate::project::Project;
+use crate::settings::Settings;
+use crate::spec::Test;
+use crate::step::Stop;
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+
+/// What a red test is told. A package may keep a refusal to itself, so none is looked for.
+pub const NOTE: &str = "The child was confined (LLM_TEST_CONFINE). If it needs more \
+    files, name them in LLM_TEST_READABLE; if the network, give the spec `allow-network: true`. \
+    LLM_TEST_CONFINE=0 lifts every limit.";
+
+/// How many folders of one package are searched for links, the shallowest first.
+const MOST_FOLDERS_SEARCHED: usize = 20;
+
+/// The confinement of the children of `test`.
+pub fn confinement(test: &Test, settings: &Settings, project: &Project) -> Confinement {
+    let program = &settings.program;
+    let emacs = Path::new(&program.emacs);
+    let mut confinement = Confinement::new(emacs, program.path(), test.allow_network());
+    let readable = &mut confinement.readable;
+    readable.extend([program.probe_folder.clone(), test.folder().to_owned()]);
+    readable.extend(settings.readable_paths.iter().cloned());
+    for folder in settings.load_path() {
+        readable.push(folder.to_owned());
+        readable.extend(link_targets(folder, project));
+    }
+    readable.extend(own_sources(test, project));
+    confinement
+}
+
+/// Fails if `copy` would bring the child of `test` what `confinement` keeps from it.
+pub fn check_copies(test: &Test, project: &Project, confinement: &Confinement) -> Result<(), Stop> {
+    let mut confinement = confinement.clone();
+    confinement.readable.extend_from_slice(project.roots());
+    let mut origins = test.copy_origins();
+    match origins.find(|origin| !confinement.allows_reading(origin)) {
+        None => Ok(()),
+        Some(origin) => Err(Stop::SetUp(format!(
+            "`copy` takes {} from outside the project, and the child is confined \
+             (LLM_TEST_CONFINE). Move it into the project, or name it in LLM_TEST_READABLE.",
+            origin.display()
+        ))),
+    }
+}
+
+/// What the links in the load path's `folder` lead to. straight.el installs a package by links.
+///
+/// A pull request can add a link to the project, so one there must not lead out of it.
+fn link_targets(folder: &Path, project: &Project) -> Vec<PathBuf> {
+    let is_own = project.inner_path(folder).is_some();
+    let home = std::env::home_dir();
+    let mut targets = Vec::new();
+    let mut folders = VecDeque::from([folder.to_owned()]);
+    for _ in 0..MOST_FOLDERS_SEARCHED {
+        let Some(next) = folders.pop_front() else {
+            break;
+        };
+        for entry in next.read_dir().into_iter().flatten().flatten() {
+            match entry.file_type() {
+                Ok(kind) if kind.is_symlink() => targets.extend(entry.path().canonicalize()),
+                Ok(kind) if kind.is_dir() && !is_own => folders.push_back(entry.path()),
+                _ => {}
+            }
+        }
+    }
+    targets.retain(|target| !is_own || project.encloses(target));
+    targets.retain(|target| !(target.is_dir() && holds_user_files(target, home.as_deref())));
+    targets
+}
+
+/// The project's own source of the libraries that `test` names, which the probe may load.
+fn own_sources(test: &Test, project: &Project) -> Vec<PathBuf> {
+    let libraries = test.requires().into_iter().chain(test.autoloads());
+    let sources = libraries.filter_map(|library| project.source_of(library));
+    sources.filter(|source| project.encloses(source)).collect()
+}

@@ -1,0 +1,194 @@
+//! A test with all that it takes to open its children.
+
+use super::{confine, recipe};
+use crate::child::{ChildRecipe, Launcher, LiveView, SetUpPart};
+use crate::deadline::Deadline;
+use crate::driver::{Driver, DriverConfig, Listener, OpenError};
+use crate::project::Project;
+use crate::recording::{self, Masks, Recording, Replay, Replayed};
+use crate::secrets::Secrets;
+use crate::settings::Settings;
+use crate::spec::Test;
+use crate::step::{NamedFolders, Outcome, Stop};
+use crate::task::{TaskContext, Turn};
+use crate::text::relative;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// How a client's children differ from the test's usual ones. The default changes nothing.
+#[derive(Default)]
+pub struct Overrides {
+    /// The keys to hide, in place of those in the controller's environment alone.
+    pub secrets: Option<Secrets>,
+    /// Shows the child that was started last.
+    pub view: Option<LiveView>,
+    /// Whether the screens of a graphical frame get a PNG.
+    pub takes_pictures: bool,
+    /// A child starts at once, and is set up when this turn has come.
+    pub turn: Option<Arc<Turn>>,
+    /// More that a confined child may read.
+    pub readable: Vec<PathBuf>,
+    /// Texts to write into the child's folder, beside its home, by their names.
+    pub private_files: Vec<(String, Arc<str>)>,
+    /// The most bytes of data for Emacs, and for each process that it starts.
+    pub memory_limit: Option<u64>,
+    /// A shorter time for each request than `llm-test-timeout`, before it is stretched.
+    pub request_timeout: Option<Duration>,
+    /// What is done before the test's own set-up, and what is done after it.
+    pub first_part: Option<SetUpPart>,
+    pub last_part: Option<SetUpPart>,
+    pub listener: Option<Arc<dyn Listener>>,
+    /// Has a replay put up with drift although the test has `strict-screens`.
+    pub accepts_drift: bool,
+}
+
+/// Made once from a test and its settings. Every child that it opens starts out alike.
+#[derive(Clone)]
+pub struct TestEnv {
+    pub test: Test,
+    pub settings: Arc<Settings>,
+    pub project: Project,
+    /// Where the test's recording belongs, whether or not it exists.
+    pub file: PathBuf,
+    launcher: Arc<dyn Launcher>,
+    recipe: ChildRecipe,
+    config: DriverConfig,
+    masks: Masks,
+    turn: Option<Arc<Turn>>,
+    refuses_drift: bool,
+}
+
+impl TestEnv {
+    /// Cancelling the task of `context` stops whatever is done in the children.
+    pub fn new(context: &TaskContext, test: Test, settings: Arc<Settings>) -> Self {
+        let project = Project::new(test.project(), &settings.directory);
+        let folders = NamedFolders::new(test.project(), settings.load_path());
+        let config = DriverConfig {
+            set_up: recipe::set_up(&test, &settings, &project),
+            folders: folders.clone(),
+            deadline: Deadline::new(test.timeout(), context.cancellation.clone()),
+            action_timeout: Duration::from_secs_f64(settings.timeout),
+            longest_result: settings.max_tool_result_length,
+            check_timeout: Duration::from_secs_f64(settings.check_timeout),
+            listener: None,
+        };
+        Self {
+            file: recording::path(&test, settings.size()),
+            launcher: context.launcher.clone(),
+            recipe: recipe::child(&test, &settings, &project),
+            masks: Masks::new(folders, test.masks()).with_styles(test.strict_screens()),
+            turn: None,
+            refuses_drift: test.strict_screens(),
+            config,
+            project,
+            settings,
+            test,
+        }
+    }
+
+    /// Asks the controller for the settings of `test`, and makes its environment.
+    pub fn load(context: &TaskContext, test: Test) -> Result<Self, Stop> {
+        let settings = context
+            .controller
+            .settings(&test.name, &context.until_cancelled())?;
+        Ok(Self::new(context, test, Arc::new(settings)))
+    }
+
+    /// This environment with `overrides`. No other place changes how a child is opened.
+    pub fn with(&self, overrides: Overrides) -> Self {
+        let mut env = self.clone();
+        let Self { recipe, config, .. } = &mut env;
+        recipe.secrets = overrides.secrets.unwrap_or(self.recipe.secrets.clone());
+        recipe.view = overrides.view.unwrap_or(self.recipe.view.clone());
+        recipe.takes_pictures |= overrides.takes_pictures;
+        recipe.private_files.extend(overrides.private_files);
+        recipe.program.memory_limit = overrides.memory_limit.or(recipe.program.memory_limit);
+        if let Some(confinement) = &mut recipe.program.confinement {
+            confinement.readable.extend(overrides.readable);
+        }
+        if let Some(timeout) = overrides.request_timeout {
+            recipe.request_timeout = recipe.request_timeout.min(config.stretched(timeout));
+            config.action_timeout = recipe.request_timeout;
+        }
+        config.set_up.parts.splice(0..0, overrides.first_part);
+        config.set_up.parts.extend(overrides.last_part);
+        config.listener = overrides.listener.or(config.listener.take());
+        env.turn = overrides.turn.or(env.turn);
+        env.refuses_drift &= !overrides.accepts_drift;
+        env
+    }
+
+    /// This environment for a person, whose time has no limit.
+    pub fn without_time_limit(mut self) -> Self {
+        self.config.deadline = self.config.deadline.with_allowance(Duration::MAX);
+        self
+    }
+
+    /// The test's whole allowance of time, counted from now.
+    pub fn deadline(&self) -> Deadline {
+        self.config.deadline.renewed()
+    }
+
+    /// The name of `file` for a message.
+    pub fn name_of(&self, file: &Path) -> String {
+        relative(file, &self.settings.directory)
+    }
+
+    /// What a recording of the steps in `driver` leaves out.
+    pub fn masks_for(&self, driver: &Driver) -> Masks {
+        self.masks.with_child(driver.root())
+    }
+
+    /// Starts a fresh child, and sets it up.
+    pub fn open(&self) -> Result<Driver, OpenError> {
+        if let Some(confinement) = &self.recipe.program.confinement {
+            confine::check_copies(&self.test, &self.project, confinement)?;
+        }
+        let await_turn = || self.turn.iter().try_for_each(|turn| turn.wait());
+        // A clock that has been set must not run on while the child waits.
+        if self.recipe.start_time.is_some() {
+            await_turn()?;
+        }
+        let child = self.launcher.launch(&self.recipe, &self.deadline())?;
+        await_turn()?;
+        Driver::open(child, &self.config)
+    }
+
+    /// Reads a recording of the test from `file`.
+    pub fn read_recording(&self, file: &Path) -> Result<Recording, Stop> {
+        recording::load(file, &self.test, &self.settings.directory)
+    }
+
+    /// Opens a child for `recording`, in which no step has been taken yet.
+    pub fn begin_replay<'r>(&self, recording: &'r Recording) -> Result<Replay<'r>, OpenError> {
+        let driver = self.open()?;
+        let masks = self.masks_for(&driver);
+        Ok(Replay::new(recording, driver, masks, self.refuses_drift))
+    }
+
+    /// Opens a child and takes the first `count` steps of `recording`, whatever comes of them.
+    pub fn replay_start<'r>(
+        &self,
+        recording: &'r Recording,
+        count: usize,
+    ) -> Result<Replay<'r>, Stop> {
+        let mut replay = self.begin_replay(recording).map_err(|error| error.stop)?;
+        replay.skip_ahead(count)?;
+        Ok(replay)
+    }
+
+    /// Replays all of `recording` in a fresh child.
+    pub fn replay(&self, recording: &Recording) -> Replayed {
+        match self.begin_replay(recording) {
+            Ok(replay) => replay.complete(),
+            Err(OpenError { stop, log }) => Replayed {
+                outcome: Outcome::Error(stop),
+                log: log.map(|log| *log),
+                masks: self.masks.clone(),
+                drift: Vec::new(),
+                mismatch: None,
+            },
+        }
+    }
+}

@@ -1,0 +1,52 @@
+use super::{NotSaved, TestEnv};
+use crate::child::fake::FakeLauncher;
+use crate::open_test::OpenTest;
+use crate::recording::Recording;
+use crate::step::Action;
+use crate::step::tests::{shows, typed};
+use crate::task::fake::FakeProject;
+use std::sync::Arc;
+
+/// The environment of the first test of `project`.
+pub fn env_in(project: &Arc<FakeProject>, launcher: FakeLauncher) -> TestEnv {
+    TestEnv::load(&project.context(launcher), project.tests().remove(0)).unwrap()
+}
+
+/// The environment of a test with the YAML `keys` after its description.
+pub fn env(keys: &str, launcher: FakeLauncher) -> TestEnv {
+    env_in(
+        &FakeProject::new(&format!("description: Type.\n{keys}")),
+        launcher,
+    )
+}
+
+/// The test of `env`, open after `actions`.
+pub fn open_after(env: &TestEnv, actions: impl IntoIterator<Item = Action>) -> OpenTest {
+    let mut open = OpenTest::open(env).unwrap();
+    for action in actions {
+        open.driver.perform(&action).unwrap();
+    }
+    open
+}
+
+/// Saves `actions` as the recording of the test of `env`.
+pub fn record(env: &TestEnv, actions: impl IntoIterator<Item = Action>) -> Recording {
+    let (_, recording) = open_after(env, actions).finish(!env.test.expected_failure);
+    env.confirm_and_save(&recording).unwrap();
+    recording
+}
+
+#[test]
+fn a_recording_is_saved_only_if_a_fresh_child_agrees() {
+    let project = FakeProject::new("description: Type a.");
+    let sound = env_in(&project, FakeLauncher::default());
+    let (_, recording) = open_after(&sound, [typed("a"), shows("a", "\na")]).finish(true);
+    let broken = env_in(&project, FakeLauncher::with_package(str::to_uppercase));
+    assert!(matches!(
+        broken.confirm_and_save(&recording),
+        Err(NotSaved::ReplayDisagrees(_))
+    ));
+    assert!(!sound.file.exists());
+    sound.confirm_and_save(&recording).unwrap();
+    assert_eq!(sound.read_recording(&sound.file), Ok(recording));
+}
