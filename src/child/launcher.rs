@@ -1,7 +1,7 @@
 //! What a child is to its driver, and what one is started from.
 
 use super::display::LiveView;
-use super::process::Program;
+use super::program::Program;
 use super::protocol::{Observation, Request};
 use crate::deadline::Deadline;
 use crate::secrets::Secrets;

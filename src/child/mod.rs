@@ -7,6 +7,7 @@ mod emacs;
 mod folder;
 mod launcher;
 mod process;
+mod program;
 mod protocol;
 pub mod spawning;
 mod trampoline;
@@ -15,7 +16,7 @@ pub use confinement::{Confinement, holds_user_files, kernel_support};
 pub use display::LiveView;
 pub use emacs::{Courier, EmacsLauncher};
 pub use launcher::{Child, ChildRecipe, Launcher};
-pub use process::Program;
+pub use program::Program;
 pub use protocol::{Interruption, Key, MouseEvent, Reply, Request, SetUpPart};
 
 #[cfg(test)]

@@ -2,7 +2,8 @@
 
 use super::display::Terminal;
 use super::folder::Folder;
-use super::process::{Process, Program, Warden};
+use super::process::{Process, Warden};
+use super::program::Program;
 use rustix::process::{Pid, Signal, kill_process};
 use screen::Size;
 use std::os::unix::fs::PermissionsExt;

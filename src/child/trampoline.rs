@@ -5,7 +5,7 @@
 //! Emacs compiles it, so no test can leave anything for the next.
 
 use super::folder::Folder;
-use super::process::Program;
+use super::program::Program;
 use super::spawning::exclusively;
 use once_cell::sync::Lazy;
 use std::collections::HashMap;

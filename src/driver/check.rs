@@ -1,7 +1,7 @@
 //! Takes a check: looks again and again until its evidence holds or its time is up.
 
+use super::steps::{Driver, Ending};
 use super::wait::Wait;
-use super::{Driver, Ending};
 use crate::child::{Reply, Request};
 use crate::step::{Action, Check, Findings, Status, Stop};
 use crate::text::quoted;

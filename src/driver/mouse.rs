@@ -1,6 +1,7 @@
 //! Moves the mouse to a place on the screen, and presses, releases or turns there.
 
-use super::{Driver, Ending};
+use super::mouse_state::Press;
+use super::steps::{Driver, Ending};
 use crate::child::{MouseEvent, Request};
 use crate::step::{Gesture, Place, Status, Stop};
 use screen::Point;
@@ -10,20 +11,6 @@ use std::time::{Duration, Instant};
 const SHORTEST_HOLD: Duration = Duration::from_millis(500);
 
 const STILL_HELD: &str = "A button is down. Release it first.";
-
-/// Where the mouse is, and what is held.
-#[derive(Default)]
-pub(super) struct Mouse {
-    pub point: Option<Point>,
-    held: Option<Press>,
-}
-
-#[derive(Clone, Copy)]
-struct Press {
-    button: u64,
-    point: Point,
-    time: Instant,
-}
 
 impl Driver {
     pub(super) fn click(&mut self, place: &Place, button: u64, count: u64) -> Result<Ending, Stop> {

@@ -1,39 +1,11 @@
 //! Opens a driver: starts a child and prepares it.
 
-use super::mouse::Mouse;
-use super::{Driver, DriverConfig, Ending};
-use crate::child::{Child, Reply, Request, SetUpPart};
-use crate::project::Project;
-use crate::step::{Fixtures, Log, Status, Stop};
+use super::config::DriverConfig;
+use super::mouse_state::Mouse;
+use super::steps::{Driver, Ending};
+use crate::child::{Child, Reply, Request};
+use crate::step::{Log, Status, Stop};
 use std::sync::Arc;
-
-/// What is done in a fresh child before its first step.
-#[derive(Debug, Default, Clone)]
-pub struct SetUp {
-    pub files: Fixtures,
-    /// The load path, before and after the built-in part.
-    pub load_path_front: Vec<String>,
-    pub load_path_back: Vec<String>,
-    /// Its own source must be what the required libraries load.
-    pub project: Project,
-    /// The autoload files of the packages that the controller has activated.
-    pub package_autoloads: Vec<String>,
-    pub parts: Vec<SetUpPart>,
-}
-
-impl SetUp {
-    /// All of it but the files.
-    fn request(&self) -> Request {
-        Request::SetUp {
-            load_path_front: self.load_path_front.clone(),
-            load_path_back: self.load_path_back.clone(),
-            projects: self.project.roots().to_vec(),
-            source_folders: self.project.source_folders(),
-            package_autoloads: self.package_autoloads.clone(),
-            parts: self.parts.clone(),
-        }
-    }
-}
 
 /// Why a driver did not open.
 #[derive(Debug)]

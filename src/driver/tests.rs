@@ -1,9 +1,12 @@
 use super::*;
+use crate::child::Key;
 use crate::child::fake::FakeLauncher;
 use crate::step::tests::{action, command, shows, typed};
+use crate::step::{Action, Status, Stop};
 use crate::task::fake::FakeProject;
 use crate::test_env::tests::{env, env_in, open_after};
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 /// A driver on a fake child, after `actions`.
 pub fn after(actions: impl IntoIterator<Item = Action>) -> Driver {

@@ -1,6 +1,6 @@
 //! Waits for the child: for a time, or for something to come.
 
-use super::{Driver, Ending};
+use super::steps::{Driver, Ending};
 use crate::child::Request;
 use crate::deadline::SLICE;
 use crate::step::{Status, Stop};

@@ -1,7 +1,8 @@
 //! Anthropic's Messages API.
 
 use super::dialect::{Dialect, Header, MAX_REPLY_TOKENS, Turn, count, string, tool_call};
-use super::{Answer, Brief, Ending, Reply, Usage};
+use super::{Answer, Brief, Ending, Reply};
+use crate::step::Usage;
 use serde_json::{Value, json};
 
 /// The dialect of the Messages API.

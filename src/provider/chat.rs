@@ -4,7 +4,8 @@ use super::dialect::{
     Dialect, Header, MAX_REPLY_TOKENS, Turn, bearer, count, items, mend_arguments, string,
     tool_call,
 };
-use super::{Answer, Brief, Ending, Reply, ToolCall, Usage};
+use super::{Answer, Brief, Ending, Reply, ToolCall};
+use crate::step::Usage;
 use screen::Png;
 use serde_json::{Value, json};
 

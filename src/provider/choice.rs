@@ -2,7 +2,8 @@
 
 use super::api::Api;
 use super::{Endpoint, Provider};
-use serde::Deserialize;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 use thiserror::Error;
 use ureq::http::{HeaderName, HeaderValue, Uri};
@@ -48,6 +49,12 @@ pub enum ChoiceError {
     BadHeader(usize),
     #[error("{setting} must be a JSON object: {cause}")]
     BadParameters { setting: String, cause: String },
+}
+
+impl<'de> Deserialize<'de> for Provider {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        Self::try_from(Choice::deserialize(source)?).map_err(D::Error::custom)
+    }
 }
 
 impl TryFrom<Choice> for Provider {

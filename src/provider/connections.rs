@@ -1,6 +1,6 @@
 //! What the tests of one run share for each endpoint: connections, a proxy and a rate limit.
 
-use super::http::{Client, Throttle};
+use super::http::{Client, Pool};
 use super::{Brief, Endpoint};
 use crate::secrets::Secrets;
 use crate::step::Stop;
@@ -18,12 +18,6 @@ pub struct Connections {
     proxy_variables: HashMap<String, String>,
     /// The instructions that `stdio` has printed.
     pub(super) stdio_brief: OnceLock<Brief>,
-}
-
-/// What the clients of one endpoint share.
-pub(super) struct Pool {
-    pub agent: Agent,
-    pub throttle: Mutex<Throttle>,
 }
 
 impl Connections {

@@ -3,12 +3,10 @@
 use super::anthropic::Anthropic;
 use super::api::{Api, OPENROUTER, VENDORS, Vendor};
 use super::chat::Chat;
-use super::choice::Choice;
 use super::dialect::Dialect;
 use super::gemini::Gemini;
 use super::ollama::Ollama;
 use super::responses::Responses;
-use serde::Deserialize;
 use serde_json::{Map, Value};
 use std::net::IpAddr;
 use ureq::http::{HeaderName, HeaderValue, Uri};
@@ -17,8 +15,7 @@ use ureq::http::{HeaderName, HeaderValue, Uri};
 const KEY_HEADERS: [&str; 4] = ["authorization", "x-api-key", "api-key", "x-goog-api-key"];
 
 /// Who plays the model.
-#[derive(Clone, Deserialize)]
-#[serde(try_from = "Choice")]
+#[derive(Clone)]
 pub enum Provider {
     /// Whoever writes to standard input.
     Stdio,

@@ -1,7 +1,8 @@
 //! Google's generateContent API.
 
 use super::dialect::{Dialect, Header, Turn, count, items, string, tool_call};
-use super::{Answer, Brief, Ending, Reply, Usage};
+use super::{Answer, Brief, Ending, Reply};
+use crate::step::Usage;
 use serde_json::{Value, json};
 
 /// The dialect of the generateContent API.

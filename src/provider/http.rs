@@ -1,7 +1,6 @@
 //! Posts JSON, with the retries and the limits that all APIs share.
 
 use super::Endpoint;
-use super::connections::Pool;
 use super::failure::{Cause, Failure};
 use crate::deadline::Deadline;
 use crate::secrets::Secrets;
@@ -10,11 +9,11 @@ use crate::text::cut;
 use serde_json::Value;
 use std::io::ErrorKind;
 use std::sync::mpsc::channel;
-use std::sync::{Arc, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
-use ureq::RequestBuilder;
 use ureq::http::Response;
 use ureq::typestate::WithBody;
+use ureq::{Agent, RequestBuilder};
 
 const MAX_REPLY_BYTES: u64 = 16 << 20;
 const FIRST_DELAY: Duration = Duration::from_millis(500);
@@ -22,6 +21,12 @@ const MAX_DELAY: Duration = Duration::from_secs(8);
 const MAX_ATTEMPTS: u32 = 6;
 /// When the server says how long to wait, it is likely to answer in the end.
 const MAX_ATTEMPTS_WITH_RETRY_AFTER: u32 = 20;
+
+/// What the clients of one endpoint share.
+pub(super) struct Pool {
+    pub agent: Agent,
+    pub throttle: Mutex<Throttle>,
+}
 
 /// What one test's failure means for every test at the same endpoint.
 #[derive(Default)]

@@ -1,7 +1,8 @@
 //! Ollama's own chat API.
 
 use super::dialect::{Dialect, MAX_REPLY_TOKENS, Turn, count, string};
-use super::{Answer, Brief, Ending, Reply, Usage, chat};
+use super::{Answer, Brief, Ending, Reply, chat};
+use crate::step::Usage;
 use serde_json::{Value, json};
 
 const CONTEXT_TOKENS: u64 = 64_000;

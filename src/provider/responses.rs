@@ -3,7 +3,8 @@
 use super::dialect::{
     Dialect, Header, Turn, bearer, count, items, mend_arguments, string, tool_call,
 };
-use super::{Answer, Brief, Ending, Reply, Usage};
+use super::{Answer, Brief, Ending, Reply};
+use crate::step::Usage;
 use serde_json::{Value, json};
 
 /// The dialects of the Responses API.

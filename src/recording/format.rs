@@ -1,7 +1,7 @@
 //! A recording as text, and its writer. `docs/recordings.md` describes the format.
 
 use super::heading::Heading;
-use super::{Moment, Recording};
+use super::steps::{Moment, Recording};
 use crate::step::Status;
 use crate::text::{indent, quoted};
 use screen::{Change, Detail, Transcript};

@@ -2,7 +2,7 @@
 
 use super::format::{FORMAT, RESULTS};
 use super::heading::{Heading, plain_prose};
-use super::{Entry, Moment, Recording};
+use super::steps::{Entry, Moment, Recording};
 use crate::step::{Action, Environment, InvalidAction, Status};
 use screen::{Change, Detail, Transcript};
 use serde::de::DeserializeOwned;

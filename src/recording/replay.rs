@@ -2,7 +2,8 @@
 
 use super::arrival::Arrival;
 use super::excuses::Excuses;
-use super::{Entry, Masks, Moment, Recording};
+use super::mask::Masks;
+use super::steps::{Entry, Moment, Recording};
 use crate::driver::Driver;
 use crate::step::{LispError, Log, Outcome, Status, Step, Stop};
 use crate::text::cut;

@@ -1,14 +1,16 @@
+use super::heading::Heading;
+use super::steps::{Entry, Moment};
 use super::*;
 use crate::child::fake::FakeLauncher;
 use crate::driver::tests::after;
 use crate::spec::tests::one_test;
 use crate::step::tests::{action, command, shows, typed};
-use crate::step::{NamedFolders, Outcome, Place};
+use crate::step::{Action, NamedFolders, Outcome, Place, Status};
 use crate::test_env::tests::env;
 use proptest::prelude::*;
 use regex::Regex;
-use screen::Size;
 use screen::samples::{screen, seeded};
+use screen::{Size, Transcript};
 use std::path::Path;
 use std::time::Duration;
 

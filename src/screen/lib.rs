@@ -18,6 +18,7 @@ mod reading;
 mod region;
 #[cfg(any(test, feature = "samples"))]
 pub mod samples;
+mod screen;
 mod search;
 mod size;
 mod snapshot;
@@ -36,138 +37,12 @@ pub use line::{Line, LineKind};
 pub use narrator::Narrator;
 pub use picture::{Picture, Png, Span};
 pub use region::{Region, Rows};
+pub use screen::{Cells, Screen};
 pub use search::View;
 pub use size::Size;
 pub use snapshot::Snapshot;
 pub use style::{Color, Style};
 pub use transcript::{Change, Detail, Transcript};
-
-use pane::Pane;
-use style::Plain;
-use styled_text::StyledText;
-
-/// The child's screen at one moment.
-#[derive(Debug, Default)]
-pub struct Screen {
-    pub snapshot: Snapshot,
-    pub picture: Picture,
-    /// Of a graphical display, if it was asked for and shows no key.
-    pub png: Option<Png>,
-    /// The windows in order, and then the minibuffer.
-    panes: Vec<Pane>,
-    menu_bar: Option<Bar>,
-    tab_bar: Option<Bar>,
-    plain: Plain,
-    /// This screen with the text that has its background's colour, if there is any. Recordings of
-    /// format 1 hold that text.
-    with_invisible_text: Option<Box<Screen>>,
-}
-
-/// A row of the frame that belongs to no window.
-#[derive(Debug)]
-struct Bar {
-    row: usize,
-    content: StyledText,
-    pixels: Vec<RowPixels>,
-}
-
-/// A display's cells.
-#[derive(Default)]
-pub struct Cells {
-    /// All that is shown.
-    pub whole: Grid,
-    /// For each window and then the minibuffer, the grid in which its area is given. There are none
-    /// where that is `whole` for all.
-    pub own: Vec<Grid>,
-}
-
-impl Cells {
-    fn grids(&mut self) -> impl Iterator<Item = &mut Grid> {
-        std::iter::once(&mut self.whole).chain(&mut self.own)
-    }
-
-    /// Puts stars in place of any key, and returns whether there was one.
-    fn hide(&mut self, keys: &[String], layout: &Layout) -> bool {
-        let mut found = false;
-        for (index, area) in layout.areas().enumerate() {
-            let grid = self.own.get_mut(index).unwrap_or(&mut self.whole);
-            found |= grid.hide(keys, area.top..area.bottom, area.text_left..area.text_right);
-        }
-        for grid in self.grids() {
-            found |= grid.hide_everywhere(keys);
-        }
-        // A key that wraps beside another window cannot be found in the whole.
-        if found && self.own.iter().any(|grid| !grid.pixels.is_empty()) {
-            self.whole.rows = self.own.iter().flat_map(|grid| grid.rows.clone()).collect();
-        }
-        found
-    }
-}
-
-impl Screen {
-    /// Cuts a terminal's `grid` into the windows of `layout`.
-    pub fn new(mut grid: Grid, layout: &Layout, keys: &[String]) -> Self {
-        let mut own = Vec::new();
-        if layout.frames.len() > 1 {
-            grid.hide_everywhere(keys);
-            for area in layout.areas() {
-                let above = layout.frames.get(area.frame + 1..).unwrap_or_default();
-                let mut uncovered = grid.clone();
-                uncovered.blank(|point| above.iter().any(|frame| frame.contains(point)));
-                own.push(uncovered);
-            }
-        }
-        Self::of_cells(Cells { whole: grid, own }, layout, keys, None)
-    }
-
-    /// Reads the windows of `layout` from `cells`, with stars in place of any key.
-    pub fn of_cells(mut cells: Cells, layout: &Layout, keys: &[String], png: Option<Png>) -> Self {
-        let shows_key = cells.hide(keys, layout);
-        let mut with_invisible_text = None;
-        if cells
-            .grids()
-            .any(|grid| grid.has_invisible_text(&layout.plain))
-        {
-            with_invisible_text = Some(Box::new(Self::read(&cells, layout)));
-            cells
-                .grids()
-                .for_each(|grid| grid.blank_invisible_text(&layout.plain));
-        }
-        Self {
-            png: png.filter(|_| !shows_key),
-            with_invisible_text,
-            ..Self::read(&cells, layout)
-        }
-    }
-
-    fn read(cells: &Cells, layout: &Layout) -> Self {
-        let grid = &cells.whole;
-        let read_pane = |(index, area)| {
-            Pane::read(
-                cells.own.get(index).unwrap_or(grid),
-                area,
-                layout.background_of(area),
-            )
-        };
-        let panes: Vec<Pane> = layout.areas().enumerate().map(read_pane).collect();
-        let bar = |row| Bar {
-            row,
-            content: StyledText::of(grid.cells(row, 0..usize::MAX)).trimmed(),
-            pixels: grid.pixels.clone(),
-        };
-        let tab_bar = layout.tab_bar.map(bar);
-        Self {
-            snapshot: Snapshot::new(layout, &panes, tab_bar.as_ref().map(|bar| &bar.content)),
-            picture: grid.picture(),
-            png: None,
-            panes,
-            menu_bar: layout.menu_bar.map(bar),
-            tab_bar,
-            plain: layout.plain,
-            with_invisible_text: None,
-        }
-    }
-}
 
 #[cfg(test)]
 mod tests;

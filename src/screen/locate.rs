@@ -2,8 +2,8 @@
 
 use super::grid::{Point, point_of};
 use super::pane::Pane;
+use super::screen::{Bar, Screen};
 use super::styled_text::StyledText;
-use super::{Bar, Screen};
 use thiserror::Error;
 use unicode_width::UnicodeWidthStr;
 

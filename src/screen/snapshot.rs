@@ -1,6 +1,5 @@
 //! The screen in the shape that a model gets it.
 
-use super::Screen;
 use super::layout::{FringeMark, Layout, Offset};
 use super::pane::{Highlight, Pane, Position};
 use super::style::Plain;
@@ -150,22 +149,22 @@ impl Window {
     }
 }
 
-impl Screen {
-    /// The snapshot with every run that is not plain, as `look` gives it.
-    pub fn styled_snapshot(&self) -> Snapshot {
-        let mut snapshot = self.snapshot.clone();
-        snapshot.plain_style = self.plain.describe_itself();
-        for (window, pane) in snapshot.windows.iter_mut().zip(&self.panes) {
-            window.styles = Some(body_styles(pane, &self.plain));
+impl Snapshot {
+    /// This snapshot of `panes`, with every run of text that is not `plain`.
+    pub(crate) fn with_styles(&self, panes: &[Pane], plain: &Plain) -> Self {
+        let mut snapshot = self.clone();
+        snapshot.plain_style = plain.describe_itself();
+        for (window, pane) in snapshot.windows.iter_mut().zip(panes) {
+            window.styles = Some(body_styles(pane, plain));
             for (bar, content) in pane.bars() {
-                let runs = content.described_runs(&self.plain).into_iter();
+                let runs = content.described_runs(plain).into_iter();
                 window
                     .bar_styles
                     .extend(runs.map(|(text, style)| StyledBarRun { bar, text, style }));
             }
         }
-        if let Some(minibuffer) = self.panes.last() {
-            snapshot.minibuffer.styles = body_styles(minibuffer, &self.plain);
+        if let Some(minibuffer) = panes.last() {
+            snapshot.minibuffer.styles = body_styles(minibuffer, plain);
         }
         snapshot
     }

@@ -1,4 +1,5 @@
 use super::samples::{area, grid, layout, screen, screen_with, seeded};
+use super::style::Plain;
 use super::*;
 use proptest::prelude::*;
 use serde_json::{Map, Value, json};

@@ -1,6 +1,7 @@
 //! Finds text that YAML ends at ` #`, which silently drops the rest of a sentence or of a form.
 
-use super::source::{Position, Problem};
+use super::positions::Position;
+use super::source::Problem;
 use crate::text::{cut, quoted};
 use std::collections::HashMap;
 

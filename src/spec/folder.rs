@@ -1,13 +1,23 @@
 //! Finds a folder's spec files and reads them all.
 
-use super::reader::{MAX_PROBLEMS, Reader};
-use super::source::{self, Position, Problem, Source};
+use super::positions::Position;
+use super::reader::{LispCheck, MAX_PROBLEMS, Reader};
+use super::source::{self, Problem, Source};
+use super::test::{Group, Test};
 use super::yaml::{self, Kind};
-use super::{Group, LispCheck, Loaded, Test};
 use crate::text::printable;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+/// What was read. Groups come only with no errors.
+#[derive(Default)]
+pub struct Loaded {
+    pub groups: Vec<(Arc<Group>, Vec<Test>)>,
+    /// These and the warnings read `file:line:column: message`.
+    pub errors: Vec<String>,
+    pub warnings: Vec<String>,
+}
 
 /// Reads every spec file in `folder`. Messages name files from `base`.
 pub fn load_folder(folder: &Path, base: &Path, check_lisp: LispCheck) -> Loaded {

@@ -3,10 +3,39 @@
 //! `serde_yaml` gives a position only with an error, so each scalar is refused, and the list or
 //! mapping around it reads the position off the error and goes on.
 
-use super::source::Position;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use std::cell::RefCell;
 use std::fmt;
+
+/// A line and a column, which both count from 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Position {
+    pub const START: Self = Self { line: 1, column: 1 };
+
+    /// The position in the `at line L column C` that ends a `message` of the parser.
+    pub fn ending(message: &str) -> Option<Self> {
+        let (_, numbers) = message.rsplit_once(" at line ")?;
+        let (line, column) = numbers.split_once(" column ")?;
+        Some(Self {
+            line: line.parse().ok()?,
+            column: column.parse().ok()?,
+        })
+    }
+
+    /// The position of the character that follows `before`.
+    pub fn after(before: &str) -> Self {
+        let last = before.rsplit('\n').next().unwrap_or_default();
+        Self {
+            line: before.matches('\n').count() + 1,
+            column: last.chars().count() + 1,
+        }
+    }
+}
 
 /// By the number of each node of a valid file. A list or a mapping starts at its first scalar.
 pub fn of_all_nodes(source: &str) -> Vec<Position> {

@@ -1,6 +1,5 @@
 //! Takes text out of a YAML tree, and notes each problem with its place.
 
-use super::LispCheck;
 use super::comments::{Comments, Severity};
 use super::copy::Copies;
 use super::source::{Problem, Source};
@@ -10,6 +9,9 @@ use std::sync::Arc;
 
 /// Each problem costs a parse to find its line.
 pub const MAX_PROBLEMS: usize = 10;
+
+/// Says what is wrong with the parentheses or strings of some Lisp, if anything is.
+pub type LispCheck<'c> = &'c dyn Fn(&str) -> Option<String>;
 
 /// The values of a mapping, by their keys in the usual spelling.
 pub type Entries<'n> = BTreeMap<String, &'n Node>;

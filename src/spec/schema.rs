@@ -1,8 +1,8 @@
 //! The options that groups and tests share: their keys, and what each may hold.
 
 use super::reader::{Entries, Reader};
+use super::test::{Options, Skip};
 use super::yaml::{Kind, Node, Place};
-use super::{Options, Skip};
 use crate::text::pattern_problem;
 use crate::text::{cut, quoted};
 use regex::Regex;

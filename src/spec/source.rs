@@ -1,6 +1,6 @@
 //! The text of a spec file, however it was saved, and places in it.
 
-use super::positions;
+use super::positions::{self, Position};
 use crate::text::relative;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
@@ -50,36 +50,6 @@ impl Source {
             .positions
             .get_or_init(|| positions::of_all_nodes(&self.text));
         positions.get(number).copied().unwrap_or(Position::START)
-    }
-}
-
-/// A line and a column, which both count from 1.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Position {
-    pub line: usize,
-    pub column: usize,
-}
-
-impl Position {
-    pub const START: Self = Self { line: 1, column: 1 };
-
-    /// The position in the `at line L column C` that ends a `message` of the parser.
-    pub fn ending(message: &str) -> Option<Self> {
-        let (_, numbers) = message.rsplit_once(" at line ")?;
-        let (line, column) = numbers.split_once(" column ")?;
-        Some(Self {
-            line: line.parse().ok()?,
-            column: column.parse().ok()?,
-        })
-    }
-
-    /// The position of the character that follows `before`.
-    pub fn after(before: &str) -> Self {
-        let last = before.rsplit('\n').next().unwrap_or_default();
-        Self {
-            line: before.matches('\n').count() + 1,
-            column: last.chars().count() + 1,
-        }
     }
 }
 

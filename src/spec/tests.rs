@@ -7,6 +7,8 @@ use crate::text::indent;
 use encoding_rs::{Encoding, KOI8_R, WINDOWS_1251, WINDOWS_1252};
 use proptest::prelude::*;
 use screen::samples::seeded;
+use std::path::Path;
+use std::time::Duration;
 use tempfile::TempDir;
 
 fn load(bytes: impl AsRef<[u8]>) -> Loaded {

@@ -3,7 +3,8 @@
 //! `serde_yaml` gives a position only with an error, so [`locate`] parses again and fails on
 //! purpose.
 
-use super::source::{Position, Problem};
+use super::positions::Position;
+use super::source::Problem;
 use super::yaml_errors::{HAS_TAG, TOO_DEEP, TOO_LARGE, explain, position};
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, Visitor};
 use std::cell::Cell;

@@ -1,6 +1,7 @@
 //! Turns the YAML parser's errors into messages that name the mistake and its remedy.
 
-use super::source::{Position, Problem};
+use super::positions::Position;
+use super::source::Problem;
 
 // The messages with which our own visitor stops the parser.
 pub const TOO_DEEP: &str = "lists and mappings are nested more than 32 deep";

@@ -1,7 +1,7 @@
 //! Confinement by Linux's Landlock. An older kernel enforces the rules that it knows.
 
+use super::allowance::{Confinement, KernelSupport};
 use super::network::NetworkFilter;
-use super::{Confinement, KernelSupport};
 use landlock::{
     ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr,
     RulesetError, Scope, path_beneath_rules,

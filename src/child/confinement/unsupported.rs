@@ -1,6 +1,6 @@
 //! Confinement on a system without Landlock, where there is none.
 
-use super::{Confinement, KernelSupport};
+use super::allowance::{Confinement, KernelSupport};
 use std::io;
 use std::path::Path;
 

@@ -1,92 +1,9 @@
 //! Where a child draws: on a terminal, or on an X server. Both give the same kind of screen.
 
 mod pty;
+mod surface;
 mod x;
 
 pub use pty::{Output, Terminal};
+pub use surface::{Display, LiveView};
 pub use x::XDisplay;
-
-use super::folder::Folder;
-use super::process::Program;
-use crate::secrets::Secrets;
-use crate::step::Stop;
-use screen::{Grid, Layout, Point, Screen, Size};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
-
-/// Asks the probe for the name of the image or the fringe bitmap at each point.
-pub type NameLookup<'l> = &'l dyn Fn(Vec<Point>) -> Result<Vec<Option<String>>, Stop>;
-
-/// One child's display. Every child has a pty too, which brings the probe's reports.
-pub trait Display: Send + Sync {
-    /// Makes `program` start its Emacs on this display.
-    fn prepare(&self, program: &mut Program, folder: &Folder, size: Size) -> Result<(), Stop>;
-
-    /// The byte that the probe waits for on its terminal before it takes requests, if any.
-    fn greeting(&self) -> Option<u8>;
-
-    /// The screen at a report. `terminal` holds the pty's cells at that moment.
-    fn screen(
-        &self,
-        terminal: Grid,
-        layout: Layout,
-        secrets: &Secrets,
-        names: NameLookup,
-    ) -> Result<Screen, Stop>;
-
-    /// Whether the child has drawn anything since its last report.
-    fn has_drawn(&self) -> bool;
-
-    /// The newest cells that can be had without asking the child.
-    fn glance(&self) -> Grid;
-}
-
-impl Display for Terminal {
-    fn prepare(&self, program: &mut Program, folder: &Folder, _: Size) -> Result<(), Stop> {
-        let daemon = format!("--fg-daemon={}", folder.join("server").display());
-        program.options.push(daemon);
-        Ok(())
-    }
-
-    // The first byte makes the terminal's keyboard the daemon's current one.
-    fn greeting(&self) -> Option<u8> {
-        Some(30)
-    }
-
-    fn screen(
-        &self,
-        terminal: Grid,
-        layout: Layout,
-        secrets: &Secrets,
-        _: NameLookup,
-    ) -> Result<Screen, Stop> {
-        Ok(Screen::new(terminal, &layout, secrets.keys()))
-    }
-
-    fn has_drawn(&self) -> bool {
-        self.emulator().has_drawn()
-    }
-
-    fn glance(&self) -> Grid {
-        self.emulator().grid()
-    }
-}
-
-/// Lets another thread watch a child, without keeping its display open.
-#[derive(Clone, Default)]
-pub struct LiveView(Arc<Mutex<Option<Weak<dyn Display>>>>);
-
-impl LiveView {
-    pub(super) fn show(&self, display: &Arc<dyn Display>) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::downgrade(display));
-    }
-
-    /// The cells at this moment, which may be in the middle of drawing.
-    pub fn grid(&self) -> Option<Grid> {
-        let display = self
-            .0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()?;
-        Some(display.upgrade()?.glance())
-    }
-}

@@ -1,10 +1,15 @@
 //! The pty that a child draws on.
 
+use super::surface::{Display, NameLookup};
+use crate::child::folder::Folder;
+use crate::child::program::Program;
 use crate::child::spawning::exclusively;
+use crate::secrets::Secrets;
+use crate::step::Stop;
 use rustix::fs::{Mode, OFlags};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{Winsize, tcsetwinsize};
-use screen::{Emulator, RawReport, Size};
+use screen::{Emulator, Grid, Layout, RawReport, Screen, Size};
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::OwnedFd;
@@ -43,7 +48,7 @@ impl Terminal {
         Ok((terminal, slave))
     }
 
-    pub(super) fn emulator(&self) -> MutexGuard<'_, Emulator> {
+    fn emulator(&self) -> MutexGuard<'_, Emulator> {
         self.emulator.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -75,6 +80,37 @@ impl Terminal {
             ws_ypixel: 0,
         };
         Ok(tcsetwinsize(&self.master, size)?)
+    }
+}
+
+impl Display for Terminal {
+    fn prepare(&self, program: &mut Program, folder: &Folder, _: Size) -> Result<(), Stop> {
+        let daemon = format!("--fg-daemon={}", folder.join("server").display());
+        program.options.push(daemon);
+        Ok(())
+    }
+
+    // The first byte makes the terminal's keyboard the daemon's current one.
+    fn greeting(&self) -> Option<u8> {
+        Some(30)
+    }
+
+    fn screen(
+        &self,
+        terminal: Grid,
+        layout: Layout,
+        secrets: &Secrets,
+        _: NameLookup,
+    ) -> Result<Screen, Stop> {
+        Ok(Screen::new(terminal, &layout, secrets.keys()))
+    }
+
+    fn has_drawn(&self) -> bool {
+        self.emulator().has_drawn()
+    }
+
+    fn glance(&self) -> Grid {
+        self.emulator().grid()
     }
 }
 

@@ -6,7 +6,10 @@ mod failures;
 mod settings;
 
 use super::*;
-use serde_json::json;
+use crate::deadline::Deadline;
+use crate::secrets::Secrets;
+use crate::step::{Stop, Usage};
+use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::mpsc::{Receiver, channel};

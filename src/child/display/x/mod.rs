@@ -2,9 +2,9 @@
 
 mod server;
 
-use super::{Display, NameLookup};
+use super::surface::{Display, NameLookup};
 use crate::child::folder::{Folder, open_unfollowed};
-use crate::child::process::Program;
+use crate::child::program::Program;
 use crate::secrets::Secrets;
 use crate::step::Stop;
 use screen::graphical::{Drawing, Pixels, bitmap_points, read_pdf, read_windows};

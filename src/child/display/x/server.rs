@@ -1,7 +1,7 @@
 //! What a child needs to start on an Xvfb of its own: a cookie, pinned fonts, and options.
 
 use crate::child::folder::Folder;
-use crate::child::process::Program;
+use crate::child::program::Program;
 use crate::step::Stop;
 use quick_xml::escape::escape;
 use screen::Size;

@@ -1,0 +1,65 @@
+//! What a driver is opened with.
+
+use super::listener::Listener;
+use crate::child::{Request, SetUpPart};
+use crate::deadline::Deadline;
+use crate::project::Project;
+use crate::step::{Fixtures, NamedFolders};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// The default of `llm-test-check-timeout`.
+const USUAL_CHECK_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// All that it takes to open a driver. Every driver that is opened on it starts out alike.
+#[derive(Clone)]
+pub struct DriverConfig {
+    pub set_up: SetUp,
+    /// An action may name these folders, and the child's own, in place of their paths.
+    pub folders: NamedFolders,
+    /// Each driver gets the whole allowance, from when its child is ready.
+    pub deadline: Deadline,
+    /// `llm-test-timeout`, for messages.
+    pub action_timeout: Duration,
+    /// `llm-test-max-tool-result-length`.
+    pub longest_result: usize,
+    /// `llm-test-check-timeout`.
+    pub check_timeout: Duration,
+    pub listener: Option<Arc<dyn Listener>>,
+}
+
+impl DriverConfig {
+    /// `wait`, made longer by the factor by which this machine is said to be slow.
+    pub fn stretched(&self, wait: Duration) -> Duration {
+        let factor = self.check_timeout.div_duration_f64(USUAL_CHECK_TIMEOUT);
+        wait.mul_f64(factor.max(1.0))
+    }
+}
+
+/// What is done in a fresh child before its first step.
+#[derive(Debug, Default, Clone)]
+pub struct SetUp {
+    pub files: Fixtures,
+    /// The load path, before and after the built-in part.
+    pub load_path_front: Vec<String>,
+    pub load_path_back: Vec<String>,
+    /// Its own source must be what the required libraries load.
+    pub project: Project,
+    /// The autoload files of the packages that the controller has activated.
+    pub package_autoloads: Vec<String>,
+    pub parts: Vec<SetUpPart>,
+}
+
+impl SetUp {
+    /// The request that carries all of the set-up out but its files.
+    pub(super) fn request(&self) -> Request {
+        Request::SetUp {
+            load_path_front: self.load_path_front.clone(),
+            load_path_back: self.load_path_back.clone(),
+            projects: self.project.roots().to_vec(),
+            source_folders: self.project.source_folders(),
+            package_autoloads: self.package_autoloads.clone(),
+            parts: self.parts.clone(),
+        }
+    }
+}

@@ -1,0 +1,346 @@
+//! Takes a step: carries an action out, observes the child, and logs both.
+
+use super::config::DriverConfig;
+use super::keys;
+use super::mouse_state::Mouse;
+use crate::child::{Child, Interruption, Key, Reply, Request};
+use crate::deadline::Deadline;
+use crate::step::{Action, Attempt, LispError, Log, NamedFolders, Origin, Status, Step, Stop};
+use crate::text::cut;
+use screen::{Attributes, Screen, Size};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// Printed beyond the limit of a result, so that a key which straddles the cut is still found.
+const EXTRA_CHARACTERS: usize = 256;
+const MOST_ERRORS: usize = 20;
+const LONGEST_ERROR: usize = 1000;
+
+/// A child that has been set up, and the log of what was done in it. Dropping it ends the child.
+pub struct Driver {
+    pub(super) config: DriverConfig,
+    pub(super) child: Box<dyn Child>,
+    pub(super) folders: NamedFolders,
+    pub(super) deadline: Deadline,
+    pub(super) log: Log,
+    /// The screen as it was last observed.
+    pub(super) screen: Arc<Screen>,
+    /// Lisp errors that no step has shown yet.
+    pub(super) errors: Vec<LispError>,
+    /// The libraries that the last set-up has found, by their names.
+    pub(super) libraries: Vec<(String, PathBuf)>,
+    /// An interruption that no step has told of yet.
+    pub(super) interruption: Option<Interruption>,
+    pub(super) has_subprocesses: bool,
+    /// Those of the face that the last request named.
+    pub(super) face: Option<Attributes>,
+    pub(super) mouse: Mouse,
+}
+
+/// How an attempt ended: the status and the detail of its [`Step`].
+pub(super) struct Ending {
+    pub(super) status: Status,
+    pub(super) detail: String,
+}
+
+impl Ending {
+    pub(super) fn new(status: Status, detail: impl ToString) -> Self {
+        Self {
+            status,
+            detail: detail.to_string(),
+        }
+    }
+}
+
+impl Driver {
+    /// Ends the child, and returns what happened in it.
+    pub fn close(mut self) -> Log {
+        self.log.duration = self.deadline.elapsed();
+        self.log
+    }
+
+    pub fn log(&self) -> &Log {
+        &self.log
+    }
+
+    pub fn deadline(&self) -> &Deadline {
+        &self.deadline
+    }
+
+    /// See [`DriverConfig::stretched`].
+    pub fn stretched(&self, wait: Duration) -> Duration {
+        self.config.stretched(wait)
+    }
+
+    /// The folder that holds the child's home and temporary files.
+    pub fn root(&self) -> &Path {
+        self.child.root()
+    }
+
+    /// Whether the child had subprocesses when it was last observed.
+    pub fn has_subprocesses(&self) -> bool {
+        self.has_subprocesses
+    }
+
+    /// Carries `action` out. The step is logged even if the test stops in it.
+    pub fn perform(&mut self, action: &Action) -> Result<&Step, Stop> {
+        self.take_step(Attempt::Action(action.clone()), |driver| {
+            driver.carry_out(action)
+        })
+    }
+
+    /// Observes the screen as it is now. This is logged, but it is no action.
+    pub fn look(&mut self) -> Result<&Step, Stop> {
+        self.take_step(Attempt::Look, |driver| driver.request(Request::LOOK))
+    }
+
+    /// Logs a model's call that made no action, so that a failure's account has it.
+    pub fn note_bad_call(&mut self, tool: &str, problem: &str) -> Result<&Step, Stop> {
+        let attempt = Attempt::BadCall {
+            tool: tool.to_owned(),
+        };
+        self.take_step(attempt, |_| Ok(Ending::new(Status::Error, problem)))
+    }
+
+    /// Lets the work that the steps left pending go on, for up to a second.
+    ///
+    /// It is logged, and returned, as a step only if it finds an error, a hang or an exit.
+    pub fn last_look(&mut self) -> Result<Option<&Step>, Stop> {
+        self.log.after_last_look = None;
+        let step = self.take_step(Attempt::LastLook, |driver| {
+            driver.request(Request::LastLook)
+        })?;
+        if step.status == Status::Done && step.errors.is_empty() {
+            self.log.after_last_look = self.log.steps.pop().map(|step| step.screen);
+            return Ok(None);
+        }
+        Ok(self.log.steps.last())
+    }
+
+    /// The screen as it is now. This is not logged.
+    pub fn glance(&mut self) -> Result<Arc<Screen>, Stop> {
+        self.catch_up()?;
+        Ok(self.screen.clone())
+    }
+
+    /// Drops the last step if it is a check that changed nothing, and says whether it was.
+    pub fn forget_last_check(&mut self) -> bool {
+        let is_idle_check = |step: &mut Step| {
+            matches!(step.action(), Some(Action::Check(_))) && step.errors.is_empty() && !step.hung
+        };
+        self.log.steps.pop_if(is_idle_check).is_some()
+    }
+
+    fn take_step(
+        &mut self,
+        attempt: Attempt,
+        act: impl FnOnce(&mut Self) -> Result<Ending, Stop>,
+    ) -> Result<&Step, Stop> {
+        let start = Instant::now();
+        self.catch_up_before_step()?;
+        let changed_by_itself = !Arc::ptr_eq(&self.screen, self.log.last_screen());
+        let before = changed_by_itself.then(|| self.screen.clone());
+        // After an interruption, the action would meet a child in a state that nobody has seen.
+        let acted = match self.interruption {
+            None => act(self),
+            Some(_) => Ok(Ending::new(Status::Error, "")),
+        };
+        let runs_lisp = matches!(&attempt, Attempt::Action(action) if action.runs_lisp());
+        let is_own_loop = |interruption: &Interruption| runs_lisp && interruption.in_request;
+        let hung = self
+            .interruption
+            .as_ref()
+            .is_some_and(|interruption| !is_own_loop(interruption));
+        let (status, detail) = match (self.take_interruption(), &acted) {
+            (Some(interruption), _) => (Status::Error, interruption),
+            (None, Ok(ending)) => (
+                ending.status,
+                cut(&ending.detail, self.config.longest_result),
+            ),
+            (None, Err(_)) => (Status::Error, "The test ended here.".to_owned()),
+        };
+        let mut errors = std::mem::take(&mut self.errors);
+        // A check's Lisp may signal until its evidence has come.
+        errors.retain(|error| error.origin != Origin::Request || status != Status::Holds);
+        let screen = self.screen.clone();
+        let index = self.log.steps.len();
+        let uses_mouse = matches!(
+            attempt,
+            Attempt::Action(Action::Click { .. } | Action::Mouse { .. })
+        );
+        self.log.steps.push(Step {
+            duration: start.elapsed(),
+            pointer: self
+                .mouse
+                .point
+                .filter(|_| uses_mouse && status == Status::Done),
+            attempt,
+            status,
+            detail,
+            before,
+            screen,
+            errors,
+            hung,
+        });
+        acted?;
+        Ok(&self.log.steps[index])
+    }
+
+    /// Gets a screen that is up to date, and that no longer has the last step's errors.
+    fn catch_up_before_step(&mut self) -> Result<(), Stop> {
+        let looked_again = self.catch_up()?;
+        if !looked_again && self.screen.snapshot.errors != self.error_messages() {
+            self.ask(Request::LOOK)?;
+        }
+        Ok(())
+    }
+
+    fn carry_out(&mut self, action: &Action) -> Result<Ending, Stop> {
+        let restored = match action {
+            // A check looks at many screens, and a path in keys must not be split into words.
+            Action::Check(_) | Action::SendKeys { .. } => action,
+            _ => &self.folders.restore_in_action(action, &self.screen),
+        };
+        let request = match restored {
+            Action::Check(check) => return self.check(check),
+            Action::SendKeys { keys } => {
+                let restore = |key| match key {
+                    Key::Text(text) => Key::Text(self.folders.restore(&text, &self.screen)),
+                    name => name,
+                };
+                Request::Keys {
+                    keys: keys::parse(keys).into_iter().map(restore).collect(),
+                }
+            }
+            Action::TypeText { text } => Request::Keys {
+                keys: keys::typed(text),
+            },
+            Action::RunCommand { command } => Request::Command {
+                command: command.trim().to_owned(),
+            },
+            Action::EvalElisp { code } => Request::Eval {
+                code: code.clone(),
+                limit: self.config.longest_result.saturating_add(EXTRA_CHARACTERS),
+            },
+            Action::Click {
+                place,
+                button,
+                count,
+            } => return self.click(place, button.unwrap_or(1), count.unwrap_or(1)),
+            Action::Mouse {
+                action,
+                place,
+                button,
+            } => return self.gesture(*action, place, button.unwrap_or(1)),
+            Action::RestartEmacs {} => return self.restart(),
+            Action::Resize { width, height } => return self.resize(*width, *height),
+            Action::Sleep { seconds } => match self.pause(Duration::from_secs_f64(*seconds))? {
+                Some(cancelled) => return Ok(cancelled),
+                None => Request::LOOK,
+            },
+        };
+        self.request(request)
+    }
+
+    fn resize(&mut self, width: u64, height: u64) -> Result<Ending, Stop> {
+        let size = match Size::checked(width, height) {
+            Ok(size) => size,
+            Err(problem) => return Ok(Ending::new(Status::Error, problem)),
+        };
+        match self.child.resize(size) {
+            Ok(()) => self.request(Request::Resize {
+                width: size.width,
+                height: size.height,
+            }),
+            Err(problem) => Ok(Ending::new(Status::Error, problem)),
+        }
+    }
+
+    /// Asks the child, and takes its reply as the end of the step.
+    pub(super) fn request(&mut self, request: Request) -> Result<Ending, Stop> {
+        Ok(match self.ask(request)? {
+            Reply::Done | Reply::True => Ending::new(Status::Done, ""),
+            Reply::Value { text } => Ending::new(Status::Done, text),
+            Reply::Waiting => Ending::new(Status::Done, "The code is waiting for input."),
+            Reply::Error { text, .. } | Reply::Refusal { text } => Ending::new(Status::Error, text),
+        })
+    }
+
+    /// Asks the child, and keeps what it showed.
+    pub(super) fn ask(&mut self, request: Request) -> Result<Reply, Stop> {
+        let start = Instant::now();
+        let mut observation = self.child.ask(request, &self.deadline)?;
+        if let (Some(listener), Some(news)) = (&self.config.listener, observation.news) {
+            listener.observed(news, start.elapsed());
+        }
+        if let Reply::Error { text, backtrace } = &observation.reply
+            && !backtrace.is_empty()
+        {
+            let (message, backtrace) = (text.clone(), backtrace.clone());
+            self.keep_error(LispError {
+                message,
+                origin: Origin::Request,
+                backtrace,
+            });
+        }
+        for error in observation.errors {
+            self.keep_error(error);
+        }
+        observation.screen.snapshot.errors = self.error_messages();
+        self.screen = Arc::new(observation.screen);
+        self.log.messages = observation.messages;
+        if observation.interruption.is_some() {
+            self.interruption = observation.interruption;
+        }
+        self.face = observation.face;
+        if let Some(environment) = observation.environment {
+            self.log.environment = environment;
+            self.libraries = observation.libraries;
+        }
+        self.has_subprocesses = observation.has_subprocesses;
+        Ok(observation.reply)
+    }
+
+    /// Looks again if the child has drawn anything by itself, and returns whether it had.
+    pub(super) fn catch_up(&mut self) -> Result<bool, Stop> {
+        self.child.check_alive()?;
+        let has_drawn = self.child.has_drawn();
+        if has_drawn {
+            self.ask(Request::LOOK)?;
+        }
+        Ok(has_drawn)
+    }
+
+    fn keep_error(&mut self, mut error: LispError) {
+        error.message = cut(&error.message, LONGEST_ERROR);
+        let is_same =
+            |kept: &LispError| kept.message == error.message && kept.origin == error.origin;
+        if self.errors.len() < MOST_ERRORS && !self.errors.iter().any(is_same) {
+            self.errors.push(error);
+        }
+    }
+
+    /// The errors that no step has shown yet, as a snapshot lists them.
+    fn error_messages(&self) -> Vec<String> {
+        let unhandled = self
+            .errors
+            .iter()
+            .filter(|error| error.origin != Origin::Request);
+        unhandled.map(|error| error.message.clone()).collect()
+    }
+
+    /// The account of an interruption that no step has told of yet.
+    pub(super) fn take_interruption(&mut self) -> Option<String> {
+        let backtrace = self.interruption.take()?.backtrace;
+        let seconds = self.config.action_timeout.as_secs_f64();
+        let mut account = format!(
+            "Emacs was still busy after {seconds} s (llm-test-timeout), and was interrupted"
+        );
+        account += if backtrace.is_empty() { "." } else { " in:" };
+        for call in backtrace {
+            account += &format!("\n  {call}");
+        }
+        Some(account)
+    }
+}

@@ -1,0 +1,242 @@
+//! A test, its group, and the options that the two have between them.
+
+use super::copy::Copies;
+use super::positions::Position;
+use super::source::{self, Source};
+use super::values::{LocalTime, Version};
+use super::yaml;
+use crate::step::{DisplayKind, Fixtures};
+use regex::Regex;
+use screen::Size;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
+
+/// What the tests of one YAML document share.
+#[derive(Debug)]
+pub struct Group {
+    pub name: String,
+    /// What the model is told before each test's description.
+    pub setup: String,
+    pub(super) options: Options,
+    pub(super) source: Arc<Source>,
+}
+
+/// The keys that both a group and a test can have.
+#[derive(Debug, Default, Clone)]
+pub(super) struct Options {
+    pub(super) requires: Vec<String>,
+    pub(super) autoloads: Vec<String>,
+    pub(super) files: Fixtures,
+    pub(super) copies: Copies,
+    pub(super) env: BTreeMap<String, String>,
+    pub(super) display: Option<DisplayKind>,
+    pub(super) width: Option<u16>,
+    pub(super) height: Option<u16>,
+    pub(super) now: Option<LocalTime>,
+    pub(super) min_emacs: Option<Version>,
+    pub(super) init: Option<String>,
+    pub(super) tags: Vec<String>,
+    pub(super) masks: Vec<Regex>,
+    pub(super) skip: Option<Skip>,
+    pub(super) timeout: Option<Duration>,
+    pub(super) allow_eval: Option<bool>,
+    pub(super) allow_network: Option<bool>,
+    pub(super) record: Option<bool>,
+    pub(super) strict_screens: Option<bool>,
+}
+
+/// The value of `skip`.
+#[derive(Debug, Clone)]
+pub(super) enum Skip {
+    /// Lets a test run although its group is skipped.
+    No,
+    Because(String),
+}
+
+/// One entry of a group's `tests`.
+#[derive(Debug, Clone)]
+pub struct Test {
+    /// The name of the ERT test.
+    pub name: String,
+    pub description: String,
+    pub expected_failure: bool,
+    pub group: Arc<Group>,
+    pub(super) options: Options,
+    pub(super) place: yaml::Place,
+}
+
+impl Test {
+    /// The group's options, and then the test's.
+    fn layers(&self) -> impl DoubleEndedIterator<Item = &Options> {
+        [&self.group.options, &self.options].into_iter()
+    }
+
+    /// The test's own value of an option, or else the group's.
+    fn setting<T>(&self, get: impl Fn(&Options) -> Option<T>) -> Option<T> {
+        self.layers().rev().find_map(get)
+    }
+
+    /// The features that the child loads.
+    pub fn requires(&self) -> Vec<&String> {
+        self.layers()
+            .flat_map(|options| &options.requires)
+            .collect()
+    }
+
+    /// The libraries whose autoload cookies the child loads.
+    pub fn autoloads(&self) -> Vec<&String> {
+        self.layers()
+            .flat_map(|options| &options.autoloads)
+            .collect()
+    }
+
+    /// What `copy` brings into the child's home folder.
+    pub fn copies(&self) -> Fixtures {
+        self.layers()
+            .flat_map(|options| options.copies.fixtures.clone())
+            .collect()
+    }
+
+    /// The files and trees that `copy` has read, by names that have no link in them.
+    pub fn copy_origins(&self) -> impl Iterator<Item = &PathBuf> {
+        self.layers().flat_map(|options| &options.copies.origins)
+    }
+
+    /// The child's own variables.
+    pub fn env(&self) -> BTreeMap<String, String> {
+        self.layers()
+            .flat_map(|options| options.env.clone())
+            .collect()
+    }
+
+    /// The frame's size, which is `usual` where the spec is silent.
+    pub fn size(&self, usual: Size) -> Size {
+        Size {
+            width: self.setting(|options| options.width).unwrap_or(usual.width),
+            height: self
+                .setting(|options| options.height)
+                .unwrap_or(usual.height),
+        }
+    }
+
+    /// The time at which the child's clock starts.
+    pub fn now(&self) -> Option<LocalTime> {
+        self.setting(|options| options.now)
+    }
+
+    pub fn display(&self) -> DisplayKind {
+        self.setting(|options| options.display).unwrap_or_default()
+    }
+
+    pub fn min_emacs(&self) -> Option<Version> {
+        self.setting(|options| options.min_emacs.clone())
+    }
+
+    /// What `files` creates in the child's home folder.
+    pub fn files(&self) -> Fixtures {
+        self.layers()
+            .flat_map(|options| options.files.clone())
+            .collect()
+    }
+
+    /// The Lisp that sets the child up, the group's first.
+    pub fn init(&self) -> Vec<&str> {
+        self.layers()
+            .filter_map(|options| options.init.as_deref())
+            .map(str::trim)
+            .collect()
+    }
+
+    /// The ERT tags.
+    pub fn tags(&self) -> Vec<&String> {
+        self.layers().flat_map(|options| &options.tags).collect()
+    }
+
+    /// The patterns of text that may differ from run to run.
+    pub fn masks(&self) -> Vec<Regex> {
+        self.layers()
+            .flat_map(|options| options.masks.clone())
+            .collect()
+    }
+
+    /// The reason to skip this test.
+    pub fn skip(&self) -> Option<String> {
+        match self.setting(|options| options.skip.clone())? {
+            Skip::No => None,
+            Skip::Because(reason) => Some(reason),
+        }
+    }
+
+    /// The time that the whole test is allowed.
+    pub fn timeout(&self) -> Duration {
+        self.setting(|options| options.timeout)
+            .unwrap_or(DEFAULT_TIMEOUT)
+    }
+
+    /// Whether the model may evaluate Lisp.
+    pub fn allow_eval(&self) -> bool {
+        self.setting(|options| options.allow_eval).unwrap_or(true)
+    }
+
+    /// Whether the child may use the network though it is confined.
+    pub fn allow_network(&self) -> bool {
+        self.setting(|options| options.allow_network)
+            .unwrap_or(false)
+    }
+
+    /// Whether a live run may be saved and replayed.
+    pub fn record(&self) -> bool {
+        self.setting(|options| options.record).unwrap_or(true)
+    }
+
+    /// Whether a replay fails when a screen differs from the recorded one.
+    pub fn strict_screens(&self) -> bool {
+        self.setting(|options| options.strict_screens)
+            .unwrap_or(false)
+    }
+
+    /// The spec file.
+    pub fn file(&self) -> &Path {
+        &self.group.source.path
+    }
+
+    /// The folder of the spec file.
+    pub fn folder(&self) -> &Path {
+        self.file().parent().unwrap_or(Path::new("."))
+    }
+
+    /// The parent of the spec's folder.
+    pub fn project(&self) -> &Path {
+        self.folder().parent().unwrap_or(self.folder())
+    }
+
+    /// Where the entry starts.
+    pub fn position(&self) -> Position {
+        self.group.source.position_of(self.place.number())
+    }
+
+    /// `file:line:column`, with the file named from `base` if it is inside.
+    pub fn location(&self, base: &Path) -> String {
+        source::location(self.file(), base, self.position())
+    }
+}
+
+/// `text` in lower case, with each run of characters other than letters and digits as one `-`.
+pub fn slug(text: &str) -> String {
+    let mut slug = String::new();
+    for c in text.trim().to_lowercase().nfc() {
+        let continues_letter = is_combining_mark(c) && slug.ends_with(char::is_alphabetic);
+        if c.is_alphanumeric() || continues_letter {
+            slug.push(c);
+        } else if !slug.ends_with('-') {
+            slug.push('-');
+        }
+    }
+    slug
+}

@@ -1,0 +1,43 @@
+//! The ways in which an action can be wrongly given.
+
+use screen::UnknownAttribute;
+use thiserror::Error;
+
+/// No test may last longer. Models have a lower limit of their own.
+pub(super) const LONGEST_WAIT: f64 = 86_400.0;
+
+/// Why a tool's name and arguments make no action.
+#[derive(Debug, Clone, PartialEq, Error)]
+pub enum InvalidAction {
+    /// An unknown name, or an argument that is unknown, missing or of the wrong type.
+    #[error("{0}.")]
+    Malformed(String),
+    #[error("`keys` is empty. The space bar is SPC.")]
+    NoKeys,
+    #[error("The mouse needs `text`, or `row` and `column`.")]
+    NoPlace,
+    #[error("`button` and `count` can be 1, 2 or 3.")]
+    NoSuchButton,
+    #[error("A wait must be from 0 to {LONGEST_WAIT} seconds.")]
+    ImpossibleWait,
+    #[error("`expectation` is empty.")]
+    NoExpectation,
+    #[error("`in_order` needs two or more texts.")]
+    NothingToOrder,
+    #[error("`style` goes with `highlighted`, or with `styled` in place of `face`.")]
+    StrayStyle,
+    #[error("`face` goes with `styled`, which is the text.")]
+    StrayFace,
+    #[error("`styled` needs `style` or `face`.")]
+    NoLook,
+    #[error(transparent)]
+    Style(#[from] UnknownAttribute),
+    #[error("That is no regular expression: {0}.")]
+    BadPattern(String),
+    #[error("A regular expression that matches empty text proves nothing.")]
+    EmptyPattern,
+    #[error("A check needs evidence, such as `shows`.")]
+    NoEvidence,
+    #[error("Empty evidence proves nothing. Leave out the arguments that you do not use.")]
+    EmptyEvidence,
+}
