@@ -1,7 +1,9 @@
 //! Asks a model, counts its tokens, and stops at a reply that cannot be used.
 
 use crate::deadline::Deadline;
-use crate::provider::{Answer, Brief, Conversation, Ending, Message, Reply, ToolCall, ToolSchema};
+use crate::provider::{
+    Answer, Brief, Conversation, Message, ModelReply, ReplyEnding, ToolCall, ToolSchema,
+};
 use crate::step::{Stop, Usage};
 use crate::text::cut;
 use crate::tools::Tool;
@@ -89,13 +91,13 @@ impl<'a> Model<'a> {
         }
     }
 
-    fn problem(&self, reply: &Reply) -> Option<String> {
+    fn problem(&self, reply: &ModelReply) -> Option<String> {
         let used = self.usage.total();
         Some(match (&reply.ending, self.max_tokens) {
-            (Ending::Cut(why), _) => {
+            (ReplyEnding::Cut(why), _) => {
                 format!("The model's reply was cut off ({why}), so none of its calls was run.")
             }
-            (Ending::Refused(why), _) => {
+            (ReplyEnding::Refused(why), _) => {
                 format!("The model refused to answer ({}).", cut(why, 600))
             }
             (_, Some(most)) if used > most => {
@@ -134,7 +136,7 @@ fn describe_message(message: &Message) -> String {
     }
 }
 
-fn describe_reply(reply: &Reply) -> String {
+fn describe_reply(reply: &ModelReply) -> String {
     let mut text = format!("from the model: {}", reply.text);
     for call in &reply.calls {
         text += &format!("\n{} {}", call.name, call.arguments);

@@ -7,7 +7,7 @@ use crate::provider::{Answer, Message};
 use crate::spec::Test;
 use crate::step::{Attempt, Log, Outcome, Stop};
 use crate::text::cut;
-use crate::tools::{Call, parse_call, review_tools};
+use crate::tools::{ParsedCall, parse_call, review_tools};
 use screen::Narrator;
 
 const MOST_TURNS: usize = 3;
@@ -52,7 +52,7 @@ pub fn review(
         let mut answers = Vec::new();
         for call in model.ask(conversation.as_mut(), message, deadline)? {
             match parse_call(&tools, &call.name, &call.arguments) {
-                Ok(Call::Fail(reason)) => {
+                Ok(ParsedCall::Fail(reason)) => {
                     return Ok(Some(format!("The review overturned the pass: {reason}")));
                 }
                 Ok(_) => passed = true,

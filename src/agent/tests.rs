@@ -1,7 +1,7 @@
 use super::*;
 use crate::child::fake::FakeLauncher;
 use crate::deadline::Deadline;
-use crate::provider::{Brief, Conversation, Ending, Message, Reply, ToolCall};
+use crate::provider::{Brief, Conversation, Message, ModelReply, ReplyEnding, ToolCall};
 use crate::step::{Outcome, Stop, Usage};
 use crate::task::fake::FakeProject;
 use crate::test_env::tests::{env_in, open_after};
@@ -15,13 +15,13 @@ use std::rc::Rc;
 /// was told.
 #[derive(Clone, Default)]
 struct Script {
-    replies: Rc<RefCell<VecDeque<Reply>>>,
+    replies: Rc<RefCell<VecDeque<ModelReply>>>,
     heard: Rc<RefCell<Vec<String>>>,
     reviews: bool,
 }
 
 impl Conversation for Script {
-    fn say(&mut self, message: Message, _: &Deadline) -> Result<Reply, Stop> {
+    fn say(&mut self, message: Message, _: &Deadline) -> Result<ModelReply, Stop> {
         self.heard.borrow_mut().push(match message {
             Message::Text(text) => text,
             Message::Answers(answers) => answers
@@ -51,7 +51,7 @@ impl ModelHost for Script {
 }
 
 /// A reply with the calls that `words` name.
-fn reply(words: &str) -> Reply {
+fn reply(words: &str) -> ModelReply {
     let call = |word| {
         let (name, arguments) = match word {
             "type" => ("type-text", json!({"text": "abc"})),
@@ -78,18 +78,18 @@ fn reply(words: &str) -> Reply {
         cached: 0,
         output: 1,
     };
-    Reply {
+    ModelReply {
         text: "PROSE".into(),
         calls: words.split_whitespace().map(call).collect(),
         usage,
-        ending: Ending::Whole,
+        ending: ReplyEnding::Whole,
     }
 }
 
 /// The outcome, what the model was told, and the number of steps, under the agent's `settings`.
 fn run(
     mut settings: Value,
-    replies: impl IntoIterator<Item = Reply>,
+    replies: impl IntoIterator<Item = ModelReply>,
 ) -> (Outcome, Vec<String>, usize) {
     let project = FakeProject::new("description: Type abc.");
     settings["max-iterations"] = 5.into();
@@ -166,8 +166,8 @@ fn a_turn_with_both_verdicts_fails() {
 fn a_reply_that_was_cut_off_runs_none_of_its_calls() {
     let (outcome, _, steps) = run(
         plain(),
-        [Reply {
-            ending: Ending::Cut("length".into()),
+        [ModelReply {
+            ending: ReplyEnding::Cut("length".into()),
             ..reply("type holds pass")
         }],
     );

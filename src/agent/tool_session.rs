@@ -4,7 +4,7 @@ use crate::open_test::{Objection, OpenTest};
 use crate::provider::{Answer, ToolCall};
 use crate::spec::Test;
 use crate::step::{DisplayKind, Outcome, Status, Step, Stop};
-use crate::tools::{Call, Tool, agent_tools, parse_call};
+use crate::tools::{ParsedCall, Tool, agent_tools, parse_call};
 use screen::Narrator;
 
 /// What the calls of one reply led to.
@@ -77,7 +77,7 @@ impl ToolSession {
         let mut pass_indexes = Vec::new();
         for call in calls {
             let answer = match parse_call(&self.tools, &call.name, &call.arguments) {
-                Ok(Call::Act(action)) => {
+                Ok(ParsedCall::Act(action)) => {
                     progress(&action.title());
                     tell(&mut self.narrator, call, self.open.driver.perform(&action)?)
                 }
@@ -89,28 +89,28 @@ impl ToolSession {
                         .note_bad_call(&bad.tool, &bad.to_string())?;
                     tell(&mut self.narrator, call, step)
                 }
-                Ok(Call::Look) => {
+                Ok(ParsedCall::Look) => {
                     let step = self.open.driver.look()?;
                     answer(call, step, &self.narrator.tell_all(&step.screen))
                 }
-                Ok(Call::Screenshot) => {
+                Ok(ParsedCall::Screenshot) => {
                     show_picture(&mut self.narrator, call, self.open.driver.look()?)
                 }
-                Ok(Call::StartOver) => {
+                Ok(ParsedCall::StartOver) => {
                     progress("start-over");
                     self.open.start_over()?;
                     Answer::new(call, format!("Started over.\n\n{}", self.whole_frame()))
                 }
-                Ok(Call::Suggest(suggestion)) => {
+                Ok(ParsedCall::Suggest(suggestion)) => {
                     self.suggestions.push(suggestion);
                     Answer::new(call, "Noted.".into())
                 }
-                Ok(Call::GiveUp(reason)) => return Err(Stop::GaveUp(reason)),
-                Ok(Call::Fail(reason)) => {
+                Ok(ParsedCall::GiveUp(reason)) => return Err(Stop::GaveUp(reason)),
+                Ok(ParsedCall::Fail(reason)) => {
                     failure = Some(reason);
                     continue;
                 }
-                Ok(Call::Pass(reason)) => {
+                Ok(ParsedCall::Pass(reason)) => {
                     pass = Some(RequestedPass {
                         reason,
                         objection_at_call: self.open.objection_to_pass(),

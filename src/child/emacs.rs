@@ -1,11 +1,11 @@
 //! A real Emacs as a [`Child`]: how it starts, is asked, is interrupted and is found dead.
 
 use super::confinement::Rules;
-use super::display::{Display, Output, Terminal, XDisplay};
+use super::display::{ChildOutput, Display, Terminal, XDisplay};
 use super::folder::{Folder, open_unfollowed};
 use super::launcher::{Child, ChildRecipe, Launcher};
 use super::process::{Process, Warden};
-use super::protocol::{Interruption, Observation, Report, Request};
+use super::protocol::{Interruption, Observation, ProbeReport, ProbeRequest};
 use super::{clock, trampoline};
 use crate::deadline::Deadline;
 use crate::step::{DisplayKind, Fixtures, Stop};
@@ -28,7 +28,12 @@ const STDERR_LINES: usize = 10;
 /// Takes requests to the sockets of probes.
 pub trait Courier: Send + Sync {
     /// Returns when `request` is on its way.
-    fn deliver(&self, socket: PathBuf, request: Request, deadline: &Deadline) -> Result<(), Stop>;
+    fn deliver(
+        &self,
+        socket: PathBuf,
+        request: ProbeRequest,
+        deadline: &Deadline,
+    ) -> Result<(), Stop>;
 }
 
 /// Starts real children.
@@ -61,7 +66,7 @@ struct EmacsChild {
     folder: Arc<Folder>,
     terminal: Arc<Terminal>,
     display: Arc<dyn Display>,
-    output: Receiver<Output>,
+    output: Receiver<ChildOutput>,
     recipe: ChildRecipe,
     courier: Arc<dyn Courier>,
 }
@@ -131,13 +136,17 @@ impl EmacsChild {
         await_report()
     }
 
-    fn deliver(&self, request: Request, deadline: &Deadline) -> Result<(), Stop> {
+    fn deliver(&self, request: ProbeRequest, deadline: &Deadline) -> Result<(), Stop> {
         self.courier
             .deliver(self.folder.join("probe"), request, deadline)
     }
 
     /// Sends `request`. There is no observation if the child is still busy after the timeout.
-    fn exchange(&self, request: Request, deadline: &Deadline) -> Result<Option<Observation>, Stop> {
+    fn exchange(
+        &self,
+        request: ProbeRequest,
+        deadline: &Deadline,
+    ) -> Result<Option<Observation>, Stop> {
         self.deliver(request, deadline)?;
         self.receive(self.recipe.request_timeout, deadline)
     }
@@ -157,7 +166,7 @@ impl EmacsChild {
                     backtrace: Vec::new(),
                     in_request: true,
                 });
-                self.exchange(Request::LOOK, deadline)?
+                self.exchange(ProbeRequest::LOOK, deadline)?
                     .ok_or_else(|| self.unresponsive())?;
             }
             let _ = fs::remove_file(&flag);
@@ -171,11 +180,11 @@ impl EmacsChild {
         &self,
         limit: Duration,
         deadline: &Deadline,
-    ) -> Result<Option<(Report, Grid)>, Stop> {
+    ) -> Result<Option<(ProbeReport, Grid)>, Stop> {
         loop {
             let received = self.receive_any_report(limit, deadline)?;
             let Some((
-                Report {
+                ProbeReport {
                     trampoline: Some(primitive),
                     ..
                 },
@@ -194,14 +203,14 @@ impl EmacsChild {
         &self,
         limit: Duration,
         deadline: &Deadline,
-    ) -> Result<Option<(Report, Grid)>, Stop> {
+    ) -> Result<Option<(ProbeReport, Grid)>, Stop> {
         let RawReport { payload, grid } = match deadline.receive(&self.output, limit)? {
             None => return Ok(None),
-            Some(Output::Exited(status)) => return Err(self.exited(status)),
-            Some(Output::Report(report)) => report,
+            Some(ChildOutput::Exited(status)) => return Err(self.exited(status)),
+            Some(ChildOutput::Report(report)) => report,
         };
         let secrets = &self.recipe.secrets;
-        let report = Report::decode(&payload, secrets).map_err(|error| {
+        let report = ProbeReport::decode(&payload, secrets).map_err(|error| {
             Stop::DeadChild(format!("The child's report cannot be read: {error}."))
         })?;
         Ok(Some((report, grid)))
@@ -209,7 +218,7 @@ impl EmacsChild {
 
     /// Asks what the images and fringe bitmaps at `points` are called.
     fn names(&self, points: Vec<Point>, deadline: &Deadline) -> Result<Vec<Option<String>>, Stop> {
-        self.deliver(Request::Names { points }, deadline)?;
+        self.deliver(ProbeRequest::Names { points }, deadline)?;
         let received = self.receive_report(self.recipe.request_timeout, deadline)?;
         let (report, _) = received.ok_or_else(|| self.unresponsive())?;
         Ok(report.names)
@@ -267,7 +276,7 @@ impl EmacsChild {
 }
 
 impl Child for EmacsChild {
-    fn ask(&mut self, request: Request, deadline: &Deadline) -> Result<Observation, Stop> {
+    fn ask(&mut self, request: ProbeRequest, deadline: &Deadline) -> Result<Observation, Stop> {
         match self.exchange(request, deadline)? {
             Some(observation) => Ok(observation),
             None => self.interrupt(deadline),
@@ -280,7 +289,7 @@ impl Child for EmacsChild {
 
     fn check_alive(&self) -> Result<(), Stop> {
         match self.output.try_recv() {
-            Ok(Output::Exited(status)) => Err(self.exited(status)),
+            Ok(ChildOutput::Exited(status)) => Err(self.exited(status)),
             _ => Ok(()),
         }
     }
@@ -308,8 +317,8 @@ impl Child for EmacsChild {
     }
 
     fn restart(&mut self, deadline: &Deadline) -> Result<(), Stop> {
-        self.deliver(Request::Exit, deadline)?;
-        let Some(Output::Exited(_)) =
+        self.deliver(ProbeRequest::Exit, deadline)?;
+        let Some(ChildOutput::Exited(_)) =
             deadline.receive(&self.output, self.recipe.request_timeout)?
         else {
             return Err(self.unresponsive());

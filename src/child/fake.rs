@@ -1,7 +1,7 @@
 //! A child for unit tests, which needs no Emacs.
 
 use super::protocol::Observation;
-use super::{Child, ChildRecipe, Interruption, Key, Launcher, Reply, Request, SetUpPart};
+use super::{Child, ChildRecipe, Interruption, Key, Launcher, ProbeReply, ProbeRequest, SetUpPart};
 use crate::deadline::Deadline;
 use crate::step::{Fixtures, LispError, Origin, Stop};
 use screen::Size;
@@ -98,7 +98,7 @@ fn error(message: String, origin: Origin) -> LispError {
 }
 
 impl Child for FakeChild {
-    fn ask(&mut self, request: Request, _: &Deadline) -> Result<Observation, Stop> {
+    fn ask(&mut self, request: ProbeRequest, _: &Deadline) -> Result<Observation, Stop> {
         let mut observation = Observation::default();
         match self.later.take() {
             Some((text, 0)) => self.text += &text,
@@ -106,29 +106,29 @@ impl Child for FakeChild {
             None => {}
         }
         match request {
-            Request::Keys { keys } => {
+            ProbeRequest::Keys { keys } => {
                 for Key::Text(text) | Key::Name(text) in keys {
                     self.text += &(self.launcher.package)(&text);
                 }
             }
-            Request::Command { command } => self.run_command(&command, &mut observation)?,
-            Request::SetUp { parts, .. } if parts.iter().any(is_broken) => {
+            ProbeRequest::Command { command } => self.run_command(&command, &mut observation)?,
+            ProbeRequest::SetUp { parts, .. } if parts.iter().any(is_broken) => {
                 self.text += "half set up";
-                observation.reply = Reply::Error {
+                observation.reply = ProbeReply::Error {
                     text: "init: Broken".into(),
                     backtrace: Vec::new(),
                 };
             }
-            Request::SetUp { parts, .. } => {
+            ProbeRequest::SetUp { parts, .. } => {
                 (self.text, observation.news) = (self.launcher.set_up)(&self.recipe, &parts);
             }
-            Request::LastLook => {
+            ProbeRequest::LastLook => {
                 let message = self.pending_error.take();
                 observation
                     .errors
                     .extend(message.map(|message| error(message, Origin::Background)));
             }
-            Request::Eval { .. } => {
+            ProbeRequest::Eval { .. } => {
                 observation.interruption = Some(Interruption {
                     in_request: true,
                     ..Interruption::default()

@@ -2,7 +2,7 @@
 
 use super::display::LiveView;
 use super::program::Program;
-use super::protocol::{Observation, Request};
+use super::protocol::{Observation, ProbeRequest};
 use crate::deadline::Deadline;
 use crate::secrets::Secrets;
 use crate::step::{DisplayKind, Fixtures, Stop};
@@ -15,7 +15,7 @@ use std::time::Duration;
 /// An Emacs that takes requests. Dropping it ends it, with all that it started.
 pub trait Child: Send {
     /// Returns when the child has dealt with `request`, or has been interrupted.
-    fn ask(&mut self, request: Request, deadline: &Deadline) -> Result<Observation, Stop>;
+    fn ask(&mut self, request: ProbeRequest, deadline: &Deadline) -> Result<Observation, Stop>;
 
     /// Whether the child has drawn anything since it was last observed.
     fn has_drawn(&self) -> bool;
@@ -23,7 +23,7 @@ pub trait Child: Send {
     /// Fails if the child has gone.
     fn check_alive(&self) -> Result<(), Stop>;
 
-    /// Resizes the pty. A graphical frame needs [`Request::Resize`] too.
+    /// Resizes the pty. A graphical frame needs [`ProbeRequest::Resize`] too.
     fn resize(&mut self, size: Size) -> io::Result<()>;
 
     /// Writes into the home folder.

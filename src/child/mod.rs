@@ -17,7 +17,7 @@ pub use display::LiveView;
 pub use emacs::{Courier, EmacsLauncher};
 pub use launcher::{Child, ChildRecipe, Launcher};
 pub use program::Program;
-pub use protocol::{Interruption, Key, MouseEvent, Reply, Request, SetUpPart};
+pub use protocol::{Interruption, Key, MouseEvent, ProbeReply, ProbeRequest, SetUpPart};
 
 #[cfg(test)]
 pub mod fake;

@@ -1,7 +1,7 @@
 //! The child's process, which runs under a warden that outlives a killed controller.
 
 use super::confinement::Rules;
-use super::display::{Output, Terminal};
+use super::display::{ChildOutput, Terminal};
 use super::folder::Folder;
 use super::program::Program;
 use super::spawning::exclusively;
@@ -49,7 +49,7 @@ impl Process {
         folder: &Folder,
         terminal: Arc<Terminal>,
         slave: OwnedFd,
-        output: Sender<Output>,
+        output: Sender<ChildOutput>,
     ) -> io::Result<Self> {
         make_named_pipe(&folder.join("warden"))?;
         make_named_pipe(&folder.join("display"))?;
@@ -90,7 +90,7 @@ impl Process {
         let read = move || {
             // Without an open slave, reading fails until Emacs has opened the terminal.
             let _slave = slave;
-            let _ = output.send(Output::Exited(read_until_exit(&terminal, &mut status)));
+            let _ = output.send(ChildOutput::Exited(read_until_exit(&terminal, &mut status)));
         };
         process.reader = Some(
             std::thread::Builder::new()

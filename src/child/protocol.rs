@@ -1,7 +1,7 @@
 //! What the module asks of the probe in the child, and what the probe reports.
 
 use crate::secrets::Secrets;
-use crate::step::{Call, Environment, LispError};
+use crate::step::{BacktraceFrame, Environment, LispError};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use screen::{Attributes, Layout, Point, Screen};
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,7 @@ use thiserror::Error;
     rename_all = "kebab-case",
     rename_all_fields = "kebab-case"
 )]
-pub enum Request {
+pub enum ProbeRequest {
     SetUp {
         load_path_front: Vec<String>,
         load_path_back: Vec<String>,
@@ -62,7 +62,7 @@ pub enum Request {
     Exit,
 }
 
-impl Request {
+impl ProbeRequest {
     /// A look at the screen alone.
     pub const LOOK: Self = Self::Look {
         evidence: None,
@@ -129,7 +129,7 @@ pub enum MouseEvent {
 /// How a request ended.
 #[derive(Debug, Default, PartialEq, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum Reply {
+pub enum ProbeReply {
     /// It was carried out. A check's Lisp returned nil, if there was any.
     #[default]
     Done,
@@ -145,7 +145,7 @@ pub enum Reply {
     Error {
         text: String,
         #[serde(default)]
-        backtrace: Vec<Call>,
+        backtrace: Vec<BacktraceFrame>,
     },
 }
 
@@ -153,7 +153,7 @@ pub enum Reply {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Interruption {
-    pub backtrace: Vec<Call>,
+    pub backtrace: Vec<BacktraceFrame>,
     /// Whether it was inside the Lisp of `eval-elisp` or of a check.
     pub in_request: bool,
 }
@@ -162,7 +162,7 @@ pub struct Interruption {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Observation {
-    pub reply: Reply,
+    pub reply: ProbeReply,
     /// The display adds it to the probe's report.
     #[serde(skip)]
     pub screen: Screen,
@@ -185,7 +185,7 @@ pub struct Observation {
 /// What the probe writes to the terminal after each request.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Report {
+pub struct ProbeReport {
     pub layout: Layout,
     pub names: Vec<Option<String>>,
     /// A primitive whose trampoline the child waits for. The request's own report follows.
@@ -203,7 +203,7 @@ pub enum DecodeError {
     Json(#[from] serde_json::Error),
 }
 
-impl Report {
+impl ProbeReport {
     /// Reads base64 of JSON, whose strings may hold control characters and bytes that are no UTF-8.
     pub fn decode(payload: &[u8], secrets: &Secrets) -> Result<Self, DecodeError> {
         let bytes = BASE64_STANDARD.decode(payload)?;

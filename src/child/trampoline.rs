@@ -25,12 +25,12 @@ const COMPILE: &str = r#"(let ((name (intern (getenv "PRIMITIVE"))))
              (getenv "TRAMPOLINE")))"#;
 
 /// The Emacs and the primitive.
-type Key = (String, String);
+type TrampolineKey = (String, String);
 
 /// A trampoline's bytes, once they are known. There are none if it could not be compiled.
 type Slot = Arc<OnceLock<Vec<u8>>>;
 
-static COMPILED: Lazy<Mutex<HashMap<Key, Slot>>> = Lazy::new(Mutex::default);
+static COMPILED: Lazy<Mutex<HashMap<TrampolineKey, Slot>>> = Lazy::new(Mutex::default);
 
 /// Puts the trampoline of `primitive` into `folder`, where the probe waits for it. Given an empty
 /// file, the child compiles its own.

@@ -1,9 +1,9 @@
 //! Takes a check: looks again and again until its evidence holds or its time is up.
 
-use super::steps::{Driver, Ending};
+use super::steps::{Driver, StepEnding};
 use super::wait::Wait;
-use crate::child::{Reply, Request};
-use crate::step::{Action, Check, Findings, Status, Stop};
+use crate::child::{ProbeReply, ProbeRequest};
+use crate::step::{Action, Check, ChildFindings, Status, Stop};
 use crate::text::quoted;
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ const FIRST_PAUSE: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 
 impl Driver {
-    pub(super) fn check(&mut self, check: &Check) -> Result<Ending, Stop> {
+    pub(super) fn check(&mut self, check: &Check) -> Result<StepEnding, Stop> {
         let timeout = match check.timeout {
             Some(seconds) => self.config.stretched(Duration::from_secs_f64(seconds)),
             None => self.config.check_timeout,
@@ -36,31 +36,31 @@ impl Driver {
         }
     }
 
-    fn check_once(&mut self, check: &Check) -> Result<Ending, Stop> {
-        let request = Request::Look {
+    fn check_once(&mut self, check: &Check) -> Result<StepEnding, Stop> {
+        let request = ProbeRequest::Look {
             evidence: self.with_paths(check).elisp().cloned(),
             face: check.face().cloned(),
         };
         let lisp_objection = match self.ask(request)? {
-            Reply::True => None,
-            Reply::Refusal { text } => {
-                return Ok(Ending::new(
+            ProbeReply::True => None,
+            ProbeReply::Refusal { text } => {
+                return Ok(StepEnding::new(
                     Status::Error,
                     format!("`elisp` is no evidence. {text}."),
                 ));
             }
-            Reply::Error { text, .. } => Some(format!("The elisp signalled: {text}")),
+            ProbeReply::Error { text, .. } => Some(format!("The elisp signalled: {text}")),
             _ => Some("The elisp returned nil.".to_owned()),
         };
         if let Some(problem) = check.face().and_then(|face| self.face_problem(face)) {
-            return Ok(Ending::new(Status::Error, problem));
+            return Ok(StepEnding::new(Status::Error, problem));
         }
         let check = self.with_paths(check);
         let view = match self.screen.view(check.window) {
             Ok(view) => view,
-            Err(problem) => return Ok(Ending::new(Status::Fails, problem)),
+            Err(problem) => return Ok(StepEnding::new(Status::Fails, problem)),
         };
-        let findings = Findings {
+        let findings = ChildFindings {
             lisp_objection,
             face: self.face.unwrap_or_default(),
         };
@@ -69,10 +69,10 @@ impl Driver {
             .filter_map(|item| item.objection(&view, &findings))
             .collect();
         if !objections.is_empty() {
-            return Ok(Ending::new(Status::Fails, objections.join(" ")));
+            return Ok(StepEnding::new(Status::Fails, objections.join(" ")));
         }
         let caveat = check.evidence.iter().find_map(|item| item.caveat(&view));
-        Ok(Ending::new(Status::Holds, caveat.unwrap_or_default()))
+        Ok(StepEnding::new(Status::Holds, caveat.unwrap_or_default()))
     }
 
     /// `check` with paths in place of the names of folders, spelled as on the latest screen.

@@ -1,7 +1,7 @@
 //! What a driver is opened with.
 
 use super::listener::Listener;
-use crate::child::{Request, SetUpPart};
+use crate::child::{ProbeRequest, SetUpPart};
 use crate::deadline::Deadline;
 use crate::project::Project;
 use crate::step::{Fixtures, NamedFolders};
@@ -52,8 +52,8 @@ pub struct SetUp {
 
 impl SetUp {
     /// The request that carries all of the set-up out but its files.
-    pub(super) fn request(&self) -> Request {
-        Request::SetUp {
+    pub(super) fn request(&self) -> ProbeRequest {
+        ProbeRequest::SetUp {
             load_path_front: self.load_path_front.clone(),
             load_path_back: self.load_path_back.clone(),
             projects: self.project.roots().to_vec(),

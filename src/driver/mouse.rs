@@ -1,9 +1,9 @@
 //! Moves the mouse to a place on the screen, and presses, releases or turns there.
 
 use super::mouse_state::Press;
-use super::steps::{Driver, Ending};
-use crate::child::{MouseEvent, Request};
-use crate::step::{Gesture, Place, Status, Stop};
+use super::steps::{Driver, StepEnding};
+use crate::child::{MouseEvent, ProbeRequest};
+use crate::step::{Gesture, MouseTarget, Status, Stop};
 use screen::Point;
 use std::time::{Duration, Instant};
 
@@ -13,9 +13,14 @@ const SHORTEST_HOLD: Duration = Duration::from_millis(500);
 const STILL_HELD: &str = "A button is down. Release it first.";
 
 impl Driver {
-    pub(super) fn click(&mut self, place: &Place, button: u64, count: u64) -> Result<Ending, Stop> {
+    pub(super) fn click(
+        &mut self,
+        place: &MouseTarget,
+        button: u64,
+        count: u64,
+    ) -> Result<StepEnding, Stop> {
         if self.mouse.held.is_some() {
-            return Ok(Ending::new(Status::Error, STILL_HELD));
+            return Ok(StepEnding::new(Status::Error, STILL_HELD));
         }
         match self.point_at(place) {
             Ok(point) => self.send_mouse(point, MouseEvent::Click { button, count }),
@@ -26,19 +31,19 @@ impl Driver {
     pub(super) fn gesture(
         &mut self,
         gesture: Gesture,
-        place: &Place,
+        place: &MouseTarget,
         button: u64,
-    ) -> Result<Ending, Stop> {
+    ) -> Result<StepEnding, Stop> {
         let point = match self.point_at(place) {
             Ok(point) => point,
             Err(ending) => return Ok(ending),
         };
         let event = match (gesture, self.mouse.held) {
             (Gesture::Press, Some(_)) => {
-                return Ok(Ending::new(Status::Error, STILL_HELD));
+                return Ok(StepEnding::new(Status::Error, STILL_HELD));
             }
             (Gesture::Release, None) => {
-                return Ok(Ending::new(Status::Error, "No button is down."));
+                return Ok(StepEnding::new(Status::Error, "No button is down."));
             }
             (Gesture::Press, None) => MouseEvent::Press { button },
             (Gesture::Release, Some(press)) => {
@@ -69,21 +74,21 @@ impl Driver {
     }
 
     /// Without a place the mouse stays where it is, or else goes to the start of the window.
-    fn point_at(&self, place: &Place) -> Result<Point, Ending> {
+    fn point_at(&self, place: &MouseTarget) -> Result<Point, StepEnding> {
         let found = match (&place.text, self.mouse.point) {
             (Some(text), _) => self.screen.locate(text, place.window),
-            (None, Some(point)) if *place == Place::default() => Ok(point),
+            (None, Some(point)) if *place == MouseTarget::default() => Ok(point),
             (None, _) => self.screen.place(
                 place.row.unwrap_or(0),
                 place.column.unwrap_or(0),
                 place.window,
             ),
         };
-        found.map_err(|problem| Ending::new(Status::Error, problem))
+        found.map_err(|problem| StepEnding::new(Status::Error, problem))
     }
 
-    fn send_mouse(&mut self, point: Point, event: MouseEvent) -> Result<Ending, Stop> {
+    fn send_mouse(&mut self, point: Point, event: MouseEvent) -> Result<StepEnding, Stop> {
         self.mouse.point = Some(point);
-        self.request(Request::Mouse { point, event })
+        self.request(ProbeRequest::Mouse { point, event })
     }
 }

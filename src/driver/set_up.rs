@@ -2,8 +2,8 @@
 
 use super::config::DriverConfig;
 use super::mouse_state::Mouse;
-use super::steps::{Driver, Ending};
-use crate::child::{Child, Reply, Request};
+use super::steps::{Driver, StepEnding};
+use crate::child::{Child, ProbeReply, ProbeRequest};
 use crate::step::{Log, Status, Stop};
 use std::sync::Arc;
 
@@ -56,7 +56,7 @@ impl Driver {
         self.log.abandoned.push(old.log.steps);
     }
 
-    fn run_set_up(&mut self) -> Result<Reply, Stop> {
+    fn run_set_up(&mut self) -> Result<ProbeReply, Stop> {
         self.child.write_files(&self.config.set_up.files)?;
         let reply = self.ask(self.config.set_up.request())?;
         self.log.start = self.screen.clone();
@@ -65,10 +65,10 @@ impl Driver {
     }
 
     /// Quits as `kill-emacs` does, starts again, and repeats the set-up but for its files.
-    pub(super) fn restart(&mut self) -> Result<Ending, Stop> {
-        let reply = self.ask(Request::Quit)?;
-        if reply == Reply::Waiting || self.interruption.is_some() {
-            return Ok(Ending::new(
+    pub(super) fn restart(&mut self) -> Result<StepEnding, Stop> {
+        let reply = self.ask(ProbeRequest::Quit)?;
+        if reply == ProbeReply::Waiting || self.interruption.is_some() {
+            return Ok(StepEnding::new(
                 Status::Error,
                 "Emacs did not quit: kill-emacs-hook waits for input.",
             ));
@@ -77,12 +77,12 @@ impl Driver {
         self.mouse = Mouse::default();
         let reply = self.ask(self.config.set_up.request())?;
         match self.set_up_problem(reply) {
-            None => Ok(Ending::new(Status::Done, "Restarted.")),
+            None => Ok(StepEnding::new(Status::Done, "Restarted.")),
             Some(problem) => Err(Stop::SetUp(format!("After the restart: {problem}"))),
         }
     }
 
-    fn set_up_problem(&mut self, reply: Reply) -> Option<String> {
+    fn set_up_problem(&mut self, reply: ProbeReply) -> Option<String> {
         // Another copy of the package comes first, since it may be why the rest has failed.
         for (name, loaded) in &self.libraries {
             if let Some(own) = self.config.set_up.project.source_passed_over(name, loaded) {
@@ -98,8 +98,8 @@ impl Driver {
         }
         let snapshot = &self.screen.snapshot;
         match reply {
-            Reply::Error { text, .. } => Some(format!("Set-up signalled an error in {text}")),
-            Reply::Waiting => {
+            ProbeReply::Error { text, .. } => Some(format!("Set-up signalled an error in {text}")),
+            ProbeReply::Waiting => {
                 // A function that reads one key asks in the echo area.
                 let question = match snapshot.minibuffer.active {
                     true => &snapshot.minibuffer.prompt,

@@ -3,7 +3,7 @@
 use super::config::DriverConfig;
 use super::keys;
 use super::mouse_state::Mouse;
-use crate::child::{Child, Interruption, Key, Reply, Request};
+use crate::child::{Child, Interruption, Key, ProbeReply, ProbeRequest};
 use crate::deadline::Deadline;
 use crate::step::{Action, Attempt, LispError, Log, NamedFolders, Origin, Status, Step, Stop};
 use crate::text::cut;
@@ -39,12 +39,12 @@ pub struct Driver {
 }
 
 /// How an attempt ended: the status and the detail of its [`Step`].
-pub(super) struct Ending {
+pub(super) struct StepEnding {
     pub(super) status: Status,
     pub(super) detail: String,
 }
 
-impl Ending {
+impl StepEnding {
     pub(super) fn new(status: Status, detail: impl ToString) -> Self {
         Self {
             status,
@@ -92,7 +92,7 @@ impl Driver {
 
     /// Observes the screen as it is now. This is logged, but it is no action.
     pub fn look(&mut self) -> Result<&Step, Stop> {
-        self.take_step(Attempt::Look, |driver| driver.request(Request::LOOK))
+        self.take_step(Attempt::Look, |driver| driver.request(ProbeRequest::LOOK))
     }
 
     /// Logs a model's call that made no action, so that a failure's account has it.
@@ -100,7 +100,7 @@ impl Driver {
         let attempt = Attempt::BadCall {
             tool: tool.to_owned(),
         };
-        self.take_step(attempt, |_| Ok(Ending::new(Status::Error, problem)))
+        self.take_step(attempt, |_| Ok(StepEnding::new(Status::Error, problem)))
     }
 
     /// Lets the work that the steps left pending go on, for up to a second.
@@ -109,7 +109,7 @@ impl Driver {
     pub fn last_look(&mut self) -> Result<Option<&Step>, Stop> {
         self.log.after_last_look = None;
         let step = self.take_step(Attempt::LastLook, |driver| {
-            driver.request(Request::LastLook)
+            driver.request(ProbeRequest::LastLook)
         })?;
         if step.status == Status::Done && step.errors.is_empty() {
             self.log.after_last_look = self.log.steps.pop().map(|step| step.screen);
@@ -135,7 +135,7 @@ impl Driver {
     fn take_step(
         &mut self,
         attempt: Attempt,
-        act: impl FnOnce(&mut Self) -> Result<Ending, Stop>,
+        act: impl FnOnce(&mut Self) -> Result<StepEnding, Stop>,
     ) -> Result<&Step, Stop> {
         let start = Instant::now();
         self.catch_up_before_step()?;
@@ -144,7 +144,7 @@ impl Driver {
         // After an interruption, the action would meet a child in a state that nobody has seen.
         let acted = match self.interruption {
             None => act(self),
-            Some(_) => Ok(Ending::new(Status::Error, "")),
+            Some(_) => Ok(StepEnding::new(Status::Error, "")),
         };
         let runs_lisp = matches!(&attempt, Attempt::Action(action) if action.runs_lisp());
         let is_own_loop = |interruption: &Interruption| runs_lisp && interruption.in_request;
@@ -191,12 +191,12 @@ impl Driver {
     fn catch_up_before_step(&mut self) -> Result<(), Stop> {
         let looked_again = self.catch_up()?;
         if !looked_again && self.screen.snapshot.errors != self.error_messages() {
-            self.ask(Request::LOOK)?;
+            self.ask(ProbeRequest::LOOK)?;
         }
         Ok(())
     }
 
-    fn carry_out(&mut self, action: &Action) -> Result<Ending, Stop> {
+    fn carry_out(&mut self, action: &Action) -> Result<StepEnding, Stop> {
         let restored = match action {
             // A check looks at many screens, and a path in keys must not be split into words.
             Action::Check(_) | Action::SendKeys { .. } => action,
@@ -209,17 +209,17 @@ impl Driver {
                     Key::Text(text) => Key::Text(self.folders.restore(&text, &self.screen)),
                     name => name,
                 };
-                Request::Keys {
+                ProbeRequest::Keys {
                     keys: keys::parse(keys).into_iter().map(restore).collect(),
                 }
             }
-            Action::TypeText { text } => Request::Keys {
+            Action::TypeText { text } => ProbeRequest::Keys {
                 keys: keys::typed(text),
             },
-            Action::RunCommand { command } => Request::Command {
+            Action::RunCommand { command } => ProbeRequest::Command {
                 command: command.trim().to_owned(),
             },
-            Action::EvalElisp { code } => Request::Eval {
+            Action::EvalElisp { code } => ProbeRequest::Eval {
                 code: code.clone(),
                 limit: self.config.longest_result.saturating_add(EXTRA_CHARACTERS),
             },
@@ -237,44 +237,46 @@ impl Driver {
             Action::Resize { width, height } => return self.resize(*width, *height),
             Action::Sleep { seconds } => match self.pause(Duration::from_secs_f64(*seconds))? {
                 Some(cancelled) => return Ok(cancelled),
-                None => Request::LOOK,
+                None => ProbeRequest::LOOK,
             },
         };
         self.request(request)
     }
 
-    fn resize(&mut self, width: u64, height: u64) -> Result<Ending, Stop> {
+    fn resize(&mut self, width: u64, height: u64) -> Result<StepEnding, Stop> {
         let size = match Size::checked(width, height) {
             Ok(size) => size,
-            Err(problem) => return Ok(Ending::new(Status::Error, problem)),
+            Err(problem) => return Ok(StepEnding::new(Status::Error, problem)),
         };
         match self.child.resize(size) {
-            Ok(()) => self.request(Request::Resize {
+            Ok(()) => self.request(ProbeRequest::Resize {
                 width: size.width,
                 height: size.height,
             }),
-            Err(problem) => Ok(Ending::new(Status::Error, problem)),
+            Err(problem) => Ok(StepEnding::new(Status::Error, problem)),
         }
     }
 
     /// Asks the child, and takes its reply as the end of the step.
-    pub(super) fn request(&mut self, request: Request) -> Result<Ending, Stop> {
+    pub(super) fn request(&mut self, request: ProbeRequest) -> Result<StepEnding, Stop> {
         Ok(match self.ask(request)? {
-            Reply::Done | Reply::True => Ending::new(Status::Done, ""),
-            Reply::Value { text } => Ending::new(Status::Done, text),
-            Reply::Waiting => Ending::new(Status::Done, "The code is waiting for input."),
-            Reply::Error { text, .. } | Reply::Refusal { text } => Ending::new(Status::Error, text),
+            ProbeReply::Done | ProbeReply::True => StepEnding::new(Status::Done, ""),
+            ProbeReply::Value { text } => StepEnding::new(Status::Done, text),
+            ProbeReply::Waiting => StepEnding::new(Status::Done, "The code is waiting for input."),
+            ProbeReply::Error { text, .. } | ProbeReply::Refusal { text } => {
+                StepEnding::new(Status::Error, text)
+            }
         })
     }
 
     /// Asks the child, and keeps what it showed.
-    pub(super) fn ask(&mut self, request: Request) -> Result<Reply, Stop> {
+    pub(super) fn ask(&mut self, request: ProbeRequest) -> Result<ProbeReply, Stop> {
         let start = Instant::now();
         let mut observation = self.child.ask(request, &self.deadline)?;
         if let (Some(listener), Some(news)) = (&self.config.listener, observation.news) {
             listener.observed(news, start.elapsed());
         }
-        if let Reply::Error { text, backtrace } = &observation.reply
+        if let ProbeReply::Error { text, backtrace } = &observation.reply
             && !backtrace.is_empty()
         {
             let (message, backtrace) = (text.clone(), backtrace.clone());
@@ -307,7 +309,7 @@ impl Driver {
         self.child.check_alive()?;
         let has_drawn = self.child.has_drawn();
         if has_drawn {
-            self.ask(Request::LOOK)?;
+            self.ask(ProbeRequest::LOOK)?;
         }
         Ok(has_drawn)
     }

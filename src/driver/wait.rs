@@ -1,7 +1,7 @@
 //! Waits for the child: for a time, or for something to come.
 
-use super::steps::{Driver, Ending};
-use crate::child::Request;
+use super::steps::{Driver, StepEnding};
+use crate::child::ProbeRequest;
 use crate::deadline::SLICE;
 use crate::step::{Status, Stop};
 use screen::Screen;
@@ -44,7 +44,7 @@ impl Driver {
             let mut has_looked = self.catch_up()?;
             // A listener must hear of work that ends without drawing.
             if !has_looked && self.config.listener.is_some() {
-                self.ask(Request::LOOK)?;
+                self.ask(ProbeRequest::LOOK)?;
                 has_looked = true;
             }
             satisfied = has_looked && wanted(&self.screen);
@@ -68,7 +68,7 @@ impl Driver {
     }
 
     /// Sleeps for `duration`. Gives the step's ending if its call is cancelled before that.
-    pub(super) fn pause(&self, duration: Duration) -> Result<Option<Ending>, Stop> {
+    pub(super) fn pause(&self, duration: Duration) -> Result<Option<StepEnding>, Stop> {
         let end = Instant::now() + duration;
         while !self.deadline.cancellation.is_requested() {
             let left = end.saturating_duration_since(Instant::now());
@@ -78,6 +78,9 @@ impl Driver {
             }
         }
         self.deadline.check()?;
-        Ok(Some(Ending::new(Status::Error, "The call was cancelled.")))
+        Ok(Some(StepEnding::new(
+            Status::Error,
+            "The call was cancelled.",
+        )))
     }
 }

@@ -4,7 +4,7 @@ mod data;
 mod specs;
 mod task;
 
-use crate::provider::{Choice, Provider};
+use crate::provider::{Provider, ProviderChoice};
 use crate::{child, report};
 use data::{from_lisp, refuse, to_lisp};
 use emacs::{Env, Result, Value, defun};
@@ -63,7 +63,7 @@ fn url_variable(api: Value<'_>) -> Result<Option<&'static str>> {
 /// With nil, return a plist whose :variables are those of every vendor.
 #[defun]
 fn key_sources<'e>(env: &'e Env, provider: Value<'e>) -> Result<Value<'e>> {
-    let choice: Option<Choice> = from_lisp(provider)?;
+    let choice: Option<ProviderChoice> = from_lisp(provider)?;
     let sources = match choice.map(Provider::try_from) {
         None => json!({"variables": Provider::key_variables()}),
         Some(Ok(Provider::Stdio)) => json!({}),

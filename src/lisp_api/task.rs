@@ -22,7 +22,7 @@ enum TaskKind {
     Ert(run::RunOptions),
     Mutate(mutation::MutationOptions),
     Mcp(mcp::ServerOptions),
-    Session { purpose: session::Purpose },
+    Session { purpose: session::SessionPurpose },
 }
 
 /// Hands an order from Lisp to a task, or says what is wrong with it.

@@ -1,6 +1,6 @@
 //! Finds a check that holds with the sound package and fails with a mutant.
 
-use crate::step::{Action, Check, Evidence, Findings, Look, Pattern};
+use crate::step::{Action, Check, ChildFindings, Evidence, Pattern, WantedLook};
 use regex::escape;
 use screen::{Change, Line, LineKind, Screen};
 use serde_json::Value;
@@ -9,7 +9,7 @@ use serde_json::Value;
 pub fn check(changes: &[Change], sound: &[&Screen], mutated: &Screen) -> Option<String> {
     let holds = |evidence: &Evidence, screen: &Screen| {
         evidence
-            .objection(&screen.whole_view(), &Findings::default())
+            .objection(&screen.whole_view(), &ChildFindings::default())
             .is_none()
     };
     let tells_apart = |evidence: &Evidence| {
@@ -52,7 +52,7 @@ fn for_presence(line: &Line) -> Vec<Evidence> {
             })
             .into(),
         LineKind::Style { style } => {
-            let look = style.parse().map(|attributes| Look::Style {
+            let look = style.parse().map(|attributes| WantedLook::Style {
                 words: style.clone(),
                 attributes,
             });

@@ -4,7 +4,7 @@ use super::failure::MutationFailure;
 use super::screens::ReplayScreens;
 use super::suggestion;
 use super::traced_test::{Limits, TracedReplay, TracedTest};
-use crate::results::{Finding, Library, Mutant, MutantClass, Remedy};
+use crate::results::{Library, Mutant, MutantClass, Remedy, UncheckedChange};
 use crate::step::{Outcome, Status, Stop};
 use screen::{Change, Screen};
 
@@ -103,7 +103,7 @@ impl Trial<'_> {
                 false => suggestion::check(&changes, &sound, &second.0[index].screen)
                     .map_or(Remedy::StrictScreens, Remedy::Check),
             };
-            Finding {
+            UncheckedChange {
                 test: test.reach.name.clone(),
                 step: index,
                 place: second.0[index].place.clone(),

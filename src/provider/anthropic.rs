@@ -1,7 +1,7 @@
 //! Anthropic's Messages API.
 
-use super::dialect::{Dialect, Header, MAX_REPLY_TOKENS, Turn, count, string, tool_call};
-use super::{Answer, Brief, Ending, Reply};
+use super::dialect::{Dialect, Header, MAX_REPLY_TOKENS, ParsedResponse, count, string, tool_call};
+use super::{Answer, Brief, ModelReply, ReplyEnding};
 use crate::step::Usage;
 use serde_json::{Value, json};
 
@@ -60,20 +60,20 @@ impl Dialect for Anthropic {
         vec![json!({"role": "user", "content": Value::from_iter(blocks)})]
     }
 
-    fn read(&self, body: &Value) -> Option<Turn> {
+    fn read(&self, body: &Value) -> Option<ParsedResponse> {
         let blocks = body["content"].as_array()?;
         let of_type = |kind: &'static str| blocks.iter().filter(move |block| block["type"] == kind);
-        let mut reply = Reply {
+        let mut reply = ModelReply {
             usage: usage(&body["usage"]),
-            ..Reply::default()
+            ..ModelReply::default()
         };
         match body["stop_reason"].as_str() {
             Some(reason @ ("max_tokens" | "model_context_window_exceeded")) => {
-                reply.ending = Ending::Cut(reason.into());
+                reply.ending = ReplyEnding::Cut(reason.into());
             }
-            Some(reason @ "refusal") => reply.ending = Ending::Refused(reason.into()),
+            Some(reason @ "refusal") => reply.ending = ReplyEnding::Refused(reason.into()),
             Some(reason @ "schema_enforcement_failed") => {
-                reply.ending = Ending::Malformed(reason.into())
+                reply.ending = ReplyEnding::Malformed(reason.into())
             }
             _ => {
                 reply.text = of_type("text")
@@ -85,7 +85,7 @@ impl Dialect for Anthropic {
             }
         }
         let history = vec![json!({"role": "assistant", "content": blocks})];
-        Some(Turn { reply, history })
+        Some(ParsedResponse { reply, history })
     }
 }
 

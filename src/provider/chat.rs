@@ -1,10 +1,10 @@
 //! OpenAI's Chat Completions, which most other servers speak too.
 
 use super::dialect::{
-    Dialect, Header, MAX_REPLY_TOKENS, Turn, bearer, count, items, mend_arguments, string,
-    tool_call,
+    Dialect, Header, MAX_REPLY_TOKENS, ParsedResponse, bearer, count, items, mend_arguments,
+    string, tool_call,
 };
-use super::{Answer, Brief, Ending, Reply, ToolCall};
+use super::{Answer, Brief, ModelReply, ReplyEnding, ToolCall};
 use crate::step::Usage;
 use screen::Png;
 use serde_json::{Value, json};
@@ -74,20 +74,20 @@ impl Dialect for Chat {
         answers.into_iter().map(message).chain(pictures).collect()
     }
 
-    fn read(&self, body: &Value) -> Option<Turn> {
+    fn read(&self, body: &Value) -> Option<ParsedResponse> {
         let choice = &body["choices"][0];
         let message = &choice["message"];
         if !message.is_object() {
             return None;
         }
-        let reply = Reply {
+        let reply = ModelReply {
             text: string(&message["content"]),
             calls: calls(message),
             usage: usage(&body["usage"]),
             ending: ending(choice),
         };
         let history = vec![for_history(message)];
-        Some(Turn { reply, history })
+        Some(ParsedResponse { reply, history })
     }
 }
 
@@ -136,16 +136,16 @@ pub fn calls(message: &Value) -> Vec<ToolCall> {
     items(&message["tool_calls"]).iter().map(read).collect()
 }
 
-fn ending(choice: &Value) -> Ending {
+fn ending(choice: &Value) -> ReplyEnding {
     if let Some(refusal) = choice["message"]["refusal"].as_str()
         && !refusal.is_empty()
     {
-        return Ending::Refused(refusal.into());
+        return ReplyEnding::Refused(refusal.into());
     }
     match choice["finish_reason"].as_str() {
-        Some(reason @ "content_filter") => Ending::Refused(reason.into()),
-        Some(reason @ "length") => Ending::Cut(reason.into()),
-        _ => Ending::Whole,
+        Some(reason @ "content_filter") => ReplyEnding::Refused(reason.into()),
+        Some(reason @ "length") => ReplyEnding::Cut(reason.into()),
+        _ => ReplyEnding::Whole,
     }
 }
 

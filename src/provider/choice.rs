@@ -13,7 +13,7 @@ const OLLAMA_PORT: u16 = 11434;
 /// A provider as Lisp hands it over.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
-pub struct Choice {
+pub struct ProviderChoice {
     pub api: String,
     pub model: String,
     pub url: Option<String>,
@@ -26,7 +26,7 @@ pub struct Choice {
     pub parameters: Vec<(String, String)>,
 }
 
-/// Why a [`Choice`] cannot be used. Each message continues a sentence that names the setting.
+/// Why a [`ProviderChoice`] cannot be used. Each message continues a sentence that names the setting.
 #[derive(Debug, PartialEq, Error)]
 pub enum ChoiceError {
     #[error(
@@ -53,14 +53,14 @@ pub enum ChoiceError {
 
 impl<'de> Deserialize<'de> for Provider {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        Self::try_from(Choice::deserialize(source)?).map_err(D::Error::custom)
+        Self::try_from(ProviderChoice::deserialize(source)?).map_err(D::Error::custom)
     }
 }
 
-impl TryFrom<Choice> for Provider {
+impl TryFrom<ProviderChoice> for Provider {
     type Error = ChoiceError;
 
-    fn try_from(choice: Choice) -> Result<Self, ChoiceError> {
+    fn try_from(choice: ProviderChoice) -> Result<Self, ChoiceError> {
         if choice.api == "stdio" {
             return Ok(Self::Stdio);
         }
@@ -87,7 +87,7 @@ impl TryFrom<Choice> for Provider {
     }
 }
 
-impl Choice {
+impl ProviderChoice {
     fn base(&self, api: Api) -> Result<Uri, ChoiceError> {
         let (text, setting) = match (
             &self.url,

@@ -1,6 +1,6 @@
 //! What the tests of one run share for each endpoint: connections, a proxy and a rate limit.
 
-use super::http::{Client, Pool};
+use super::http::{EndpointState, HttpClient};
 use super::{Brief, Endpoint};
 use crate::secrets::Secrets;
 use crate::step::Stop;
@@ -13,7 +13,7 @@ use ureq::{Agent, Proxy, ProxyProtocol};
 /// The connections of one run, to however many endpoints.
 #[derive(Default)]
 pub struct Connections {
-    pools: Mutex<HashMap<Endpoint, Arc<Pool>>>,
+    pools: Mutex<HashMap<Endpoint, Arc<EndpointState>>>,
     /// The controller's proxy variables, by their names in lower case.
     proxy_variables: HashMap<String, String>,
     /// The instructions that `stdio` has printed.
@@ -30,16 +30,24 @@ impl Connections {
     }
 
     /// A client of `endpoint` that hides `secrets` in all that it sends and receives.
-    pub(super) fn client(&self, endpoint: &Endpoint, secrets: &Secrets) -> Result<Client, Stop> {
+    pub(super) fn client(
+        &self,
+        endpoint: &Endpoint,
+        secrets: &Secrets,
+    ) -> Result<HttpClient, Stop> {
         let proxy = self.proxy(endpoint)?;
         let mut pools = self.pools.lock().unwrap_or_else(PoisonError::into_inner);
         let pool = pools.entry(endpoint.clone()).or_insert_with(|| {
-            Arc::new(Pool {
+            Arc::new(EndpointState {
                 agent: agent(proxy),
                 throttle: Mutex::default(),
             })
         });
-        Ok(Client::new(endpoint.clone(), pool.clone(), secrets.clone()))
+        Ok(HttpClient::new(
+            endpoint.clone(),
+            pool.clone(),
+            secrets.clone(),
+        ))
     }
 
     /// The proxy through which `endpoint` is reached, if any.

@@ -3,7 +3,7 @@
 use super::connections::Connections;
 use super::dialect::Dialect;
 use super::endpoint::Provider;
-use super::exchange::{Brief, Conversation, Ending, Message, Reply};
+use super::exchange::{Brief, Conversation, Message, ModelReply, ReplyEnding};
 use super::{http, stdio};
 use crate::deadline::Deadline;
 use crate::secrets::Secrets;
@@ -43,7 +43,7 @@ impl Provider {
 
 /// A conversation with a server, which gets the whole history in each request.
 struct HttpConversation {
-    client: http::Client,
+    client: http::HttpClient,
     dialect: &'static dyn Dialect,
     model: String,
     brief: Brief,
@@ -54,7 +54,7 @@ struct HttpConversation {
 }
 
 impl Conversation for HttpConversation {
-    fn say(&mut self, message: Message, deadline: &Deadline) -> Result<Reply, Stop> {
+    fn say(&mut self, message: Message, deadline: &Deadline) -> Result<ModelReply, Stop> {
         match message {
             Message::Text(text) => {
                 let text = std::mem::take(&mut self.complaint) + &self.secrets.hide(&text);
@@ -80,7 +80,7 @@ impl Conversation for HttpConversation {
         // APIs refuse to get an empty reply back, and the same request would get the same again.
         self.history.push(self.dialect.model_message("(no reply)"));
         self.complaint = match &reply.ending {
-            Ending::Malformed(reason) => format!("Your last call was malformed ({reason}). "),
+            ReplyEnding::Malformed(reason) => format!("Your last call was malformed ({reason}). "),
             _ => "Your last reply was empty. ".to_owned(),
         };
         Ok(reply)

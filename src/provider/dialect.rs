@@ -1,6 +1,6 @@
 //! What differs between the HTTP APIs, and lenient readers for their JSON.
 
-use super::{Answer, Brief, Reply, ToolCall};
+use super::{Answer, Brief, ModelReply, ToolCall};
 use serde_json::{Map, Value, json};
 
 /// The most that one reply may take, reasoning included, where an API needs to be told.
@@ -41,12 +41,12 @@ pub trait Dialect: Sync {
     fn tool_results(&self, answers: Vec<Answer>) -> Vec<Value>;
 
     /// The turn in the body of a response. `None` if that is no reply of this API.
-    fn read(&self, body: &Value) -> Option<Turn>;
+    fn read(&self, body: &Value) -> Option<ParsedResponse>;
 }
 
 /// A reply, both as it is understood and as it came.
-pub struct Turn {
-    pub reply: Reply,
+pub struct ParsedResponse {
+    pub reply: ModelReply,
     /// The items to send back as they came, since they may hold signed or encrypted reasoning.
     pub history: Vec<Value>,
 }

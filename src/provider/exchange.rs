@@ -62,7 +62,7 @@ pub enum Message {
 
 /// How a reply ended.
 #[derive(Debug, Default, PartialEq)]
-pub enum Ending {
+pub enum ReplyEnding {
     /// The model finished.
     #[default]
     Whole,
@@ -76,17 +76,17 @@ pub enum Ending {
 
 /// One turn of the model.
 #[derive(Debug, Default)]
-pub struct Reply {
+pub struct ModelReply {
     pub text: String,
     pub calls: Vec<ToolCall>,
     pub usage: Usage,
-    pub ending: Ending,
+    pub ending: ReplyEnding,
 }
 
 /// An exchange with a model that remembers its earlier turns.
 pub trait Conversation {
     /// Sends `message`, and waits for the reply.
-    fn say(&mut self, message: Message, deadline: &Deadline) -> Result<Reply, Stop>;
+    fn say(&mut self, message: Message, deadline: &Deadline) -> Result<ModelReply, Stop>;
 }
 
 /// What stays the same through a conversation.

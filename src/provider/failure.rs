@@ -38,7 +38,7 @@ const ABORT_REASONS: &[&str] = &["error", "insufficient_system_resource", "abort
 
 /// The kind of a failure, which decides whether the request is tried again.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Cause {
+pub enum FailureCause {
     /// It may work a moment later.
     Transient,
     RateLimit,
@@ -53,17 +53,17 @@ pub enum Cause {
 
 /// A request that brought no reply from the model.
 #[derive(Debug)]
-pub struct Failure {
-    pub cause: Cause,
+pub struct RequestFailure {
+    pub cause: FailureCause,
     /// The status and the server's message, or why there were none.
     pub detail: String,
     /// How long the server asks its client to wait.
     pub retry_after: Option<Duration>,
 }
 
-impl Failure {
+impl RequestFailure {
     /// A failure for which no server named a time to wait.
-    pub fn new(cause: Cause, detail: String) -> Self {
+    pub fn new(cause: FailureCause, detail: String) -> Self {
         Self {
             cause,
             detail,
@@ -92,8 +92,10 @@ impl Failure {
         let retry_after = retry_after_in_headers(headers).or_else(|| retry_after_in_error(error));
         let cause = classify(code, error, &message, retry_after.is_some());
         let cause = match (cause, header(headers, "x-should-retry")) {
-            (Cause::Transient | Cause::RateLimit, Some("false")) => Cause::Other,
-            (Cause::Other, Some("true")) => Cause::Transient,
+            (FailureCause::Transient | FailureCause::RateLimit, Some("false")) => {
+                FailureCause::Other
+            }
+            (FailureCause::Other, Some("true")) => FailureCause::Transient,
             _ => cause,
         };
         Some(Self {
@@ -114,7 +116,7 @@ impl Failure {
     }
 }
 
-impl Cause {
+impl FailureCause {
     fn summary(self) -> &'static str {
         match self {
             Self::Transient | Self::Other => "The request failed",
@@ -175,22 +177,22 @@ fn server_message(body: &Value, error: &Value, abort_reason: Option<&str>) -> St
     cut(&words.join(" "), 600)
 }
 
-fn classify(status: u16, error: &Value, message: &str, has_retry_after: bool) -> Cause {
+fn classify(status: u16, error: &Value, message: &str, has_retry_after: bool) -> FailureCause {
     let text = format!("{error} {message}").to_lowercase();
     let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
     match status {
-        300..400 => Cause::Redirect,
-        402 if has_retry_after => Cause::RateLimit,
-        402 => Cause::NoCredit,
-        400 | 403 | 429 if mentions(NO_CREDIT_PHRASES) => Cause::NoCredit,
-        401 => Cause::BadKey,
-        400 | 403 if mentions(BAD_KEY_PHRASES) => Cause::BadKey,
-        413 => Cause::ContextOverflow,
-        400 | 422 | 500 if mentions(OVERFLOW_PHRASES) => Cause::ContextOverflow,
-        429 if mentions(&["request too large"]) => Cause::TooLargeForRate,
-        429 => Cause::RateLimit,
-        408 | 409 | 500.. => Cause::Transient,
-        _ => Cause::Other,
+        300..400 => FailureCause::Redirect,
+        402 if has_retry_after => FailureCause::RateLimit,
+        402 => FailureCause::NoCredit,
+        400 | 403 | 429 if mentions(NO_CREDIT_PHRASES) => FailureCause::NoCredit,
+        401 => FailureCause::BadKey,
+        400 | 403 if mentions(BAD_KEY_PHRASES) => FailureCause::BadKey,
+        413 => FailureCause::ContextOverflow,
+        400 | 422 | 500 if mentions(OVERFLOW_PHRASES) => FailureCause::ContextOverflow,
+        429 if mentions(&["request too large"]) => FailureCause::TooLargeForRate,
+        429 => FailureCause::RateLimit,
+        408 | 409 | 500.. => FailureCause::Transient,
+        _ => FailureCause::Other,
     }
 }
 

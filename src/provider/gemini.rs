@@ -1,7 +1,7 @@
 //! Google's generateContent API.
 
-use super::dialect::{Dialect, Header, Turn, count, items, string, tool_call};
-use super::{Answer, Brief, Ending, Reply};
+use super::dialect::{Dialect, Header, ParsedResponse, count, items, string, tool_call};
+use super::{Answer, Brief, ModelReply, ReplyEnding};
 use crate::step::Usage;
 use serde_json::{Value, json};
 
@@ -57,23 +57,25 @@ impl Dialect for Gemini {
         vec![json!({"role": "user", "parts": Value::from_iter(parts)})]
     }
 
-    fn read(&self, body: &Value) -> Option<Turn> {
-        let mut reply = Reply {
+    fn read(&self, body: &Value) -> Option<ParsedResponse> {
+        let mut reply = ModelReply {
             usage: usage(&body["usageMetadata"]),
-            ..Reply::default()
+            ..ModelReply::default()
         };
         if let Some(reason) = body["promptFeedback"]["blockReason"].as_str() {
-            reply.ending = Ending::Refused(reason.into());
+            reply.ending = ReplyEnding::Refused(reason.into());
             let history = Vec::new();
-            return Some(Turn { reply, history });
+            return Some(ParsedResponse { reply, history });
         }
         let candidate = body["candidates"].get(0)?;
         let parts = items(&candidate["content"]["parts"]);
         match candidate["finishReason"].as_str().unwrap_or("STOP") {
-            reason @ ("MAX_TOKENS" | "CONTINUATION") => reply.ending = Ending::Cut(reason.into()),
+            reason @ ("MAX_TOKENS" | "CONTINUATION") => {
+                reply.ending = ReplyEnding::Cut(reason.into())
+            }
             reason
             @ ("MALFORMED_FUNCTION_CALL" | "MALFORMED_RESPONSE" | "UNEXPECTED_TOOL_CALL") => {
-                reply.ending = Ending::Malformed(reason.into())
+                reply.ending = ReplyEnding::Malformed(reason.into())
             }
             "STOP" => {
                 let calls = parts.iter().filter_map(|part| part.get("functionCall"));
@@ -83,10 +85,10 @@ impl Dialect for Gemini {
                 let visible = parts.iter().filter(|part| part["thought"] != true);
                 reply.text = visible.map(|part| string(&part["text"])).collect();
             }
-            reason => reply.ending = Ending::Refused(reason.into()),
+            reason => reply.ending = ReplyEnding::Refused(reason.into()),
         }
         let history = vec![json!({"role": "model", "parts": parts})];
-        Some(Turn { reply, history })
+        Some(ParsedResponse { reply, history })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Posts JSON, with the retries and the limits that all APIs share.
 
 use super::Endpoint;
-use super::failure::{Cause, Failure};
+use super::failure::{FailureCause, RequestFailure};
 use crate::deadline::Deadline;
 use crate::secrets::Secrets;
 use crate::step::Stop;
@@ -23,7 +23,7 @@ const MAX_ATTEMPTS: u32 = 6;
 const MAX_ATTEMPTS_WITH_RETRY_AFTER: u32 = 20;
 
 /// What the clients of one endpoint share.
-pub(super) struct Pool {
+pub(super) struct EndpointState {
     pub agent: Agent,
     pub throttle: Mutex<Throttle>,
 }
@@ -38,9 +38,9 @@ pub(super) struct Throttle {
 }
 
 /// One conversation's access to an endpoint.
-pub struct Client {
+pub struct HttpClient {
     endpoint: Endpoint,
-    pool: Arc<Pool>,
+    pool: Arc<EndpointState>,
     secrets: Secrets,
 }
 
@@ -49,7 +49,7 @@ enum AttemptError {
     /// The test cannot go on.
     Stopped(Stop),
     /// The request failed, and another may not.
-    Failed(Failure),
+    Failed(RequestFailure),
 }
 
 impl From<Stop> for AttemptError {
@@ -58,8 +58,8 @@ impl From<Stop> for AttemptError {
     }
 }
 
-impl Client {
-    pub(super) fn new(endpoint: Endpoint, pool: Arc<Pool>, secrets: Secrets) -> Self {
+impl HttpClient {
+    pub(super) fn new(endpoint: Endpoint, pool: Arc<EndpointState>, secrets: Secrets) -> Self {
         Self {
             endpoint,
             pool,
@@ -80,7 +80,7 @@ impl Client {
             };
             attempts += 1;
             let delay = self.delay_or_give_up(&failure, attempts, deadline)?;
-            if failure.cause == Cause::RateLimit {
+            if failure.cause == FailureCause::RateLimit {
                 self.pause_endpoint(delay);
             } else {
                 deadline.sleep(delay)?;
@@ -101,19 +101,22 @@ impl Client {
     /// How long to wait after `failure`, the last of `attempts`. Fails if no attempt should follow.
     fn delay_or_give_up(
         &self,
-        failure: &Failure,
+        failure: &RequestFailure,
         attempts: u32,
         deadline: &Deadline,
     ) -> Result<Duration, Stop> {
         let message = failure.message(&self.endpoint.address());
         match failure.cause {
-            Cause::Transient | Cause::RateLimit => {}
-            Cause::BadKey | Cause::NoCredit => {
+            FailureCause::Transient | FailureCause::RateLimit => {}
+            FailureCause::BadKey | FailureCause::NoCredit => {
                 let stop = Stop::Provider(message);
                 self.throttle().permanent_failure = Some(stop.clone());
                 return Err(stop);
             }
-            Cause::ContextOverflow | Cause::TooLargeForRate | Cause::Redirect | Cause::Other => {
+            FailureCause::ContextOverflow
+            | FailureCause::TooLargeForRate
+            | FailureCause::Redirect
+            | FailureCause::Other => {
                 return Err(Stop::Provider(message));
             }
         }
@@ -172,7 +175,7 @@ impl Client {
             Err(_) => String::from_utf8_lossy(bytes).into(),
         };
         self.secrets.hide_in_json(&mut reply);
-        match Failure::in_response(response.status().as_u16(), response.headers(), &reply) {
+        match RequestFailure::in_response(response.status().as_u16(), response.headers(), &reply) {
             Some(failure) => Err(AttemptError::Failed(failure)),
             None => Ok(reply),
         }
@@ -211,22 +214,25 @@ impl Client {
     }
 
     /// The failure of a request that got no whole response.
-    fn transport_failure(&self, error: &ureq::Error) -> Failure {
+    fn transport_failure(&self, error: &ureq::Error) -> RequestFailure {
         use ureq::Error;
         let cause = match error {
             Error::BodyExceedsLimit(_) => {
-                return Failure::new(Cause::Other, "the reply is larger than 16 MiB".into());
+                return RequestFailure::new(
+                    FailureCause::Other,
+                    "the reply is larger than 16 MiB".into(),
+                );
             }
             // A certificate that is not trusted arrives as invalid data.
-            Error::Io(error) if error.kind() == ErrorKind::InvalidData => Cause::Other,
+            Error::Io(error) if error.kind() == ErrorKind::InvalidData => FailureCause::Other,
             Error::Io(_)
             | Error::Timeout(_)
             | Error::HostNotFound
             | Error::ConnectionFailed
-            | Error::Protocol(_) => Cause::Transient,
-            _ => Cause::Other,
+            | Error::Protocol(_) => FailureCause::Transient,
+            _ => FailureCause::Other,
         };
-        Failure::new(cause, self.secrets.hide(&error.to_string()))
+        RequestFailure::new(cause, self.secrets.hide(&error.to_string()))
     }
 }
 

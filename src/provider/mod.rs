@@ -17,10 +17,12 @@ mod responses;
 mod stdio;
 mod stdio_brief;
 
-pub use choice::Choice;
+pub use choice::ProviderChoice;
 pub use connections::Connections;
 pub use endpoint::{Endpoint, Provider};
-pub use exchange::{Answer, Brief, Conversation, Ending, Message, Reply, ToolCall, ToolSchema};
+pub use exchange::{
+    Answer, Brief, Conversation, Message, ModelReply, ReplyEnding, ToolCall, ToolSchema,
+};
 pub use stdio::print_ending;
 
 #[cfg(test)]

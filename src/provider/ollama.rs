@@ -1,7 +1,7 @@
 //! Ollama's own chat API.
 
-use super::dialect::{Dialect, MAX_REPLY_TOKENS, Turn, count, string};
-use super::{Answer, Brief, Ending, Reply, chat};
+use super::dialect::{Dialect, MAX_REPLY_TOKENS, ParsedResponse, count, string};
+use super::{Answer, Brief, ModelReply, ReplyEnding, chat};
 use crate::step::Usage;
 use serde_json::{Value, json};
 
@@ -46,7 +46,7 @@ impl Dialect for Ollama {
         answers.into_iter().map(message).collect()
     }
 
-    fn read(&self, body: &Value) -> Option<Turn> {
+    fn read(&self, body: &Value) -> Option<ParsedResponse> {
         let message = &body["message"];
         if !message.is_object() {
             return None;
@@ -57,16 +57,16 @@ impl Dialect for Ollama {
             output: count(&body["eval_count"]),
         };
         let ending = match body["done_reason"].as_str() {
-            Some(reason @ "length") => Ending::Cut(reason.into()),
-            _ => Ending::Whole,
+            Some(reason @ "length") => ReplyEnding::Cut(reason.into()),
+            _ => ReplyEnding::Whole,
         };
-        let reply = Reply {
+        let reply = ModelReply {
             text: string(&message["content"]),
             calls: chat::calls(message),
             usage,
             ending,
         };
         let history = vec![message.clone()];
-        Some(Turn { reply, history })
+        Some(ParsedResponse { reply, history })
     }
 }

@@ -1,9 +1,9 @@
 //! OpenAI's Responses API.
 
 use super::dialect::{
-    Dialect, Header, Turn, bearer, count, items, mend_arguments, string, tool_call,
+    Dialect, Header, ParsedResponse, bearer, count, items, mend_arguments, string, tool_call,
 };
-use super::{Answer, Brief, Ending, Reply};
+use super::{Answer, Brief, ModelReply, ReplyEnding};
 use crate::step::Usage;
 use serde_json::{Value, json};
 
@@ -71,7 +71,7 @@ impl Dialect for Responses {
         answers.into_iter().map(item).collect()
     }
 
-    fn read(&self, body: &Value) -> Option<Turn> {
+    fn read(&self, body: &Value) -> Option<ParsedResponse> {
         let output = body["output"].as_array()?;
         let of_type = |kind: &'static str| output.iter().filter(move |item| item["type"] == kind);
         let parts: Vec<&Value> = of_type("message")
@@ -80,7 +80,7 @@ impl Dialect for Responses {
         let calls = of_type("function_call")
             .map(|call| tool_call(&call["call_id"], &call["name"], &call["arguments"]))
             .collect();
-        let reply = Reply {
+        let reply = ModelReply {
             text: parts.iter().map(|part| string(&part["text"])).collect(),
             calls,
             usage: usage(&body["usage"]),
@@ -88,19 +88,19 @@ impl Dialect for Responses {
         };
         let mut history = output.clone();
         history.iter_mut().for_each(mend_arguments);
-        Some(Turn { reply, history })
+        Some(ParsedResponse { reply, history })
     }
 }
 
 /// `parts` are those of all the messages in `body`.
-fn ending(body: &Value, parts: &[&Value]) -> Ending {
+fn ending(body: &Value, parts: &[&Value]) -> ReplyEnding {
     let refusal = parts.iter().find(|part| part["type"] == "refusal");
     let reason = string(&body["incomplete_details"]["reason"]);
     match refusal {
-        Some(part) => Ending::Refused(string(&part["refusal"])),
-        None if reason == "content_filter" => Ending::Refused(reason),
-        None if body["status"] == "incomplete" => Ending::Cut(reason),
-        None => Ending::Whole,
+        Some(part) => ReplyEnding::Refused(string(&part["refusal"])),
+        None if reason == "content_filter" => ReplyEnding::Refused(reason),
+        None if body["status"] == "incomplete" => ReplyEnding::Cut(reason),
+        None => ReplyEnding::Whole,
     }
 }
 

@@ -2,7 +2,7 @@
 //! from standard input.
 
 use super::stdio_brief::{exceptions, instructions};
-use super::{Brief, Conversation, Message, Reply, ToolCall};
+use super::{Brief, Conversation, Message, ModelReply, ToolCall};
 use crate::deadline::{Deadline, SLICE};
 use crate::secrets::Secrets;
 use crate::step::{Outcome, Stop};
@@ -110,7 +110,7 @@ fn print_line(text: &str) -> Result<(), Stop> {
 }
 
 impl Conversation for Stdio {
-    fn say(&mut self, message: Message, deadline: &Deadline) -> Result<Reply, Stop> {
+    fn say(&mut self, message: Message, deadline: &Deadline) -> Result<ModelReply, Stop> {
         if let Some(introduction) = self.introduction.take() {
             self.print(&introduction)?;
         }
@@ -125,9 +125,9 @@ impl Conversation for Stdio {
                 }
             }
         }
-        Ok(Reply {
+        Ok(ModelReply {
             calls: vec![self.read_call(deadline)?],
-            ..Reply::default()
+            ..ModelReply::default()
         })
     }
 }

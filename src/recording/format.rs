@@ -1,7 +1,7 @@
 //! A recording as text, and its writer. `docs/recordings.md` describes the format.
 
 use super::heading::Heading;
-use super::steps::{Moment, Recording};
+use super::steps::{RecordedScreen, Recording};
 use crate::step::Status;
 use crate::text::{indent, quoted};
 use screen::{Change, Detail, Transcript};
@@ -70,7 +70,7 @@ impl Recording {
     }
 }
 
-fn write_moment(text: &mut String, before: &Transcript, moment: &Moment) {
+fn write_moment(text: &mut String, before: &Transcript, moment: &RecordedScreen) {
     for error in &moment.errors {
         *text += &format!("  lisp error: {}\n", quoted(error));
     }

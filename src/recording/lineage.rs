@@ -79,7 +79,7 @@ pub fn ancestors(folder: &Path, size: Size) -> HashMap<String, Ancestor> {
 
 /// The tests in `folder` and those below it. If a spec cannot be read, any file may be in use.
 fn tests_of(folder: &Path) -> Option<(Vec<Test>, Vec<Test>)> {
-    let tests = |loaded: spec::Loaded| {
+    let tests = |loaded: spec::LoadedSpecs| {
         let tests = loaded.groups.into_iter().flat_map(|(_, tests)| tests);
         loaded.errors.is_empty().then(|| tests.collect::<Vec<_>>())
     };

@@ -2,7 +2,7 @@
 
 use super::format::{FORMAT, RESULTS};
 use super::heading::{Heading, plain_prose};
-use super::steps::{Entry, Moment, Recording};
+use super::steps::{RecordedScreen, RecordedStep, Recording};
 use crate::step::{Action, Environment, InvalidAction, Status};
 use screen::{Change, Detail, Transcript};
 use serde::de::DeserializeOwned;
@@ -15,12 +15,12 @@ const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"]
 #[derive(Debug, PartialEq)]
 pub struct Damage {
     pub line: usize,
-    pub cause: Cause,
+    pub cause: DamageCause,
 }
 
 /// What is wrong with a recording.
 #[derive(Debug, PartialEq, Error)]
-pub enum Cause {
+pub enum DamageCause {
     #[error("{0}")]
     Unreadable(String),
     #[error("it is not an ordinary file of at most 16 MiB")]
@@ -62,7 +62,7 @@ impl Recording {
             .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
             .collect();
         let format = check_outline(&lines)?;
-        let mut reader = Reader {
+        let mut reader = RecordingReader {
             rest: &lines[1..],
             line: lines[0].0,
             screen: Transcript::default(),
@@ -99,7 +99,7 @@ fn check_outline(lines: &[(usize, &str)]) -> Result<u64, Damage> {
     if let Some(&(line, _)) = lines.iter().find(|(_, text)| is_marker(text)) {
         return Err(Damage {
             line,
-            cause: Cause::Conflict,
+            cause: DamageCause::Conflict,
         });
     }
     let (first_line, first) = lines.first().copied().unwrap_or((1, ""));
@@ -108,15 +108,17 @@ fn check_outline(lines: &[(usize, &str)]) -> Result<u64, Damage> {
         .strip_prefix("format: ")
         .and_then(|number| number.parse().ok());
     let (line, cause) = match format {
-        Some(format) if format > FORMAT => (first_line, Cause::NewerFormat(format)),
-        _ if !matches!(last, "verdict: passed" | "verdict: failed") => (last_line, Cause::Cut),
+        Some(format) if format > FORMAT => (first_line, DamageCause::NewerFormat(format)),
+        _ if !matches!(last, "verdict: passed" | "verdict: failed") => {
+            (last_line, DamageCause::Cut)
+        }
         Some(format @ 1..) => return Ok(format),
-        _ => (first_line, Cause::NoFormat),
+        _ => (first_line, DamageCause::NoFormat),
     };
     Err(Damage { line, cause })
 }
 
-struct Reader<'t> {
+struct RecordingReader<'t> {
     /// The lines that are left, each with its number.
     rest: &'t [(usize, &'t str)],
     /// The number of the line that was taken last.
@@ -125,7 +127,7 @@ struct Reader<'t> {
     screen: Transcript,
 }
 
-impl<'t> Reader<'t> {
+impl<'t> RecordingReader<'t> {
     /// Takes the next line if `read` makes something of it.
     fn take<T>(&mut self, read: impl Fn(&'t str) -> Option<T>) -> Option<T> {
         let (&(line, text), rest) = self.rest.split_first()?;
@@ -140,20 +142,20 @@ impl<'t> Reader<'t> {
     }
 
     /// Blames the next line for not being `wanted`.
-    fn expected(&mut self, wanted: &str) -> Cause {
+    fn expected(&mut self, wanted: &str) -> DamageCause {
         self.take(Some);
-        Cause::Expected(wanted.to_owned())
+        DamageCause::Expected(wanted.to_owned())
     }
 
     /// The JSON value on the next line, which must start with `name`.
-    fn fact<T: DeserializeOwned>(&mut self, name: &str) -> Result<T, Cause> {
+    fn fact<T: DeserializeOwned>(&mut self, name: &str) -> Result<T, DamageCause> {
         let Some(json) = self.take_after(&format!("{name}: ")) else {
             return Err(self.expected(&format!("`{name}`")));
         };
-        serde_json::from_str(json).map_err(|_| Cause::BadValue(name.to_owned()))
+        serde_json::from_str(json).map_err(|_| DamageCause::BadValue(name.to_owned()))
     }
 
-    fn heading(&mut self, format: u64, description: String) -> Result<Heading, Cause> {
+    fn heading(&mut self, format: u64, description: String) -> Result<Heading, DamageCause> {
         if format == 1 {
             return Ok(Heading {
                 detail: Detail::Text,
@@ -178,7 +180,7 @@ impl<'t> Reader<'t> {
         })
     }
 
-    fn recording(&mut self, format: u64, description: String) -> Result<Recording, Cause> {
+    fn recording(&mut self, format: u64, description: String) -> Result<Recording, DamageCause> {
         let heading = self.heading(format, description)?;
         if self.take_after("start") != Some("") {
             return Err(self.expected("`start`"));
@@ -193,7 +195,7 @@ impl<'t> Reader<'t> {
             match self.take_after("verdict: ") {
                 Some("passed") => break true,
                 Some("failed") => break false,
-                Some(_) => return Err(Cause::UnknownVerdict),
+                Some(_) => return Err(DamageCause::UnknownVerdict),
                 None => entries.push(self.entry(entries.len() + 1)?),
             }
         };
@@ -208,12 +210,12 @@ impl<'t> Reader<'t> {
             passed,
         };
         if !recording.rests_on_a_check() {
-            return Err(Cause::UnsupportedVerdict);
+            return Err(DamageCause::UnsupportedVerdict);
         }
         Ok(recording)
     }
 
-    fn entry(&mut self, number: usize) -> Result<Entry, Cause> {
+    fn entry(&mut self, number: usize) -> Result<RecordedStep, DamageCause> {
         let awaited = match self.take_after("wait for") {
             Some(_) => Some(self.screen()?),
             None => None,
@@ -221,10 +223,10 @@ impl<'t> Reader<'t> {
         let action = self.action(number)?;
         let status = self.status()?;
         if matches!(action, Action::Check(_)) != matches!(status, Status::Holds | Status::Fails) {
-            return Err(Cause::MisplacedResult);
+            return Err(DamageCause::MisplacedResult);
         }
         let after = self.moment()?;
-        Ok(Entry {
+        Ok(RecordedStep {
             awaited,
             action,
             status,
@@ -232,42 +234,46 @@ impl<'t> Reader<'t> {
         })
     }
 
-    fn action(&mut self, number: usize) -> Result<Action, Cause> {
+    fn action(&mut self, number: usize) -> Result<Action, DamageCause> {
         let Some(tool) = self.take_after(&format!("step {number}: ")) else {
             return Err(self.expected(&format!("step {number}")));
         };
         let mut arguments = Map::new();
         while let Some((name, json)) = self.take(argument) {
-            let value = serde_json::from_str(json).map_err(|_| Cause::BadValue(name.into()))?;
+            let value =
+                serde_json::from_str(json).map_err(|_| DamageCause::BadValue(name.into()))?;
             arguments.insert(name.to_owned(), value);
         }
         Ok(Action::from_parts(tool, arguments)?)
     }
 
-    fn status(&mut self) -> Result<Status, Cause> {
+    fn status(&mut self) -> Result<Status, DamageCause> {
         let Some(word) = self.take_after("  result: ") else {
             return Ok(Status::Done);
         };
         let result = RESULTS.iter().find(|(_, known)| *known == word);
         result
             .map(|(status, _)| *status)
-            .ok_or(Cause::UnknownResult)
+            .ok_or(DamageCause::UnknownResult)
     }
 
-    fn moment(&mut self) -> Result<Moment, Cause> {
+    fn moment(&mut self) -> Result<RecordedScreen, DamageCause> {
         let mut errors = Vec::new();
         while let Some(json) = self.take_after("  lisp error: ") {
-            let error =
-                serde_json::from_str(json).map_err(|_| Cause::BadValue("lisp error".into()))?;
+            let error = serde_json::from_str(json)
+                .map_err(|_| DamageCause::BadValue("lisp error".into()))?;
             errors.push(error);
         }
         let screen = self.screen()?;
-        Ok(Moment { errors, screen })
+        Ok(RecordedScreen { errors, screen })
     }
 
-    fn screen(&mut self) -> Result<Transcript, Cause> {
+    fn screen(&mut self) -> Result<Transcript, DamageCause> {
         let changes: Vec<Change> = std::iter::from_fn(|| self.take(change)).collect();
-        self.screen = self.screen.apply(&changes).ok_or(Cause::ChangesDoNotFit)?;
+        self.screen = self
+            .screen
+            .apply(&changes)
+            .ok_or(DamageCause::ChangesDoNotFit)?;
         Ok(self.screen.clone())
     }
 }

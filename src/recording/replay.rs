@@ -3,7 +3,7 @@
 use super::arrival::Arrival;
 use super::excuses::Excuses;
 use super::mask::Masks;
-use super::steps::{Entry, Moment, Recording};
+use super::steps::{RecordedScreen, RecordedStep, Recording};
 use crate::driver::Driver;
 use crate::step::{LispError, Log, Outcome, Status, Step, Stop};
 use crate::text::cut;
@@ -62,12 +62,12 @@ pub struct Replayed {
 }
 
 /// Why a replay ends before its recording does.
-enum Break {
+enum EarlyEnd {
     Stopped(Stop),
     Differs(String),
 }
 
-impl From<Stop> for Break {
+impl From<Stop> for EarlyEnd {
     fn from(stop: Stop) -> Self {
         Self::Stopped(stop)
     }
@@ -143,7 +143,7 @@ impl<'r> Replay<'r> {
     /// Takes the first `count` steps, whatever comes of them.
     pub fn skip_ahead(&mut self, count: usize) -> Result<(), Stop> {
         self.strict = false;
-        if let Err(Break::Stopped(stop)) = self.start() {
+        if let Err(EarlyEnd::Stopped(stop)) = self.start() {
             return Err(stop);
         }
         while self.taken < count.min(self.recording.entries.len()) {
@@ -156,8 +156,8 @@ impl<'r> Replay<'r> {
     pub fn run(&mut self) -> (Outcome, Option<Mismatch>) {
         match self.run_to_end() {
             Ok(outcome) => (outcome, None),
-            Err(Break::Stopped(stop)) => (Outcome::Error(stop), None),
-            Err(Break::Differs(reason)) => {
+            Err(EarlyEnd::Stopped(stop)) => (Outcome::Error(stop), None),
+            Err(EarlyEnd::Differs(reason)) => {
                 let outcome = if self.recording.passed {
                     Outcome::Failed(reason)
                 } else {
@@ -178,12 +178,12 @@ impl<'r> Replay<'r> {
     pub fn advance(&mut self) -> Result<Option<String>, Stop> {
         match self.step() {
             Ok(_) => Ok(None),
-            Err(Break::Differs(reason)) => Ok(Some(reason)),
-            Err(Break::Stopped(stop)) => Err(stop),
+            Err(EarlyEnd::Differs(reason)) => Ok(Some(reason)),
+            Err(EarlyEnd::Stopped(stop)) => Err(stop),
         }
     }
 
-    fn run_to_end(&mut self) -> Result<Outcome, Break> {
+    fn run_to_end(&mut self) -> Result<Outcome, EarlyEnd> {
         self.start()?;
         while self.taken < self.recording.entries.len() {
             if let Some(outcome) = self.step()? {
@@ -193,7 +193,7 @@ impl<'r> Replay<'r> {
         }
         self.last_look()?;
         match (self.mended.first(), self.still_failing.first()) {
-            (Some(place), _) => Err(Break::Differs(format!(
+            (Some(place), _) => Err(EarlyEnd::Differs(format!(
                 "One of the checks that used to fail now holds: {place}"
             ))),
             (None, Some(failure)) => Ok(Outcome::Failed(format!(
@@ -203,7 +203,7 @@ impl<'r> Replay<'r> {
         }
     }
 
-    fn start(&mut self) -> Result<(), Break> {
+    fn start(&mut self) -> Result<(), EarlyEnd> {
         let Recording { start, entries, .. } = self.recording;
         let start_screen = self.driver.log().start.clone();
         let before = self.move_to(start, &start_screen);
@@ -212,7 +212,7 @@ impl<'r> Replay<'r> {
     }
 
     /// Takes the next step. There is an outcome once every check that used to fail holds.
-    fn step(&mut self) -> Result<Option<Outcome>, Break> {
+    fn step(&mut self) -> Result<Option<Outcome>, EarlyEnd> {
         let (entries, index) = (&self.recording.entries, self.taken);
         let Some(entry) = entries.get(index) else {
             return Ok(None);
@@ -241,7 +241,7 @@ impl<'r> Replay<'r> {
     }
 
     /// Waits for the screen that the entry's action met, and performs the action.
-    fn repeat(&mut self, place: &str, entry: &Entry) -> Result<Step, Break> {
+    fn repeat(&mut self, place: &str, entry: &RecordedStep) -> Result<Step, EarlyEnd> {
         if let Some(awaited) = &entry.awaited {
             let before = std::mem::replace(&mut self.recorded, self.masks.again(awaited));
             self.await_change(&before, WAIT_BEFORE_STEP)?;
@@ -251,7 +251,7 @@ impl<'r> Replay<'r> {
     }
 
     /// Ends the replay at a step whose result is not the recorded one.
-    fn step_differs(&mut self, place: &str, index: usize, step: &Step) -> Break {
+    fn step_differs(&mut self, place: &str, index: usize, step: &Step) -> EarlyEnd {
         self.recorded = self
             .masks
             .again(&self.recording.entries[index].after.screen);
@@ -263,7 +263,7 @@ impl<'r> Replay<'r> {
         {
             reason += &format!("\nLisp error: {error}");
         }
-        Break::Differs(reason)
+        EarlyEnd::Differs(reason)
     }
 
     /// Fails on one of `errors` that the recording does not excuse at the entry with `index`.
@@ -272,16 +272,16 @@ impl<'r> Replay<'r> {
         place: &str,
         errors: &[LispError],
         index: Option<usize>,
-    ) -> Result<(), Break> {
+    ) -> Result<(), EarlyEnd> {
         match self.excuses.unexcused(errors, index, &self.masks).first() {
             None => Ok(()),
-            Some(error) => Err(Break::Differs(format!(
+            Some(error) => Err(EarlyEnd::Differs(format!(
                 "A Lisp error that the recording lacks came at {place}\n{error}"
             ))),
         }
     }
 
-    fn last_look(&mut self) -> Result<(), Break> {
+    fn last_look(&mut self) -> Result<(), EarlyEnd> {
         let last = self.recording.entries.len() - 1;
         let place = "the last look, in work that the steps left pending";
         if let Some(step) = self.driver.last_look()?.cloned() {
@@ -300,7 +300,7 @@ impl<'r> Replay<'r> {
     }
 
     /// Makes `moment` and `screen` the two to compare, and returns the recorded screen before.
-    fn move_to(&mut self, moment: &Moment, screen: &Screen) -> Transcript {
+    fn move_to(&mut self, moment: &RecordedScreen, screen: &Screen) -> Transcript {
         self.today = self.masks.transcript(screen);
         std::mem::replace(&mut self.recorded, self.masks.again(&moment.screen))
     }
@@ -310,8 +310,8 @@ impl<'r> Replay<'r> {
         &mut self,
         place: &str,
         before: &Transcript,
-        next: Option<&Entry>,
-    ) -> Result<(), Break> {
+        next: Option<&RecordedStep>,
+    ) -> Result<(), EarlyEnd> {
         if self.today != self.recorded {
             // The screen may already be the one that the next step waits for.
             if next.is_some_and(|entry| entry.awaited.is_some()) {
@@ -343,10 +343,10 @@ impl<'r> Replay<'r> {
     }
 
     /// Notes as drift how today's screen newly differs from the recorded one.
-    fn compare(&mut self, place: &str) -> Result<(), Break> {
+    fn compare(&mut self, place: &str) -> Result<(), EarlyEnd> {
         let mut changes = self.recorded.changes_to(&self.today);
         if self.strict && !changes.is_empty() {
-            return Err(Break::Differs(format!(
+            return Err(EarlyEnd::Differs(format!(
                 "The screen differs from the recording at {place}, and strict-screens is set."
             )));
         }

@@ -9,27 +9,27 @@ use std::collections::HashSet;
 
 /// A screen, and the Lisp errors that led up to it.
 #[derive(Debug, Default, Clone, PartialEq)]
-pub(super) struct Moment {
+pub(super) struct RecordedScreen {
     pub(super) screen: Transcript,
     pub(super) errors: Vec<String>,
 }
 
 /// One recorded step.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Entry {
+pub(super) struct RecordedStep {
     /// What the screen had turned into by itself before the action.
     pub(super) awaited: Option<Transcript>,
     pub(super) action: Action,
     pub(super) status: Status,
-    pub(super) after: Moment,
+    pub(super) after: RecordedScreen,
 }
 
 /// The steps of a test that reached its expected verdict, with the screen after each.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Recording {
     pub heading: Heading,
-    pub(super) start: Moment,
-    pub(super) entries: Vec<Entry>,
+    pub(super) start: RecordedScreen,
+    pub(super) entries: Vec<RecordedStep>,
     /// The screen once pending work had ended. Only `strict-screens` keeps and compares it.
     pub(super) last_look: Option<Transcript>,
     /// Otherwise this is an expected failure.
@@ -40,11 +40,11 @@ impl Recording {
     /// Leaves out bad calls, and checks that were refused or that failed and were taken again.
     pub fn new(test: &Test, log: &Log, passed: bool, masks: &Masks) -> Self {
         let latest_checks = log.latest_checks();
-        let start = Moment {
+        let start = RecordedScreen {
             screen: masks.transcript(&log.start),
             errors: masks.errors(&log.start),
         };
-        let mut entries: Vec<Entry> = Vec::new();
+        let mut entries: Vec<RecordedStep> = Vec::new();
         let mut last_screen = &log.start;
         // Those of a step that is left out go to the next one, or else to the last.
         let mut errors = Vec::new();
@@ -59,11 +59,11 @@ impl Recording {
             };
             let previous = entries.last().map_or(&start, |entry| &entry.after);
             let awaited = (screen_before != previous.screen).then_some(screen_before);
-            let after = Moment {
+            let after = RecordedScreen {
                 screen: masks.transcript(&step.screen),
                 errors: std::mem::take(&mut errors),
             };
-            entries.push(Entry {
+            entries.push(RecordedStep {
                 awaited,
                 action,
                 status: step.status,

@@ -2,7 +2,7 @@
 
 use super::Recording;
 use super::identity::identities;
-use super::reader::{Cause, Damage};
+use super::reader::{Damage, DamageCause};
 use crate::atomic::{self, WriteError};
 use crate::spec::Test;
 use crate::step::Stop;
@@ -61,20 +61,20 @@ pub fn load(file: &Path, test: &Test, base: &Path) -> Result<Recording, Stop> {
 fn read_for(file: &Path, test: &Test) -> Result<Recording, Damage> {
     let recording = read(file)?;
     if recording.passed == test.expected_failure {
-        return Err(of_file(Cause::OtherVerdict));
+        return Err(of_file(DamageCause::OtherVerdict));
     }
     Ok(recording)
 }
 
-fn of_file(cause: Cause) -> Damage {
+fn of_file(cause: DamageCause) -> Damage {
     Damage { line: 1, cause }
 }
 
 pub(super) fn read(file: &Path) -> Result<Recording, Damage> {
-    let unreadable = |error: std::io::Error| of_file(Cause::Unreadable(error.to_string()));
+    let unreadable = |error: std::io::Error| of_file(DamageCause::Unreadable(error.to_string()));
     let metadata = file.metadata().map_err(unreadable)?;
     if !metadata.is_file() || metadata.len() > LARGEST {
-        return Err(of_file(Cause::NoOrdinaryFile));
+        return Err(of_file(DamageCause::NoOrdinaryFile));
     }
     let text = std::fs::read_to_string(file).map_err(unreadable)?;
     Recording::read(&text)

@@ -1,11 +1,11 @@
 use super::heading::Heading;
-use super::steps::{Entry, Moment};
+use super::steps::{RecordedScreen, RecordedStep};
 use super::*;
 use crate::child::fake::FakeLauncher;
 use crate::driver::tests::after;
 use crate::spec::tests::one_test;
 use crate::step::tests::{action, command, shows, typed};
-use crate::step::{Action, NamedFolders, Outcome, Place, Status};
+use crate::step::{Action, MouseTarget, NamedFolders, Outcome, Status};
 use crate::test_env::tests::env;
 use proptest::prelude::*;
 use regex::Regex;
@@ -302,7 +302,7 @@ fn a_recording_gets_none_of_the_leniency_of_a_model() {
     for changed in ["text: 7", "text: \"7\"\n  speed: 2"] {
         let damage = Recording::read(&text.replace("text: \"7\"", changed)).unwrap_err();
         assert!(
-            matches!(damage.cause, reader::Cause::Action(_)),
+            matches!(damage.cause, reader::DamageCause::Action(_)),
             "{changed}"
         );
     }
@@ -316,7 +316,7 @@ fn recordings() -> impl Strategy<Value = Recording> {
     };
     let moment = move || {
         (transcript(), prop::collection::vec(text(), 0..2))
-            .prop_map(|(screen, errors)| Moment { screen, errors })
+            .prop_map(|(screen, errors)| RecordedScreen { screen, errors })
     };
     let any_action = prop_oneof![
         text().prop_map(|text| (typed(&text), Status::Done)),
@@ -324,10 +324,10 @@ fn recordings() -> impl Strategy<Value = Recording> {
         (0.0..60.0).prop_map(|seconds| (Action::Sleep { seconds }, Status::Done)),
         (0..99_usize).prop_map(|n| (
             Action::Click {
-                place: Place {
+                place: MouseTarget {
                     row: Some(n),
                     column: Some(0),
-                    ..Place::default()
+                    ..MouseTarget::default()
                 },
                 button: None,
                 count: Some(2)
@@ -346,7 +346,7 @@ fn recordings() -> impl Strategy<Value = Recording> {
         }),
     ];
     let entry = (prop::option::of(transcript()), any_action, moment()).prop_map(
-        |(awaited, (action, status), after)| Entry {
+        |(awaited, (action, status), after)| RecordedStep {
             awaited,
             action,
             status,
@@ -361,11 +361,11 @@ fn recordings() -> impl Strategy<Value = Recording> {
     )
         .prop_map(|(start, mut entries, passed, prose)| {
             let status = if passed { Status::Holds } else { Status::Fails };
-            entries.push(Entry {
+            entries.push(RecordedStep {
                 awaited: None,
                 action: shows("last", "x"),
                 status,
-                after: Moment::default(),
+                after: RecordedScreen::default(),
             });
             let prose = heading::plain_prose(&prose);
             let heading = Heading {

@@ -1,6 +1,6 @@
 //! The Lisp errors of a test, with the place in the source of each call.
 
-use crate::step::{Call, LispError, Log};
+use crate::step::{BacktraceFrame, LispError, Log};
 use crate::text::relative;
 use serde::Serialize;
 use std::path::Path;
@@ -51,7 +51,7 @@ pub fn traces(log: &Log, base: &Path) -> Vec<TracedError> {
         .collect()
 }
 
-fn place(call: &Call, base: &Path) -> PlacedCall {
+fn place(call: &BacktraceFrame, base: &Path) -> PlacedCall {
     let source = call.file.as_ref().map(|file| file.with_extension("el"));
     let line = source
         .as_deref()

@@ -13,7 +13,7 @@ pub const FORMAT: u32 = 1;
 
 /// The whole file. `T` is a test, and `R` what is known of a run.
 #[derive(Serialize, Deserialize)]
-pub struct Document<T, R> {
+pub struct JsonDocument<T, R> {
     pub format: u32,
     /// One, unless reports were merged. The first release wrote none.
     #[serde(default = "Vec::new")]
@@ -21,7 +21,7 @@ pub struct Document<T, R> {
     pub tests: Vec<T>,
 }
 
-impl<T: Serialize, R: Serialize> Document<T, R> {
+impl<T: Serialize, R: Serialize> JsonDocument<T, R> {
     pub fn text(&self) -> String {
         format!("{:#}\n", serde_json::json!(self))
     }
@@ -29,7 +29,7 @@ impl<T: Serialize, R: Serialize> Document<T, R> {
 
 /// When and with what tests were run.
 #[derive(Serialize)]
-pub struct Run {
+pub struct JsonRun {
     /// In UTC, as in `2031-03-04T09:00:00Z`.
     pub started: String,
     pub seconds: f64,
@@ -37,7 +37,7 @@ pub struct Run {
     pub emacs: BTreeSet<String>,
 }
 
-impl Run {
+impl JsonRun {
     /// The run that began at `start`, and has now come to `results`.
     pub fn new(start: SystemTime, results: &[TestResult]) -> Self {
         let logs = results.iter().filter_map(|result| result.log.as_ref());
@@ -67,7 +67,7 @@ pub fn spec_file(result: &TestResult, base: &Path) -> String {
 /// One member of `tests`. What a release has written here stays.
 #[derive(Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub struct Entry<'a> {
+pub struct JsonTest<'a> {
     name: &'a str,
     outcome: &'static str,
     expected: bool,
@@ -86,7 +86,7 @@ pub struct Entry<'a> {
     tags: Vec<&'a String>,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> JsonTest<'a> {
     pub fn new(result: &'a TestResult, base: &Path) -> Self {
         let source = match result.source {
             StepSource::Nowhere => None,
@@ -115,12 +115,12 @@ impl<'a> Entry<'a> {
 }
 
 /// The text of the file. `base` is the folder that files are named from.
-pub fn render(run: &Run, results: &[TestResult], base: &Path) -> String {
-    let tests: Vec<Entry> = results
+pub fn render(run: &JsonRun, results: &[TestResult], base: &Path) -> String {
+    let tests: Vec<JsonTest> = results
         .iter()
-        .map(|result| Entry::new(result, base))
+        .map(|result| JsonTest::new(result, base))
         .collect();
-    Document {
+    JsonDocument {
         format: FORMAT,
         runs: vec![run],
         tests,

@@ -1,7 +1,7 @@
 //! `junit.xml`, for CI services. As in ERT, an expected failure is green, an unexpected pass red.
 
 use super::console;
-use super::json::{Run, spec_file};
+use super::json::{JsonRun, spec_file};
 use crate::results::TestResult;
 use crate::step::Outcome;
 use crate::text::printable;
@@ -16,7 +16,7 @@ type XmlWriter = Writer<Vec<u8>>;
 const COUNTS: [&str; 4] = ["tests", "failures", "errors", "skipped"];
 
 /// The text of the file. `base` is the folder that messages name files from.
-pub fn render(run: &Run, results: &[TestResult], base: &Path) -> String {
+pub fn render(run: &JsonRun, results: &[TestResult], base: &Path) -> String {
     let mut writer = Writer::new_with_indent(Vec::new(), ' ', 2);
     write_document(&mut writer, run, results, base).expect("writing to memory cannot fail");
     String::from_utf8_lossy(&writer.into_inner()).into_owned() + "\n"
@@ -24,13 +24,13 @@ pub fn render(run: &Run, results: &[TestResult], base: &Path) -> String {
 
 /// The suites of several files, as one.
 #[derive(Default)]
-pub struct Merged {
+pub struct MergedXml {
     suites: String,
     counts: [f64; 4],
     seconds: f64,
 }
 
-impl Merged {
+impl MergedXml {
     /// Adds the suites of the file with `text`. Gives nothing if that is none of llm-test's.
     pub fn add(&mut self, text: &str) -> Option<()> {
         let mut reader = Reader::from_str(text);
@@ -77,7 +77,7 @@ fn outcome_element(result: &TestResult) -> Option<&'static str> {
 
 fn write_document(
     writer: &mut XmlWriter,
-    run: &Run,
+    run: &JsonRun,
     results: &[TestResult],
     base: &Path,
 ) -> io::Result<()> {

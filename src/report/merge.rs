@@ -1,7 +1,7 @@
 //! Joins the reports of several runs, such as shards, into one.
 
 use super::files::{JUNIT_FILE, PAGE_FILE, RESULTS_FILE};
-use super::json::{Document, FORMAT};
+use super::json::{FORMAT, JsonDocument};
 use super::{junit, page};
 use crate::atomic::{self, WriteError};
 use serde_json::Value;
@@ -25,12 +25,12 @@ pub enum MergeError {
 ///
 /// Nothing is written unless all of them can be read. A folder that is given twice counts once.
 pub fn merge(out: &Path, folders: &[PathBuf]) -> Result<PathBuf, MergeError> {
-    let mut all = Document {
+    let mut all = JsonDocument {
         format: FORMAT,
         runs: Vec::new(),
         tests: Vec::new(),
     };
-    let (mut suites, mut parts) = (junit::Merged::default(), Vec::new());
+    let (mut suites, mut parts) = (junit::MergedXml::default(), Vec::new());
     let mut seen = HashSet::new();
     let is_new =
         |folder: &&PathBuf| seen.insert(folder.canonicalize().unwrap_or(folder.to_path_buf()));
@@ -52,8 +52,8 @@ pub fn merge(out: &Path, folders: &[PathBuf]) -> Result<PathBuf, MergeError> {
     Ok(page_file)
 }
 
-fn parse_results(text: &str) -> Option<Document<Value, Value>> {
-    let document: Document<Value, Value> = serde_json::from_str(text).ok()?;
+fn parse_results(text: &str) -> Option<JsonDocument<Value, Value>> {
+    let document: JsonDocument<Value, Value> = serde_json::from_str(text).ok()?;
     let is_result = |test: &Value| test["name"].is_string() && test["expected"].is_boolean();
     (document.format == FORMAT && document.tests.iter().all(is_result)).then_some(document)
 }

@@ -1,6 +1,6 @@
 //! The results of mutation as plain text.
 
-use crate::results::{Finding, Library, Mutant, MutantClass, MutationResults, Remedy};
+use crate::results::{Library, Mutant, MutantClass, MutationResults, Remedy, UncheckedChange};
 use crate::text::{cut, indent, printable, relative};
 use screen::Change;
 use std::path::Path;
@@ -37,7 +37,7 @@ fn counts(results: &MutationResults) -> String {
     )
 }
 
-fn unchecked(library: &Library, mutant: &Mutant, finding: &Finding, base: &Path) -> String {
+fn unchecked(library: &Library, mutant: &Mutant, finding: &UncheckedChange, base: &Path) -> String {
     let start = library.position(mutant.range.start);
     let on_one_line = |code: &str| {
         cut(
@@ -58,8 +58,8 @@ fn unchecked(library: &Library, mutant: &Mutant, finding: &Finding, base: &Path)
 }
 
 /// Where a mutant shows, how, and what would catch it.
-pub fn explanation(finding: &Finding) -> String {
-    let Finding {
+pub fn explanation(finding: &UncheckedChange) -> String {
+    let UncheckedChange {
         test,
         place,
         changes,

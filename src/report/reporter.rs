@@ -98,7 +98,7 @@ impl Reporter {
         mutation: Option<&MutationResults>,
     ) -> Result<PathBuf, WriteError> {
         let (results, base) = (&self.results, &self.base);
-        let run = json::Run::new(self.start, results);
+        let run = json::JsonRun::new(self.start, results);
         atomic::write(
             &folder.join(RESULTS_FILE),
             &json::render(&run, results, base),

@@ -6,7 +6,7 @@ mod survey;
 mod test_result;
 
 pub use library::{Library, Mutant};
-pub use mutants::{Finding, JudgedMutant, MutantClass, MutationResults, Remedy, TestReach};
+pub use mutants::{JudgedMutant, MutantClass, MutationResults, Remedy, TestReach, UncheckedChange};
 pub use survey::Survey;
 pub use test_result::{Comparison, StepSource, TestResult, Update};
 

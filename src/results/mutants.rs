@@ -71,7 +71,7 @@ pub enum MutantClass {
         timed_out: bool,
     },
     /// The screen changed, and every test stayed green.
-    Unchecked(Finding),
+    Unchecked(UncheckedChange),
     /// The code ran, and nothing that the tests look at changed.
     Unseen,
     /// No test runs the code.
@@ -83,7 +83,7 @@ pub enum MutantClass {
 
 /// Where an unchecked mutant shows.
 #[derive(Debug, Clone)]
-pub struct Finding {
+pub struct UncheckedChange {
     pub test: String,
     /// Counted from 1. The start is step 0, and the last look follows the last step.
     pub step: usize,

@@ -7,14 +7,14 @@ use crate::results::TestResult;
 use crate::settings::{Mode, Settings};
 use crate::spec::Test;
 use crate::step::{Outcome, Stop};
-use crate::task::{Pending, Pool, Sharing, Turn};
+use crate::task::{Pending, Sharing, Turn, WorkerPool};
 use crate::test_env::{Overrides, TestEnv};
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 /// Tests in flight. Dropping the suite returns when their children are gone.
 pub struct Suite {
-    pool: Pool,
+    pool: WorkerPool,
     shared: Arc<SharedByJobs>,
     /// The tests whose results have yet to be taken.
     pending: VecDeque<(Test, Result<Pending<TestResult>, Stop>)>,
@@ -33,7 +33,7 @@ impl Suite {
         let prepared = prepare(shared, tests, mode);
         let mut usable = prepared.iter().flatten();
         let needs_model = usable.clone().any(|test| test.access.provider().is_ok());
-        let pool = Pool::new(
+        let pool = WorkerPool::new(
             usable
                 .next()
                 .map_or(1, |test| test.settings.jobs(needs_model)),

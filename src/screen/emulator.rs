@@ -19,14 +19,14 @@ pub struct RawReport {
 
 /// What vt100 leaves to its user.
 #[derive(Default)]
-struct Listener {
+struct EscapeHandler {
     payload: Vec<u8>,
     report: Option<RawReport>,
     skipped_replacement: bool,
     strikes_through: bool,
 }
 
-impl vt100::Callbacks for Listener {
+impl vt100::Callbacks for EscapeHandler {
     fn unhandled_osc(&mut self, screen: &mut vt100::Screen, parameters: &[&[u8]]) {
         match parameters {
             [b"7770", piece] => self.payload.extend_from_slice(piece),
@@ -59,7 +59,7 @@ impl vt100::Callbacks for Listener {
 
 /// A terminal's memory.
 pub struct Emulator {
-    parser: vt100::Parser<Listener>,
+    parser: vt100::Parser<EscapeHandler>,
     /// The latest bytes that were written with strike-through on.
     latest: [u8; 4],
     has_drawn: bool,
@@ -68,7 +68,7 @@ pub struct Emulator {
 impl Emulator {
     pub fn new(size: Size) -> Self {
         let (rows, columns) = rows_and_columns(size);
-        let parser = vt100::Parser::new_with_callbacks(rows, columns, 0, Listener::default());
+        let parser = vt100::Parser::new_with_callbacks(rows, columns, 0, EscapeHandler::default());
         Self {
             parser,
             latest: [0; 4],

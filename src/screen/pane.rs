@@ -9,7 +9,7 @@ use std::ops::Range;
 
 /// A place in a window's body, counted from 0.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Position {
+pub struct BodyPosition {
     pub row: usize,
     pub column: usize,
 }
@@ -42,7 +42,7 @@ pub struct Pane {
     pub rows: Vec<StyledText>,
     pub lines: Vec<JoinedLine>,
     pub highlights: Vec<Highlight>,
-    pub cursor: Option<Position>,
+    pub cursor: Option<BodyPosition>,
     pub tab_line: Option<StyledText>,
     pub header_line: Option<StyledText>,
     pub mode_line: Option<StyledText>,
@@ -71,7 +71,7 @@ impl Pane {
             rows: body.clone().map(|row| StyledText::of(cells(row))).collect(),
             lines: join_rows(grid, area, body.clone()),
             highlights,
-            cursor: cursor.map(|(row, column)| Position {
+            cursor: cursor.map(|(row, column)| BodyPosition {
                 row: row - area.top,
                 column: column - area.left,
             }),

@@ -23,12 +23,12 @@ pub enum Rows {
 }
 
 /// Gives the ranges of bytes that are wanted of a text.
-pub type Finder<'f> = &'f dyn Fn(&str) -> Vec<Range<usize>>;
+pub type TextFinder<'f> = &'f dyn Fn(&str) -> Vec<Range<usize>>;
 
 impl Screen {
     /// What `find` picks from the `rows` of `window`, or else of each. It gets them as drawn, each
     /// between two newlines.
-    pub fn regions(&self, window: Option<usize>, rows: Rows, find: Finder) -> Vec<Region> {
+    pub fn regions(&self, window: Option<usize>, rows: Rows, find: TextFinder) -> Vec<Region> {
         let selected = self.snapshot.selected_window.number;
         let only = window.or((rows == Rows::WithCursor).then_some(selected));
         let panes = self.panes.iter().enumerate();
@@ -69,7 +69,7 @@ impl Pane {
         numbered
     }
 
-    fn regions(&self, rows: Rows, find: Finder) -> Vec<Region> {
+    fn regions(&self, rows: Rows, find: TextFinder) -> Vec<Region> {
         let numbered = self.numbered_rows(rows);
         let lines = numbered.iter().map(|(_, text)| format!("\n{text}"));
         let found = find(&(lines.collect::<String>() + "\n"));

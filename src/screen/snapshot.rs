@@ -1,7 +1,7 @@
 //! The screen in the shape that a model gets it.
 
 use super::layout::{FringeMark, Layout, Offset};
-use super::pane::{Highlight, Pane, Position};
+use super::pane::{BodyPosition, Highlight, Pane};
 use super::style::Plain;
 use super::styled_text::StyledText;
 use serde::Serialize;
@@ -10,7 +10,7 @@ use serde::Serialize;
 #[derive(Debug, Default, Clone, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Snapshot {
-    pub selected_window: Selected,
+    pub selected_window: SelectedWindow,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tab_bar: Option<String>,
     /// Only with styles, and only under a theme.
@@ -27,7 +27,7 @@ pub struct Snapshot {
 
 /// The window that keys go to.
 #[derive(Debug, Default, Clone, Serialize)]
-pub struct Selected {
+pub struct SelectedWindow {
     /// The minibuffer's number follows those of the windows.
     pub number: usize,
     pub buffer: String,
@@ -49,7 +49,7 @@ pub struct Window {
     pub header_line: Option<String>,
     pub lines: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub cursor: Option<Position>,
+    pub cursor: Option<BodyPosition>,
     pub mode_line: String,
     pub highlights: Vec<Highlight>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -97,7 +97,7 @@ impl Snapshot {
         let selected = panes.get(layout.selected).unwrap_or(minibuffer);
         let shows_message = !active || layout.echoing;
         Self {
-            selected_window: Selected {
+            selected_window: SelectedWindow {
                 number: layout.selected,
                 buffer: selected.area.buffer.clone(),
             },

@@ -12,7 +12,7 @@ use std::time::Duration;
 /// What a session is opened for.
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Purpose {
+pub enum SessionPurpose {
     Inspect,
     RecordByHand,
 }
@@ -21,7 +21,7 @@ pub enum Purpose {
 pub fn serve(
     context: &TaskContext,
     test: &Test,
-    purpose: Purpose,
+    purpose: SessionPurpose,
     orders: &Receiver<Order>,
 ) -> TaskEnding {
     let mut link = UserLink::new(context, orders);
@@ -35,8 +35,8 @@ pub fn serve(
         let loaded = TestEnv::load(context, test.clone());
         let env = loaded.map(|env| env.with(overrides()).without_time_limit());
         let ended = env.and_then(|env| match purpose {
-            Purpose::Inspect => inspect::run(&env, &mut link),
-            Purpose::RecordByHand => by_hand::run(&env, &mut link),
+            SessionPurpose::Inspect => inspect::run(&env, &mut link),
+            SessionPurpose::RecordByHand => by_hand::run(&env, &mut link),
         });
         let Err(stop) = ended else { continue };
         link.say(&format!("{stop}\nType g to begin again."));

@@ -33,7 +33,7 @@ pub struct Copies {
 /// The file or the tree at `source`, by paths from there. A file's own path is empty.
 pub fn read(source: &Path) -> Result<Copies, CopyError> {
     let root = source.canonicalize().map_err(unreadable(source))?;
-    let mut tree = Tree {
+    let mut tree = CopiedTree {
         root: root.clone(),
         fixtures: Fixtures::new(),
         origins: vec![root.clone()],
@@ -53,14 +53,14 @@ fn unreadable(path: &Path) -> impl Fn(io::Error) -> CopyError {
     }
 }
 
-struct Tree {
+struct CopiedTree {
     root: PathBuf,
     fixtures: Fixtures,
     origins: Vec<PathBuf>,
     bytes: u64,
 }
 
-impl Tree {
+impl CopiedTree {
     /// Adds what is at `path` under `name`. A link that leaves the tree is replaced by what it
     /// leads to, so that no child can write through it.
     fn add(&mut self, path: &Path, name: &Path) -> Result<(), CopyError> {

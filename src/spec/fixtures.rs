@@ -1,15 +1,15 @@
 //! Reads `files` and `copy`: what a child finds in its home folder.
 
 use super::copy::{self, Copies};
-use super::reader::Reader;
-use super::yaml::{Kind, Node};
+use super::reader::SpecReader;
+use super::yaml::{Node, NodeKind};
 use crate::step::{Fixture, Fixtures};
 use crate::text::quoted;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
-impl Reader<'_> {
+impl SpecReader<'_> {
     pub fn files(&mut self, node: &Node) -> Fixtures {
         let mut files = Fixtures::new();
         let mut seen = HashSet::new();
@@ -122,8 +122,8 @@ impl Reader<'_> {
     /// The entries of the mapping `node`, which is the value of `key` and maps `what`.
     pub fn pairs<'n>(&mut self, key: &str, node: &'n Node, what: &str) -> &'n [(Node, Node)] {
         match &node.kind {
-            Kind::Map(pairs) => return pairs,
-            Kind::Null(_) => {}
+            NodeKind::Map(pairs) => return pairs,
+            NodeKind::Null(_) => {}
             _ => self.report(node.place, format!("`{key}` needs a mapping from {what}")),
         }
         &[]

@@ -1,10 +1,10 @@
 //! Finds a folder's spec files and reads them all.
 
 use super::positions::Position;
-use super::reader::{LispCheck, MAX_PROBLEMS, Reader};
+use super::reader::{LispCheck, MAX_PROBLEMS, SpecReader};
 use super::source::{self, Problem, Source};
 use super::test::{Group, Test};
-use super::yaml::{self, Kind};
+use super::yaml::{self, NodeKind};
 use crate::text::printable;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 /// What was read. Groups come only with no errors.
 #[derive(Default)]
-pub struct Loaded {
+pub struct LoadedSpecs {
     pub groups: Vec<(Arc<Group>, Vec<Test>)>,
     /// These and the warnings read `file:line:column: message`.
     pub errors: Vec<String>,
@@ -20,20 +20,20 @@ pub struct Loaded {
 }
 
 /// Reads every spec file in `folder`. Messages name files from `base`.
-pub fn load_folder(folder: &Path, base: &Path, check_lisp: LispCheck) -> Loaded {
+pub fn load_folder(folder: &Path, base: &Path, check_lisp: LispCheck) -> LoadedSpecs {
     let cause = match spec_files(folder) {
         Ok(files) if !files.is_empty() => return load(&files, base, check_lisp),
         Ok(_) => "this folder holds no .yaml or .yml file".to_owned(),
         Err(error) => format!("the folder of specs cannot be read: {error}"),
     };
-    Loaded {
+    LoadedSpecs {
         errors: vec![printable(&format!("{}: {cause}", folder.display()))],
-        ..Loaded::default()
+        ..LoadedSpecs::default()
     }
 }
 
 /// Reads one spec file. Messages name it from `base`.
-pub fn load_file(file: &Path, base: &Path, check_lisp: LispCheck) -> Loaded {
+pub fn load_file(file: &Path, base: &Path, check_lisp: LispCheck) -> LoadedSpecs {
     load(&[file.to_owned()], base, check_lisp)
 }
 
@@ -54,12 +54,12 @@ pub(super) fn spec_files(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn load(files: &[PathBuf], base: &Path, check_lisp: LispCheck) -> Loaded {
-    let mut loaded = Loaded::default();
+fn load(files: &[PathBuf], base: &Path, check_lisp: LispCheck) -> LoadedSpecs {
+    let mut loaded = LoadedSpecs::default();
     for path in files {
         let contents = match source::read(path) {
-            Ok(bytes) => Contents::parse(path, &bytes, check_lisp),
-            Err(problem) => Contents::unreadable(problem),
+            Ok(bytes) => FileContents::parse(path, &bytes, check_lisp),
+            Err(problem) => FileContents::unreadable(problem),
         };
         loaded.add(contents, path, base);
     }
@@ -72,13 +72,13 @@ fn load(files: &[PathBuf], base: &Path, check_lisp: LispCheck) -> Loaded {
 
 /// The groups and the problems of one file.
 #[derive(Default)]
-pub(super) struct Contents {
+pub(super) struct FileContents {
     groups: Vec<(Arc<Group>, Vec<Test>)>,
     errors: Vec<Problem>,
     warnings: Vec<Problem>,
 }
 
-impl Contents {
+impl FileContents {
     /// What the file at `path` holds, given its `bytes`.
     pub(super) fn parse(path: &Path, bytes: &[u8], check_lisp: LispCheck) -> Self {
         let mut contents = Self::default();
@@ -107,14 +107,14 @@ impl Contents {
         let (text, encoding_warning) = source::decode(bytes)?;
         self.warnings.extend(encoding_warning);
         let mut documents = yaml::parse(&text)?;
-        documents.retain(|document| !matches!(document.kind, Kind::Null(_)));
+        documents.retain(|document| !matches!(document.kind, NodeKind::Null(_)));
         if documents.is_empty() {
             let message = "the file is empty; a spec needs `group` and `tests`";
             return Err(Problem::new(Position::START, message));
         }
         let path = path.to_owned();
         let source = Arc::new(Source::new(path, text));
-        let mut reader = Reader::new(&source, check_lisp);
+        let mut reader = SpecReader::new(&source, check_lisp);
         for document in &documents {
             self.groups.extend(reader.group(document));
         }
@@ -124,9 +124,9 @@ impl Contents {
     }
 }
 
-impl Loaded {
+impl LoadedSpecs {
     /// Adds the `contents` of the file at `path`, which messages name from `base`.
-    pub(super) fn add(&mut self, contents: Contents, path: &Path, base: &Path) {
+    pub(super) fn add(&mut self, contents: FileContents, path: &Path, base: &Path) {
         let location = |position| source::location(path, base, position);
         for Problem { position, message } in contents.errors {
             let line = format!("{}: {message}", location(position));

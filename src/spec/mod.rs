@@ -16,7 +16,7 @@ mod world;
 mod yaml;
 mod yaml_errors;
 
-pub use folder::{Loaded, load_file, load_folder};
+pub use folder::{LoadedSpecs, load_file, load_folder};
 pub use nested::nested_specs;
 pub use positions::Position;
 pub use test::{Group, Test, slug};

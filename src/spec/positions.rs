@@ -41,7 +41,7 @@ impl Position {
 pub fn of_all_nodes(source: &str) -> Vec<Position> {
     let found = RefCell::new(Vec::new());
     for document in serde_yaml::Deserializer::from_str(source) {
-        let finder = Finder(&found);
+        let finder = PositionFinder(&found);
         finder.note(finder.deserialize(document));
     }
     let mut next_scalar = Position::START;
@@ -56,9 +56,9 @@ pub fn of_all_nodes(source: &str) -> Vec<Position> {
 
 /// Adds a position for each scalar, and `None` for each list or mapping.
 #[derive(Clone, Copy)]
-struct Finder<'f>(&'f RefCell<Vec<Option<Position>>>);
+struct PositionFinder<'f>(&'f RefCell<Vec<Option<Position>>>);
 
-impl Finder<'_> {
+impl PositionFinder<'_> {
     /// Takes an error as a scalar.
     fn note<T, E: fmt::Display>(self, read: Result<T, E>) -> Option<T> {
         let error = match read {
@@ -71,7 +71,7 @@ impl Finder<'_> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Finder<'_> {
+impl<'de> DeserializeSeed<'de> for PositionFinder<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -80,7 +80,7 @@ impl<'de> DeserializeSeed<'de> for Finder<'_> {
 }
 
 // The methods for scalars are left at their default, which is an error.
-impl<'de> Visitor<'de> for Finder<'_> {
+impl<'de> Visitor<'de> for PositionFinder<'_> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

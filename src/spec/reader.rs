@@ -3,7 +3,7 @@
 use super::comments::{Comments, Severity};
 use super::copy::Copies;
 use super::source::{Problem, Source};
-use super::yaml::{self, Kind, Node, Place};
+use super::yaml::{self, Node, NodeKind, NodePlace};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ pub type Entries<'n> = BTreeMap<String, &'n Node>;
 
 /// Reads the values of one file. A method that meets a wrong value notes an error and returns
 /// nothing, so that reading goes on and all problems are told at once.
-pub struct Reader<'s> {
+pub struct SpecReader<'s> {
     pub source: &'s Arc<Source>,
     pub check_lisp: LispCheck<'s>,
     comments: Comments<'s>,
@@ -28,7 +28,7 @@ pub struct Reader<'s> {
     pub warnings: Vec<Problem>,
 }
 
-impl<'s> Reader<'s> {
+impl<'s> SpecReader<'s> {
     pub fn new(source: &'s Arc<Source>, check_lisp: LispCheck<'s>) -> Self {
         Self {
             source,
@@ -41,7 +41,7 @@ impl<'s> Reader<'s> {
     }
 
     /// Notes an error at `place`.
-    pub fn report(&mut self, place: Place, message: impl Into<String>) {
+    pub fn report(&mut self, place: NodePlace, message: impl Into<String>) {
         if self.errors.len() < MAX_PROBLEMS {
             let position = yaml::locate(&self.source.text, place);
             self.errors.push(Problem::new(position, message));
@@ -49,7 +49,7 @@ impl<'s> Reader<'s> {
     }
 
     /// Notes a warning at `place`.
-    pub fn warn(&mut self, place: Place, message: impl Into<String>) {
+    pub fn warn(&mut self, place: NodePlace, message: impl Into<String>) {
         if self.warnings.len() < MAX_PROBLEMS {
             let position = self.source.position_of(place.number());
             self.warnings.push(Problem::new(position, message));
@@ -57,7 +57,7 @@ impl<'s> Reader<'s> {
     }
 
     /// Notes an error at `place`, and returns the `None` that stands for the wrong value.
-    pub fn error<T>(&mut self, place: Place, message: impl Into<String>) -> Option<T> {
+    pub fn error<T>(&mut self, place: NodePlace, message: impl Into<String>) -> Option<T> {
         self.report(place, message);
         None
     }
@@ -65,7 +65,7 @@ impl<'s> Reader<'s> {
     /// A scalar as it was typed, even if YAML takes it for null.
     pub fn literal(&mut self, key: &str, node: &Node) -> Option<String> {
         match &node.kind {
-            Kind::Null(text) => Some(text.clone()),
+            NodeKind::Null(text) => Some(text.clone()),
             _ => self.text(key, node),
         }
     }
@@ -74,16 +74,16 @@ impl<'s> Reader<'s> {
     pub fn text(&mut self, key: &str, node: &Node) -> Option<String> {
         let remedy = "put it in quotes, or on its own lines after `|`";
         match &node.kind {
-            Kind::Null(_) => None,
-            Kind::Text { text, end } => {
+            NodeKind::Null(_) => None,
+            NodeKind::Text { text, end } => {
                 self.check_comment(key, text, *end);
                 Some(text.clone())
             }
-            Kind::List(_) => self.error(
+            NodeKind::List(_) => self.error(
                 node.place,
                 format!("`{key}` needs text, not a list; if it starts with `[` or `- `, {remedy}"),
             ),
-            Kind::Map(_) => self.error(
+            NodeKind::Map(_) => self.error(
                 node.place,
                 format!("`{key}` needs text, not a mapping; if it holds a colon, {remedy}"),
             ),
@@ -91,7 +91,7 @@ impl<'s> Reader<'s> {
     }
 
     /// The texts of a list, or the one text that stands for it.
-    pub fn items(&mut self, key: &str, node: &Node) -> Vec<(Place, String)> {
+    pub fn items(&mut self, key: &str, node: &Node) -> Vec<(NodePlace, String)> {
         let mut items = Vec::new();
         for item in node.one_or_many() {
             if let Some(text) = self.text(key, item) {

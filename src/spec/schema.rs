@@ -1,15 +1,15 @@
 //! The options that groups and tests share: their keys, and what each may hold.
 
-use super::reader::{Entries, Reader};
-use super::test::{Options, Skip};
-use super::yaml::{Kind, Node, Place};
+use super::reader::{Entries, SpecReader};
+use super::test::{Skip, SpecOptions};
+use super::yaml::{Node, NodeKind, NodePlace};
 use crate::text::pattern_problem;
 use crate::text::{cut, quoted};
 use regex::Regex;
 use screen::Size;
 use std::time::Duration;
 
-/// The keys that [`Reader::options`] reads.
+/// The keys that [`SpecReader::options`] reads.
 pub const OPTION_KEYS: &[&str] = &[
     "requires",
     "files",
@@ -38,10 +38,10 @@ const MAX_NAMES: usize = 100;
 
 const MAX_TIMEOUT_SECONDS: f64 = 86_400.0;
 
-impl Reader<'_> {
+impl SpecReader<'_> {
     /// The options among the `entries` of a group or a test.
-    pub fn options(&mut self, entries: &Entries) -> Options {
-        let mut options = Options::default();
+    pub fn options(&mut self, entries: &Entries) -> SpecOptions {
+        let mut options = SpecOptions::default();
         // The fixed order decides which problems are told when there are too many.
         for &key in OPTION_KEYS {
             let Some(node) = entries.get(key) else {
@@ -116,7 +116,7 @@ impl Reader<'_> {
 
     /// A list of names, or one text with commas or spaces between them.
     fn names(&mut self, key: &str, node: &Node) -> Vec<String> {
-        let is_list = matches!(node.kind, Kind::List(_));
+        let is_list = matches!(node.kind, NodeKind::List(_));
         let is_separator = |c: char| !is_list && (c == ',' || c.is_whitespace());
         let items = self.items(key, node);
         let names: Vec<String> = items
@@ -148,7 +148,7 @@ impl Reader<'_> {
         Some(pieces.join("\n")).filter(|code| !code.trim().is_empty())
     }
 
-    fn mask(&mut self, (place, pattern): (Place, String)) -> Option<Regex> {
+    fn mask(&mut self, (place, pattern): (NodePlace, String)) -> Option<Regex> {
         match Regex::new(pattern.trim_end_matches('\n')) {
             Ok(regex) if !regex.is_match("") => Some(regex),
             Ok(_) => self.error(

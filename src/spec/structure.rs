@@ -1,8 +1,8 @@
 //! Reads groups and their tests from a YAML tree, and checks which keys each has.
 
-use super::reader::{Entries, Reader};
+use super::reader::{Entries, SpecReader};
 use super::schema::{MAX_NAME_CHARS, OPTION_KEYS};
-use super::yaml::{Kind, Node, Place};
+use super::yaml::{Node, NodeKind, NodePlace};
 use super::{Group, Test, slug};
 use crate::text::{cut, nearest, quoted};
 use std::sync::Arc;
@@ -12,7 +12,7 @@ const TEST_KEYS: &[&str] = &["description", "name", "expected-failure"];
 
 /// The mapping of a group or a test.
 struct Mapping<'n> {
-    place: Place,
+    place: NodePlace,
     entries: Entries<'n>,
     /// Whether one of its keys was reported as wrong.
     has_wrong_key: bool,
@@ -24,10 +24,10 @@ impl<'n> Mapping<'n> {
     }
 }
 
-impl Reader<'_> {
+impl SpecReader<'_> {
     /// The group in a YAML document, and its tests. It is of use only if no error was noted.
     pub fn group(&mut self, node: &Node) -> Option<(Arc<Group>, Vec<Test>)> {
-        if !matches!(node.kind, Kind::Map(_)) {
+        if !matches!(node.kind, NodeKind::Map(_)) {
             let message = "a spec is a mapping with the keys `group` and `tests`";
             return self.error(node.place, message);
         }
@@ -51,7 +51,7 @@ impl Reader<'_> {
 
     fn tests(&mut self, node: &Node, group: &Arc<Group>) -> Option<Vec<Test>> {
         let items = match &node.kind {
-            Kind::List(items) if !items.is_empty() => items,
+            NodeKind::List(items) if !items.is_empty() => items,
             _ => {
                 let message = "`tests` needs a list of one or more tests, each starting with `- `";
                 return self.error(node.place, message);
@@ -65,7 +65,7 @@ impl Reader<'_> {
     /// A test from a mapping, or from a description alone. Without a `name` it has its `number`.
     fn test(&mut self, node: &Node, number: usize, group: &Arc<Group>) -> Option<Test> {
         let mapping = match node.kind {
-            Kind::Map(_) => self.mapping(node, TEST_KEYS),
+            NodeKind::Map(_) => self.mapping(node, TEST_KEYS),
             _ => Mapping {
                 place: node.place,
                 entries: Entries::from([("description".to_owned(), node)]),
@@ -103,7 +103,7 @@ impl Reader<'_> {
     /// The options and the `own_keys` in `node`, and in the mappings that it merges with `<<`.
     fn entries<'n>(&mut self, node: &'n Node, own_keys: &[&str]) -> Entries<'n> {
         let mut entries = Entries::new();
-        let Kind::Map(pairs) = &node.kind else {
+        let NodeKind::Map(pairs) = &node.kind else {
             self.report(node.place, "`<<` needs a mapping");
             return entries;
         };
@@ -145,7 +145,7 @@ impl Reader<'_> {
     /// Unlike a name, a description cannot be `null` or `~`.
     fn description(&mut self, node: &Node) -> Option<String> {
         match node.kind {
-            Kind::Null(_) => self.error(node.place, "`description` is empty"),
+            NodeKind::Null(_) => self.error(node.place, "`description` is empty"),
             _ => self.non_blank("description", node),
         }
     }

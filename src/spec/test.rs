@@ -23,13 +23,13 @@ pub struct Group {
     pub name: String,
     /// What the model is told before each test's description.
     pub setup: String,
-    pub(super) options: Options,
+    pub(super) options: SpecOptions,
     pub(super) source: Arc<Source>,
 }
 
 /// The keys that both a group and a test can have.
 #[derive(Debug, Default, Clone)]
-pub(super) struct Options {
+pub(super) struct SpecOptions {
     pub(super) requires: Vec<String>,
     pub(super) autoloads: Vec<String>,
     pub(super) files: Fixtures,
@@ -67,18 +67,18 @@ pub struct Test {
     pub description: String,
     pub expected_failure: bool,
     pub group: Arc<Group>,
-    pub(super) options: Options,
-    pub(super) place: yaml::Place,
+    pub(super) options: SpecOptions,
+    pub(super) place: yaml::NodePlace,
 }
 
 impl Test {
     /// The group's options, and then the test's.
-    fn layers(&self) -> impl DoubleEndedIterator<Item = &Options> {
+    fn layers(&self) -> impl DoubleEndedIterator<Item = &SpecOptions> {
         [&self.group.options, &self.options].into_iter()
     }
 
     /// The test's own value of an option, or else the group's.
-    fn setting<T>(&self, get: impl Fn(&Options) -> Option<T>) -> Option<T> {
+    fn setting<T>(&self, get: impl Fn(&SpecOptions) -> Option<T>) -> Option<T> {
         self.layers().rev().find_map(get)
     }
 

@@ -1,6 +1,6 @@
 //! Spec files as a maintainer writes them, with their mistakes.
 
-use super::folder::Contents;
+use super::folder::FileContents;
 use super::*;
 use crate::step::Fixture;
 use crate::text::indent;
@@ -11,12 +11,12 @@ use std::path::Path;
 use std::time::Duration;
 use tempfile::TempDir;
 
-fn load(bytes: impl AsRef<[u8]>) -> Loaded {
+fn load(bytes: impl AsRef<[u8]>) -> LoadedSpecs {
     let path = Path::new("/project/specs/a.yaml");
-    let contents = Contents::parse(path, bytes.as_ref(), &|code| {
+    let contents = FileContents::parse(path, bytes.as_ref(), &|code| {
         code.ends_with('(').then(|| "it is open".into())
     });
-    let mut loaded = Loaded::default();
+    let mut loaded = LoadedSpecs::default();
     loaded.add(contents, path, Path::new("/project"));
     loaded
 }
@@ -375,7 +375,7 @@ fn deep_nesting_is_refused_quickly() {
 }
 
 /// Loads a folder that has `files`, each a name and a text.
-fn load_files(files: &[(&str, &str)]) -> Loaded {
+fn load_files(files: &[(&str, &str)]) -> LoadedSpecs {
     let folder = TempDir::new().unwrap();
     for (name, text) in files {
         std::fs::write(folder.path().join(name), text).unwrap();

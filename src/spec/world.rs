@@ -1,6 +1,6 @@
 //! Reads the options that shape a child's world: its size, variables, clock and version.
 
-use super::reader::Reader;
+use super::reader::SpecReader;
 use super::schema::excerpt;
 use super::values::{LocalTime, Version};
 use super::yaml::Node;
@@ -11,7 +11,7 @@ use std::ops::RangeInclusive;
 /// llm-test finds a child's files and processes by these.
 const FIXED_VARIABLES: [&str; 3] = ["HOME", "TMPDIR", "TERM"];
 
-impl Reader<'_> {
+impl SpecReader<'_> {
     /// What `parse` makes of the text of `key`, which `needs` describes.
     fn parsed<T>(
         &mut self,

@@ -16,9 +16,9 @@ const MAX_TEXT_BYTES: usize = 8 << 20;
 
 /// A node's number, in the order of reading.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Place(usize);
+pub struct NodePlace(usize);
 
-impl Place {
+impl NodePlace {
     pub fn number(self) -> usize {
         self.0
     }
@@ -27,13 +27,13 @@ impl Place {
 /// A scalar, a list or a mapping, with its place.
 #[derive(Debug)]
 pub struct Node {
-    pub place: Place,
-    pub kind: Kind,
+    pub place: NodePlace,
+    pub kind: NodeKind,
 }
 
 /// What a node holds.
 #[derive(Debug)]
-pub enum Kind {
+pub enum NodeKind {
     /// Nothing, or a word for it.
     Null(String),
     /// `end` is the byte at which the text ends in the source, if it stands there as it is.
@@ -49,7 +49,7 @@ impl Node {
     /// The items of a list, or else this node alone.
     pub fn one_or_many(&self) -> &[Node] {
         match &self.kind {
-            Kind::List(items) => items,
+            NodeKind::List(items) => items,
             _ => std::slice::from_ref(self),
         }
     }
@@ -59,20 +59,20 @@ impl Node {
 pub fn parse(source: &str) -> Result<Vec<Node>, Problem> {
     refuse_deep_nesting(source)?;
     let to_problem = |error| explain(source, &error);
-    let first_pass = Pass::new(source, None);
+    let first_pass = TreeBuilder::new(source, None);
     let documents = first_pass.documents(&[]).map_err(to_problem)?;
     if !first_pass.lost_spelling.get() {
         return Ok(documents);
     }
     // Only a reader that expects text gets `1.10` as typed, and only the first pass can tell where
     // to expect it.
-    let second_pass = Pass::new(source, None);
+    let second_pass = TreeBuilder::new(source, None);
     second_pass.documents(&documents).map_err(to_problem)
 }
 
 /// Where the node at `place` starts in `source`.
-pub fn locate(source: &str, place: Place) -> Position {
-    match Pass::new(source, Some(place)).documents(&[]) {
+pub fn locate(source: &str, place: NodePlace) -> Position {
+    match TreeBuilder::new(source, Some(place)).documents(&[]) {
         Err(error) => position(source, &error),
         Ok(_) => Position::START,
     }
@@ -101,7 +101,7 @@ fn refuse_deep_nesting(source: &str) -> Result<(), Problem> {
             depth_to_try *= 2;
             // The scanner holds tokens back for 1024 characters, in case they start a key.
             let padded = format!("{}{}x", &source[..=index], " ".repeat(1100));
-            if let Err(error) = Pass::new(&padded, None).documents(&[])
+            if let Err(error) = TreeBuilder::new(&padded, None).documents(&[])
                 && error.to_string().contains(TOO_DEEP)
             {
                 return Err(explain(source, &error));
@@ -112,18 +112,18 @@ fn refuse_deep_nesting(source: &str) -> Result<(), Problem> {
 }
 
 /// One reading of the source, and what it has counted so far.
-struct Pass<'s> {
+struct TreeBuilder<'s> {
     source: &'s str,
     /// The node at which to fail, so that the error has its position.
-    stop_at: Option<Place>,
+    stop_at: Option<NodePlace>,
     nodes: Cell<usize>,
     text_bytes: Cell<usize>,
     /// Whether a scalar was turned into a number, a boolean or null.
     lost_spelling: Cell<bool>,
 }
 
-impl<'s> Pass<'s> {
-    fn new(source: &'s str, stop_at: Option<Place>) -> Self {
+impl<'s> TreeBuilder<'s> {
+    fn new(source: &'s str, stop_at: Option<NodePlace>) -> Self {
         Self {
             source,
             stop_at,
@@ -137,7 +137,7 @@ impl<'s> Pass<'s> {
     fn documents(&self, earlier: &[Node]) -> Result<Vec<Node>, serde_yaml::Error> {
         let mut documents = Vec::new();
         for document in serde_yaml::Deserializer::from_str(self.source) {
-            let seed = Seed {
+            let seed = NodeSeed {
                 pass: self,
                 earlier: earlier.get(documents.len()),
                 depth: 0,
@@ -150,16 +150,16 @@ impl<'s> Pass<'s> {
 
 /// The reader of one node.
 #[derive(Clone, Copy)]
-struct Seed<'p> {
-    pass: &'p Pass<'p>,
+struct NodeSeed<'p> {
+    pass: &'p TreeBuilder<'p>,
     /// The same node from the first pass.
     earlier: Option<&'p Node>,
     depth: usize,
 }
 
-impl<'p> Seed<'p> {
+impl<'p> NodeSeed<'p> {
     /// Numbers this node, which has `text_bytes` of its own, and checks the limits.
-    fn count_node<E: de::Error>(self, text_bytes: usize) -> Result<Place, E> {
+    fn count_node<E: de::Error>(self, text_bytes: usize) -> Result<NodePlace, E> {
         let number = self.pass.nodes.get();
         let total_bytes = self.pass.text_bytes.get() + text_bytes;
         self.pass.nodes.set(number + 1);
@@ -168,10 +168,10 @@ impl<'p> Seed<'p> {
             Err(E::custom(TOO_DEEP))
         } else if number > MAX_NODES || total_bytes > MAX_TEXT_BYTES {
             Err(E::custom(TOO_LARGE))
-        } else if self.pass.stop_at == Some(Place(number)) {
+        } else if self.pass.stop_at == Some(NodePlace(number)) {
             Err(E::custom("found"))
         } else {
-            Ok(Place(number))
+            Ok(NodePlace(number))
         }
     }
 
@@ -184,7 +184,7 @@ impl<'p> Seed<'p> {
         }
     }
 
-    fn earlier_kind(self) -> Option<&'p Kind> {
+    fn earlier_kind(self) -> Option<&'p NodeKind> {
         self.earlier.map(|node| &node.kind)
     }
 
@@ -192,8 +192,8 @@ impl<'p> Seed<'p> {
         let place = self.count_node(text.len())?;
         let text = text.to_owned();
         let kind = match self.earlier_kind() {
-            Some(Kind::Null(_)) => Kind::Null(text),
-            _ => Kind::Text { text, end },
+            Some(NodeKind::Null(_)) => NodeKind::Null(text),
+            _ => NodeKind::Text { text, end },
         };
         Ok(Node { place, kind })
     }
@@ -205,14 +205,14 @@ impl<'p> Seed<'p> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Seed<'_> {
+impl<'de> DeserializeSeed<'de> for NodeSeed<'_> {
     type Value = Node;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
         match self.earlier_kind() {
-            Some(Kind::Text { .. }) => deserializer.deserialize_str(self),
+            Some(NodeKind::Text { .. }) => deserializer.deserialize_str(self),
             // An empty document has no scalar to read.
-            Some(Kind::Null(_)) if self.depth > 0 => deserializer.deserialize_str(self),
+            Some(NodeKind::Null(_)) if self.depth > 0 => deserializer.deserialize_str(self),
             _ => deserializer.deserialize_any(self),
         }
     }
@@ -224,7 +224,7 @@ macro_rules! visit_with_placeholder {
     };
 }
 
-impl<'de> Visitor<'de> for Seed<'_> {
+impl<'de> Visitor<'de> for NodeSeed<'_> {
     type Value = Node;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -236,7 +236,7 @@ impl<'de> Visitor<'de> for Seed<'_> {
 
     fn visit_unit<E: de::Error>(self) -> Result<Node, E> {
         let place = self.placeholder()?.place;
-        let kind = Kind::Null(String::new());
+        let kind = NodeKind::Null(String::new());
         Ok(Node { place, kind })
     }
 
@@ -262,7 +262,7 @@ impl<'de> Visitor<'de> for Seed<'_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
         let place = self.count_node(0)?;
         let earlier_items = match self.earlier_kind() {
-            Some(Kind::List(items)) => items.as_slice(),
+            Some(NodeKind::List(items)) => items.as_slice(),
             _ => &[],
         };
         let mut items = Vec::new();
@@ -273,14 +273,14 @@ impl<'de> Visitor<'de> for Seed<'_> {
             };
             items.push(item);
         }
-        let kind = Kind::List(items);
+        let kind = NodeKind::List(items);
         Ok(Node { place, kind })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
         let place = self.count_node(0)?;
         let earlier_pairs = match self.earlier_kind() {
-            Some(Kind::Map(pairs)) => pairs.as_slice(),
+            Some(NodeKind::Map(pairs)) => pairs.as_slice(),
             _ => &[],
         };
         let mut pairs = Vec::new();
@@ -293,7 +293,7 @@ impl<'de> Visitor<'de> for Seed<'_> {
             };
             pairs.push(pair);
         }
-        let kind = Kind::Map(pairs);
+        let kind = NodeKind::Map(pairs);
         Ok(Node { place, kind })
     }
 }

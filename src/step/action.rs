@@ -26,14 +26,14 @@ pub enum Action {
     },
     Click {
         #[serde(flatten)]
-        place: Place,
+        place: MouseTarget,
         button: Option<u64>,
         count: Option<u64>,
     },
     Mouse {
         action: Gesture,
         #[serde(flatten)]
-        place: Place,
+        place: MouseTarget,
         button: Option<u64>,
     },
     Resize {
@@ -47,7 +47,7 @@ pub enum Action {
 
 /// Where the mouse is to go: to `text`, or else to a row and a column of a window's body.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Place {
+pub struct MouseTarget {
     pub text: Option<String>,
     pub row: Option<usize>,
     pub column: Option<usize>,
@@ -65,7 +65,7 @@ pub enum Gesture {
     WheelDown,
 }
 
-impl Place {
+impl MouseTarget {
     /// Whether it names a place, which a window alone does not.
     pub fn is_given(&self) -> bool {
         self.text.is_some() || (self.row.is_some() && self.column.is_some())

@@ -1,7 +1,7 @@
 //! A check, and how its arguments spell its evidence.
 
 use super::InvalidAction;
-use super::evidence::{Evidence, Look, Pattern};
+use super::evidence::{Evidence, Pattern, WantedLook};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
@@ -16,9 +16,9 @@ pub struct Check {
 }
 
 /// The arguments of a check that have not been read yet.
-struct Arguments(Map<String, Value>);
+struct UnreadArguments(Map<String, Value>);
 
-impl Arguments {
+impl UnreadArguments {
     fn take<T: DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>, InvalidAction> {
         let value = self.0.shift_remove(name).unwrap_or_default();
         serde_json::from_value(value)
@@ -52,11 +52,11 @@ impl Arguments {
     fn take_styles(&mut self) -> Result<Vec<Evidence>, InvalidAction> {
         let mut style = self.take_text("style")?;
         let look = match (self.take_text("styled")?, self.take_text("face")?) {
-            (Some(text), Some(face)) => Some((text, Look::Face(face))),
+            (Some(text), Some(face)) => Some((text, WantedLook::Face(face))),
             (Some(text), None) => {
                 let words = style.take().ok_or(InvalidAction::NoLook)?;
                 let attributes = words.parse()?;
-                Some((text, Look::Style { words, attributes }))
+                Some((text, WantedLook::Style { words, attributes }))
             }
             (None, Some(_)) => return Err(InvalidAction::StrayFace),
             (None, None) => None,
@@ -89,7 +89,7 @@ impl Arguments {
 impl Check {
     /// An unknown argument is refused, since ignoring it would drop evidence.
     pub(super) fn from_arguments(arguments: Map<String, Value>) -> Result<Self, InvalidAction> {
-        let mut arguments = Arguments(arguments);
+        let mut arguments = UnreadArguments(arguments);
         let check = Self {
             expectation: arguments.take("expectation")?.unwrap_or_default(),
             evidence: arguments.take_evidence()?,
@@ -141,7 +141,7 @@ impl Check {
     pub fn face(&self) -> Option<&String> {
         self.evidence.iter().find_map(|evidence| match evidence {
             Evidence::Styled {
-                look: Look::Face(face),
+                look: WantedLook::Face(face),
                 ..
             } => Some(face),
             _ => None,
@@ -162,11 +162,11 @@ impl Evidence {
             }
             Self::Styled {
                 text,
-                look: Look::Face(face),
+                look: WantedLook::Face(face),
             } => vec![("styled", json!(text)), ("face", json!(face))],
             Self::Styled {
                 text,
-                look: Look::Style { words, .. },
+                look: WantedLook::Style { words, .. },
             } => vec![("styled", json!(text)), ("style", json!(words))],
             Self::Plain(text) => vec![("plain", json!(text))],
             Self::CursorLine(text) => vec![("cursor_line", json!(text))],

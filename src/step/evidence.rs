@@ -17,7 +17,7 @@ pub enum Evidence {
     Matches(Pattern),
     Lacks(Pattern),
     Highlighted { text: String, style: Option<String> },
-    Styled { text: String, look: Look },
+    Styled { text: String, look: WantedLook },
     Plain(String),
     CursorLine(String),
     Elisp(String),
@@ -25,7 +25,7 @@ pub enum Evidence {
 
 /// How styled text is to be drawn.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Look {
+pub enum WantedLook {
     Style {
         words: String,
         attributes: Attributes,
@@ -66,7 +66,7 @@ impl PartialEq for Pattern {
 
 /// What only the child can tell about a check.
 #[derive(Default)]
-pub struct Findings {
+pub struct ChildFindings {
     /// Why the check's Lisp does not hold.
     pub lisp_objection: Option<String>,
     /// Those of the check's face.
@@ -75,7 +75,7 @@ pub struct Findings {
 
 impl Evidence {
     /// Why this is not true of `view`, with what is there instead. `None` if it is true.
-    pub fn objection(&self, view: &View, findings: &Findings) -> Option<String> {
+    pub fn objection(&self, view: &View, findings: &ChildFindings) -> Option<String> {
         match self {
             Self::Shows(text) => (!view.shows(text)).then(|| missing(view, text)),
             Self::Hides(text) => view.shows(text).then(|| {
@@ -96,11 +96,11 @@ impl Evidence {
             Self::Highlighted { text, style } => not_highlighted(view, text, style.as_deref()),
             Self::Styled {
                 text,
-                look: Look::Style { words, attributes },
+                look: WantedLook::Style { words, attributes },
             } => (!view.shows_styled(text, attributes)).then(|| drawn_otherwise(view, text, words)),
             Self::Styled {
                 text,
-                look: Look::Face(face),
+                look: WantedLook::Face(face),
             } => (!view.shows_styled(text, &findings.face)).then(|| {
                 let words = view.describe(&findings.face).unwrap_or_default();
                 drawn_otherwise(view, text, &format!("drawn as {face} ({words})"))

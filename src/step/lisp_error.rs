@@ -15,7 +15,7 @@ pub struct LispError {
     pub origin: Origin,
     /// The innermost call first.
     #[serde(default)]
-    pub backtrace: Vec<Call>,
+    pub backtrace: Vec<BacktraceFrame>,
 }
 
 /// What kind of code signalled an error that the package did not handle.
@@ -32,7 +32,7 @@ pub enum Origin {
 
 /// One line of a backtrace.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
-pub struct Call {
+pub struct BacktraceFrame {
     pub function: String,
     /// As a printed list.
     pub arguments: String,
@@ -40,7 +40,7 @@ pub struct Call {
     pub file: Option<PathBuf>,
 }
 
-impl fmt::Display for Call {
+impl fmt::Display for BacktraceFrame {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let arguments = cut(&self.arguments, LONGEST_ARGUMENTS).replace('\n', "\\n");
         write!(formatter, "{}{arguments}", self.function)

@@ -13,14 +13,14 @@ mod outcome;
 mod stop;
 mod usage;
 
-pub use action::{Action, Gesture, Place};
+pub use action::{Action, Gesture, MouseTarget};
 pub use check::Check;
 pub use display::DisplayKind;
-pub use evidence::{Evidence, Findings, Look, Pattern};
+pub use evidence::{ChildFindings, Evidence, Pattern, WantedLook};
 pub use fixture::{Fixture, Fixtures};
 pub use folders::NamedFolders;
 pub use invalid::InvalidAction;
-pub use lisp_error::{Call, LispError, Origin};
+pub use lisp_error::{BacktraceFrame, LispError, Origin};
 pub use log::{Attempt, Environment, Log, Status, Step};
 pub use outcome::Outcome;
 pub use stop::Stop;

@@ -39,7 +39,7 @@ fn objections(body: &str, evidence: Value) -> String {
     };
     let screen = screen(body);
     let view = screen.view(check.window).unwrap();
-    let findings = Findings {
+    let findings = ChildFindings {
         lisp_objection: None,
         face: "bold, foreground #cd0000".parse().unwrap(),
     };

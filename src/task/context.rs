@@ -1,6 +1,6 @@
 //! What every task works with: the controller's Lisp, a launcher, and its own cancellation.
 
-use super::pool::{Pool, Sharing, Turn};
+use super::pool::{Sharing, Turn, WorkerPool};
 use crate::child::Launcher;
 use crate::deadline::{Cancellation, Deadline};
 use crate::provider::Provider;
@@ -101,7 +101,7 @@ impl TaskContext {
         items: Vec<T>,
         work: impl Fn(T) -> R + Send + Sync + 'static,
     ) -> impl Iterator<Item = Result<R, Stop>> {
-        let (pool, work) = (Pool::new(jobs), Arc::new(work));
+        let (pool, work) = (WorkerPool::new(jobs), Arc::new(work));
         let submit = |item: T| {
             let work = work.clone();
             let in_turn = move |turn: Arc<Turn>| turn.wait().map(|()| work(item));

@@ -1,7 +1,7 @@
 //! Carries what a task needs from Lisp to the controller's main thread, which alone can run Lisp.
 
 use super::context::{Controller, NoticeKind, SpecList, TaskContext};
-use crate::child::{Courier, EmacsLauncher, Request};
+use crate::child::{Courier, EmacsLauncher, ProbeRequest};
 use crate::deadline::{Cancellation, Deadline};
 use crate::provider::Provider;
 use crate::settings::Settings;
@@ -17,7 +17,7 @@ pub enum Event {
     /// A request for a probe. Dropping the receipt tells the worker that it is on its way.
     Deliver {
         socket: PathBuf,
-        request: Request,
+        request: ProbeRequest,
         receipt: Sender<()>,
     },
     /// A question on behalf of the test with this name, if it is about a test.
@@ -97,7 +97,12 @@ impl Controller for Outbox {
 
 impl Courier for Outbox {
     // A request's time starts when the main thread takes it, which is late if that is busy.
-    fn deliver(&self, socket: PathBuf, request: Request, deadline: &Deadline) -> Result<(), Stop> {
+    fn deliver(
+        &self,
+        socket: PathBuf,
+        request: ProbeRequest,
+        deadline: &Deadline,
+    ) -> Result<(), Stop> {
         let (receipt, taken) = channel();
         let _ = self.0.send(Event::Deliver {
             socket,

@@ -8,7 +8,7 @@ mod pool;
 pub use background::{Task, TaskEnding, without_panic};
 pub use context::{Controller, NoticeKind, SpecList, TaskContext};
 pub use inbox::{Event, Inbox, Question};
-pub use pool::{Pending, Pool, Sharing, Turn};
+pub use pool::{Pending, Sharing, Turn, WorkerPool};
 
 #[cfg(test)]
 pub mod fake;

@@ -26,7 +26,7 @@ pub enum Sharing {
 
 /// Jobs that wait or run. Dropping the pool drops those that wait for their turn, and returns when
 /// the others have ended.
-pub struct Pool(Arc<SharedPool>);
+pub struct WorkerPool(Arc<SharedPool>);
 
 /// The result of a job, once that has ended.
 pub struct Pending<T> {
@@ -52,7 +52,7 @@ struct PoolState {
     threads: Vec<JoinHandle<()>>,
 }
 
-impl Pool {
+impl WorkerPool {
     pub fn new(limit: usize) -> Self {
         let state = Mutex::new(PoolState {
             limit,
@@ -98,7 +98,7 @@ impl Pool {
     }
 }
 
-impl Drop for Pool {
+impl Drop for WorkerPool {
     fn drop(&mut self) {
         let mut state = self.0.lock();
         state.is_closed = true;
@@ -178,7 +178,7 @@ impl Turn {
 }
 
 #[cfg(test)]
-impl Pool {
+impl WorkerPool {
     /// The jobs that have started and not ended, and those of them that have their turn.
     pub fn started_and_running(&self) -> (Vec<Ticket>, Vec<Ticket>) {
         let state = self.0.lock();

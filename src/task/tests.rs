@@ -7,7 +7,7 @@ use std::sync::mpsc::{Sender, channel};
 use std::time::{Duration, Instant};
 
 /// Submits a job that waits for its turn, and then ends when the sender is dropped.
-fn submit(pool: &Pool, sharing: Sharing) -> (Sender<()>, Pending<()>) {
+fn submit(pool: &WorkerPool, sharing: Sharing) -> (Sender<()>, Pending<()>) {
     let (hold, released) = channel();
     let pending = pool.submit(sharing, move |turn| {
         if turn.wait().is_ok() {
@@ -31,7 +31,7 @@ pub fn eventually<T: PartialEq + std::fmt::Debug>(value: impl Fn() -> T, wanted:
 }
 
 #[track_caller]
-fn settles_at(pool: &Pool, started: &[u64], running: &[u64]) {
+fn settles_at(pool: &WorkerPool, started: &[u64], running: &[u64]) {
     eventually(
         || pool.started_and_running(),
         (started.to_vec(), running.to_vec()),
@@ -40,7 +40,7 @@ fn settles_at(pool: &Pool, started: &[u64], running: &[u64]) {
 
 #[test]
 fn the_limit_holds_and_one_more_job_is_started_ahead() {
-    let pool = Pool::new(2);
+    let pool = WorkerPool::new(2);
     let mut jobs = Vec::from_iter((0..5).map(|_| submit(&pool, Sharing::SideBySide)));
     settles_at(&pool, &[1, 2, 3], &[1, 2]);
     drop(jobs.remove(1));
@@ -49,7 +49,7 @@ fn the_limit_holds_and_one_more_job_is_started_ahead() {
 
 #[test]
 fn a_job_that_runs_alone_waits_to_be_awaited_and_holds_back_the_next() {
-    let pool = Pool::new(4);
+    let pool = WorkerPool::new(4);
     let (hold, alone) = submit(&pool, Sharing::Alone);
     let _next = submit(&pool, Sharing::SideBySide);
     settles_at(&pool, &[1, 2], &[]);

@@ -1,6 +1,6 @@
 //! Reads a model's call. Numbers and strings stand in for each other, and a slip gets advice.
 
-use super::schema::{Argument, Kind, LONGEST_TEXT, Tool};
+use super::schema::{Argument, ArgumentKind, LONGEST_TEXT, Tool};
 use crate::step::{Action, InvalidAction};
 use crate::text::{cut, did_you_mean, quoted};
 use serde::de::DeserializeOwned;
@@ -19,7 +19,7 @@ const VERDICTS: [&str; 3] = ["pass-test", "fail-test", "give-up"];
 
 /// What a model asks for.
 #[derive(Debug, PartialEq)]
-pub enum Call {
+pub enum ParsedCall {
     Act(Action),
     Look,
     Screenshot,
@@ -36,11 +36,11 @@ pub enum Call {
 pub struct BadCall {
     /// The name that the model called, cut short.
     pub tool: String,
-    slip: Slip,
+    slip: ArgumentProblem,
 }
 
 #[derive(Debug, PartialEq, Error)]
-enum Slip {
+enum ArgumentProblem {
     #[error("There is no tool {name} here.{guess} The tools are {offered}.")]
     UnknownTool {
         name: String,
@@ -84,7 +84,7 @@ impl BadCall {
 }
 
 /// Reads a call of one of the tools `offered`.
-pub fn parse_call(offered: &[Tool], name: &str, arguments: &Value) -> Result<Call, BadCall> {
+pub fn parse_call(offered: &[Tool], name: &str, arguments: &Value) -> Result<ParsedCall, BadCall> {
     let parsed = match offered.iter().find(|tool| tool.name == name) {
         Some(tool) => tool.read_call(arguments),
         None => Err(unknown_tool(offered, name)),
@@ -95,10 +95,10 @@ pub fn parse_call(offered: &[Tool], name: &str, arguments: &Value) -> Result<Cal
     })
 }
 
-fn unknown_tool(offered: &[Tool], name: &str) -> Slip {
+fn unknown_tool(offered: &[Tool], name: &str) -> ArgumentProblem {
     let names: Vec<&str> = offered.iter().map(|tool| tool.name).collect();
     let guess = did_you_mean(name, names.iter().copied());
-    Slip::UnknownTool {
+    ArgumentProblem::UnknownTool {
         name: quoted(&cut(name, LONGEST_NAME)),
         guess,
         offered: names.join(", "),
@@ -115,29 +115,29 @@ impl Tool {
         Ok(serde_json::from_value(arguments.into()).expect("the fields are the tool's arguments"))
     }
 
-    fn read_call(&self, given: &Value) -> Result<Call, Slip> {
+    fn read_call(&self, given: &Value) -> Result<ParsedCall, ArgumentProblem> {
         // These end the test whatever is wrong with their arguments.
         let reason = || prose(&self.conform(given).unwrap_or_default(), "reason");
         match self.name {
-            "fail-test" => return Ok(Call::Fail(reason())),
-            "give-up" => return Ok(Call::GiveUp(reason())),
+            "fail-test" => return Ok(ParsedCall::Fail(reason())),
+            "give-up" => return Ok(ParsedCall::GiveUp(reason())),
             _ => {}
         }
         let arguments = self.conform(given)?;
         Ok(match self.name {
-            "suggest-improvement" => Call::Suggest(prose(&arguments, "suggestion")),
-            "look" => Call::Look,
-            "start-over" => Call::StartOver,
-            "screenshot" => Call::Screenshot,
-            "pass-test" => Call::Pass(prose(&arguments, "reason")),
-            tool => Call::Act(refuse_many_keys(Action::from_parts(tool, arguments)?)?),
+            "suggest-improvement" => ParsedCall::Suggest(prose(&arguments, "suggestion")),
+            "look" => ParsedCall::Look,
+            "start-over" => ParsedCall::StartOver,
+            "screenshot" => ParsedCall::Screenshot,
+            "pass-test" => ParsedCall::Pass(prose(&arguments, "reason")),
+            tool => ParsedCall::Act(refuse_many_keys(Action::from_parts(tool, arguments)?)?),
         })
     }
 
     /// The arguments with the types that the schema gives them.
-    fn conform(&self, given: &Value) -> Result<Map<String, Value>, Slip> {
+    fn conform(&self, given: &Value) -> Result<Map<String, Value>, ArgumentProblem> {
         let tool = self.name;
-        let given = given.as_object().ok_or(Slip::NoObject)?;
+        let given = given.as_object().ok_or(ArgumentProblem::NoObject)?;
         let mut arguments = Map::new();
         for (name, value) in given.iter().filter(|(_, value)| !value.is_null()) {
             let usual_name = name.replace('-', "_");
@@ -155,13 +155,13 @@ impl Tool {
                 // Ignoring it would drop something that the model counts on.
                 None => {
                     let name = quoted(&cut(name, LONGEST_NAME));
-                    return Err(Slip::UnknownArgument { tool, name });
+                    return Err(ArgumentProblem::UnknownArgument { tool, name });
                 }
             }
         }
         let mut required = self.arguments.iter().filter(|argument| argument.required);
         match required.find(|argument| !arguments.contains_key(argument.name)) {
-            Some(missing) => Err(Slip::MissingArgument {
+            Some(missing) => Err(ArgumentProblem::MissingArgument {
                 tool,
                 name: missing.name,
             }),
@@ -171,7 +171,7 @@ impl Tool {
 }
 
 /// `kbd` writes out a word such as `1000*a`, so the limit on characters applies after that.
-fn refuse_many_keys(action: Action) -> Result<Action, Slip> {
+fn refuse_many_keys(action: Action) -> Result<Action, ArgumentProblem> {
     let Action::SendKeys { keys } = &action else {
         return Ok(action);
     };
@@ -189,7 +189,7 @@ fn refuse_many_keys(action: Action) -> Result<Action, Slip> {
         .map(written_out)
         .fold(0, usize::saturating_add);
     if length > LONGEST_TEXT {
-        return Err(Slip::TooManyKeys);
+        return Err(ArgumentProblem::TooManyKeys);
     }
     Ok(action)
 }
@@ -204,23 +204,23 @@ fn prose(arguments: &Map<String, Value>, name: &str) -> String {
 }
 
 impl Argument {
-    fn convert(&self, value: &Value) -> Result<Value, Slip> {
+    fn convert(&self, value: &Value) -> Result<Value, ArgumentProblem> {
         match self.kind {
-            Kind::Text => self.convert_text(value),
-            Kind::Texts => {
+            ArgumentKind::Text => self.convert_text(value),
+            ArgumentKind::Texts => {
                 let items = value.as_array().ok_or(self.must_be("a list of strings"))?;
                 items.iter().map(|item| self.convert_text(item)).collect()
             }
-            Kind::Seconds => match count(value) {
+            ArgumentKind::Seconds => match count(value) {
                 Some(seconds) if seconds <= LONGEST_WAIT => Ok(seconds.into()),
-                Some(_) => Err(Slip::WaitTooLong { name: self.name }),
+                Some(_) => Err(ArgumentProblem::WaitTooLong { name: self.name }),
                 None => Err(self.must_be("a number, 0 or more")),
             },
-            Kind::Integer => match count(value) {
+            ArgumentKind::Integer => match count(value) {
                 Some(number) if number.fract() == 0.0 => Ok((number as u64).into()),
                 _ => Err(self.must_be("a whole number, 0 or more")),
             },
-            Kind::Boolean => {
+            ArgumentKind::Boolean => {
                 let written = || value.as_str()?.trim().parse().ok();
                 let truth = value.as_bool().or_else(written);
                 truth.map(Value::from).ok_or(self.must_be("true or false"))
@@ -228,20 +228,22 @@ impl Argument {
         }
     }
 
-    fn convert_text(&self, value: &Value) -> Result<Value, Slip> {
+    fn convert_text(&self, value: &Value) -> Result<Value, ArgumentProblem> {
         match value {
-            Value::String(text) if text.chars().count() > self.longest => Err(Slip::TooLong {
-                name: self.name,
-                longest: self.longest,
-            }),
+            Value::String(text) if text.chars().count() > self.longest => {
+                Err(ArgumentProblem::TooLong {
+                    name: self.name,
+                    longest: self.longest,
+                })
+            }
             Value::String(_) => Ok(value.clone()),
             Value::Number(number) => Ok(number.to_string().into()),
             _ => Err(self.must_be("a string")),
         }
     }
 
-    fn must_be(&self, wanted: &'static str) -> Slip {
-        Slip::WrongType {
+    fn must_be(&self, wanted: &'static str) -> ArgumentProblem {
+        ArgumentProblem::WrongType {
             name: self.name,
             wanted,
         }

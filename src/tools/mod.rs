@@ -4,7 +4,7 @@ mod call;
 mod schema;
 mod table;
 
-pub use call::{BadCall, Call, parse_call};
+pub use call::{BadCall, ParsedCall, parse_call};
 pub use schema::Tool;
 pub use table::{agent_tools, mcp_tools, review_tools};
 

@@ -17,7 +17,7 @@ pub struct Tool {
 #[derive(Debug, Clone)]
 pub(super) struct Argument {
     pub name: &'static str,
-    pub kind: Kind,
+    pub kind: ArgumentKind,
     pub meaning: Option<&'static str>,
     pub required: bool,
     /// The most characters of a text.
@@ -26,7 +26,7 @@ pub(super) struct Argument {
 
 /// The type of an [`Argument`].
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum ArgumentKind {
     Text,
     Texts,
     Seconds,
@@ -35,7 +35,7 @@ pub(super) enum Kind {
 }
 
 impl Argument {
-    pub fn optional(name: &'static str, kind: Kind) -> Self {
+    pub fn optional(name: &'static str, kind: ArgumentKind) -> Self {
         Self {
             name,
             kind,
@@ -45,7 +45,7 @@ impl Argument {
         }
     }
 
-    pub fn required(name: &'static str, kind: Kind) -> Self {
+    pub fn required(name: &'static str, kind: ArgumentKind) -> Self {
         Self {
             required: true,
             ..Self::optional(name, kind)
@@ -65,11 +65,11 @@ impl Argument {
 
     fn schema(&self) -> Value {
         let mut schema = match self.kind {
-            Kind::Text => json!({"type": "string"}),
-            Kind::Texts => json!({"type": "array", "items": {"type": "string"}}),
-            Kind::Seconds => json!({"type": "number"}),
-            Kind::Integer => json!({"type": "integer"}),
-            Kind::Boolean => json!({"type": "boolean"}),
+            ArgumentKind::Text => json!({"type": "string"}),
+            ArgumentKind::Texts => json!({"type": "array", "items": {"type": "string"}}),
+            ArgumentKind::Seconds => json!({"type": "number"}),
+            ArgumentKind::Integer => json!({"type": "integer"}),
+            ArgumentKind::Boolean => json!({"type": "boolean"}),
         };
         if let Some(meaning) = self.meaning {
             schema["description"] = meaning.into();

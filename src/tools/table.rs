@@ -1,6 +1,6 @@
 //! Every tool's name, description and arguments.
 
-use super::schema::Kind::{Boolean, Integer, Seconds, Text, Texts};
+use super::schema::ArgumentKind::{Boolean, Integer, Seconds, Text, Texts};
 use super::schema::{Argument, Tool};
 use crate::step::DisplayKind;
 

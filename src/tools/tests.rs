@@ -4,7 +4,7 @@ use crate::step::Action;
 use crate::step::tests::typed;
 use serde_json::{Value, json};
 
-fn parse(name: &str, arguments: Value) -> Result<Call, BadCall> {
+fn parse(name: &str, arguments: Value) -> Result<ParsedCall, BadCall> {
     parse_call(&agent_tools(true, Default::default()), name, &arguments)
 }
 
@@ -12,15 +12,15 @@ fn parse(name: &str, arguments: Value) -> Result<Call, BadCall> {
 fn numbers_and_strings_stand_in_for_each_other() {
     assert_eq!(
         parse("sleep", json!({"seconds": " 0.5"})),
-        Ok(Call::Act(Action::Sleep { seconds: 0.5 }))
+        Ok(ParsedCall::Act(Action::Sleep { seconds: 0.5 }))
     );
     assert_eq!(
         parse("type-text", json!({"text": 42})),
-        Ok(Call::Act(typed("42")))
+        Ok(ParsedCall::Act(typed("42")))
     );
     assert_eq!(
         parse("resize", json!({"width": "40", "height": 20.0})),
-        Ok(Call::Act(Action::Resize {
+        Ok(ParsedCall::Act(Action::Resize {
             width: 40,
             height: 20
         }))
@@ -61,7 +61,10 @@ fn a_call_that_cannot_be_carried_out_says_why() {
         let problem = parse(name, arguments).unwrap_err().to_string();
         assert!(problem.contains(words), "{problem}");
     }
-    assert!(matches!(parse("fail-test", Value::Null), Ok(Call::Fail(_))));
+    assert!(matches!(
+        parse("fail-test", Value::Null),
+        Ok(ParsedCall::Fail(_))
+    ));
 }
 
 #[test]

@@ -4,6 +4,6 @@ mod pty;
 mod surface;
 mod x;
 
-pub use pty::{Output, Terminal};
+pub use pty::{ChildOutput, Terminal};
 pub use surface::{Display, LiveView};
 pub use x::XDisplay;

@@ -17,7 +17,7 @@ use std::sync::mpsc::Sender;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// What comes from a child, in order.
-pub enum Output {
+pub enum ChildOutput {
     Report(RawReport),
     /// With the status as a shell gives it, unless the warden is gone too.
     Exited(Option<i32>),
@@ -27,12 +27,12 @@ pub enum Output {
 pub struct Terminal {
     master: File,
     emulator: Mutex<Emulator>,
-    output: Sender<Output>,
+    output: Sender<ChildOutput>,
 }
 
 impl Terminal {
     /// Returns the terminal and the child's end of it. Reports go to `output`.
-    pub fn open(size: Size, output: Sender<Output>) -> io::Result<(Self, OwnedFd)> {
+    pub fn open(size: Size, output: Sender<ChildOutput>) -> io::Result<(Self, OwnedFd)> {
         let master = exclusively(open_master)?;
         pty::grantpt(&master)?;
         pty::unlockpt(&master)?;
@@ -62,7 +62,7 @@ impl Terminal {
         let count = (&self.master).read(&mut buffer)?;
         let reports = self.emulator().process(&buffer[..count]);
         for report in reports {
-            let _ = self.output.send(Output::Report(report));
+            let _ = self.output.send(ChildOutput::Report(report));
         }
         Ok(())
     }

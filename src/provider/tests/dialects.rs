@@ -94,7 +94,7 @@ fn reply_with_ending(api: &str, reason: &str) -> Value {
     }
 }
 
-fn read(api: &str, body: &Value) -> Reply {
+fn read(api: &str, body: &Value) -> ModelReply {
     let dialect = endpoint(api, "http://localhost").dialect();
     dialect.read(body).unwrap().reply
 }
@@ -223,7 +223,7 @@ fn a_reply_at_the_token_limit_is_cut() {
         ("ollama", "length"),
     ] {
         let reply = read(api, &reply_with_ending(api, reason));
-        assert_eq!(reply.ending, Ending::Cut(reason.into()), "{api}");
+        assert_eq!(reply.ending, ReplyEnding::Cut(reason.into()), "{api}");
     }
 }
 
@@ -236,7 +236,7 @@ fn a_filtered_reply_is_a_refusal() {
         ("gemini", "SAFETY"),
     ] {
         let reply = read(api, &reply_with_ending(api, reason));
-        assert_eq!(reply.ending, Ending::Refused(reason.into()), "{api}");
+        assert_eq!(reply.ending, ReplyEnding::Refused(reason.into()), "{api}");
     }
 }
 

@@ -1,13 +1,13 @@
 //! What a failed request is taken for, and what follows from it.
 
 use super::*;
-use crate::provider::failure::{Cause, Failure};
+use crate::provider::failure::{FailureCause, RequestFailure};
 use std::sync::Arc;
 use ureq::http::HeaderMap;
 
 const HELLO: &str = r#"{"choices": [{"message": {"role": "assistant", "content": "Hello"}}]}"#;
 
-fn ask(server: &Server, connections: &Connections) -> Result<Reply, Stop> {
+fn ask(server: &Server, connections: &Connections) -> Result<ModelReply, Stop> {
     let mut conversation = open("openai-chat", &server.url, connections);
     conversation.say(Message::Text("TASK".into()), &deadline())
 }
@@ -19,8 +19,8 @@ fn stop_message(status: &str, body: &str) -> String {
     stop.to_string()
 }
 
-fn failure(status: u16, error: Value) -> Failure {
-    Failure::in_response(status, &HeaderMap::new(), &json!({"error": error})).unwrap()
+fn failure(status: u16, error: Value) -> RequestFailure {
+    RequestFailure::in_response(status, &HeaderMap::new(), &json!({"error": error})).unwrap()
 }
 
 #[test]
@@ -31,7 +31,7 @@ fn an_empty_account_is_no_rate_limit() {
         json!({"details": [{"violations": [{"quotaId": "RequestsPerDay"}]}]}),
     ] {
         let failure = failure(429, error);
-        assert_eq!(failure.cause, Cause::NoCredit, "{failure:?}");
+        assert_eq!(failure.cause, FailureCause::NoCredit, "{failure:?}");
     }
 }
 
@@ -41,16 +41,16 @@ fn a_quota_for_each_minute_is_a_rate_limit() {
         "message": "Check your quota and billing",
         "details": [{"violations": [{"quotaId": "PerMinute"}]}],
     });
-    assert_eq!(failure(429, error).cause, Cause::RateLimit);
+    assert_eq!(failure(429, error).cause, FailureCause::RateLimit);
 }
 
 #[test]
 fn the_status_tells_the_cause() {
     for (status, cause) in [
-        (307, Cause::Redirect),
-        (402, Cause::NoCredit),
-        (404, Cause::Other),
-        (529, Cause::Transient),
+        (307, FailureCause::Redirect),
+        (402, FailureCause::NoCredit),
+        (404, FailureCause::Other),
+        (529, FailureCause::Transient),
     ] {
         assert_eq!(failure(status, json!("No")).cause, cause, "{status}");
     }
@@ -59,15 +59,15 @@ fn the_status_tells_the_cause() {
 #[test]
 fn the_message_tells_the_cause_of_a_bad_request() {
     let cause = |message: &str| failure(400, json!({"message": message})).cause;
-    assert_eq!(cause("API key not valid"), Cause::BadKey);
-    assert_eq!(cause("prompt is too long"), Cause::ContextOverflow);
+    assert_eq!(cause("API key not valid"), FailureCause::BadKey);
+    assert_eq!(cause("prompt is too long"), FailureCause::ContextOverflow);
 }
 
 #[test]
 fn the_code_tells_the_cause_of_an_error_inside_a_success() {
     let cause = |code: Value| failure(200, json!({"code": code})).cause;
-    assert_eq!(cause(json!(429)), Cause::RateLimit);
-    assert_eq!(cause(json!("server_error")), Cause::Transient);
+    assert_eq!(cause(json!(429)), FailureCause::RateLimit);
+    assert_eq!(cause(json!("server_error")), FailureCause::Transient);
 }
 
 #[test]

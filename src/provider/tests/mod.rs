@@ -76,13 +76,13 @@ fn read_request(stream: &TcpStream) -> Request {
     }
 }
 
-fn choice(api: &str, url: &str) -> Choice {
-    Choice {
+fn choice(api: &str, url: &str) -> ProviderChoice {
+    ProviderChoice {
         api: api.into(),
         model: "m".into(),
         url: Some(url.into()),
         key: Some(KEY.into()),
-        ..Choice::default()
+        ..ProviderChoice::default()
     }
 }
 
@@ -90,7 +90,7 @@ fn endpoint(api: &str, url: &str) -> Endpoint {
     endpoint_of(choice(api, url))
 }
 
-fn endpoint_of(choice: Choice) -> Endpoint {
+fn endpoint_of(choice: ProviderChoice) -> Endpoint {
     match Provider::try_from(choice).unwrap() {
         Provider::Remote(endpoint) => endpoint,
         Provider::Stdio => panic!("not remote"),

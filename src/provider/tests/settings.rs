@@ -12,11 +12,11 @@ fn pairs(pairs: &[(&str, &str)]) -> Vec<(String, String)> {
 }
 
 /// The requests for `count` messages, when the server of `choice` always gives `reply`.
-fn requests(choice: Choice, reply: &str, count: usize) -> Vec<Request> {
+fn requests(choice: ProviderChoice, reply: &str, count: usize) -> Vec<Request> {
     let server = Server::start(&vec![("200 OK", reply); count]);
     let url = Some(server.url.clone());
     let mut conversation = open_at(
-        endpoint_of(Choice { url, ..choice }),
+        endpoint_of(ProviderChoice { url, ..choice }),
         &Connections::default(),
     );
     let ask = |_| {
@@ -33,7 +33,7 @@ fn body(request: &Request) -> Value {
 }
 
 fn behind(api: &str, vendor_url: &str) -> Endpoint {
-    endpoint_of(Choice {
+    endpoint_of(ProviderChoice {
         url: None,
         vendor_url: Some(vendor_url.into()),
         ..choice(api, "")
@@ -45,7 +45,7 @@ fn a_vendors_variable_names_the_address_and_takes_its_key_along() {
     let gateway = behind("anthropic", "https://gate.example/a/");
     assert_eq!(gateway.url(), "https://gate.example/a/v1/messages");
     assert_eq!(gateway.key_variables(), ["ANTHROPIC_API_KEY"]);
-    let own_url = Choice {
+    let own_url = ProviderChoice {
         vendor_url: Some("https://gate.example".into()),
         ..choice("openai", "https://own.example")
     };
@@ -88,7 +88,7 @@ fn a_header_is_added_or_replaces_the_usual_one() {
         ("Authorization", "Basic 12"),
     ]);
     let sent = requests(
-        Choice {
+        ProviderChoice {
             headers,
             ..choice("openai-chat", "")
         },
@@ -107,7 +107,7 @@ fn a_header_that_is_not_one_line_is_refused_without_its_text() {
         ("a secret", "b"),
         ("a", "sécret"),
     ] {
-        let choice = Choice {
+        let choice = ProviderChoice {
             headers: pairs(&[header]),
             ..choice("openai", "http://a")
         };
@@ -126,7 +126,7 @@ fn parameters_are_merged_object_by_object() {
         ("second", r#"{"options": {"seed": 7}}"#),
     ]);
     let sent = requests(
-        Choice {
+        ProviderChoice {
             parameters,
             ..choice("ollama", "")
         },
@@ -144,7 +144,7 @@ fn parameters_are_merged_object_by_object() {
 fn a_models_name_that_holds_the_key_is_sent_as_it_is() {
     let model = format!("{KEY}-large");
     let sent = requests(
-        Choice {
+        ProviderChoice {
             model: model.clone(),
             ..choice("openai-chat", "")
         },

@@ -6,7 +6,7 @@ mod mutants;
 mod pools;
 mod trace;
 
-use super::json::Run;
+use super::json::JsonRun;
 use crate::results::MutationResults;
 use crate::results::TestResult;
 use pools::Pools;
@@ -30,13 +30,13 @@ const DATA_START: &str = r#"<script id="data" type="application/json">"#;
 
 /// What a page holds.
 #[derive(Deserialize)]
-struct Data {
+struct PageData {
     parts: Vec<Value>,
 }
 
 /// The data of one run. `base` is the folder that files are named from.
 pub fn part(
-    run: &Run,
+    run: &JsonRun,
     results: &[TestResult],
     mutation: Option<&MutationResults>,
     base: &Path,
@@ -66,7 +66,7 @@ pub fn part_without_screens(runs: &[Value], tests: &[Value]) -> Value {
 /// The parts of the page with `text`. One of the first release has none.
 pub fn parts_of(text: &str) -> Option<Vec<Value>> {
     let (data, _) = text.split_once(DATA_START)?.1.split_once("</script>")?;
-    Some(serde_json::from_str::<Data>(data).ok()?.parts)
+    Some(serde_json::from_str::<PageData>(data).ok()?.parts)
 }
 
 /// The text of the page.

@@ -17,15 +17,15 @@ pub struct PooledScreen {
 
 /// The parts that screens share.
 pub struct Pools<'a> {
-    rows: Pool<'a, Vec<Span>>,
-    pictures: Pool<'a, Png>,
+    rows: NumberedSet<'a, Vec<Span>>,
+    pictures: NumberedSet<'a, Png>,
 }
 
 impl<'a> Pools<'a> {
     pub fn new() -> Self {
         Self {
-            rows: Pool::new(),
-            pictures: Pool::new(),
+            rows: NumberedSet::new(),
+            pictures: NumberedSet::new(),
         }
     }
 
@@ -44,7 +44,7 @@ impl<'a> Pools<'a> {
 
     /// The parts by their numbers.
     pub fn into_json(self) -> Value {
-        let mut styles = Pool::new();
+        let mut styles = NumberedSet::new();
         let mut rows: Vec<Vec<Value>> = Vec::new();
         for row in self.rows.values {
             rows.push(
@@ -64,12 +64,12 @@ impl<'a> Pools<'a> {
 }
 
 /// Numbers each distinct value, since most rows recur from screen to screen.
-struct Pool<'a, T> {
+struct NumberedSet<'a, T> {
     numbers: HashMap<&'a T, usize>,
     values: Vec<&'a T>,
 }
 
-impl<'a, T: Eq + Hash> Pool<'a, T> {
+impl<'a, T: Eq + Hash> NumberedSet<'a, T> {
     fn new() -> Self {
         Self {
             numbers: HashMap::new(),
@@ -87,7 +87,7 @@ impl<'a, T: Eq + Hash> Pool<'a, T> {
 
 /// `[text, style]`, and for a character beyond ASCII also its cells, which a browser's font would
 /// not respect.
-fn pieces<'a>(span: &'a Span, styles: &mut Pool<'a, Style>) -> Vec<Value> {
+fn pieces<'a>(span: &'a Span, styles: &mut NumberedSet<'a, Style>) -> Vec<Value> {
     let style = styles.number(&span.style);
     let chars: Vec<char> = span.text.chars().collect();
     let runs = chars.chunk_by(|a, b| a.is_ascii() && b.is_ascii() || b.width() == Some(0));

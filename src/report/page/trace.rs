@@ -4,7 +4,7 @@ use super::pools::{PooledScreen, Pools};
 use crate::recording::Mismatch;
 use crate::report::backtrace::{TracedError, traces};
 use crate::report::console;
-use crate::report::json::{Entry, rounded};
+use crate::report::json::{JsonTest, rounded};
 use crate::results::TestResult;
 use crate::step::{Evidence, Log, Outcome, Status, Step};
 use screen::{Change, Point, Region};
@@ -21,12 +21,12 @@ pub type SignedLine = (char, String);
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Trace<'a> {
-    result: Entry<'a>,
+    result: JsonTest<'a>,
     setup: &'a str,
     description: &'a str,
     notes: &'a [String],
     command: &'a Option<String>,
-    frames: Vec<Frame<'a>>,
+    frames: Vec<TraceFrame<'a>>,
     opens_at: usize,
     mismatch: Option<Vec<SignedLine>>,
     errors: Vec<TracedError>,
@@ -35,7 +35,7 @@ pub struct Trace<'a> {
 
 /// The start, or a step.
 #[derive(Serialize)]
-struct Frame<'a> {
+struct TraceFrame<'a> {
     title: String,
     status: &'static str,
     answer: &'a str,
@@ -43,14 +43,14 @@ struct Frame<'a> {
     seconds: Option<f64>,
     screen: PooledScreen,
     before: Option<PooledScreen>,
-    marks: Vec<Mark>,
+    marks: Vec<TraceMark>,
     pointer: Option<Point>,
     drift: Vec<SignedLine>,
 }
 
 /// Where a check's text stands.
 #[derive(Serialize)]
-struct Mark {
+struct TraceMark {
     #[serde(flatten)]
     region: Region,
     /// Whether the evidence that it belongs to is against the text.
@@ -67,7 +67,7 @@ impl<'a> Trace<'a> {
             }
         }
         Self {
-            result: Entry::new(result, base),
+            result: JsonTest::new(result, base),
             setup: result.test.group.setup.trim(),
             description: result.test.description.trim(),
             notes: &result.notes,
@@ -98,8 +98,8 @@ fn telling_step(result: &TestResult, log: &Log) -> usize {
     }
 }
 
-fn frames<'a>(log: &'a Log, pools: &mut Pools<'a>) -> Vec<Frame<'a>> {
-    let mut frames = vec![Frame {
+fn frames<'a>(log: &'a Log, pools: &mut Pools<'a>) -> Vec<TraceFrame<'a>> {
+    let mut frames = vec![TraceFrame {
         title: "start".to_owned(),
         status: "done",
         answer: "",
@@ -111,7 +111,7 @@ fn frames<'a>(log: &'a Log, pools: &mut Pools<'a>) -> Vec<Frame<'a>> {
         pointer: None,
         drift: Vec::new(),
     }];
-    frames.extend(log.steps.iter().map(|step| Frame {
+    frames.extend(log.steps.iter().map(|step| TraceFrame {
         title: step.title(),
         status: match step.status {
             Status::Done => "done",
@@ -131,14 +131,14 @@ fn frames<'a>(log: &'a Log, pools: &mut Pools<'a>) -> Vec<Frame<'a>> {
     frames
 }
 
-fn marks(step: &Step) -> Vec<Mark> {
+fn marks(step: &Step) -> Vec<TraceMark> {
     let Some(check) = step.check() else {
         return Vec::new();
     };
     let of_evidence = |evidence: &Evidence| {
         let unwanted = matches!(evidence, Evidence::Hides(_) | Evidence::Lacks(_));
         let regions = evidence.regions(&step.screen, check.window).into_iter();
-        regions.map(move |region| Mark { region, unwanted })
+        regions.map(move |region| TraceMark { region, unwanted })
     };
     check
         .evidence

@@ -27,7 +27,7 @@ pub fn read_pdf(bytes: Vec<u8>) -> Option<Drawing> {
         resources: page.resources(),
         page: page_rect,
         fonts: HashMap::new(),
-        state: State {
+        state: GraphicsState {
             transform,
             clip: Some(page_rect),
             color: Color::Rgb(0, 0, 0),
@@ -84,7 +84,7 @@ impl Matrix {
 
 /// What the operator `q` saves.
 #[derive(Clone)]
-struct State {
+struct GraphicsState {
     transform: Matrix,
     /// Absent where nothing counts.
     clip: Option<Rect>,
@@ -115,8 +115,8 @@ struct Painter<'r> {
     resources: &'r Resources<'r>,
     page: Rect,
     fonts: HashMap<Vec<u8>, Rc<Font>>,
-    state: State,
-    saved: Vec<State>,
+    state: GraphicsState,
+    saved: Vec<GraphicsState>,
     path: Path,
     line_start: Matrix,
     pen: Matrix,
@@ -251,7 +251,7 @@ impl Painter<'_> {
 
     /// Writes a string, or moves the pen back by a number of thousandths of the font's size.
     fn write(&mut self, part: &Object) {
-        let State {
+        let GraphicsState {
             font, font_size, ..
         } = self.state.clone();
         match part {
@@ -269,7 +269,7 @@ impl Painter<'_> {
     }
 
     fn write_glyph(&mut self, text: &str, width: f32) {
-        let State {
+        let GraphicsState {
             transform,
             clip,
             color,

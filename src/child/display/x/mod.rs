@@ -22,12 +22,12 @@ pub struct XDisplay {
     root: PathBuf,
     /// Whether screens get a picture, which only a model or a report looks at.
     takes_pictures: bool,
-    last: Mutex<Last>,
+    last: Mutex<LastFrame>,
 }
 
 /// What was on the display at the last report.
 #[derive(Default)]
-struct Last {
+struct LastFrame {
     grid: Grid,
     pixels: Pixels,
     png: Option<Png>,
@@ -42,7 +42,7 @@ impl XDisplay {
         }
     }
 
-    fn last(&self) -> MutexGuard<'_, Last> {
+    fn last(&self) -> MutexGuard<'_, LastFrame> {
         self.last.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
