@@ -4,7 +4,7 @@ use super::confinement::Rules;
 use super::display::{ChildOutput, Display, Terminal, XDisplay};
 use super::folder::{Folder, open_unfollowed};
 use super::launcher::{Child, ChildRecipe, Launcher};
-use super::process::{Process, Warden};
+use super::process::{Process, ProcessTerminal, Warden};
 use super::protocol::{Interruption, Observation, ProbeReport, ProbeRequest};
 use super::{clock, trampoline};
 use crate::deadline::Deadline;
@@ -93,14 +93,13 @@ impl EmacsChild {
         };
         let mut program = recipe.program.clone();
         display.prepare(&mut program, &folder, recipe.size)?;
-        let spawned = Process::spawn(
-            &Warden::default(),
-            &program,
-            &folder,
-            terminal.clone(),
+        let pty = ProcessTerminal {
+            master: terminal.clone(),
             slave,
-            sender,
-        );
+            output: sender,
+        };
+        let start_deadline = deadline.with_allowance(recipe.start_timeout);
+        let spawned = Process::spawn(&Warden::default(), &program, &folder, pty, &start_deadline);
         let process = Some(spawned.map_err(cannot_start)?);
         let child = Self {
             process,
@@ -193,9 +192,7 @@ impl EmacsChild {
             else {
                 return Ok(received);
             };
-            trampoline::provide(&self.recipe.program, primitive, &self.folder).map_err(
-                |error| Stop::DeadChild(format!("Cannot write to the child's folder: {error}.")),
-            )?;
+            trampoline::provide(&self.recipe.program, primitive, &self.folder, deadline)?;
         }
     }
 

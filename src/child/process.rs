@@ -5,18 +5,20 @@ use super::display::{ChildOutput, Terminal};
 use super::folder::Folder;
 use super::program::Program;
 use super::spawning::exclusively;
+use crate::deadline::Deadline;
 use rustix::event::{FdSetElement, FdSetIter, fd_set_insert, fd_set_num_elements, select};
 use rustix::process::{Pid, Resource, Rlimit};
 use std::ffi::CString;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, PipeWriter, Read, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{ChildStdout, Command, Stdio};
 use std::sync::Arc;
-use std::sync::mpsc::Sender;
+use std::sync::mpsc::{Sender, channel};
 use std::thread::JoinHandle;
+use std::time::Duration;
 
 /// The shell script that a child runs under, and the shell that runs it.
 pub struct Warden<'w> {
@@ -36,25 +38,37 @@ impl Default for Warden<'_> {
 /// A running Emacs. Dropping it kills it and its descendants, and waits for that.
 pub struct Process {
     warden: std::process::Child,
+    /// The warden cleans up when this pipe is closed.
+    lifeline: Option<PipeWriter>,
     reader: Option<JoinHandle<()>>,
     pid: Option<Pid>,
 }
 
+/// The pty of a new process, and where its exit is to be reported.
+pub struct ProcessTerminal {
+    pub master: Arc<Terminal>,
+    pub slave: OwnedFd,
+    pub output: Sender<ChildOutput>,
+}
+
 impl Process {
-    /// Starts Emacs under `warden`, on `slave`, the other end of `terminal`. Its exit
-    /// goes to `output`.
+    /// Starts Emacs under `warden`, and gives up when `deadline` passes.
     pub fn spawn(
         warden: &Warden,
         program: &Program,
         folder: &Folder,
-        terminal: Arc<Terminal>,
-        slave: OwnedFd,
-        output: Sender<ChildOutput>,
+        ProcessTerminal {
+            master,
+            slave,
+            output,
+        }: ProcessTerminal,
+        deadline: &Deadline,
     ) -> io::Result<Self> {
         make_named_pipe(&folder.join("warden"))?;
         make_named_pipe(&folder.join("display"))?;
         let rules = program.rules(folder)?;
         let (xvfb, screen) = program.xvfb.clone().unwrap_or_default();
+        let (warden_input, lifeline) = exclusively(io::pipe)?;
         let mut command = Command::new(warden.shell);
         command
             .args(["-c", warden.script, "llm-test-warden"])
@@ -70,7 +84,7 @@ impl Process {
             .env_clear()
             .envs(program.variables())
             .envs([("TERM", "xterm-256color"), ("COLORTERM", "truecolor")])
-            .stdin(Stdio::piped())
+            .stdin(warden_input)
             .stdout(Stdio::piped())
             .stderr(File::create(folder.join("stderr"))?);
         let controlling = slave.try_clone()?;
@@ -78,19 +92,18 @@ impl Process {
         let prepare = move || prepare_warden(&controlling, rules.as_ref(), memory_limit);
         // SAFETY: between fork and exec the closure only makes system calls.
         unsafe { command.pre_exec(prepare) };
-        let mut warden = exclusively(|| command.spawn())?;
-        let status = warden.stdout.take();
+        let mut lifeline = Some(lifeline);
+        let (warden, mut status, pid) = start_warden(command, &mut lifeline, deadline)?;
         let mut process = Self {
             warden,
+            lifeline,
             reader: None,
-            pid: None,
+            pid,
         };
-        let mut status = status.ok_or(io::ErrorKind::BrokenPipe)?;
-        process.pid = read_number(&mut status).and_then(Pid::from_raw);
         let read = move || {
             // Without an open slave, reading fails until Emacs has opened the terminal.
             let _slave = slave;
-            let _ = output.send(ChildOutput::Exited(read_until_exit(&terminal, &mut status)));
+            let _ = output.send(ChildOutput::Exited(read_until_exit(&master, &mut status)));
         };
         process.reader = Some(
             std::thread::Builder::new()
@@ -102,7 +115,7 @@ impl Process {
 
     /// Ends the process as dropping it does, but leaves its folder.
     pub fn end_but_keep_folder(mut self) {
-        if let Some(input) = &mut self.warden.stdin {
+        if let Some(input) = &mut self.lifeline {
             let _ = input.write_all(b"keep\n");
         }
     }
@@ -117,7 +130,7 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // Waiting closes the warden's input, which tells it to clean up.
+        self.lifeline = None;
         let cleaned_up = self
             .warden
             .wait()
@@ -132,6 +145,32 @@ impl Drop for Process {
         }
         let _ = self.reader.take().map(JoinHandle::join);
     }
+}
+
+/// Returns the warden, its output, and the id of Emacs. Closes `lifeline` when `deadline` passes.
+///
+/// If the starter fails before its `exec`, `Command::spawn` waits for the warden to exit, and the
+/// warden waits for its lifeline to close. So another thread spawns, while this one keeps the time.
+fn start_warden(
+    mut command: Command,
+    lifeline: &mut Option<PipeWriter>,
+    deadline: &Deadline,
+) -> io::Result<(std::process::Child, ChildStdout, Option<Pid>)> {
+    let (is_starting, ended) = channel::<()>();
+    let start = move || {
+        let _is_starting = is_starting;
+        let mut warden = exclusively(|| command.spawn())?;
+        let mut status = warden.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let pid = read_number(&mut status).and_then(Pid::from_raw);
+        Ok((warden, status, pid))
+    };
+    let starting = std::thread::Builder::new().spawn(start)?;
+    if deadline.receive(&ended, Duration::MAX).is_err() {
+        *lifeline = None;
+    }
+    starting
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// Runs in the new process, before its shell. It forks the starter, and so returns twice: a shell

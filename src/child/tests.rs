@@ -2,10 +2,14 @@
 
 use super::display::Terminal;
 use super::folder::Folder;
-use super::process::{Process, Warden};
+use super::process::{Process, ProcessTerminal, Warden};
 use super::program::Program;
+use super::{Confinement, kernel_support, trampoline};
+use crate::deadline::{Cancellation, Deadline};
+use crate::step::Stop;
 use rustix::process::{Pid, Signal, kill_process};
 use screen::Size;
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -43,6 +47,26 @@ fn is_running(pid: i32) -> bool {
     !matches!(state.trim_ascii().first(), None | Some(b'Z'))
 }
 
+fn deadline(allowed: Duration) -> Deadline {
+    Deadline::new(allowed, Cancellation::default())
+}
+
+fn spawn(
+    warden: &Warden,
+    program: &Program,
+    folder: &Folder,
+    allowed: Duration,
+) -> io::Result<Process> {
+    let (output, _) = channel();
+    let (master, slave) = Terminal::open(Size::checked(80, 40).unwrap(), output.clone()).unwrap();
+    let pty = ProcessTerminal {
+        master: Arc::new(master),
+        slave,
+        output,
+    };
+    Process::spawn(warden, program, folder, pty, &deadline(allowed))
+}
+
 fn start(warden: &Warden) -> (Process, Folder, [i32; 4]) {
     let scratch = tempfile::tempdir().unwrap();
     let (script, pids) = (scratch.path().join("stubborn"), scratch.path().join("pids"));
@@ -55,17 +79,7 @@ fn start(warden: &Warden) -> (Process, Folder, [i32; 4]) {
         ..Program::default()
     };
     let folder = Folder::create().unwrap();
-    let (output, _) = channel();
-    let (terminal, slave) = Terminal::open(
-        Size {
-            width: 80,
-            height: 40,
-        },
-        output.clone(),
-    )
-    .unwrap();
-    let process =
-        Process::spawn(warden, &program, &folder, Arc::new(terminal), slave, output).unwrap();
+    let process = spawn(warden, &program, &folder, Duration::MAX).unwrap();
     wait_until(|| pids.exists());
     let text = std::fs::read_to_string(pids).unwrap();
     let pids: Vec<i32> = text
@@ -122,4 +136,48 @@ fn a_warden_that_is_killed_leaves_nothing() {
         kill_process(Pid::from_raw(pids[0]).unwrap(), Signal::KILL).unwrap();
         wait_until(|| !pids.into_iter().any(is_running) && !folder.root().exists());
     });
+}
+
+#[test]
+fn a_starter_that_cannot_run_its_shell_is_an_error_and_no_wait_for_ever() {
+    if !kernel_support().confines {
+        return;
+    }
+    let program = Program {
+        confinement: Some(Confinement {
+            readable: Vec::new(),
+            allows_network: false,
+        }),
+        ..Program::default()
+    };
+    let folder = Folder::create().unwrap();
+    let spawned = spawn(
+        &Warden::default(),
+        &program,
+        &folder,
+        Duration::from_millis(100),
+    );
+    assert_eq!(
+        spawned.err().unwrap().kind(),
+        io::ErrorKind::PermissionDenied
+    );
+}
+
+#[test]
+fn a_trampolines_compiler_is_stopped_at_the_deadline_and_tried_again_later() {
+    let folder = Folder::create().unwrap();
+    let compiler = folder.join("compiler");
+    let script = "#!/bin/sh\n[ -e \"$0.ready\" ] || exec sleep 600\necho code >\"$TRAMPOLINE\"\n";
+    std::fs::write(&compiler, script).unwrap();
+    std::fs::set_permissions(&compiler, PermissionsExt::from_mode(0o755)).unwrap();
+    let program = Program {
+        emacs: compiler.display().to_string(),
+        ..Program::default()
+    };
+    let provide = |allowed| trampoline::provide(&program, "car", &folder, &deadline(allowed));
+    let short = Duration::from_millis(50);
+    assert_eq!(provide(short), Err(Stop::OutOfTime(short)));
+    std::fs::write(folder.join("compiler.ready"), "").unwrap();
+    provide(Duration::MAX).unwrap();
+    assert_eq!(std::fs::read(folder.join("trampoline")).unwrap(), b"code\n");
 }

@@ -7,13 +7,16 @@
 use super::folder::Folder;
 use super::program::Program;
 use super::spawning::exclusively;
+use crate::deadline::Deadline;
+use crate::step::Stop;
 use once_cell::sync::Lazy;
 use std::collections::HashMap;
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, TryLockError};
+use std::time::Duration;
 
 /// Writes the trampoline of the primitive in `PRIMITIVE` to the file in `TRAMPOLINE`. The two
 /// settings cut the time to a third: without the second, Emacs starts yet another for GCC.
@@ -27,26 +30,51 @@ const COMPILE: &str = r#"(let ((name (intern (getenv "PRIMITIVE"))))
 /// The Emacs and the primitive.
 type TrampolineKey = (String, String);
 
-/// A trampoline's bytes, once they are known. There are none if it could not be compiled.
-type Slot = Arc<OnceLock<Vec<u8>>>;
+/// A trampoline's bytes, once they are known. They are empty if it could not be compiled.
+type Slot = Arc<Mutex<Option<Vec<u8>>>>;
 
 static COMPILED: Lazy<Mutex<HashMap<TrampolineKey, Slot>>> = Lazy::new(Mutex::default);
 
+const POLL: Duration = Duration::from_millis(5);
+
 /// Puts the trampoline of `primitive` into `folder`, where the probe waits for it. Given an empty
 /// file, the child compiles its own.
-pub fn provide(program: &Program, primitive: &str, folder: &Folder) -> io::Result<()> {
+pub fn provide(
+    program: &Program,
+    primitive: &str,
+    folder: &Folder,
+    deadline: &Deadline,
+) -> Result<(), Stop> {
     let key = (program.emacs.clone(), primitive.to_owned());
     let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
     let slot = compiled.entry(key).or_default().clone();
     drop(compiled);
-    let bytes = slot.get_or_init(|| compile(program, primitive).unwrap_or_default());
+    let mut known = loop {
+        match slot.try_lock() {
+            Err(TryLockError::WouldBlock) => deadline.sleep(POLL)?,
+            Err(TryLockError::Poisoned(poisoned)) => break poisoned.into_inner(),
+            Ok(known) => break known,
+        }
+    };
+    if known.is_none() {
+        let bytes = compile(program, primitive, deadline).unwrap_or_default();
+        // A compiler that this test's deadline has stopped says nothing about the next test.
+        deadline.check()?;
+        *known = Some(bytes);
+    }
+    write(known.as_deref().unwrap_or_default(), folder)
+        .map_err(|error| Stop::DeadChild(format!("Cannot write to the child's folder: {error}.")))
+}
+
+/// The probe waits for the file to exist, so the file must be whole by then.
+fn write(bytes: &[u8], folder: &Folder) -> io::Result<()> {
     let mut file = tempfile::NamedTempFile::new_in(folder.root())?;
     file.write_all(bytes)?;
     file.persist(folder.join("trampoline"))?;
     Ok(())
 }
 
-fn compile(program: &Program, primitive: &str) -> io::Result<Vec<u8>> {
+fn compile(program: &Program, primitive: &str, deadline: &Deadline) -> io::Result<Vec<u8>> {
     let folder = Folder::create()?;
     let file = folder.join("trampoline");
     // Emacs itself runs GCC there, and conda-forge's build does not link in a temporary folder.
@@ -63,6 +91,12 @@ fn compile(program: &Program, primitive: &str) -> io::Result<Vec<u8>> {
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    exclusively(|| command.spawn())?.wait()?;
+    let mut compiler = exclusively(|| command.spawn())?;
+    while compiler.try_wait()?.is_none() {
+        if deadline.sleep(POLL).is_err() {
+            compiler.kill()?;
+            compiler.wait()?;
+        }
+    }
     fs::read(file)
 }
