@@ -26,7 +26,9 @@ pub struct ProviderChoice {
     pub parameters: Vec<(String, String)>,
 }
 
-/// Why a [`ProviderChoice`] cannot be used. Each message continues a sentence that names the setting.
+/// Why a [`ProviderChoice`] cannot be used.
+///
+/// Each message continues a sentence that names the setting.
 #[derive(Debug, PartialEq, Error)]
 pub enum ChoiceError {
     #[error(
