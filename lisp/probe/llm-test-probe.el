@@ -284,13 +284,22 @@ Return nil if there is none, or if the module is not listening."
       (llm-test-probe--start (pop command-line-args-left))
     (error (llm-test-probe--exit (error-message-string problem)))))
 
+(defun llm-test-probe--make-terminal-frame ()
+  "Return a new frame on the module's terminal.
+The terminal's library defines two methods.  Their dispatcher stays
+uncompiled, since loading the compiler takes a tenth of a short test's time."
+  (let ((compiler (symbol-function 'byte-compile)))
+    (fset 'byte-compile (lambda (form) (eval form t)))
+    (unwind-protect
+        (make-frame '((window-system . nil) (tty . "/dev/tty") (tty-type . "xterm-256color")))
+      (fset 'byte-compile compiler))))
+
 (defun llm-test-probe--open-terminal ()
   "Open a frame of the daemon on the module's terminal."
   ;; The module answers no query.  Emacs 31 sends one to decide on `xterm-mouse-mode'.
   (setq xterm-extra-capabilities nil
         xterm-mouse-mode-called t)
-  (select-frame (make-frame '((window-system . nil) (tty . "/dev/tty")
-                              (tty-type . "xterm-256color"))))
+  (select-frame (llm-test-probe--make-terminal-frame))
   (set-terminal-coding-system 'utf-8-unix)
   ;; Keys arrive as events, so ESC must not start an escape sequence.
   (setq input-decode-map (make-sparse-keymap))
