@@ -31,7 +31,9 @@ impl Dialect for Anthropic {
         });
         json!({
             "model": model,
+            // The Messages API refuses a request without this limit.
             "max_tokens": MAX_REPLY_TOKENS,
+            // Anthropic caches a prompt only on request.
             "cache_control": {"type": "ephemeral"},
             "system": brief.system,
             "tools": Value::from_iter(tools),
@@ -89,7 +91,8 @@ impl Dialect for Anthropic {
     }
 }
 
-/// This API leaves what it reads from its cache, and what it writes there, out of `input_tokens`.
+/// Reads the token counts. Anthropic's `input_tokens` leaves out the tokens that were read from the
+/// cache or written to it, so they are added here.
 fn usage(counts: &Value) -> Usage {
     let uncached = count(&counts["input_tokens"]);
     let written = count(&counts["cache_creation_input_tokens"]);

@@ -12,11 +12,11 @@ use serde_json::{Value, json};
 /// The dialects of Chat Completions.
 pub enum Chat {
     Plain,
-    /// Passes Anthropic's models on, and they cache only on request.
+    /// OpenRouter, which also serves Anthropic's models. Those models cache only on request.
     OpenRouter,
-    /// For a URL that names a dated version of Azure's API. It has the model in its path.
+    /// Azure, when the URL names a dated version of its API. The request's path names the model.
     Azure,
-    /// Takes the key as Azure does.
+    /// GitHub's service, which takes the key in an `api-key` header, as Azure does.
     Github,
 }
 
@@ -49,7 +49,7 @@ impl Dialect for Chat {
             "tools": tools,
         });
         if matches!(self, Self::OpenRouter) {
-            // Without it, the balance must cover the model's whole limit.
+            // Without `max_tokens`, the account's balance must cover the model's whole limit.
             body["max_tokens"] = MAX_REPLY_TOKENS.into();
             if model.starts_with("anthropic/") {
                 body["cache_control"] = json!({"type": "ephemeral"});
@@ -113,7 +113,8 @@ pub fn tools(brief: &Brief) -> Vec<Value> {
     declarations.collect()
 }
 
-/// A message from the model as it can be sent back.
+/// A copy of the model's `message` with broken arguments emptied, so that servers accept it in the
+/// history.
 fn for_history(message: &Value) -> Value {
     let mut message = message.clone();
     let calls = message.get_mut("tool_calls").and_then(Value::as_array_mut);

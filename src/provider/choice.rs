@@ -17,12 +17,12 @@ pub struct ProviderChoice {
     pub api: String,
     pub model: String,
     pub url: Option<String>,
-    /// The value of the vendor's own variable for an address, which counts if there is no `url`.
+    /// The address from the vendor's own variable, such as `OPENAI_BASE_URL`. `url` overrides it.
     pub vendor_url: Option<String>,
     pub key: Option<String>,
-    /// Names with their values. A later one replaces an earlier one.
+    /// The user's HTTP headers, as names and values. The last header of each name wins.
     pub headers: Vec<(String, String)>,
-    /// Texts of JSON objects, each after the name of its setting.
+    /// JSON objects to merge into each request. Each pair is a setting's name and its JSON text.
     pub parameters: Vec<(String, String)>,
 }
 
@@ -43,7 +43,7 @@ pub enum ChoiceError {
     BadUrl(&'static str),
     #[error("its API key holds a line break or a character that is not ASCII; copy it again")]
     BadKey,
-    /// Holds the header's place, from 1. It is not quoted, since it may be a key.
+    /// Holds the header's position, from 1. The header is not quoted, since it may hold a key.
     #[error(
         "header {0} of LLM_TEST_HEADERS and its :headers must be `Name: value`, in ASCII and on \
          one line"
@@ -136,7 +136,7 @@ impl ProviderChoice {
     }
 }
 
-/// Ollama's own programs take a host alone, or one with a port.
+/// Makes a URL of the value of `OLLAMA_HOST`, which may lack the scheme or the port.
 fn ollama_url(host: &str) -> String {
     let (authority, path) = host.split_at(host.find('/').unwrap_or(host.len()));
     let has_port = authority

@@ -21,7 +21,7 @@ pub struct Connections {
 }
 
 impl Connections {
-    /// `proxy_variables` has `https_proxy` and its kin, by their names in lower case.
+    /// `proxy_variables` holds `https_proxy`, `no_proxy` and the like, by their lower-case names.
     pub fn new(proxy_variables: HashMap<String, String>) -> Self {
         Self {
             proxy_variables,
@@ -101,6 +101,7 @@ fn agent(proxy: Option<Proxy>) -> Agent {
         .root_certs(RootCerts::PlatformVerifier)
         .unversioned_rustls_crypto_provider(crypto);
     Agent::config_builder()
+        // The body and the headers of an error tell its cause, and when to try again.
         .http_status_as_error(false)
         // A redirect would take `x-api-key` along to another host.
         .max_redirects(0)

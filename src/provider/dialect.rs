@@ -11,7 +11,7 @@ pub type Header = (&'static str, String);
 
 /// How one HTTP API writes a conversation.
 pub trait Dialect: Sync {
-    /// What follows the base URL.
+    /// The part of a request's URL that follows the base URL.
     fn path(&self, model: &str) -> String;
 
     /// The header that carries the API key.
@@ -40,14 +40,16 @@ pub trait Dialect: Sync {
     /// The items of the history that answer the model's calls.
     fn tool_results(&self, answers: Vec<Answer>) -> Vec<Value>;
 
-    /// The turn in the body of a response. `None` if that is no reply of this API.
+    /// Reads the model's reply from a response. Returns `None` if `body` is not in this API's
+    /// format.
     fn read(&self, body: &Value) -> Option<ParsedResponse>;
 }
 
-/// A reply, both as it is understood and as it came.
+/// A model's reply, both parsed and in the API's own format.
 pub struct ParsedResponse {
     pub reply: ModelReply,
-    /// The items to send back as they came, since they may hold signed or encrypted reasoning.
+    /// The reply's items for the history. They keep the API's format, since they may hold signed or
+    /// encrypted reasoning.
     pub history: Vec<Value>,
 }
 
@@ -71,8 +73,8 @@ pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// Empties the `arguments` of `call` if they are text that is no JSON object. Servers refuse a
-/// history that holds such.
+/// Replaces the `arguments` of `call` with `{}` if they are a string that is not a JSON object.
+/// Servers refuse a history with such arguments.
 pub fn mend_arguments(call: &mut Value) {
     let is_broken = |text: &str| serde_json::from_str::<Map<String, Value>>(text).is_err();
     if call["arguments"].as_str().is_some_and(is_broken) {

@@ -14,10 +14,10 @@ use ureq::http::{HeaderName, HeaderValue, Uri};
 /// The headers in which the APIs take a key.
 const KEY_HEADERS: [&str; 4] = ["authorization", "x-api-key", "api-key", "x-goog-api-key"];
 
-/// Who plays the model.
+/// The source of the model's replies.
 #[derive(Clone)]
 pub enum Provider {
-    /// Whoever writes to standard input.
+    /// A person or a program that plays the model over standard input and output.
     Stdio,
     Remote(Endpoint),
 }
@@ -28,11 +28,11 @@ pub struct Endpoint {
     pub(super) api: Api,
     pub model: String,
     pub(super) base: Uri,
-    /// Whether `base` is from the vendor's own variable for it.
+    /// Whether `base` came from the vendor's own variable, such as `OPENAI_BASE_URL`.
     pub(super) is_vendors_gateway: bool,
     pub(super) key: Option<String>,
     pub(super) own_headers: Vec<(HeaderName, HeaderValue)>,
-    /// Merged into each request's body, in order.
+    /// The user's JSON objects, which are merged into each request's body in order.
     pub(super) parameters: Vec<Map<String, Value>>,
 }
 
@@ -54,7 +54,8 @@ impl Endpoint {
         self.base.host().unwrap_or_default()
     }
 
-    /// Whether this is a vendor's own service, which needs a key, and no header holds one.
+    /// Whether an API key is required: the host is a vendor's, and none of the user's headers
+    /// carries a key.
     pub fn needs_key(&self) -> bool {
         let holds_key = |(name, _): &(HeaderName, _)| KEY_HEADERS.contains(&name.as_str());
         self.vendor_at_host().is_some() && !self.own_headers.iter().any(holds_key)
@@ -73,8 +74,9 @@ impl Endpoint {
             .map(str::to_owned)
     }
 
-    /// The variables whose key may be sent here: a vendor's, if this is that vendor's host, the
-    /// gateway that its own variable names, or its own API on this machine.
+    /// The environment variables whose key may be sent to this endpoint. A vendor's key goes only
+    /// to the vendor's host, to the gateway that the vendor's URL variable names, or to a loopback
+    /// server that speaks the vendor's API.
     pub fn key_variables(&self) -> &'static [&'static str] {
         let vendor = if self.is_vendors_gateway {
             self.api.vendor_of_gateway()

@@ -17,14 +17,14 @@ pub struct ToolSchema {
 /// The model's request to use a tool.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ToolCall {
-    /// What ties the answer to this call, in the APIs that have such a thing.
+    /// The id that ties an answer to this call. Some APIs give none.
     pub id: Option<String>,
     pub name: String,
-    /// Anything but an object means that the model's JSON was broken.
+    /// The call's arguments. Anything but an object means that the model's JSON was broken.
     pub arguments: Value,
 }
 
-/// What came of a call.
+/// The result of a tool call, to be sent back to the model.
 #[derive(Debug, Clone)]
 pub struct Answer {
     pub call: ToolCall,
@@ -66,11 +66,12 @@ pub enum ReplyEnding {
     /// The model finished.
     #[default]
     Whole,
-    /// It reached a limit on tokens. Holds the API's own reason.
+    /// The reply reached a limit on tokens. Holds the API's own reason.
     Cut(String),
     /// The model or a filter declined. Holds the API's own reason.
     Refused(String),
-    /// The server could not read the model's call, and gives none. Holds the API's own reason.
+    /// The server could not parse the model's tool call, and dropped it. Holds the API's own
+    /// reason.
     Malformed(String),
 }
 
@@ -89,7 +90,7 @@ pub trait Conversation {
     fn say(&mut self, message: Message, deadline: &Deadline) -> Result<ModelReply, Stop>;
 }
 
-/// What stays the same through a conversation.
+/// The parts of a conversation that never change: the test's name, system prompt and tools.
 #[derive(Clone)]
 pub struct Brief {
     /// The name of the test.

@@ -39,7 +39,7 @@ const ABORT_REASONS: &[&str] = &["error", "insufficient_system_resource", "abort
 /// The kind of a failure, which decides whether the request is tried again.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum FailureCause {
-    /// It may work a moment later.
+    /// The same request may succeed a moment later.
     Transient,
     RateLimit,
     BadKey,
@@ -55,7 +55,7 @@ pub enum FailureCause {
 #[derive(Debug)]
 pub struct RequestFailure {
     pub cause: FailureCause,
-    /// The status and the server's message, or why there were none.
+    /// The HTTP status and the server's message, or the reason why no response came.
     pub detail: String,
     /// How long the server asks its client to wait.
     pub retry_after: Option<Duration>,
@@ -82,6 +82,7 @@ impl RequestFailure {
         };
         let finish_reason = choice["finish_reason"].as_str();
         let abort_reason = finish_reason.filter(|reason| ABORT_REASONS.contains(reason));
+        // Some servers report a failure in the body of a response whose status is 200.
         let body_failed = !error.is_null() || abort_reason.is_some() || body["status"] == "failed";
         let code = match status {
             200..300 if body_failed => implied_status(error, abort_reason.is_some()),

@@ -82,6 +82,7 @@ impl Dialect for Gemini {
                 reply.calls = calls
                     .map(|call| tool_call(&call["id"], &call["name"], &call["args"]))
                     .collect();
+                // A part that is marked `thought` is the model's reasoning, and not its reply.
                 let visible = parts.iter().filter(|part| part["thought"] != true);
                 reply.text = visible.map(|part| string(&part["text"])).collect();
             }
@@ -93,6 +94,7 @@ impl Dialect for Gemini {
 }
 
 fn usage(counts: &Value) -> Usage {
+    // Gemini counts the tokens of thinking and of tool use apart from the others.
     let sum = |one: &str, other: &str| count(&counts[one]).saturating_add(count(&counts[other]));
     Usage {
         input: sum("promptTokenCount", "toolUsePromptTokenCount"),

@@ -19,7 +19,8 @@ const MAX_REPLY_BYTES: u64 = 16 << 20;
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 const MAX_DELAY: Duration = Duration::from_secs(8);
 const MAX_ATTEMPTS: u32 = 6;
-/// When the server says how long to wait, it is likely to answer in the end.
+/// The limit on attempts when the server says how long to wait. It is higher, since such a server
+/// is likely to answer in the end.
 const MAX_ATTEMPTS_WITH_RETRY_AFTER: u32 = 20;
 
 /// What the clients of one endpoint share.
@@ -28,12 +29,13 @@ pub(super) struct EndpointState {
     pub throttle: Mutex<Throttle>,
 }
 
-/// What one test's failure means for every test at the same endpoint.
+/// The rate limit or permanent failure that one test has met, which holds back every test at the
+/// same endpoint.
 #[derive(Default)]
 pub(super) struct Throttle {
     /// When the latest rate limit ends.
     pub paused_until: Option<Instant>,
-    /// Why no request can succeed.
+    /// A failure that no retry can cure: a bad key, or an account without credit.
     permanent_failure: Option<Stop>,
 }
 
@@ -48,7 +50,7 @@ pub struct HttpClient {
 enum AttemptError {
     /// The test cannot go on.
     Stopped(Stop),
-    /// The request failed, and another may not.
+    /// The request failed, but a retry may succeed.
     Failed(RequestFailure),
 }
 
@@ -67,7 +69,7 @@ impl HttpClient {
         }
     }
 
-    /// Sends `body` until it is answered or it is no use to go on, and returns the response's body.
+    /// Posts `body`, retries while that may help, and returns the response's body.
     pub fn post(&self, body: Value, deadline: &Deadline) -> Result<Value, Stop> {
         let body: Arc<str> = self.endpoint.with_parameters(body).to_string().into();
         let mut attempts = 0;
@@ -88,7 +90,7 @@ impl HttpClient {
         }
     }
 
-    /// The stop for a successful response whose `body` the dialect cannot read.
+    /// The error for a successful response whose `body` the dialect cannot read.
     pub fn unrecognized_reply(&self, body: &Value) -> Stop {
         let address = self.endpoint.address();
         let excerpt = cut(&body.to_string(), 300);
@@ -181,7 +183,7 @@ impl HttpClient {
         }
     }
 
-    /// The request runs on a thread of its own, since it cannot be cancelled and the test can.
+    /// Sends `body` from a new thread, so that the test can be cancelled although a request cannot.
     fn send_on_thread(
         &self,
         body: Arc<str>,

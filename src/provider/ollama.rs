@@ -21,6 +21,7 @@ impl Dialect for Ollama {
             "model": model,
             "messages": chat::messages(brief, history),
             "tools": chat::tools(brief),
+            // Ollama streams its reply unless it is told not to.
             "stream": false,
             "truncate": false,
             "shift": false,

@@ -92,7 +92,7 @@ impl Dialect for Responses {
     }
 }
 
-/// `parts` are those of all the messages in `body`.
+/// Reads how the reply in `body` ended. `parts` holds the content of all its messages.
 fn ending(body: &Value, parts: &[&Value]) -> ReplyEnding {
     let refusal = parts.iter().find(|part| part["type"] == "refusal");
     let reason = string(&body["incomplete_details"]["reason"]);

@@ -19,12 +19,12 @@ const MAX_LINE_BYTES: usize = 1 << 20;
 
 /// A conversation over standard input and output.
 pub struct Stdio {
-    /// Until it has been printed.
+    /// The instructions and the task's heading. `None` once they have been printed.
     introduction: Option<String>,
     /// The name of the test.
     test: String,
     secrets: Secrets,
-    /// They are removed when the conversation ends.
+    /// The screenshots' files, which are removed when the conversation ends.
     screenshots: Vec<NamedTempFile>,
 }
 
@@ -40,7 +40,8 @@ enum LineError {
 }
 
 impl Stdio {
-    /// `first_brief` is the one that the run has printed already, if it has.
+    /// `first_brief` is the brief that this run has already printed, if any. Only the differences
+    /// from it are printed again.
     pub fn new(brief: &Brief, first_brief: Option<&Brief>, secrets: Secrets) -> Self {
         let instructions = match first_brief {
             None => instructions(brief),
@@ -152,7 +153,8 @@ fn parse_call(line: &str, test: &str) -> Result<ToolCall, LineError> {
     })
 }
 
-/// Reads no further than the line's end, which leaves the rest for the next test.
+/// Reads one line of standard input without buffering, so that later lines remain for the next
+/// test.
 fn read_line(deadline: &Deadline) -> Result<String, Stop> {
     let input = std::io::stdin();
     let mut line = Vec::new();

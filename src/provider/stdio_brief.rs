@@ -3,7 +3,7 @@
 use super::dialect::{items, string};
 use super::{Brief, ToolSchema};
 
-/// All of `brief`, and how to send calls.
+/// The full text for `stdio`: the system prompt, how to send calls, and the tools.
 pub fn instructions(brief: &Brief) -> String {
     let system = &brief.system;
     let example = r#"{"tool": "send-keys", "keys": "C-x 2"}"#;

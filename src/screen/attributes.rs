@@ -5,7 +5,7 @@ use serde::Deserialize;
 use std::str::FromStr;
 use thiserror::Error;
 
-/// Each is absent if the text may have any value.
+/// The attributes that a check requires of text. A field that is `None` matches any value.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Attributes {
@@ -18,7 +18,7 @@ pub struct Attributes {
     inverse: Option<bool>,
 }
 
-/// Words that are no style.
+/// The error for a word in a check's `style` that names no attribute.
 #[derive(Debug, Clone, PartialEq, Error)]
 #[error(
     "`style` cannot hold {0:?}. It lists some of bold, italic, underline, strike-through, \
@@ -75,7 +75,8 @@ impl Attributes {
         }
     }
 
-    /// Whether text in `style` has these attributes. A blank need only have those that show.
+    /// Whether text in `style` has these attributes. For a blank, only the attributes that are
+    /// visible on a blank count.
     pub(super) fn hold_for(&self, style: Style, is_blank: bool, plain: &Plain) -> bool {
         let wanted = self.applied_to(style);
         if is_blank {
@@ -84,7 +85,8 @@ impl Attributes {
         plain.resolve(wanted) == plain.resolve(style) || self.hold_by_swapping(style, plain)
     }
 
-    /// Where Emacs knows both colours, it draws inverse video by swapping them.
+    /// Whether `style` shows the wanted inverse video as swapped colours. Emacs draws it that way
+    /// when it knows both colours.
     fn hold_by_swapping(&self, style: Style, plain: &Plain) -> bool {
         let others = Self {
             foreground: None,

@@ -4,7 +4,8 @@ use similar::DiffOp;
 use similar::algorithms::{Capture, Compact, Replace, myers};
 use std::hash::Hash;
 
-/// How to turn `old` into `new`. With `similar`'s own shortcut, all its algorithms get compiled.
+/// The edits that turn `old` into `new`. This calls Myers' algorithm directly, since `similar`'s
+/// shortcut would compile all of that crate's algorithms.
 pub fn edits<T: Hash + Eq>(old: &[T], new: &[T]) -> Vec<DiffOp> {
     let mut hook = Compact::new(Replace::new(Capture::new()), old, new);
     let Ok(()) = myers::diff(&mut hook, old, 0..old.len(), new, 0..new.len());

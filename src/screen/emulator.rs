@@ -7,17 +7,17 @@ use std::num::NonZeroU16;
 const REPLACEMENT_STAND_IN: &str = "\u{10fffd}";
 /// vt100 has no strike-through, so this character of no width is added to each cell that has it.
 const STRIKE_MARK: &str = "\u{e01ef}";
-/// The last bytes of a report, of U+FFFD and of a change of style. Each must be dealt with before
-/// the bytes that follow.
+/// The final bytes of a probe's report, of U+FFFD and of a change of style. Input is split after
+/// these bytes, so that each sequence is handled before what follows it.
 const LAST_BYTES: [u8; 3] = [0x07, 0xbd, b'm'];
 
-/// The probe's bytes, and the cells as they were when the last of them came.
+/// A report from the probe, still encoded, with the cells as they were when its last byte came.
 pub struct RawReport {
     pub payload: Vec<u8>,
     pub grid: Grid,
 }
 
-/// What vt100 leaves to its user.
+/// Handles what vt100 does not: the probe's reports, U+FFFD and strike-through.
 #[derive(Default)]
 struct EscapeHandler {
     payload: Vec<u8>,
@@ -29,6 +29,7 @@ struct EscapeHandler {
 impl vt100::Callbacks for EscapeHandler {
     fn unhandled_osc(&mut self, screen: &mut vt100::Screen, parameters: &[&[u8]]) {
         match parameters {
+            // The probe sends a report in pieces as OSC 7770, and ends it with OSC 7771.
             [b"7770", piece] => self.payload.extend_from_slice(piece),
             [b"7771"] => {
                 let payload = std::mem::take(&mut self.payload);
@@ -53,11 +54,12 @@ impl vt100::Callbacks for EscapeHandler {
         parameters: &[&[u16]],
         last: char,
     ) {
+        // SGR 9 turns strike-through on.
         self.strikes_through |= last == 'm' && parameters == [[9]];
     }
 }
 
-/// A terminal's memory.
+/// A terminal emulator, which holds the cells that a child has drawn.
 pub struct Emulator {
     parser: vt100::Parser<EscapeHandler>,
     /// The latest bytes that were written with strike-through on.
@@ -95,7 +97,8 @@ impl Emulator {
         reports
     }
 
-    /// While a face is on, Emacs moves the cursor only by writing text. A reset ends the face.
+    /// Draws one `byte` while strike-through is on, and marks any cell that it writes. While a face
+    /// is on, Emacs moves the cursor only by writing text. A reset ends the face.
     fn strike_through(&mut self, byte: u8) {
         let before = self.parser.screen().cursor_position();
         self.parser.process(&[byte]);

@@ -8,7 +8,7 @@ use std::ops::Range;
 /// One column of one row.
 #[derive(Debug, Clone)]
 pub struct Cell {
-    /// `None` in the second half of a wide character.
+    /// The cell's base character. `None` in the second half of a wide character.
     first: Option<char>,
     /// Combining characters.
     rest: Box<str>,
@@ -96,9 +96,9 @@ pub(super) fn point_of(pixels: &[RowPixels], row: usize, column: usize) -> Point
 #[derive(Debug, Default, Clone)]
 pub struct Grid {
     pub rows: Vec<Vec<Cell>>,
-    /// Row and column.
+    /// The cursor's row and column.
     pub cursor: (usize, usize),
-    /// For each row, on a graphical display.
+    /// The pixel positions of each row's cells. Empty for a terminal.
     pub pixels: Vec<RowPixels>,
 }
 
@@ -120,7 +120,7 @@ impl Grid {
         }
     }
 
-    /// The part of `columns` in `row` that exists.
+    /// The cells of `row` in `columns`, cut off at the grid's edge.
     pub fn cells(&self, row: usize, columns: Range<usize>) -> &[Cell] {
         let cells = self.rows.get(row).map_or(&[][..], Vec::as_slice);
         cells
@@ -128,8 +128,8 @@ impl Grid {
             .unwrap_or_default()
     }
 
-    /// Overwrites the keys in a rectangle with stars, also those that a `\` continues on the next
-    /// row. Returns whether there were any.
+    /// Overwrites the API `keys` in a rectangle with stars, even a key that wraps with a `\`.
+    /// Returns whether any key was found.
     pub(super) fn hide(
         &mut self,
         keys: &[String],
@@ -157,7 +157,7 @@ impl Grid {
         keys.iter().any(|key| bytes.contains(key.as_str()))
     }
 
-    /// The same for the whole grid.
+    /// Overwrites the API `keys` with stars in the whole grid. Returns whether any key was found.
     pub fn hide_everywhere(&mut self, keys: &[String]) -> bool {
         self.hide(keys, 0..usize::MAX, 0..usize::MAX)
     }

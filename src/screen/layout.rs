@@ -12,16 +12,16 @@ pub struct Layout {
     pub frames: Vec<FrameBox>,
     pub windows: Vec<Area>,
     pub minibuffer: Area,
-    /// An index into `windows`, or their count for the minibuffer.
+    /// The selected window, as an index into `windows`. `windows.len()` means the minibuffer.
     pub selected: usize,
-    /// The rows of the two bars.
+    /// The row of the menu bar, if it is shown. `tab_bar` is the row of the tab bar.
     pub menu_bar: Option<usize>,
     pub tab_bar: Option<usize>,
     pub plain: Plain,
     /// Whether a message covers the minibuffer.
     pub echoing: bool,
     pub pending_keys: Option<String>,
-    /// Present while the minibuffer is active.
+    /// The minibuffer's prompt, if the minibuffer is active.
     pub prompt: Option<String>,
     pub input: String,
 }
@@ -33,24 +33,26 @@ pub struct Area {
     pub buffer: String,
     pub mode: String,
     pub point: u64,
-    /// An index into the frames.
+    /// The window's frame, as an index into [`Layout::frames`].
     pub frame: usize,
-    /// Present outside the main frame.
+    /// The window's position, if it is not in the main frame.
     pub floating: Option<Offset>,
-    /// A graphical display turns these into the rows and columns below, and finds the marks.
+    /// The window's parts in pixels. On a graphical display, the rows, columns and fringe marks
+    /// below are worked out from these.
     pub pixels: PixelArea,
     #[serde(skip)]
     pub fringe_marks: Vec<FringeMark>,
     pub left: usize,
     pub right: usize,
-    /// The columns between the margins, after the line numbers.
+    /// The text takes the columns `text_left..text_right`: between the margins, and after the line
+    /// numbers.
     pub text_left: usize,
     pub text_right: usize,
     pub top: usize,
     pub bottom: usize,
     /// Whether some of the buffer is scrolled out of view.
     pub partial: bool,
-    /// The rows that go on in the next. The probe lists none where a `\` tells of each.
+    /// The rows that wrap. The probe lists none if every such row ends in a `\`.
     pub wraps: Vec<Wrap>,
     pub tab_line: bool,
     pub header_line: bool,
@@ -59,7 +61,7 @@ pub struct Area {
     pub cursor: Option<(usize, usize)>,
 }
 
-/// A row whose line goes on in the next row, with the buffer's characters on both sides of that.
+/// A row that wraps, with the buffer's characters just before and just after the break.
 #[derive(Debug, Clone, Deserialize)]
 pub struct Wrap {
     pub row: usize,
@@ -71,16 +73,16 @@ pub struct Wrap {
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct FrameBox {
-    /// Its top left corner.
+    /// `x` and `y` are the frame's top left corner.
     pub x: i32,
     pub y: i32,
-    /// The left, top, right and bottom of the part that its parent shows.
+    /// The left, top, right and bottom edges of the part of the frame that its parent shows.
     edges: [i32; 4],
     /// The width and the height of a character.
     pub character: (f32, f32),
     pub font_size: f32,
     pub tab_bar_height: f32,
-    /// That of a frame which floats. It is no highlight there.
+    /// The background colour of a floating frame. In that frame, this colour is not a highlight.
     pub background: Option<Color>,
 }
 
@@ -112,14 +114,14 @@ pub struct PixelArea {
     pub right_margin: (f32, f32),
     pub left_fringe: (f32, f32),
     pub right_fringe: (f32, f32),
-    /// Of the body.
+    /// `top` and `bottom` are the edges of the window's body.
     pub top: f32,
     pub bottom: f32,
-    /// The heights of the bars.
+    /// The height of the tab line. The next two fields are heights too.
     pub tab_line: f32,
     pub header_line: f32,
     pub mode_line: f32,
-    /// The columns that they take.
+    /// The number of columns that line numbers take.
     pub line_numbers: usize,
     /// The x and the y of point, for when no cursor is drawn.
     pub cursor: Option<(f32, f32)>,

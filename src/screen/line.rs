@@ -28,18 +28,18 @@ pub enum LineKind {
     HeaderLine,
     /// A line of a window's body.
     Body,
-    /// The line before it takes this many rows.
+    /// The preceding line wraps over this many rows.
     Wrap {
         rows: usize,
     },
-    /// A run of the line or the bar before it that is not plain.
+    /// A run of text in the preceding line or bar that is not plain.
     Style {
         style: String,
     },
-    /// The text is what a theme has made of plain text.
+    /// The text describes how a theme has changed the face `default`.
     PlainStyle,
     FringeMark,
-    /// The window before it is in a child frame or a tooltip.
+    /// The window whose title precedes this line is in a child frame or a tooltip.
     Floating {
         row: i32,
         column: i32,
@@ -142,7 +142,7 @@ impl Line {
         Self { kind, text }
     }
 
-    /// Whether `other` is the same but for its numbers.
+    /// Whether this line and `other` both hold numbers, and are the same apart from those numbers.
     pub fn is_alike(&self, other: &Self) -> bool {
         let words = |line: &Self| -> Vec<String> {
             let parts = line.text.split(|c: char| c.is_ascii_digit() || c == ' ');

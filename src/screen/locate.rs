@@ -18,7 +18,7 @@ pub enum NoSuchPlace {
     Cell { height: usize, width: usize },
 }
 
-/// The columns before `wanted` in `text`.
+/// The column at which `wanted` first starts in `text`.
 fn column_of(wanted: &str, text: &StyledText) -> Option<usize> {
     let (before, _) = text.text.split_once(wanted)?;
     Some(before.width())
@@ -75,8 +75,8 @@ impl Screen {
         self.panes.get(number).ok_or(NoSuchPlace::Window(number))
     }
 
-    /// Where `text` starts in `window`. Without one: in a floating window, in the selected one, in
-    /// any other, or on the tab bar or the menu bar.
+    /// Where `text` starts in `window`. If `window` is `None`, the search tries floating windows,
+    /// the selected window, the other windows, the tab bar and the menu bar, in that order.
     pub fn locate(&self, text: &str, window: Option<usize>) -> Result<Point, NoSuchPlace> {
         let wanted = text.trim();
         let floating = self
@@ -97,7 +97,8 @@ impl Screen {
             .ok_or_else(|| NoSuchPlace::Text(text.to_owned()))
     }
 
-    /// A row and a column of the body of `window`, or else of the selected one.
+    /// The point at `row` and `column` in the body of `window`, which defaults to the selected
+    /// window.
     pub fn place(
         &self,
         row: usize,

@@ -1,14 +1,14 @@
-//! Tells one reader about a series of screens, in as few words as it can.
+//! Describes a series of screens to one model, as whole snapshots or as changes.
 
 use super::Screen;
 use super::diff::{Object, diff};
 use super::snapshot::Snapshot;
 use serde_json::{Value, json};
 
-/// Remembers what its reader was told last.
+/// Describes screens to one model, and remembers the last screen so that it can give only changes.
 pub struct Narrator {
     always_whole: bool,
-    /// The snapshot without its styles, and with them.
+    /// The last snapshot that was described: first without its styles, then with them.
     last: Option<(Object, Object)>,
 }
 

@@ -27,7 +27,7 @@ pub struct Highlight {
 /// A line as it reads: rows that a `\` continues are joined.
 #[derive(Debug, Clone)]
 pub struct JoinedLine {
-    /// With the blanks up to the window's edge.
+    /// The line's text, with the blanks up to the window's edge.
     pub content: StyledText,
     pub rows: Range<usize>,
 }
@@ -36,7 +36,7 @@ pub struct JoinedLine {
 #[derive(Debug, Clone)]
 pub struct Pane {
     pub area: Area,
-    /// For each row of its grid, on a graphical display.
+    /// The pixel positions of the cells in each row of the window's grid. Empty for a terminal.
     pub pixels: Vec<RowPixels>,
     /// Every row of the body, with the blanks up to the window's edge.
     pub rows: Vec<StyledText>,
@@ -104,7 +104,7 @@ impl Pane {
         &self.lines[..count]
     }
 
-    /// Those lines without trailing spaces, and with a newline between them.
+    /// The text of [`Self::used_lines`], without trailing spaces, joined by newlines.
     pub fn joined(&self) -> StyledText {
         let mut joined = StyledText::default();
         for (index, line) in self.used_lines().iter().enumerate() {
@@ -116,8 +116,8 @@ impl Pane {
         joined
     }
 
-    /// The body with each wrapped line in one piece, if Emacs has wrapped one at a word, behind a
-    /// prefix or with a mark of the package's choosing.
+    /// The window's body with each wrapped line in one piece. Returns `None` unless Emacs has
+    /// wrapped a line at a word, behind a prefix, or with a mark other than `\`.
     pub fn unwrapped(&self) -> Option<StyledText> {
         let wraps = &self.area.wraps;
         wraps.first()?;

@@ -4,8 +4,8 @@ use unicode_bidi::ParagraphBidiInfo;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-/// `text` in the one spelling that all which look like it share: with its accents composed, and
-/// without the joiners and selectors that leave no trace on the screen.
+/// Normalizes `text` so that texts which look alike compare equal. Accents are composed, no-break
+/// spaces become spaces, and invisible joiners and selectors are dropped.
 pub fn normalized(text: &str) -> String {
     let is_traceless = |c: &char| matches!(c, '\u{200b}'..='\u{200f}' | '\u{fe00}'..='\u{fe0f}');
     let text = text.replace('\u{a0}', " ");
@@ -26,8 +26,8 @@ pub fn is_read_in(text: &str, drawn: &str) -> bool {
     drawn.contains(text) || (!spelling.is_empty() && is_spelled())
 }
 
-/// The `drawn` lines [`normalized`], with their right-to-left text in the order of reading. Emacs
-/// has reordered that for drawing, and reordering it again undoes it.
+/// The `drawn` lines, [`normalized`] and with right-to-left text in reading order. Emacs reorders
+/// such text to draw it, and a second reordering undoes the first.
 pub fn as_read(drawn: &str) -> String {
     reordered(drawn, Marks::Composed)
 }
@@ -35,9 +35,9 @@ pub fn as_read(drawn: &str) -> String {
 /// How a display draws the combining marks of right-to-left text.
 #[derive(Clone, Copy, PartialEq)]
 enum Marks {
-    /// Each stays behind its letter, as on a terminal.
+    /// Each mark stays behind its letter, as on a terminal.
     Composed,
-    /// Each is reordered like a letter, as on X.
+    /// Each mark is reordered like a letter, as on X.
     Apart,
 }
 

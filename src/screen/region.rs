@@ -22,12 +22,12 @@ pub enum Rows {
     WithCursor,
 }
 
-/// Gives the ranges of bytes that are wanted of a text.
+/// A function that returns the byte ranges of its matches in a text.
 pub type TextFinder<'f> = &'f dyn Fn(&str) -> Vec<Range<usize>>;
 
 impl Screen {
-    /// What `find` picks from the `rows` of `window`, or else of each. It gets them as drawn, each
-    /// between two newlines.
+    /// The regions that `find` matches in the `rows` of `window`, or of every window if that is
+    /// `None`. `find` gets the rows as drawn, each between two newlines.
     pub fn regions(&self, window: Option<usize>, rows: Rows, find: TextFinder) -> Vec<Region> {
         let selected = self.snapshot.selected_window.number;
         let only = window.or((rows == Rows::WithCursor).then_some(selected));

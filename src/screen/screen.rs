@@ -13,15 +13,15 @@ use super::styled_text::StyledText;
 pub struct Screen {
     pub snapshot: Snapshot,
     pub picture: Picture,
-    /// Of a graphical display, if it was asked for and shows no key.
+    /// A screenshot of a graphical display, if one was asked for and no API key is on the screen.
     pub png: Option<Png>,
     /// The windows in order, and then the minibuffer.
     pub(crate) panes: Vec<Pane>,
     pub(crate) menu_bar: Option<Bar>,
     pub(crate) tab_bar: Option<Bar>,
     pub(crate) plain: Plain,
-    /// This screen with the text that has its background's colour, if there is any. Recordings of
-    /// format 1 hold that text.
+    /// A copy of this screen that keeps text drawn in its background's colour, if there is such
+    /// text. Recordings of format 1 hold that text.
     pub(crate) with_invisible_text: Option<Box<Screen>>,
 }
 
@@ -36,10 +36,10 @@ pub(crate) struct Bar {
 /// A display's cells.
 #[derive(Default)]
 pub struct Cells {
-    /// All that is shown.
+    /// The cells of the whole display.
     pub whole: Grid,
-    /// For each window and then the minibuffer, the grid in which its area is given. There are none
-    /// where that is `whole` for all.
+    /// A grid for each window and then for the minibuffer. Empty if every window's area refers to
+    /// `whole`.
     pub own: Vec<Grid>,
 }
 
@@ -48,7 +48,7 @@ impl Cells {
         std::iter::once(&mut self.whole).chain(&mut self.own)
     }
 
-    /// Puts stars in place of any key, and returns whether there was one.
+    /// Overwrites the API `keys` with stars, and returns whether any key was found.
     fn hide(&mut self, keys: &[String], layout: &Layout) -> bool {
         let mut found = false;
         for (index, area) in layout.areas().enumerate() {
@@ -82,7 +82,7 @@ impl Screen {
         Self::of_cells(Cells { whole: grid, own }, layout, keys, None)
     }
 
-    /// Reads the windows of `layout` from `cells`, with stars in place of any key.
+    /// Reads the windows of `layout` from `cells`, with stars in place of the API `keys`.
     pub fn of_cells(mut cells: Cells, layout: &Layout, keys: &[String], png: Option<Png>) -> Self {
         let shows_key = cells.hide(keys, layout);
         let mut with_invisible_text = None;

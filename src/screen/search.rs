@@ -20,7 +20,7 @@ pub struct View<'s> {
 }
 
 impl Screen {
-    /// Only `window`, or else everything.
+    /// A view of `window`, or of the whole screen if `window` is `None`.
     pub fn view(&self, window: Option<usize>) -> Result<View<'_>, NoSuchPlace> {
         if window.is_none() {
             return Ok(self.whole_view());
@@ -82,7 +82,7 @@ impl View<'_> {
         framed.chain(lines).any(|drawn| is_read_in(text, &drawn))
     }
 
-    /// How many of `texts`, from the first on, one window shows each after the one before.
+    /// The length of the longest prefix of `texts` that one window or bar shows in order.
     pub fn count_in_order(&self, texts: &[String]) -> usize {
         let count_in = |mut rest: &str, texts: &[String]| {
             let is_next = |text: &&String| {
@@ -99,8 +99,8 @@ impl View<'_> {
         self.passages().iter().map(best_count).max().unwrap_or(0)
     }
 
-    /// Each window with its bars, and the tab bar, row by row as drawn and with its wrap marks.
-    /// Those that read otherwise than they are drawn follow once more, as they read.
+    /// The text of each window with its bars, and of the tab bar, row by row as drawn and with wrap
+    /// marks. A text that is not ASCII is listed again, normalized and in reading order.
     pub fn drawn_rows(&self) -> Vec<String> {
         let mut drawn = Vec::new();
         for pane in self.panes {
@@ -163,7 +163,8 @@ impl View<'_> {
         found
     }
 
-    /// Whether `text` stands somewhere with every run satisfying `wanted`, given if it is blank.
+    /// Whether `text` occurs somewhere with all its runs satisfying `wanted`. `wanted` gets a run's
+    /// style, and whether the run is blank.
     fn shows_drawn(&self, text: &str, wanted: impl Fn(Style, bool) -> bool) -> bool {
         let fits = |(text, style): &(String, Style)| wanted(*style, text.trim().is_empty());
         self.occurrences(text)
@@ -192,7 +193,8 @@ impl View<'_> {
         })
     }
 
-    /// What `attributes` make of plain text, in words. `None` if it looks the same.
+    /// Describes in words how `attributes` change plain text. Returns `None` if they change
+    /// nothing.
     pub fn describe(&self, attributes: &Attributes) -> Option<String> {
         self.plain.describe(attributes.applied_to(self.plain.style))
     }

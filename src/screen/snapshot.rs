@@ -13,7 +13,7 @@ pub struct Snapshot {
     pub selected_window: SelectedWindow,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tab_bar: Option<String>,
-    /// Only with styles, and only under a theme.
+    /// How a theme has changed the face `default`. Only a snapshot with styles has this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plain_style: Option<String>,
     pub windows: Vec<Window>,

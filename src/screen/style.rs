@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-/// A colour as the display was told it.
+/// A colour, in the form in which Emacs sent it to the display.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 #[serde(from = "u32")]
 pub enum Color {
-    /// The terminal's own.
+    /// The terminal's default foreground or background.
     #[default]
     Default,
     Indexed(u8),
@@ -27,6 +27,7 @@ const NAMED_WHITE: Color = Color::Rgb(0xe5, 0xe5, 0xe5);
 impl Color {
     /// This colour by its red, green and blue, unless it is the terminal's own.
     fn as_rgb(self) -> Self {
+        // xterm's colours 16 to 231 are a cube with six levels a side, and the rest are greys.
         let level = |step: u8| if step == 0 { 0 } else { 55 + 40 * step };
         let [_, red, green, blue] = match self {
             Self::Default | Self::Rgb(..) => return self,
@@ -58,7 +59,8 @@ impl Color {
     }
 }
 
-/// As Emacs numbers a terminal's colours: the first eight by index, and the others as `0xrrggbb`.
+/// Reads Emacs's number for a terminal colour: an index for the first eight colours, and `0xrrggbb`
+/// for the others.
 impl From<u32> for Color {
     fn from(number: u32) -> Self {
         match number.to_be_bytes() {
@@ -91,9 +93,9 @@ pub struct Style {
 #[derive(Debug, Default, Clone, Copy, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Plain {
-    /// That of the face `default`.
+    /// The style of the face `default`.
     pub style: Style,
-    /// Whether Emacs takes the terminal's own background for black, and not for white.
+    /// Whether Emacs assumes that the terminal's default background is black, rather than white.
     pub dark: bool,
 }
 
@@ -168,7 +170,8 @@ impl Plain {
         (!words.is_empty()).then(|| words.join(", "))
     }
 
-    /// The same for a run of blanks, in which neither a font nor a foreground shows.
+    /// Like [`Self::describe`], for a run of blanks. Bold and italic are ignored, and so is the
+    /// foreground unless inverse video or a line makes it visible.
     pub(super) fn describe_blank(&self, style: Style) -> Option<String> {
         let shows_foreground = style.inverse || style.underline || style.strike_through;
         let foreground = if shows_foreground {
@@ -185,7 +188,7 @@ impl Plain {
         })
     }
 
-    /// What a theme has made of plain text itself, if anything.
+    /// Describes how a theme has changed the face `default`, if it has.
     pub(super) fn describe_itself(&self) -> Option<String> {
         let unthemed = Self {
             style: Style::default(),

@@ -4,7 +4,8 @@ use super::grid::{self, Cell};
 use super::style::{Plain, Style};
 use std::ops::Range;
 
-/// Some cells' text. Unlike the cells, it is small enough to keep for every step.
+/// The text of some cells, with its styles. Unlike the cells, it is small enough to keep for every
+/// step.
 #[derive(Debug, Default, Clone)]
 pub struct StyledText {
     pub text: String,
@@ -33,7 +34,7 @@ impl StyledText {
         }
     }
 
-    /// The part that lies in `bytes`.
+    /// The part of this text in the range `bytes`.
     pub fn part(&self, bytes: Range<usize>) -> Self {
         let mut part = Self::default();
         for (text, style) in self.runs_in(bytes) {
@@ -42,7 +43,7 @@ impl StyledText {
         part
     }
 
-    /// Without the spaces at its end, whatever their style.
+    /// This text without its trailing spaces, whatever their style.
     pub fn trimmed(&self) -> Self {
         self.part(0..self.text.trim_end_matches(' ').len())
     }

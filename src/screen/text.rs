@@ -1,4 +1,4 @@
-//! Spells any text so that it stays text, in a transcript as in a message.
+//! Escapes and quotes text for transcripts and messages.
 
 /// `text` with everything that a terminal or XML would not take as text spelled out.
 pub fn printable(text: &str) -> String {

@@ -34,7 +34,7 @@ pub enum Change {
 }
 
 impl Transcript {
-    /// Without the lines that a transcript with only `detail` lacks.
+    /// This transcript without the lines that belong to a level above `detail`.
     pub fn limited_to(mut self, detail: Detail) -> Self {
         self.0.retain(|line| match line.kind {
             LineKind::Wrap { .. } => detail >= Detail::Wraps,
@@ -104,7 +104,8 @@ impl Change {
         }
     }
 
-    /// `changes` as signed lines for a person, to whom a moved line would look like no change.
+    /// Formats `changes` as lines that start with `-` or `+`. A moved line gets a remark, since it
+    /// would otherwise look like no change.
     pub fn list(changes: &[Self]) -> Vec<String> {
         let describe = |(position, change): (usize, &Self)| {
             let is_its_removal = |other: &Self| !other.is_added() && other.line() == change.line();

@@ -12,7 +12,7 @@ pub struct Rect {
 }
 
 impl Rect {
-    /// The smallest that holds `points`.
+    /// The smallest rectangle that holds `points`.
     pub fn around(points: &[(f32, f32)]) -> Self {
         let mut rect = Self {
             left: f32::MAX,
@@ -50,12 +50,12 @@ impl Rect {
         self.spans(x) && (self.top..self.bottom).contains(&y)
     }
 
-    /// Whether `x` is between its sides.
+    /// Whether `x` is between the rectangle's left and right sides.
     pub fn spans(&self, x: f32) -> bool {
         (self.left..self.right).contains(&x)
     }
 
-    /// The part that is inside `other` too, if there is one.
+    /// The intersection of this rectangle and `other`, if they overlap.
     pub fn within(&self, other: &Self) -> Option<Self> {
         let part = Self {
             left: self.left.max(other.left),
@@ -74,7 +74,7 @@ pub struct Glyph {
     pub left: f32,
     pub right: f32,
     pub baseline: f32,
-    /// A height inside its row. The baseline of a row that is cut off may be outside.
+    /// A y coordinate inside the glyph's row. The baseline may lie outside a row that is cut off.
     pub middle: f32,
     /// The font's size.
     pub size: f32,
@@ -94,15 +94,16 @@ pub struct Fill {
 #[derive(Debug, Clone)]
 pub struct Bitmap {
     pub rect: Rect,
-    /// The rows of one that has a single `color`.
+    /// The pixel rows of a bitmap that is drawn in the single colour `color`. Empty for other
+    /// images.
     pub bits: Vec<u8>,
     pub color: Color,
 }
 
-/// Each list is in the order of drawing.
+/// Everything that Emacs drew in one frame. Each list is in the order of drawing.
 #[derive(Debug, Default)]
 pub struct Drawing {
-    /// Without the one that clears the frame.
+    /// The filled rectangles, except for the first fill, which clears the whole frame.
     pub fills: Vec<Fill>,
     pub glyphs: Vec<Glyph>,
     /// The outlines of rectangles: cursors, and the boxes for characters that no font has.
@@ -113,7 +114,8 @@ pub struct Drawing {
 }
 
 impl Drawing {
-    /// Puts the character that each box of hexadecimal digits stands for in place of that box.
+    /// Replaces each box of hexadecimal digits with the character that it stands for. Emacs draws
+    /// such a box for a character that no font has.
     pub fn read_missing_glyphs(&mut self) {
         for outline in std::mem::take(&mut self.outlines) {
             let is_inside = |glyph: &Glyph| outline.contains((glyph.left + 1.0, glyph.middle));

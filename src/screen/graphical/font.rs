@@ -8,11 +8,11 @@ use std::collections::HashMap;
 pub struct Font {
     pub bold: bool,
     pub italic: bool,
-    /// Latin text has codes of one byte, and other text of two.
+    /// The bytes in each character code: one for Latin text, and two for other text.
     code_bytes: usize,
     texts: HashMap<usize, String>,
     first_code: usize,
-    /// From `first_code` on, in thousandths of the font's size.
+    /// The width of each code from `first_code` on, in thousandths of the font's size.
     widths: Vec<f32>,
 }
 
@@ -26,6 +26,7 @@ impl Font {
             .get::<Stream>("ToUnicode")
             .and_then(|stream| stream.decoded().ok())
             .unwrap_or_default();
+        // A PDF font with two-byte codes keeps its widths in a descendant font.
         let wide = font
             .get::<Array>("DescendantFonts")
             .and_then(|fonts| fonts.iter::<Dict>().next());
@@ -63,7 +64,7 @@ impl Font {
     }
 }
 
-/// Cairo writes them as `[0 [WIDTH...]]`.
+/// The glyph widths of a font with two-byte codes. Cairo writes them as `[0 [WIDTH...]]`.
 fn wide_widths<'a>(descendant: &Dict<'a>) -> Option<Array<'a>> {
     let mut parts = descendant.get::<Array>("W")?.flex_iter();
     parts.next::<usize>()?;

@@ -5,14 +5,15 @@ use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
 
-/// The file starts with big-endian numbers of 32 bits. These are the indexes of some.
+/// Xvfb's file starts with a header of big-endian 32-bit numbers. This constant and the next five
+/// are indexes into that header.
 const HEADER_BYTES: usize = 0;
 const WIDTH: usize = 4;
 const HEIGHT: usize = 5;
 const BYTE_ORDER: usize = 7;
 const ROW_BYTES: usize = 12;
 const COLORS: usize = 19;
-/// A table of colours follows the header, and the rows follow that.
+/// The size of an entry in the colour table, which lies between the header and the pixel rows.
 const COLOR_BYTES: usize = 12;
 const PIXEL_BYTES: usize = 4;
 /// No screen that llm-test starts is wider or higher.
@@ -28,7 +29,7 @@ pub struct Pixels {
 }
 
 impl Pixels {
-    /// As much of `width` by `height` as the screen has.
+    /// Reads the top left `width` by `height` pixels, or fewer if the screen is smaller.
     pub fn read(file: &File, width: usize, height: usize) -> io::Result<Self> {
         let mut header = [0; 4 * (COLORS + 1)];
         file.read_exact_at(&mut header, 0)?;

@@ -62,7 +62,7 @@ impl Matrix {
         (a * x + c * y + e, b * x + d * y + f)
     }
 
-    /// `inner`, and then this.
+    /// The transformation that applies `inner` first, and then `self`.
     fn after(self, inner: Self) -> Self {
         let [a, b, c, d, ..] = self.0;
         let [p, q, r, s, x, y] = inner.0;
@@ -86,7 +86,7 @@ impl Matrix {
 #[derive(Clone)]
 struct GraphicsState {
     transform: Matrix,
-    /// Absent where nothing counts.
+    /// The clipping rectangle. `None` means that whatever is drawn is ignored.
     clip: Option<Rect>,
     color: Color,
     fills_with_image: bool,
@@ -98,13 +98,13 @@ struct GraphicsState {
 #[derive(Default)]
 struct Path {
     rects: Vec<Rect>,
-    /// The corners of what is no rectangle.
+    /// The corners of the path's parts that are not rectangles.
     points: Vec<(f32, f32)>,
     is_curved: bool,
 }
 
 impl Path {
-    /// Its rectangles, and one around the rest.
+    /// The path's rectangles, and one bounding rectangle around its other points.
     fn parts(&self) -> Vec<Rect> {
         let rest = (!self.points.is_empty()).then(|| Rect::around(&self.points));
         self.rects.iter().copied().chain(rest).collect()
@@ -138,6 +138,7 @@ impl Painter<'_> {
             }
             (b"rg", &[red, green, blue], _) => self.set_color(red, green, blue),
             (b"g", &[gray], _) => self.set_color(gray, gray, gray),
+            // `scn` selects a pattern as the paint, and Cairo writes an image source as a pattern.
             (b"scn", ..) => self.state.fills_with_image = true,
             (b"re", &[x, y, width, height], _) => {
                 let corners = [
@@ -149,6 +150,7 @@ impl Painter<'_> {
             (b"m" | b"l", &[x, y], _) => self.path.points.push(transform.apply(x, y)),
             (b"c", ..) => self.path.is_curved = true,
             (b"W" | b"W*", ..) => self.clip(),
+            // `W` leaves the path in place, and `n` then ends it without painting.
             (b"n", ..) => self.path = Path::default(),
             (b"f" | b"f*", ..) => self.fill(),
             (b"S", ..) => self.stroke(),
@@ -174,7 +176,8 @@ impl Painter<'_> {
         rect.within(&self.state.clip?)
     }
 
-    /// A curved clip only rounds the corner of a box off.
+    /// Narrows the clip to the current path. Drawing under a curved clip is ignored, since Emacs
+    /// uses one only to round off the corner of a box.
     fn clip(&mut self) {
         let corners = self
             .path

@@ -6,11 +6,11 @@ use unicode_width::UnicodeWidthStr;
 
 /// A fill that is at most this high is a line, and one at most this wide a border or a cursor.
 const THICKEST_LINE: f32 = 3.0;
-/// A gap of this part of a usual character is a blank. Rounded widths and the sides of boxes leave
-/// smaller gaps.
+/// The smallest gap that counts as a blank, as a fraction of a usual character's width. Rounded
+/// widths and the sides of boxes leave smaller gaps.
 const SMALLEST_GAP: f32 = 0.75;
 
-/// The frame's own font.
+/// The character width, line height and size of the frame's default font.
 #[derive(Clone, Copy)]
 pub struct Metrics {
     pub width: f32,
@@ -89,7 +89,8 @@ pub struct RowReader<'d> {
 }
 
 impl<'d> RowReader<'d> {
-    /// `image_text` gives the text for the image with this center.
+    /// Collects what `drawing` has inside `band`. `image_text` gives the text that stands for the
+    /// image with a given center.
     pub fn new(
         drawing: &'d Drawing,
         band: Rect,
@@ -185,7 +186,7 @@ impl<'d> RowReader<'d> {
         cells
     }
 
-    /// A space in text of the size of `item`. Emacs rounds widths to whole pixels.
+    /// The width of a space at the font size of `item`. Emacs rounds widths to whole pixels.
     fn space_width(&self, item: &Item) -> f32 {
         let size = item.glyph.map_or(self.metrics.size, |glyph| glyph.size);
         let growth = size / self.metrics.size;

@@ -8,12 +8,13 @@ use crate::{
 };
 use std::collections::HashMap;
 
-/// The fringe's arrows for a row that goes on in the next, and for that next row.
+/// The bitmaps of the fringe's wrap arrows: `CONTINUED` marks a row that wraps, and `CONTINUATION`
+/// the row after it.
 const CONTINUED: [u8; 8] = [0x3c, 0x3e, 0x03, 0x27, 0x3f, 0x3e, 0x3c, 0x3e];
 const CONTINUATION: [u8; 8] = [0x3c, 0x7c, 0xc0, 0xe4, 0xfc, 0x7c, 0x3c, 0x7c];
 
-/// The cells of every window in `layout`, whose areas are then given in those cells. `names` are
-/// what the child calls the bitmaps at [`bitmap_points`].
+/// Reads the cells of every window in `layout`, and updates each window's area to count in those
+/// cells. `names` holds the child's names for the bitmaps at [`bitmap_points`].
 pub fn read_windows(
     drawings: &[Drawing],
     layout: &mut Layout,
@@ -149,7 +150,7 @@ impl FrameReader<'_> {
             .push(cells.iter().map(|placed| placed.cell.clone()).collect());
     }
 
-    /// Reads the window `area`, and puts its rows and columns in the grid into it.
+    /// Reads a window into a grid, and sets the rows and columns of `area` to match that grid.
     fn window(&self, area: &mut Area) -> Grid {
         let pixels = area.pixels.clone();
         let body = Rect {
@@ -207,7 +208,8 @@ impl FrameReader<'_> {
         grid
     }
 
-    /// A place inside the character that the cursor is on. The probe has it drawn as an outline.
+    /// A point inside the character under the cursor. The probe has Emacs draw the cursor as an
+    /// outline.
     fn cursor(&self, body: Rect) -> Option<(f32, f32)> {
         let outline = self
             .drawing
@@ -217,7 +219,7 @@ impl FrameReader<'_> {
         Some((outline.left + 1.0, outline.center().1))
     }
 
-    /// The margins and the text of one row. One that goes on ends in a `\`, as on a terminal.
+    /// The cells of one row's margins and text. A row that wraps ends in a `\`, as on a terminal.
     fn body_row(&self, band: Rect, pixels: &PixelArea) -> Vec<PlacedCell> {
         let stretch = |(left, right)| Rect {
             left,
