@@ -11,7 +11,7 @@ const MOST_TRACES: usize = 10;
 /// One error, as the reports hold it.
 #[derive(Serialize)]
 pub struct TracedError {
-    /// Counted from 1. Set-up is step 0.
+    /// The step in which the error happened, counted from 1. Set-up is step 0.
     pub step: usize,
     pub message: String,
     /// The innermost call first.
@@ -52,6 +52,7 @@ pub fn traces(log: &Log, base: &Path) -> Vec<TracedError> {
 }
 
 fn place(call: &BacktraceFrame, base: &Path) -> PlacedCall {
+    // Emacs may have loaded the function from an `.elc`, but the line is in the `.el` beside it.
     let source = call.file.as_ref().map(|file| file.with_extension("el"));
     let line = source
         .as_deref()

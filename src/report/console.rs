@@ -82,7 +82,8 @@ pub fn backtraces(log: &Log, base: &Path) -> Vec<String> {
     traces(log, base).iter().filter_map(backtrace).collect()
 }
 
-/// `*ert*` makes a link of each `at FILE:LINE` that ends a line.
+/// Formats the backtrace of `trace`, if it has one. `*ert*` makes a link of each `at FILE:LINE`
+/// that ends a line.
 fn backtrace(trace: &TracedError) -> Option<String> {
     if trace.backtrace.is_empty() {
         return None;
@@ -132,7 +133,8 @@ pub fn drift(result: &TestResult) -> Vec<String> {
     lines
 }
 
-/// The other major version of Emacs that a green replay has drifted from. The run tells of it.
+/// The version of Emacs that made the recording, if a green replay has drifted and runs on another
+/// major version. Such drift is reported once for the whole run.
 pub fn drifts_from(result: &TestResult) -> Option<&str> {
     let is_harmless = result.is_expected() && result.update.is_none();
     let other_emacs = result.comparison()?.other_emacs.as_deref();

@@ -15,7 +15,8 @@ pub const FORMAT: u32 = 1;
 #[derive(Serialize, Deserialize)]
 pub struct JsonDocument<T, R> {
     pub format: u32,
-    /// One, unless reports were merged. The first release wrote none.
+    /// One entry for each run: several if reports were merged, and none in files from the first
+    /// release.
     #[serde(default = "Vec::new")]
     pub runs: Vec<R>,
     pub tests: Vec<T>,
@@ -33,7 +34,7 @@ pub struct JsonRun {
     /// In UTC, as in `2031-03-04T09:00:00Z`.
     pub started: String,
     pub seconds: f64,
-    /// The versions of the children.
+    /// The versions of Emacs that the children ran.
     pub emacs: BTreeSet<String>,
 }
 
@@ -64,7 +65,7 @@ pub fn spec_file(result: &TestResult, base: &Path) -> String {
         .to_string()
 }
 
-/// One member of `tests`. What a release has written here stays.
+/// One member of `tests`. Programs read these fields, so a field that was released must stay.
 #[derive(Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct JsonTest<'a> {
@@ -79,7 +80,7 @@ pub struct JsonTest<'a> {
     seconds: f64,
     tokens: Usage,
     suggestions: &'a [String],
-    /// These two are empty for a green test.
+    /// `errors` and `messages` are empty for a green test.
     errors: Vec<TracedError>,
     messages: Vec<String>,
     line: usize,

@@ -31,7 +31,7 @@ pub struct MergedXml {
 }
 
 impl MergedXml {
-    /// Adds the suites of the file with `text`. Gives nothing if that is none of llm-test's.
+    /// Adds the suites of the JUnit file `text`. Returns `None` if it is not in llm-test's format.
     pub fn add(&mut self, text: &str) -> Option<()> {
         let mut reader = Reader::from_str(text);
         let root = loop {

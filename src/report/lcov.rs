@@ -5,7 +5,7 @@ use crate::text::relative;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-/// The text of the file. A line has the count of the form that starts on it and runs most.
+/// The text of `lcov.info`. A line's count is the highest among the forms that start on it.
 pub fn render(results: &MutationResults, base: &Path) -> String {
     let runs = |place: usize| -> u64 {
         let counts = results.tests.iter().filter_map(|test| test.counts.as_ref());

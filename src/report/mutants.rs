@@ -8,7 +8,8 @@ use std::path::Path;
 const MOST_CHANGED_LINES: usize = 12;
 const LONGEST_CODE: usize = 160;
 
-/// Each unchecked mutant, then remarks with `more_lines` after them, and the counts last.
+/// The console text of a mutation run: each unchecked mutant, remarks, `more_lines`, and the
+/// counts.
 pub fn render(results: &MutationResults, more_lines: Vec<String>, base: &Path) -> String {
     let mut lines = Vec::new();
     for (index, mutant, class) in results.mutants() {
@@ -26,7 +27,7 @@ pub fn render(results: &MutationResults, more_lines: Vec<String>, base: &Path) -
     printable(&lines.join("\n"))
 }
 
-/// The size of each of the four classes.
+/// The numbers of caught, unchecked, unseen and unreached mutants, in words.
 fn counts(results: &MutationResults) -> String {
     format!(
         "{} caught, {} unchecked, {} unseen, {} unreached",

@@ -15,9 +15,9 @@ use std::time::SystemTime;
 #[derive(Serialize)]
 pub struct Summary {
     outcome: &'static str,
-    /// One line.
+    /// The first line of the outcome's reason.
     reason: String,
-    /// How long the test itself has taken, which may have been ahead of its turn in ERT.
+    /// How long the test itself took. It may have run before ERT came to it.
     seconds: f64,
     /// Why the outcome is unexpected, with the steps and the screen.
     account: Option<String>,
@@ -34,11 +34,11 @@ impl Summary {
 
 /// The results of a run so far.
 pub struct Reporter {
-    /// Messages name files from here.
+    /// The folder that file names in messages are relative to.
     base: PathBuf,
     report_folder: Option<PathBuf>,
     start: SystemTime,
-    /// Kept only for the report.
+    /// The results so far. They are kept only if there is a `report_folder`.
     results: Vec<TestResult>,
     totals: Totals,
 }
@@ -91,7 +91,7 @@ impl Reporter {
         )
     }
 
-    /// Returns the name of the page.
+    /// Writes the report's files into `folder`, and returns the path of the HTML page.
     fn write_files(
         &self,
         folder: &Path,

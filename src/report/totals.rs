@@ -13,7 +13,8 @@ pub struct Totals {
     replayed: usize,
     live: usize,
     drifted: usize,
-    /// Of those, the ones that were recorded with another major version of Emacs, and these.
+    /// How many drifted tests were recorded with another major version of Emacs. `other_emacsen`
+    /// holds those versions.
     drifted_across_versions: usize,
     other_emacsen: BTreeSet<String>,
     updates: BTreeMap<Update, usize>,

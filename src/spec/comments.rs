@@ -11,7 +11,8 @@ const MAX_WORDS_ON_LINE: usize = 100;
 /// The comments that end lines of a source.
 pub struct Comments<'s> {
     source: &'s str,
-    /// The lines that hold ` #`, up to there, and the byte at which that part ends.
+    /// For each line with ` #`: the trimmed text before the ` #`, and the byte at which that text
+    /// ends.
     line_ends: HashMap<&'s str, usize>,
 }
 
@@ -44,7 +45,7 @@ impl<'s> Comments<'s> {
         Self { source, line_ends }
     }
 
-    /// The comment after the value `text`. `end` is the byte at which that ends, if it is known.
+    /// The comment after the value `text`. `end` is the byte at which the value ends, if known.
     pub fn after(&self, text: &str, end: Option<usize>) -> Option<Comment<'s>> {
         if self.line_ends.is_empty() {
             return None;
@@ -56,7 +57,8 @@ impl<'s> Comments<'s> {
         is_comment.then_some(Comment { before, rest })
     }
 
-    /// Text that was folded from several lines is not in the source, but its last line is.
+    /// Finds the byte at which `text` ends, if YAML folded it from several lines. Such text is not
+    /// in the source as a whole, but its last line is.
     fn end_of_folded(&self, text: &str) -> Option<usize> {
         let spaces = text.rmatch_indices(' ').take(MAX_WORDS_ON_LINE);
         let mut tails = spaces.map(|(space, _)| &text[space + 1..]);
@@ -65,7 +67,7 @@ impl<'s> Comments<'s> {
 }
 
 impl Comment<'_> {
-    /// What to make of this comment after `value`, the text of `key`. `None` if it is harmless.
+    /// How serious this comment is after `value`, the text of `key`. `None` if it is harmless.
     pub fn severity(&self, key: &str, value: &str) -> Option<Severity> {
         let comment = self.rest.trim_start();
         let has_space_after_hash =
@@ -84,7 +86,7 @@ impl Comment<'_> {
         }
     }
 
-    /// The problem that this comment is dropped from the value of `key`.
+    /// The problem to report: YAML drops this comment from the value of `key`.
     pub fn problem(&self, key: &str) -> Problem {
         let dropped = quoted(&cut(self.rest.trim(), 40));
         let message = format!(

@@ -26,11 +26,12 @@ pub enum CopyError {
 #[derive(Debug, Default, Clone)]
 pub struct Copies {
     pub fixtures: Fixtures,
-    /// Each file and tree that they came from, by its name without links.
+    /// The canonical path of each file and tree that the fixtures came from.
     pub origins: Vec<PathBuf>,
 }
 
-/// The file or the tree at `source`, by paths from there. A file's own path is empty.
+/// Reads the file or tree at `source`. Each fixture's path is relative to `source`, so a single
+/// file has the empty path.
 pub fn read(source: &Path) -> Result<Copies, CopyError> {
     let root = source.canonicalize().map_err(unreadable(source))?;
     let mut tree = CopiedTree {
@@ -99,6 +100,7 @@ impl CopiedTree {
         for entry in folder.read_dir().map_err(unreadable(folder))? {
             let own_name = entry.map_err(unreadable(folder))?.file_name();
             // These are on one machine only, and would give its recordings other names.
+            // Finder writes `.DS_Store`, and Emacs's lock files start with `.#`.
             let is_local =
                 own_name == ".DS_Store" || own_name.as_encoded_bytes().starts_with(b".#");
             if !is_local {

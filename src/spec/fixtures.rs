@@ -105,7 +105,8 @@ impl SpecReader<'_> {
         }
     }
 
-    /// The path that was `typed` as `key`. It must not be in `seen`, and is added there.
+    /// Checks the path `typed`, which is the text of `key`, and returns it relative to the home
+    /// folder. A path that is already in `seen` is an error; a new path is added to `seen`.
     fn home_path(&mut self, typed: &str, key: &Node, seen: &mut HashSet<String>) -> Option<String> {
         let Some(path) = path_inside_home(typed) else {
             return self.error(key.place, not_in_home(typed));
@@ -119,7 +120,8 @@ impl SpecReader<'_> {
         Some(path)
     }
 
-    /// The entries of the mapping `node`, which is the value of `key` and maps `what`.
+    /// The entries of the mapping `node`, the value of `key`. If `node` is not a mapping, the error
+    /// says that it should map `what`.
     pub fn pairs<'n>(&mut self, key: &str, node: &'n Node, what: &str) -> &'n [(Node, Node)] {
         match &node.kind {
             NodeKind::Map(pairs) => return pairs,
@@ -137,7 +139,8 @@ fn not_in_home(typed: &str) -> String {
     )
 }
 
-/// `typed` as a plain path from the home folder, if it stays in there. The folder's own is empty.
+/// Normalizes `typed` to a path relative to the home folder. Returns `None` if it could lead
+/// outside, and an empty path for the home folder itself.
 fn path_inside_home(typed: &str) -> Option<String> {
     let relative = typed.strip_prefix("~/").unwrap_or(typed);
     if relative.contains('\0') {

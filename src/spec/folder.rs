@@ -10,11 +10,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// What was read. Groups come only with no errors.
+/// The result of reading spec files. `groups` is empty if there is any error.
 #[derive(Default)]
 pub struct LoadedSpecs {
     pub groups: Vec<(Arc<Group>, Vec<Test>)>,
-    /// These and the warnings read `file:line:column: message`.
+    /// Each error and each warning has the form `file:line:column: message`.
     pub errors: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -44,6 +44,7 @@ pub(super) fn spec_files(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().to_lowercase();
         let is_yaml = name.ends_with(".yaml") || name.ends_with(".yml");
+        // Emacs names its lock files `.#NAME` and its auto-save files `#NAME#`.
         let is_hidden_or_temporary = name.starts_with(['.', '#']) || name.starts_with("~$");
         let path = entry.path();
         if is_yaml && !is_hidden_or_temporary && !path.is_dir() {
@@ -139,7 +140,7 @@ impl LoadedSpecs {
         self.groups.extend(contents.groups);
     }
 
-    /// ERT would silently keep only the last test of each name.
+    /// Reports tests that share a name, since ERT would silently keep only the last of them.
     fn report_duplicate_names(&mut self, base: &Path) {
         let mut by_name: HashMap<&str, &Test> = HashMap::new();
         let mut duplicates = Vec::new();

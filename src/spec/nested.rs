@@ -5,7 +5,7 @@ use super::source;
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-/// The folder may be a whole project, so the search is bounded.
+/// The most folders to search. The spec folder may be a whole project.
 const MAX_FOLDERS: usize = 500;
 
 /// The files below `folder`, but not in it, that look like specs. Other YAML may be a fixture.
@@ -23,7 +23,7 @@ pub fn nested_specs(folder: &Path) -> Vec<PathBuf> {
     specs
 }
 
-/// Those that are neither hidden nor links.
+/// The subfolders of `folder` that are neither hidden nor links, sorted.
 fn subfolders(folder: &Path) -> Vec<PathBuf> {
     let mut found = Vec::new();
     for entry in folder.read_dir().into_iter().flatten().flatten() {

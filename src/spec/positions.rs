@@ -37,7 +37,8 @@ impl Position {
     }
 }
 
-/// By the number of each node of a valid file. A list or a mapping starts at its first scalar.
+/// The position of each node of a valid file, indexed by the node's number. A list or a mapping
+/// starts at its first scalar.
 pub fn of_all_nodes(source: &str) -> Vec<Position> {
     let found = RefCell::new(Vec::new());
     for document in serde_yaml::Deserializer::from_str(source) {
@@ -59,7 +60,8 @@ pub fn of_all_nodes(source: &str) -> Vec<Position> {
 struct PositionFinder<'f>(&'f RefCell<Vec<Option<Position>>>);
 
 impl PositionFinder<'_> {
-    /// Takes an error as a scalar.
+    /// Returns the value of `read`. An error means that a scalar was refused, so the error's
+    /// position is noted as that scalar's.
     fn note<T, E: fmt::Display>(self, read: Result<T, E>) -> Option<T> {
         let error = match read {
             Ok(value) => return Some(value),

@@ -7,7 +7,7 @@ use super::yaml::{self, Node, NodeKind, NodePlace};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-/// Each problem costs a parse to find its line.
+/// The most errors, and the most warnings, to report. Finding an error's line costs a parse.
 pub const MAX_PROBLEMS: usize = 10;
 
 /// Says what is wrong with the parentheses or strings of some Lisp, if anything is.
@@ -70,7 +70,7 @@ impl<'s> SpecReader<'s> {
         }
     }
 
-    /// A scalar as it was typed. Null is no text, and no error either.
+    /// A scalar as it was typed. A null gives `None`, without an error.
     pub fn text(&mut self, key: &str, node: &Node) -> Option<String> {
         let remedy = "put it in quotes, or on its own lines after `|`";
         match &node.kind {
@@ -90,7 +90,7 @@ impl<'s> SpecReader<'s> {
         }
     }
 
-    /// The texts of a list, or the one text that stands for it.
+    /// The texts of a list, each with its place. A single text counts as a list of one.
     pub fn items(&mut self, key: &str, node: &Node) -> Vec<(NodePlace, String)> {
         let mut items = Vec::new();
         for item in node.one_or_many() {

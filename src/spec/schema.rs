@@ -32,7 +32,8 @@ pub const OPTION_KEYS: &[&str] = &[
     "allow-network",
 ];
 
-/// Each test repeats its group's name and tags, so these bound what a file can grow to.
+/// The longest name or tag. Each test repeats its group's name and tags, so this limit and
+/// `MAX_NAMES` bound the memory that a file can take.
 pub const MAX_NAME_CHARS: usize = 200;
 const MAX_NAMES: usize = 100;
 

@@ -19,7 +19,7 @@ const WESTERN_HINT: &[u8] = b"us";
 pub struct Source {
     pub path: PathBuf,
     pub text: String,
-    /// Of each node. Only a failure needs them.
+    /// The position of each node, by its number. These are found only when one is first needed.
     positions: OnceCell<Vec<Position>>,
 }
 

@@ -25,7 +25,8 @@ impl<'n> Mapping<'n> {
 }
 
 impl SpecReader<'_> {
-    /// The group in a YAML document, and its tests. It is of use only if no error was noted.
+    /// Reads the group in a YAML document, and its tests. The result is valid only if no error was
+    /// noted.
     pub fn group(&mut self, node: &Node) -> Option<(Arc<Group>, Vec<Test>)> {
         if !matches!(node.kind, NodeKind::Map(_)) {
             let message = "a spec is a mapping with the keys `group` and `tests`";
@@ -62,7 +63,8 @@ impl SpecReader<'_> {
         Some(tests.collect())
     }
 
-    /// A test from a mapping, or from a description alone. Without a `name` it has its `number`.
+    /// Reads a test from a mapping, or from a description alone. A test without a `name` is named
+    /// by its `number`.
     fn test(&mut self, node: &Node, number: usize, group: &Arc<Group>) -> Option<Test> {
         let mapping = match node.kind {
             NodeKind::Map(_) => self.mapping(node, TEST_KEYS),
@@ -133,7 +135,8 @@ impl SpecReader<'_> {
         entries
     }
 
-    /// A key that is missing is not reported after a wrong one, which is likely the same mistake.
+    /// The value of the required `key`. Its absence is an error, unless the mapping has a wrong
+    /// key, which is likely the same mistake.
     fn required<'n>(&mut self, key: &str, mapping: &Mapping<'n>) -> Option<&'n Node> {
         let value = mapping.get(key);
         if value.is_none() && !mapping.has_wrong_key {

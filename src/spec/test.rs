@@ -103,12 +103,12 @@ impl Test {
             .collect()
     }
 
-    /// The files and trees that `copy` has read, by names that have no link in them.
+    /// The canonical paths of the files and trees that `copy` has read.
     pub fn copy_origins(&self) -> impl Iterator<Item = &PathBuf> {
         self.layers().flat_map(|options| &options.copies.origins)
     }
 
-    /// The child's own variables.
+    /// The environment variables that the spec sets in the child.
     pub fn env(&self) -> BTreeMap<String, String> {
         self.layers()
             .flat_map(|options| options.env.clone())
@@ -216,7 +216,7 @@ impl Test {
         self.folder().parent().unwrap_or(self.folder())
     }
 
-    /// Where the entry starts.
+    /// Where the test starts in its spec file.
     pub fn position(&self) -> Position {
         self.group.source.position_of(self.place.number())
     }

@@ -22,7 +22,8 @@ pub struct LocalTime {
 }
 
 impl LocalTime {
-    /// A date alone means its noon, which is far from either midnight.
+    /// Parses a date with an optional time. A date alone means noon, which is far from either
+    /// midnight.
     pub(super) fn parse(text: &str) -> Option<Self> {
         let parts = DATE_AND_TIME.captures(text.trim())?;
         let number = |index| {
@@ -55,7 +56,7 @@ impl LocalTime {
     }
 }
 
-/// A version of Emacs, such as 29.1. They compare as their numbers do.
+/// A version of Emacs, such as 29.1. Versions are compared number by number.
 #[derive(Debug, Clone, PartialEq, PartialOrd)]
 pub struct Version(Vec<u32>);
 

@@ -8,11 +8,12 @@ use crate::step::DisplayKind;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-/// llm-test finds a child's files and processes by these.
+/// The variables that a spec cannot set, since llm-test relies on their values in the child.
 const FIXED_VARIABLES: [&str; 3] = ["HOME", "TMPDIR", "TERM"];
 
 impl SpecReader<'_> {
-    /// What `parse` makes of the text of `key`, which `needs` describes.
+    /// Parses the value of `key` with `parse`. If that fails, the error says that `key` needs
+    /// `needs`.
     fn parsed<T>(
         &mut self,
         key: &str,
@@ -29,7 +30,7 @@ impl SpecReader<'_> {
         })
     }
 
-    /// `width` or `height`.
+    /// Reads the value of `width` or `height`, which must lie in `range`.
     pub fn cells(&mut self, key: &str, node: &Node, range: RangeInclusive<u16>) -> Option<u16> {
         let needs = format!("a whole number from {} to {}", range.start(), range.end());
         self.parsed(key, node, &needs, |text| {

@@ -34,9 +34,9 @@ pub struct Node {
 /// What a node holds.
 #[derive(Debug)]
 pub enum NodeKind {
-    /// Nothing, or a word for it.
+    /// An empty value, or a word for null such as `~`, as it was typed.
     Null(String),
-    /// `end` is the byte at which the text ends in the source, if it stands there as it is.
+    /// A scalar. `end` is the byte at which it ends in the source, if it stands there verbatim.
     Text {
         text: String,
         end: Option<usize>,
@@ -78,8 +78,9 @@ pub fn locate(source: &str, place: NodePlace) -> Position {
     }
 }
 
-/// The scanner takes quadratic time on open brackets, and much memory on `- - -`, before any limit
-/// of ours applies. So wherever the text looks deeply nested, the part up to there is tried first.
+/// Fails early if `source` is nested too deeply. The YAML scanner takes quadratic time on open
+/// brackets, and much memory on `- - -`, before any limit of ours applies. So wherever the text
+/// looks deeply nested, the part up to there is parsed first.
 fn refuse_deep_nesting(source: &str) -> Result<(), Problem> {
     let mut open_brackets = 0_usize;
     let mut indicators_on_line = 0;

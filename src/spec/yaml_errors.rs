@@ -89,7 +89,7 @@ fn stray_characters(source: &str, position: Position, cause: &str) -> Option<Pro
     Some(Problem::new(position, message))
 }
 
-/// Finds the first one, if it stands no later than `last_line`.
+/// Finds the first no-break space after a colon, if it stands no later than `last_line`.
 fn no_break_space_after_colon(source: &str, last_line: usize) -> Option<Problem> {
     let colon = source.find(":\u{a0}")?;
     let position = Position::after(&source[..=colon]);

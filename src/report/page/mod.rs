@@ -63,7 +63,8 @@ pub fn part_without_screens(runs: &[Value], tests: &[Value]) -> Value {
     json!({"runs": runs, "tests": traces, "pools": Pools::new().into_json()})
 }
 
-/// The parts of the page with `text`. One of the first release has none.
+/// Reads the data of each run back from the HTML `text`. Returns `None` for a page from the first
+/// release, which lacks that data.
 pub fn parts_of(text: &str) -> Option<Vec<Value>> {
     let (data, _) = text.split_once(DATA_START)?.1.split_once("</script>")?;
     Some(serde_json::from_str::<PageData>(data).ok()?.parts)
@@ -72,6 +73,7 @@ pub fn parts_of(text: &str) -> Option<Vec<Value>> {
 /// The text of the page.
 pub fn render(parts: Vec<Value>) -> String {
     let data = Value::from_iter([("parts", parts)]).to_string();
+    // A browser would end the element at a `</script>` in the data, even inside a JSON string.
     let without_markup = data.replace('<', "\\u003c").replace('>', "\\u003e");
     include_str!("page.html")
         .replace("/*STYLE*/", include_str!("page.css"))

@@ -9,7 +9,7 @@ use std::path::Path;
 /// The most characters of a mutant's code, and of its lines before and after it.
 const LONGEST_CODE: usize = 600;
 
-/// Each mutant that has one of the four classes.
+/// The page's data for each mutant that is caught, unchecked, unseen or unreached.
 pub fn describe(results: &MutationResults, base: &Path) -> Vec<Value> {
     let describe_one = |(index, mutant, class): (usize, &Mutant, &MutantClass)| {
         let mut entry = match class {

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use unicode_width::UnicodeWidthChar;
 
-/// A screen, by the numbers of its parts.
+/// A screen whose rows and picture are given as indexes into the [`Pools`].
 #[derive(Serialize)]
 pub struct PooledScreen {
     rows: Vec<usize>,
@@ -15,7 +15,7 @@ pub struct PooledScreen {
     picture: Option<usize>,
 }
 
-/// The parts that screens share.
+/// The distinct rows and pictures of a run's screens.
 pub struct Pools<'a> {
     rows: NumberedSet<'a, Vec<Span>>,
     pictures: NumberedSet<'a, Png>,
@@ -42,7 +42,7 @@ impl<'a> Pools<'a> {
         }
     }
 
-    /// The parts by their numbers.
+    /// The rows, styles and pictures as JSON arrays, in the order of their indexes.
     pub fn into_json(self) -> Value {
         let mut styles = NumberedSet::new();
         let mut rows: Vec<Vec<Value>> = Vec::new();
@@ -85,8 +85,8 @@ impl<'a, T: Eq + Hash> NumberedSet<'a, T> {
     }
 }
 
-/// `[text, style]`, and for a character beyond ASCII also its cells, which a browser's font would
-/// not respect.
+/// Splits `span` into `[text, style]` pieces. A character beyond ASCII gets its own piece with its
+/// width in cells as a third item, since a browser's font would not keep that width.
 fn pieces<'a>(span: &'a Span, styles: &mut NumberedSet<'a, Style>) -> Vec<Value> {
     let style = styles.number(&span.style);
     let chars: Vec<char> = span.text.chars().collect();

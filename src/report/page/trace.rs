@@ -33,7 +33,7 @@ pub struct Trace<'a> {
     messages: Vec<String>,
 }
 
-/// The start, or a step.
+/// One screen in a test's trace: the screen after set-up, or after a step.
 #[derive(Serialize)]
 struct TraceFrame<'a> {
     title: String,
@@ -53,7 +53,7 @@ struct TraceFrame<'a> {
 struct TraceMark {
     #[serde(flatten)]
     region: Region,
-    /// Whether the evidence that it belongs to is against the text.
+    /// Whether the check wants the text to be absent, as with `hides` and `lacks`.
     unwanted: bool,
 }
 
@@ -81,7 +81,8 @@ impl<'a> Trace<'a> {
     }
 }
 
-/// The number of the step that tells why a test did not pass. It is the start for one that did.
+/// The number of the step that shows why a test did not pass. It is 0, the start, for an expected
+/// pass.
 fn telling_step(result: &TestResult, log: &Log) -> usize {
     let mut latest_checks = log.latest_checks().into_iter();
     let failing_check = latest_checks.find(|index| log.steps[*index].status == Status::Fails);
