@@ -46,7 +46,7 @@ pub enum ToolError {
     UnreadAnswer,
 }
 
-/// What a call gives.
+/// The result of a tool call, as the client gets it.
 #[derive(Debug, Default)]
 pub struct ToolResult {
     pub text: String,
@@ -82,7 +82,7 @@ impl From<ToolError> for ToolResult {
     }
 }
 
-/// A call that has yet to be replied to. Dropping it ends its progress.
+/// A tool call that awaits its reply. Dropping the call ends its progress reports.
 pub struct McpCall {
     pub tool: Tool,
     pub arguments: Value,
@@ -95,9 +95,9 @@ pub struct CallProgress {
     pub id: Value,
     pub cancellation: Cancellation,
     output: ClientOutput,
-    /// Present if the client has asked for progress.
+    /// The client's `progressToken`, if it has asked for progress reports.
     token: Option<Value>,
-    /// Absent once the call has ended.
+    /// The progress so far. `None` once the call has ended.
     state: Mutex<Option<ProgressState>>,
 }
 
@@ -188,7 +188,7 @@ impl CallProgress {
         }
     }
 
-    /// Sends a report if one is wanted and due. Returns whether the call goes on.
+    /// Sends a progress report if one is wanted and due. Returns `false` if the call has ended.
     pub fn report_unless_ended(&self) -> bool {
         let mut state = self.state();
         let Some(state) = state.as_mut() else {

@@ -5,7 +5,7 @@ use crate::text::{cut, quoted};
 use crate::tools::{Tool, mcp_tools};
 use serde_json::{Value, json};
 
-/// The newest first.
+/// The versions of MCP that begin with `initialize`, the newest first.
 const HANDSHAKE_VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 const STATELESS_VERSION: &str = "2026-07-28";
 const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
@@ -17,10 +17,10 @@ const PROMPT_DESCRIPTION: &str = "Write and record UI tests for an Emacs package
 /// How long a client may keep a list, which changes only with llm-test.
 const CACHE_MILLISECONDS: u64 = 3_600_000;
 
-/// How a client speaks.
+/// The generation of MCP that a client speaks: with a handshake, or stateless.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Era {
-    /// It opens with `initialize`.
+    /// The client opens with an `initialize` request.
     Handshake,
     /// Each request names its version.
     Stateless,
@@ -40,7 +40,7 @@ impl Era {
         }
     }
 
-    /// `result` with what this era asks of every result.
+    /// Adds to `result` the fields that this era of MCP requires in every result.
     pub fn complete(self, mut result: Value) -> Value {
         if self == Self::Stateless {
             result["resultType"] = "complete".into();

@@ -14,7 +14,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// What Lisp says of the server's settings.
+/// The server's settings, as Lisp hands them over.
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct ServerOptions {
@@ -27,7 +27,7 @@ pub struct ServerOptions {
     pub confines: bool,
 }
 
-/// What every tool works with.
+/// The state that all the server's tools share: its options, and the agent's unsaved attempts.
 pub struct ServedSpecs {
     pub options: ServerOptions,
     unsaved: Mutex<HashMap<String, Recording>>,
@@ -39,7 +39,8 @@ impl ServedSpecs {
         Self { options, unsaved }
     }
 
-    /// By test, the steps of the agent's last attempt if that left no recording.
+    /// The steps of the agent's last attempt at each test, by the test's name, if that attempt left
+    /// no recording.
     pub fn unsaved(&self) -> MutexGuard<'_, HashMap<String, Recording>> {
         self.unsaved.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -56,7 +57,7 @@ pub fn read_specs(context: &TaskContext) -> Result<SpecList, ToolError> {
     Ok(context.controller.specs(&context.until_cancelled())?)
 }
 
-/// The ERT name that `given` stands for, which may lack the `llm-test/`.
+/// The ERT name for the test name `given`, in which the prefix `llm-test/` is optional.
 pub fn full_name(given: &str) -> String {
     format!("llm-test/{}", given.trim().trim_start_matches("llm-test/"))
 }

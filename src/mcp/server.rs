@@ -67,7 +67,8 @@ pub(super) fn serve_on(
     Ok(())
 }
 
-/// Answers what needs no waiting, and keeps track of the calls that do.
+/// The MCP server. It answers simple requests at once, and tracks the tool calls that tasks work
+/// on.
 struct Server<'c> {
     context: &'c TaskContext,
     served: Arc<ServedSpecs>,
@@ -75,12 +76,13 @@ struct Server<'c> {
     /// The calls that have not ended, each with the name of the test that it is for, if any.
     calls: Vec<(Arc<CallProgress>, Option<String>)>,
     suite_tasks: Vec<Task<()>>,
-    /// By the name of their test.
+    /// The worker of each open test, by the test's name.
     workers: HashMap<String, TestWorker>,
 }
 
 impl Server<'_> {
     fn take(&mut self, RpcMessage { id, method, params }: RpcMessage) {
+        // A message without an id is a notification, which JSON-RPC forbids answering.
         let Some(id) = id else {
             if method == "notifications/cancelled" {
                 self.cancel(&params["requestId"]);
@@ -179,7 +181,8 @@ impl Server<'_> {
         }
     }
 
-    /// Returns when every child is gone.
+    /// Gives running calls `CLOSING_TIME` to end, cancels the rest, and returns when every child is
+    /// gone.
     fn close(mut self) {
         let end = Instant::now() + CLOSING_TIME;
         while !self.calls.is_empty() && Instant::now() < end {

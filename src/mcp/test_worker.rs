@@ -87,14 +87,15 @@ struct AgentTest {
     old: Option<Predecessor>,
 }
 
-/// The task's own state: the test, while it is open.
+/// The state of a [`TestWorker`]'s task, which holds the test while it is open.
 struct TestSlot {
     context: TaskContext,
     served: Arc<ServedSpecs>,
     name: String,
     test: Option<AgentTest>,
     has_open_test: Arc<AtomicBool>,
-    /// What cancelled calls gave. The next frame builds on theirs, and they may tell of errors.
+    /// The results of cancelled calls, which the agent has not read. They go out with the next
+    /// reply, since its screen changes build on them and they may tell of errors.
     unread: Option<String>,
 }
 
@@ -300,7 +301,8 @@ impl TestSlot {
         has_steps
     }
 
-    /// The agent has seen the steps and the screens, so it gets less than a maintainer does.
+    /// The reply that tells the agent how the test has ended. It leaves out the steps and the
+    /// screens, which the agent has seen.
     fn ending(&self, job: &Job, result: TestResult) -> ToolResult {
         let result = job.finish(result);
         let mut paragraphs = vec![format!("{}\n{}", verdict(&result), result.outcome.reason())];
@@ -317,7 +319,7 @@ impl TestSlot {
     }
 }
 
-/// The recording of the job's test, or else the one that it had before it was edited.
+/// The recording of the job's test, or else the recording from before the test was edited.
 fn predecessor(job: &Job) -> Result<Option<Predecessor>, Stop> {
     let file = job.old_recording().and_then(Ancestor::found);
     let read = |file: std::path::PathBuf| {

@@ -51,7 +51,7 @@ impl RpcError {
     }
 }
 
-/// A request, or with no id a notification.
+/// A JSON-RPC request, or a notification if it has no id.
 #[derive(Debug)]
 pub struct RpcMessage {
     pub id: Option<Value>,
@@ -69,7 +69,8 @@ pub fn take_standard_streams() -> io::Result<(File, File)> {
     Ok((input, output))
 }
 
-/// Gives the messages of `input` until that ends. A line that is none is answered on `output`.
+/// Starts a thread that reads messages from `input` until it ends. A line that is not a valid
+/// message gets an error on `output`.
 ///
 /// A read cannot be cancelled, so nothing waits for the thread that does it.
 pub fn start_reading(
@@ -107,7 +108,8 @@ fn next_message(input: &mut impl BufRead, output: &ClientOutput) -> Option<RpcMe
     }
 }
 
-/// There is no message in an empty line or in a response. An error has the id to answer it with.
+/// Parses one line. An empty line or a response gives `None`. An error comes with the id to answer
+/// it under.
 fn parse(line: &str) -> Result<Option<RpcMessage>, (Value, RpcError)> {
     let line = line.trim_start_matches('\u{feff}').trim();
     if line.is_empty() {
@@ -132,7 +134,8 @@ fn parse(line: &str) -> Result<Option<RpcMessage>, (Value, RpcError)> {
     }
 }
 
-/// The way to the client, for any thread. Sending never waits, even if the client does not read.
+/// Sends messages to the client from any thread. Sending never waits, even if the client does not
+/// read.
 #[derive(Clone)]
 pub struct ClientOutput(Sender<Value>);
 

@@ -1,4 +1,4 @@
-//! From a suite to the class of each mutant.
+//! Runs mutation: replays the suite, lists the mutants, and tries a sample of them.
 
 use super::failure::MutationFailure;
 use super::files;
@@ -45,7 +45,8 @@ impl<'c> Campaign<'c> {
         })
     }
 
-    /// Gives `reporter` the results of the sound package. After a stop, some mutants are not tried.
+    /// Classifies the mutants, and gives `reporter` the test results of the unmutated package. If
+    /// the run is stopped, some mutants are left untried.
     pub fn run(&self, reporter: &mut Reporter) -> Result<MutationResults, MutationFailure> {
         let named = files::named(&self.options.files, &self.options.run.directory)?;
         let mut green = self.replay_suite(reporter)?;
@@ -67,7 +68,8 @@ impl<'c> Campaign<'c> {
         })
     }
 
-    /// Replays the tests as any run does. At least one of them is then green, and none is red.
+    /// Replays the tests without mutants, and returns the green ones. Fails if any test is red, or
+    /// if none is green.
     fn replay_suite(
         &self,
         reporter: &mut Reporter,
@@ -91,7 +93,8 @@ impl<'c> Campaign<'c> {
         }
     }
 
-    /// Reads the files that are `named`, or else the project's own that the tests load.
+    /// Reads the libraries to mutate: the `named` files, or else the project's files that the tests
+    /// load.
     fn survey(
         &self,
         named: BTreeSet<PathBuf>,
@@ -177,8 +180,8 @@ impl<'c> Campaign<'c> {
         Ok(listed)
     }
 
-    /// Tries a sample of the reached mutants. The samples are consecutive stretches of one order,
-    /// so no two of them share a mutant.
+    /// Tries a sample of the reached mutants. Samples are consecutive slices of one fixed order, so
+    /// no two samples share a mutant.
     fn try_sample(
         &self,
         all: &mut [JudgedMutant],

@@ -26,7 +26,8 @@ pub fn named(names: &[String], base: &Path) -> Result<BTreeSet<PathBuf>, Mutatio
     names.iter().map(find).collect()
 }
 
-/// The source in the project of `env` that the child's file `loaded` was made of, if any.
+/// The project's source file for the file `loaded`, which a child has loaded. Returns `None` for
+/// generated files, test code, and files from other projects.
 pub fn own_source(loaded: &Path, env: &TestEnv) -> Option<PathBuf> {
     let source = loaded.with_extension("el");
     let name = source.file_stem()?.to_str()?;
@@ -44,7 +45,8 @@ pub fn own_source(loaded: &Path, env: &TestEnv) -> Option<PathBuf> {
     candidates.find(|file| !file.starts_with(env.test.folder()) && is_made_of(loaded, file))
 }
 
-/// The lines of `text`, which is that of `file`, that are not as they were at git's `revision`.
+/// The numbers of the lines in `text`, the contents of `file`, that have changed since git's
+/// `revision`.
 pub fn changed_lines(
     file: &Path,
     text: &str,

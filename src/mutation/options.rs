@@ -3,17 +3,17 @@
 use crate::run::RunOptions;
 use serde::Deserialize;
 
-/// What Lisp says of a run of mutation.
+/// The options of a mutation run, as Lisp hands them over.
 #[derive(Clone, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct MutationOptions {
     #[serde(flatten)]
     pub run: RunOptions,
-    /// If there are none, the project's own libraries that the tests load.
+    /// The files to mutate. If this is empty, they are the project's libraries that the tests load.
     pub files: Vec<String>,
-    /// The most reached mutants to try. Absent for all.
+    /// How many of the reached mutants to try at most. `None` means all of them.
     pub sample_size: Option<usize>,
-    /// Which sample of that size, from 1.
+    /// Which sample of `sample_size` mutants to try, counted from 1.
     pub sample: usize,
     /// A revision of git's. Only lines that have changed since then are mutated.
     pub since: Option<String>,

@@ -1,4 +1,4 @@
-//! What a replay showed, and how a mutant's differs from what the sound package shows.
+//! Compares the screens of a mutant's replay with those of the sound (unmutated) package.
 
 use crate::recording::Masks;
 use crate::step::Log;
@@ -13,7 +13,7 @@ pub struct ReplayScreens(pub Vec<StepScreen>);
 /// The screen after set-up, after a step, or after the last look.
 #[derive(Debug, Clone)]
 pub struct StepScreen {
-    /// As in `after step 2, send-keys "a"`.
+    /// When the screen was taken, as in `after step 2, send-keys "a"`.
     pub place: String,
     pub screen: Arc<Screen>,
     pub transcript: Transcript,
@@ -55,7 +55,8 @@ impl ReplayScreens {
         Self(moments)
     }
 
-    /// For each moment by its index, how this differs from the last of the `sound` replays.
+    /// The index and the changes of each screen that differs from the last of the `sound`
+    /// (unmutated) replays.
     pub fn differences(&self, sound: &[ReplayScreens]) -> Vec<(usize, Vec<Change>)> {
         let differs = |(index, moment): (usize, &StepScreen)| {
             let usual: Vec<&StepScreen> = sound
@@ -70,7 +71,8 @@ impl ReplayScreens {
 }
 
 impl StepScreen {
-    /// Leaves out what varies between the `sound` moments, and what only came sooner or later.
+    /// How this screen differs from the last of the `sound` screens of the same step. Ignores what
+    /// varies among the sound screens, and what only appeared sooner or later.
     fn changes_from(&self, sound: &[&StepScreen]) -> Vec<Change> {
         let is_like = |other: &&StepScreen| {
             self.transcript == other.transcript
@@ -91,12 +93,12 @@ impl StepScreen {
     }
 }
 
-/// Takes out of `changes` what is like `noise`, which is how another sound screen differs.
+/// Removes the `changes` that resemble `noise`, the difference between two unmutated replays.
 fn excuse(changes: &mut Vec<Change>, noise: &[Change]) {
     if noise.is_empty() {
         return;
     }
-    // These follow from the length of the text.
+    // The cursor's place and the wraps follow from the length of the text.
     changes.retain(|change| {
         !matches!(
             change.line().kind,
@@ -127,7 +129,8 @@ fn excuse(changes: &mut Vec<Change>, noise: &[Change]) {
     changes.retain(|change| !(change.is_added() && others.contains(&change.line())));
 }
 
-/// Whether `third` has the words at its start and its end that `first` and `second` share.
+/// Whether `third` starts and ends with the words that `first` and `second` both start and end
+/// with.
 fn varies_alike(first: &Line, second: &Line, third: &Line) -> bool {
     let [one, two, three] =
         [first, second, third].map(|line| Vec::from_iter(line.text.split_whitespace()));

@@ -5,7 +5,8 @@ use regex::escape;
 use screen::{Change, Line, LineKind, Screen};
 use serde_json::Value;
 
-/// The arguments of a check that tells every `sound` screen from `mutated`, which has `changes`.
+/// The JSON arguments of a check that holds on every `sound` screen and fails on `mutated`.
+/// `changes` is how `mutated` differs.
 pub fn check(changes: &[Change], sound: &[&Screen], mutated: &Screen) -> Option<String> {
     let holds = |evidence: &Evidence, screen: &Screen| {
         evidence
@@ -84,7 +85,8 @@ fn for_cursor(sound: &Screen) -> Option<Evidence> {
     (!line.is_empty()).then_some(Evidence::CursorLine(line))
 }
 
-/// No evidence on the screen tells the cursor's column.
+/// Lisp evidence for the cursor's column, if that has changed. No evidence on the screen can test
+/// the column.
 fn for_column(changes: &[Change]) -> Option<Evidence> {
     let mut columns = changes
         .iter()
@@ -96,7 +98,8 @@ fn for_column(changes: &[Change]) -> Option<Evidence> {
     (sound != mutated).then(|| Evidence::Elisp(format!("(= (current-column) {sound})")))
 }
 
-/// Text with a mask in it varies, and a window's title is not on the screen as it is spelled.
+/// The text of `line`, if a check can look for it. Masked text varies, and a window's title is not
+/// on the screen as the transcript spells it.
 fn usable_text(line: &Line) -> Option<String> {
     let text = line.text.trim();
     let is_usable = !text.is_empty() && !text.contains('⟨') && line.kind != LineKind::Window;

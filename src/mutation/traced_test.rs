@@ -57,7 +57,8 @@ impl GreenTest {
         Ok(test)
     }
 
-    /// Returns whether any of them was new.
+    /// Adds the source of each compiled project library in `loaded` to `sources`. Returns whether
+    /// any library was new.
     fn note_compiled_libraries(&mut self) -> bool {
         let known = self.sources.len();
         let is_compiled = |file: &&PathBuf| file.extension() == Some("elc".as_ref());
@@ -119,13 +120,13 @@ fn library_name(file: &Path) -> String {
 /// How long a replay may take.
 #[derive(Debug, Clone, Copy)]
 pub enum Limits {
-    /// As the settings say.
+    /// The timeouts of the user's settings.
     Usual,
-    /// Scaled from the sound run, and then by this factor.
+    /// Timeouts that are derived from the unmutated replay, and then multiplied by this factor.
     Scaled(u32),
 }
 
-/// A test that loads one of the libraries, with what it does when they are sound.
+/// A test that loads a library under mutation, with what the test does when nothing is mutated.
 pub struct TracedTest {
     green: Arc<GreenTest>,
     /// The index of each library that the test loads, and the child's name for that library.
@@ -138,7 +139,7 @@ pub struct TracedTest {
 }
 
 impl TracedTest {
-    /// Replays `green` with `libraries` as they are, and then with their places counted.
+    /// Replays `green` twice: with `libraries` unchanged, and then with a counter around each form.
     pub fn measure(green: Arc<GreenTest>, libraries: &[Library]) -> Result<Self, MutationFailure> {
         let mut loads = Vec::new();
         for (index, library) in libraries.iter().enumerate() {
@@ -204,7 +205,8 @@ impl TracedTest {
         replayed.log.as_ref().filter(|_| is_green)
     }
 
-    /// The same for a replay of the sound package, whose screens are then kept.
+    /// Like [`Self::green_log`], for a replay of the unmutated package. A green replay's screens
+    /// are kept for comparison with mutants.
     pub fn keep_if_green<'r>(&self, replayed: &'r Replayed) -> Option<&'r Log> {
         let log = self.green_log(replayed)?;
         self.sound_screens()

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 const PROBE_LIBRARY: &str = "probe/llm-test-probe-trace";
 
-/// Work that is due later than this has no bearing on a step.
+/// A child's pending work has no bearing on a step if it is due later than this many seconds.
 const NEAR_SECONDS: f64 = 5.0;
 
 /// What one report of the probe adds to a [`CodeTrace`].
@@ -38,7 +38,7 @@ pub struct CodeTrace {
     pub load_failed: bool,
     /// Whether work was ever pending, so that a stall of the machine could change the result.
     pub depends_on_time: bool,
-    /// The longest wait that was rewarded although the child had no work pending.
+    /// The longest wait that ended in success although the child had no work pending.
     pub unexplained_wait: Duration,
     pub slowest_request: Duration,
     pub survey: Option<Survey>,
@@ -64,8 +64,8 @@ impl Tracer {
         }
     }
 
-    /// Has a child report to this tracer, and load each text of `substitutes` in place of the
-    /// library that the child knows by the name beside it.
+    /// The overrides that make a child report to this tracer. Each of `substitutes` is the child's
+    /// name for a library, and the text to load in its place.
     pub fn overrides(self: &Arc<Self>, substitutes: Vec<(String, Arc<str>)>) -> Overrides {
         let (mut private_files, mut copies) = (Vec::new(), Vec::new());
         for (index, (library, text)) in substitutes.into_iter().enumerate() {

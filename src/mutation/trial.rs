@@ -48,7 +48,7 @@ impl Trial<'_> {
         Ok(MutantClass::Unseen)
     }
 
-    /// Replays `test` with the mutant, and again if its red may be a flake.
+    /// Replays `test` with the mutant, and once more if a failure may be a flake.
     fn attempt(&self, test: &TracedTest) -> Result<Reaction, MutationFailure> {
         let mut traced = self.replay_mutant(test, FIRST_TRY)?;
         if test.green_log(&traced.replayed).is_none() && may_be_flake(test, &traced) {
@@ -72,7 +72,8 @@ impl Trial<'_> {
         })
     }
 
-    /// Fails unless the sound package is still green. A full disk stops a child as a mutant can.
+    /// Fails unless `test` is still green without the mutant. A fault of the machine, such as a
+    /// full disk, can stop a child just as a mutant can.
     fn rule_out_the_machine(&self, test: &TracedTest) -> Result<(), MutationFailure> {
         let sound = self.replay_sound(test, Limits::Usual)?.replayed;
         let red =
@@ -80,7 +81,8 @@ impl Trial<'_> {
         test.green_log(&sound).map(drop).ok_or_else(red)
     }
 
-    /// A change counts if a new sound run lacks it, and the mutant then shows it again.
+    /// Confirms that the mutant changes the screens of `test`. A change counts only if a new
+    /// unmutated replay lacks it, and a second replay of the mutant shows it again.
     fn confirm_change(
         &self,
         test: &TracedTest,
@@ -129,7 +131,8 @@ impl Trial<'_> {
     }
 }
 
-/// Whether a stall of the machine, or a limit that was scaled too low, could have made `red` so.
+/// Whether the replay `red` may have failed from a stall of the machine, or from a timeout that was
+/// scaled too low.
 fn may_be_flake(test: &TracedTest, red: &TracedReplay) -> bool {
     let mut steps = red.replayed.log.iter().flat_map(|log| &log.steps);
     matches!(red.replayed.outcome, Outcome::Error(_))

@@ -16,7 +16,7 @@ pub struct Library {
     line_starts: Vec<usize>,
     /// The forms that get a counter, outer ones first.
     places: Vec<Range<usize>>,
-    /// The number of its first place, among those of all libraries.
+    /// The number of this library's first place. Places are numbered across all libraries.
     first_place: usize,
     pub mutants: Vec<Mutant>,
 }
@@ -26,18 +26,21 @@ pub struct Library {
 pub struct Mutant {
     pub range: Range<usize>,
     pub replacement: String,
-    /// What it does, as in `negate a test`.
+    /// What the mutant does, as in `negate a test`.
     pub kind: String,
     /// The number of the place that runs when the changed code does.
     pub place: usize,
-    /// Orders the mutants for a sample. An edit elsewhere in the file leaves it as it is.
+    /// A hash that orders the mutants for sampling. An edit elsewhere in the file does not change
+    /// it.
     pub rank: [u8; 32],
 }
 
 impl Library {
-    /// There is none if `survey` has a position outside its text.
+    /// Builds a library from the probe's `survey`. Returns `None` if the survey has a position
+    /// outside its text.
     pub fn new(file: &Path, survey: Survey, first_place: usize) -> Option<Self> {
         let text = survey.text;
+        // Emacs counts positions in characters, and Rust's ranges count bytes.
         let offsets: Vec<usize> = text
             .char_indices()
             .map(|(at, _)| at)
@@ -81,7 +84,7 @@ impl Library {
         })
     }
 
-    /// The numbers of its places.
+    /// The numbers of this library's places, which are the forms that get a counter.
     pub fn place_numbers(&self) -> Range<usize> {
         self.first_place..self.first_place + self.places.len()
     }

@@ -11,7 +11,7 @@ pub struct MutationResults {
     pub libraries: Arc<[Library]>,
     /// The tests that load one of the libraries, the quickest first.
     pub tests: Vec<TestReach>,
-    /// In the order of the source.
+    /// The mutants with their classes, in the order of the source.
     pub judged: Vec<JudgedMutant>,
     pub is_confined: bool,
     pub was_stopped: bool,
@@ -25,7 +25,7 @@ pub struct JudgedMutant {
 }
 
 impl MutationResults {
-    /// Each mutant in the order of the source, after the index of its library.
+    /// The library's index, the mutant and its class, for each mutant in the order of the source.
     pub fn mutants(&self) -> impl Iterator<Item = (usize, &Mutant, &MutantClass)> {
         self.judged.iter().map(|judged| {
             let mutant = &self.libraries[judged.library].mutants[judged.mutant];
@@ -77,7 +77,7 @@ pub enum MutantClass {
     /// No test runs the code.
     Unreached,
     DoesNotLoad,
-    /// It is reached, but is outside the sample, or the run was stopped.
+    /// A test reaches the mutant, but the mutant is outside the sample, or the run was stopped.
     NotTried,
 }
 
@@ -85,11 +85,12 @@ pub enum MutantClass {
 #[derive(Debug, Clone)]
 pub struct UncheckedChange {
     pub test: String,
-    /// Counted from 1. The start is step 0, and the last look follows the last step.
+    /// The step whose screen differs, counted from 1. The start is step 0, and the last look
+    /// follows the last step.
     pub step: usize,
-    /// As in `after step 2, send-keys "a"`.
+    /// The same step in words, as in `after step 2, send-keys "a"`.
     pub place: String,
-    /// From the sound screen to the mutant's.
+    /// The changes from the unmutated screen to the mutant's screen.
     pub changes: Vec<Change>,
     pub remedy: Remedy,
 }
@@ -97,7 +98,7 @@ pub struct UncheckedChange {
 /// What would catch an unchecked mutant.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Remedy {
-    /// Holds the arguments of a check to take there, as JSON.
+    /// A check at the step that differs. Holds the check's arguments, as JSON.
     Check(String),
     StrictScreens,
     /// The test expects to fail, so a check of what it shows could pin the bug.

@@ -17,8 +17,8 @@ pub struct SurveyedMutant {
     pub start: usize,
     pub end: usize,
     pub replacement: String,
-    /// What it does, as in `negate a test`.
+    /// What the mutant does, as in `negate a test`.
     pub kind: String,
-    /// The index of the innermost place that holds it.
+    /// The innermost form that holds the change, as an index into [`Survey::places`].
     pub place: usize,
 }

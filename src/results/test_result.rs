@@ -7,9 +7,9 @@ use crate::step::{Log, Outcome, Usage};
 /// Where a test's steps came from.
 #[derive(Debug)]
 pub enum StepSource {
-    /// The test was skipped, or stopped before it had any.
+    /// The test was skipped, or stopped before its first step.
     Nowhere,
-    /// A model or an agent chose them, and may have made suggestions.
+    /// A model or an agent chose the steps, and may have made suggestions.
     Live {
         suggestions: Vec<String>,
     },
@@ -29,9 +29,9 @@ pub struct Comparison {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Update {
     Unchanged,
-    /// It has today's screens.
+    /// The recording was given today's screens.
     Refreshed,
-    /// It belongs to the edited test.
+    /// The test was edited, and its old recording was moved to the new file name.
     Moved,
     /// A model went on from the steps that held.
     Mended,
@@ -45,12 +45,12 @@ pub struct TestResult {
     pub test: Test,
     pub outcome: Outcome,
     pub source: StepSource,
-    /// Absent if no child showed a screen.
+    /// The driver's log. `None` if no child showed a screen.
     pub log: Option<Log>,
     pub usage: Usage,
     /// What the maintainer should know besides the outcome.
     pub notes: Vec<String>,
-    /// Present in `update` mode.
+    /// What `update` mode did with the recording. `None` in other modes.
     pub update: Option<Update>,
     /// The shell command that runs this test alone.
     pub command: Option<String>,
