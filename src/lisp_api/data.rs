@@ -80,7 +80,8 @@ fn inspect(value: Value<'_>) -> Result<Json> {
     })
 }
 
-/// A string with raw bytes cannot cross as it is. A file name has them under `LANG=C`.
+/// Converts a Lisp string, by way of its UTF-8 bytes. The module API refuses a string with raw
+/// bytes, which a file name has under `LANG=C`.
 fn text(value: Value<'_>) -> Result<String> {
     let env = value.env;
     let bytes: Vec<u8> = env

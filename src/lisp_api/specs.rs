@@ -44,7 +44,8 @@ fn load<'e>(
     env.list((errors, warnings, env.list(&groups[..])?))
 }
 
-/// This runs for every test that is registered, so the plist is built without JSON in between.
+/// Converts `test` to `(HANDLE . PLIST)`. This runs for every registered test, so the plist is
+/// built directly and not through JSON.
 fn test_to_lisp(env: &Env, test: Test) -> Result<Value<'_>> {
     let facts = [
         (":name", (&test.name).into_lisp(env)?),

@@ -67,7 +67,8 @@ fn save(open: &mut OpenTest) -> Result<String, Stop> {
     Ok(format!("Not saved: {problem}"))
 }
 
-/// Lists the steps of `log`, and what has changed since before the last that is no check.
+/// Fills `view` with the steps of `log`, and with the text that has appeared or vanished since
+/// before the last step that is not a check.
 fn list_steps(log: &Log, view: &mut SessionView) {
     let steps = log.with_joined_keys().steps;
     view.steps = steps.iter().map(StepLine::of).collect();

@@ -1,4 +1,4 @@
-//! Orders from the maintainer, and views back.
+//! Carries the user's orders from Lisp to a session, and the session's views back to Lisp.
 
 use super::view::SessionView;
 use crate::driver::Driver;
@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
-/// How long a child that is left alone may have drawn before that is shown.
+/// How often the child's screen is looked at while the session waits for an order.
 const GLANCE: Duration = Duration::from_millis(20);
 
 /// What the maintainer asks for.
@@ -29,12 +29,12 @@ pub enum Order {
 pub enum Motion {
     Forward,
     Back,
-    /// Begin again as the session did, in a fresh child.
+    /// Start the session again, in a fresh child.
     Again,
     Finish,
 }
 
-/// Lisp gives an action as a vector of its tool and its arguments.
+/// Reads an action, which Lisp gives as a vector of the tool's name and its arguments.
 fn read_action<'de, D: Deserializer<'de>>(source: D) -> Result<Action, D::Error> {
     let (tool, arguments): (String, Map<String, Value>) = Deserialize::deserialize(source)?;
     Action::from_parts(&tool, arguments).map_err(D::Error::custom)
@@ -70,7 +70,7 @@ impl<'l> UserLink<'l> {
             .notify(NoticeKind::View, json!(self.view));
     }
 
-    /// Shows the view with the child's screen as that changes, until there is an order.
+    /// Waits for the next order, and meanwhile shows the child's screen whenever it changes.
     pub fn next_order(&mut self, driver: &mut Driver) -> Result<Order, Stop> {
         // While the maintainer types ahead, drawing each screen would only fall behind.
         let mut order = self.orders.try_recv().ok();

@@ -5,15 +5,15 @@ use crate::text::{cut, printable};
 use screen::{Picture, Png, Screen};
 use serde::Serialize;
 
-/// All that Lisp draws.
+/// Everything that Lisp draws in a session's buffers.
 #[derive(Debug, Default, Clone, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct SessionView {
     picture: Picture,
-    /// A graphical frame, in Base64.
+    /// A PNG of a graphical frame, in Base64.
     png: Option<String>,
     pub steps: Vec<StepLine>,
-    /// How many of them have been taken.
+    /// How many of `steps` have been taken.
     pub taken: usize,
     pub note: String,
     /// The recorded screen against today's, as the lines of a diff.
@@ -27,7 +27,7 @@ pub struct SessionView {
 #[derive(Debug, Clone, Serialize)]
 pub struct StepLine {
     title: String,
-    /// What went wrong in it.
+    /// What went wrong in the step, if anything.
     pub problem: Option<String>,
 }
 

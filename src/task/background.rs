@@ -17,7 +17,7 @@ pub struct TaskEnding {
 }
 
 impl TaskEnding {
-    /// The status of work that came to no judgement.
+    /// The exit status of a task that ended without a result, as when it failed or was cancelled.
     pub const UNFINISHED: u8 = 2;
 
     pub fn unfinished(reason: &dyn Display) -> Self {
@@ -30,7 +30,7 @@ impl TaskEnding {
 
 /// Work on a thread of its own. Dropping the task cancels the work, and waits for it to end.
 pub struct Task<T> {
-    /// Absent once the task has been finished.
+    /// The task's thread. `None` once [`Task::finish`] has joined it.
     thread: Option<JoinHandle<T>>,
     cancellation: Cancellation,
 }

@@ -21,10 +21,10 @@ pub trait Controller: Send + Sync {
     /// child is served meanwhile.
     fn provider(&self, test: &str, deadline: &Deadline) -> Result<Provider, Stop>;
 
-    /// Has the specs read and registered again.
+    /// Asks Lisp to read and register the specs again, and returns them.
     fn specs(&self, deadline: &Deadline) -> Result<SpecList, Stop>;
 
-    /// Gives Lisp something to show, and does not wait for that.
+    /// Sends Lisp a notice to show, without waiting for Lisp.
     fn notify(&self, kind: NoticeKind, value: Value);
 }
 
@@ -58,7 +58,7 @@ pub struct TaskContext {
     pub controller: Arc<dyn Controller>,
     pub launcher: Arc<dyn Launcher>,
     pub cancellation: Cancellation,
-    /// Hears each line on how far the task is.
+    /// Called with each line that says how far the task is.
     pub progress: Arc<dyn Fn(String) + Send + Sync>,
 }
 

@@ -20,7 +20,7 @@ pub enum Event {
         request: ProbeRequest,
         receipt: Sender<()>,
     },
-    /// A question on behalf of the test with this name, if it is about a test.
+    /// A question for Lisp. `test` names the test that it is about, or is empty.
     Ask {
         test: String,
         question: Question,
@@ -35,7 +35,7 @@ pub enum Question {
     Specs(Sender<Result<SpecList, Stop>>),
 }
 
-/// The main thread's end, which collects the events of one task.
+/// The main thread's end of a task's channel, which collects that task's events.
 pub struct Inbox(Receiver<Event>);
 
 impl Inbox {
@@ -59,7 +59,7 @@ impl Inbox {
     }
 }
 
-/// The workers' end. An event for an inbox that has gone is dropped.
+/// The workers' end of a task's channel. An event is dropped if the [`Inbox`] has gone.
 struct Outbox(Sender<Event>);
 
 impl Outbox {

@@ -16,7 +16,7 @@ type Ticket = u64;
 
 type Work = Box<dyn FnOnce(Arc<Turn>) + Send>;
 
-/// Whether other jobs may have their turn while this one has.
+/// Whether other jobs may run at the same time as this job.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Sharing {
     SideBySide,
@@ -24,11 +24,11 @@ pub enum Sharing {
     Alone,
 }
 
-/// Jobs that wait or run. Dropping the pool drops those that wait for their turn, and returns when
-/// the others have ended.
+/// A pool of waiting and running jobs. Dropping the pool drops the jobs that wait for their turn,
+/// and blocks until the running jobs have ended.
 pub struct WorkerPool(Arc<SharedPool>);
 
-/// The result of a job, once that has ended.
+/// A handle to a job's future result, for [`WorkerPool::wait_for`].
 pub struct Pending<T> {
     ticket: Ticket,
     result: Receiver<Result<T, Stop>>,
