@@ -18,7 +18,7 @@ pub trait ModelHost {
     /// Whether a pass goes to a review.
     fn reviews_passes(&self) -> bool;
 
-    /// Hears what the agent is doing, and its tokens so far.
+    /// Reports what the agent is doing, and the tokens that it has used so far.
     fn progress(&self, doing: &str, usage: Usage);
 
     /// Adds to the debug log. `text` is called only if there is one.
@@ -30,7 +30,7 @@ pub struct Model<'a> {
     pub host: &'a dyn ModelHost,
     max_tokens: Option<u64>,
     pub usage: Usage,
-    /// Counted since the last reply with a call.
+    /// The number of replies in a row that had no tool call.
     replies_without_call: usize,
 }
 

@@ -12,7 +12,8 @@ use screen::Narrator;
 
 const MOST_TURNS: usize = 3;
 
-/// The `verdict` that was reached in `session`, unless it is a pass that does not stand.
+/// Returns `verdict`, unless it is a pass that the review or `llm-test-warnings-as-errors`
+/// overturns.
 pub fn uphold(model: &mut Model, session: &ToolSession, verdict: Outcome) -> Result<Outcome, Stop> {
     let (env, driver) = (&session.open.env, &session.open.driver);
     let objection = if !matches!(verdict, Outcome::Passed(_)) {

@@ -1,4 +1,4 @@
-//! An open test as a model or an agent meets it: it calls tools, and gets answers or a verdict.
+//! Presents an open test as tools, which a model or an agent calls to get answers or a verdict.
 
 use crate::open_test::{Objection, OpenTest};
 use crate::provider::{Answer, ToolCall};
@@ -13,12 +13,12 @@ pub enum TurnEnd {
     Answers(Vec<Answer>),
 }
 
-/// Carries out calls of tools in one open test, and remembers what their maker has been told.
+/// Carries out tool calls in one open test, and remembers what the caller has been told.
 pub struct ToolSession {
     pub open: OpenTest,
     pub tools: Vec<Tool>,
     pub suggestions: Vec<String>,
-    /// What there is to say of the steps that were taken before the first call.
+    /// A text for the model about the steps that were replayed before its first call.
     handover: Option<String>,
     narrator: Narrator,
 }
@@ -26,7 +26,8 @@ pub struct ToolSession {
 /// A call of `pass-test`, which is judged when its turn has ended.
 struct RequestedPass {
     reason: String,
-    /// A check that follows in the same turn can stand in a pass's way, but cannot support it.
+    /// The objection to a pass at the moment of the call. It is kept so that a later check in the
+    /// same turn can block the pass, but cannot support it.
     objection_at_call: Option<Objection>,
 }
 

@@ -10,7 +10,7 @@ const PRELOAD: (&str, &str) = ("DYLD_INSERT_LIBRARIES", "faketime/libfaketime.1.
 #[cfg(not(target_os = "macos"))]
 const PRELOAD: (&str, &str) = ("LD_PRELOAD", "faketime/libfaketime.so.1");
 
-/// Makes it `start` now for `program`, in seconds since 1970.
+/// Makes the clock of `program` begin at `start`, in seconds since 1970.
 pub fn set(program: &mut Program, start: i64) -> Result<(), Stop> {
     let (preload, file) = PRELOAD;
     let mut candidates = library_folders(program.path())
@@ -45,7 +45,8 @@ pub fn set(program: &mut Program, start: i64) -> Result<(), Stop> {
     Ok(())
 }
 
-/// The folders of libraries that belong to the folders of programs in `path`.
+/// The folders in which to look for libfaketime: the library folders beside each folder of `path`,
+/// and under `/usr`.
 fn library_folders(path: &str) -> Vec<PathBuf> {
     let multiarch = format!("lib/{}-linux-gnu", std::env::consts::ARCH);
     let prefixes = path

@@ -13,8 +13,9 @@ use tempfile::TempDir;
 pub struct Folder(TempDir);
 
 impl Folder {
-    /// `TMPDIR` is only the second choice: a socket's path must be short, and a path of another
-    /// length would wrap differently on the screen.
+    /// Creates the folder in `/tmp`, or failing that in `TMPDIR`. `/tmp` comes first since a
+    /// socket's path must be short, and a path of another length would wrap differently on the
+    /// screen.
     pub fn create() -> io::Result<Self> {
         let create_in = |parent: &Path| {
             let parent = parent.canonicalize()?;
@@ -45,7 +46,8 @@ impl Folder {
         self.join("home")
     }
 
-    /// Removes what an earlier process left beside its files. It may have put a link there.
+    /// Removes everything in the folder but `home` and `tmp`. The earlier Emacs may have left a
+    /// link among those other entries.
     pub fn clear_for_restart(&self) -> io::Result<()> {
         for entry in self.root().read_dir()? {
             let entry = entry?;
@@ -85,8 +87,8 @@ impl Folder {
     }
 }
 
-/// As much of `llm-test-` as makes a folder's path in `parent` as long as it is in `/tmp`. On macOS
-/// that is a link to `/private/tmp`.
+/// The prefix of the folder's name: `llm-test-`, shortened so that the path in `parent` is as long
+/// as a path in `/tmp`. On macOS, `/tmp` is a link to `/private/tmp`.
 fn name_prefix(parent: &Path) -> &'static str {
     const WHOLE: &str = "llm-test-";
     let excess = parent.as_os_str().len().saturating_sub("/tmp".len());
@@ -95,6 +97,7 @@ fn name_prefix(parent: &Path) -> &'static str {
 
 /// Opens a file that the child may have replaced by a link or a pipe.
 pub fn open_unfollowed(path: &Path) -> io::Result<File> {
+    // Without `NONBLOCK`, opening a named pipe would wait for a writer.
     let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
     Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
 }

@@ -1,4 +1,4 @@
-//! What a child is to its driver, and what one is started from.
+//! The interface of a child for its driver, and the recipe from which a child is started.
 
 use super::display::LiveView;
 use super::program::Program;
@@ -52,13 +52,13 @@ pub struct ChildRecipe {
     pub takes_pictures: bool,
     /// `llm-test-timeout`, for the start.
     pub start_timeout: Duration,
-    /// The same for each request, unless mutation has made it shorter.
+    /// The time limit for each request: `llm-test-timeout`, unless mutation has made it shorter.
     pub request_timeout: Duration,
     /// Texts to write into the child's folder, beside its home, by their names.
     pub private_files: Vec<(String, Arc<str>)>,
     /// The time at which each child's clock starts, if not the real one, in seconds since 1970.
     pub start_time: Option<i64>,
-    /// The date of fixtures, in the same unit.
+    /// The modification time of fixtures, in seconds since 1970.
     pub fixture_time: i64,
     pub secrets: Secrets,
     /// Shows the child that was started last.

@@ -45,7 +45,7 @@ pub enum ProbeRequest {
         evidence: Option<String>,
         face: Option<String>,
     },
-    /// The same, once the work that is pending has ended or has had a second.
+    /// Reports like `Look`, once the child's pending work has ended or a second has passed.
     LastLook,
     /// Resizes a graphical frame. A terminal's follows its pty.
     Resize {
@@ -58,7 +58,7 @@ pub enum ProbeRequest {
     },
     /// Runs `kill-emacs-hook`.
     Quit,
-    /// Ends Emacs without that hook. No report follows.
+    /// Ends Emacs without running `kill-emacs-hook`. No report follows.
     Exit,
 }
 
@@ -114,7 +114,7 @@ pub enum MouseEvent {
     Press {
         button: u64,
     },
-    /// With the button that is held, if any.
+    /// Moves the mouse. `button` is the button that is held down, if any.
     Move {
         button: Option<u64>,
     },
@@ -130,7 +130,7 @@ pub enum MouseEvent {
 #[derive(Debug, Default, PartialEq, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum ProbeReply {
-    /// It was carried out. A check's Lisp returned nil, if there was any.
+    /// The request was carried out. If it held a check's Lisp, that Lisp returned nil.
     #[default]
     Done,
     /// The value of `eval-elisp`, printed.
@@ -154,7 +154,7 @@ pub enum ProbeReply {
 #[serde(default, rename_all = "kebab-case")]
 pub struct Interruption {
     pub backtrace: Vec<BacktraceFrame>,
-    /// Whether it was inside the Lisp of `eval-elisp` or of a check.
+    /// Whether the child was running the Lisp of `eval-elisp` or of a check.
     pub in_request: bool,
 }
 
@@ -163,7 +163,7 @@ pub struct Interruption {
 #[serde(default, rename_all = "kebab-case")]
 pub struct Observation {
     pub reply: ProbeReply,
-    /// The display adds it to the probe's report.
+    /// The child's screen. It is read from the display, and is not part of the probe's report.
     #[serde(skip)]
     pub screen: Screen,
     /// The Lisp errors since the last observation.
@@ -172,13 +172,13 @@ pub struct Observation {
     pub messages: String,
     pub interruption: Option<Interruption>,
     pub has_subprocesses: bool,
-    /// Those of the face that the request named, if there is such a face.
+    /// The attributes of the face that the request named, if there is such a face.
     pub face: Option<Attributes>,
-    /// Present after set-up.
+    /// The child's environment, such as its version of Emacs. Only the report after set-up has it.
     pub environment: Option<Environment>,
     /// After set-up, the name of each library that the spec names, with the file that was found.
     pub libraries: Vec<(String, PathBuf)>,
-    /// For the driver's listener, from the part of the probe that a [`SetUpPart::Call`] loaded.
+    /// Data for the driver's listener, from the probe library that a [`SetUpPart::Call`] loaded.
     pub news: Option<Value>,
 }
 
@@ -194,7 +194,7 @@ pub struct ProbeReport {
     pub observation: Observation,
 }
 
-/// Bytes from the terminal that are no report.
+/// Why bytes from the terminal could not be decoded as a report.
 #[derive(Debug, Error)]
 pub enum DecodeError {
     #[error(transparent)]

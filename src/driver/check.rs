@@ -84,7 +84,8 @@ impl Driver {
         }
     }
 
-    /// Why the face `name`, which the last request asked for, is no evidence.
+    /// Why the face `name` cannot serve as evidence: it does not exist, or it looks like `default`.
+    /// The last request must have asked for that face.
     fn face_problem(&self, name: &str) -> Option<String> {
         let Some(attributes) = &self.face else {
             return Some(format!("There is no face {}.", quoted(name)));

@@ -11,13 +11,13 @@ use std::time::Duration;
 /// The default of `llm-test-check-timeout`.
 const USUAL_CHECK_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// All that it takes to open a driver. Every driver that is opened on it starts out alike.
+/// Everything that is needed to open a driver. Drivers with the same config start out alike.
 #[derive(Clone)]
 pub struct DriverConfig {
     pub set_up: SetUp,
     /// An action may name these folders, and the child's own, in place of their paths.
     pub folders: NamedFolders,
-    /// Each driver gets the whole allowance, from when its child is ready.
+    /// The test's time limit. Each driver gets all of it, counted from when its child is ready.
     pub deadline: Deadline,
     /// `llm-test-timeout`, for messages.
     pub action_timeout: Duration,
@@ -29,7 +29,8 @@ pub struct DriverConfig {
 }
 
 impl DriverConfig {
-    /// `wait`, made longer by the factor by which this machine is said to be slow.
+    /// Scales `wait` up for a slow machine, by the ratio of `llm-test-check-timeout` to its
+    /// default.
     pub fn stretched(&self, wait: Duration) -> Duration {
         let factor = self.check_timeout.div_duration_f64(USUAL_CHECK_TIMEOUT);
         wait.mul_f64(factor.max(1.0))
@@ -43,7 +44,8 @@ pub struct SetUp {
     /// The load path, before and after the built-in part.
     pub load_path_front: Vec<String>,
     pub load_path_back: Vec<String>,
-    /// Its own source must be what the required libraries load.
+    /// The project under test. Set-up fails if a required library is loaded from a copy that
+    /// differs from the project's source.
     pub project: Project,
     /// The autoload files of the packages that the controller has activated.
     pub package_autoloads: Vec<String>,
@@ -51,7 +53,7 @@ pub struct SetUp {
 }
 
 impl SetUp {
-    /// The request that carries all of the set-up out but its files.
+    /// The request for the whole set-up, except for writing `files`.
     pub(super) fn request(&self) -> ProbeRequest {
         ProbeRequest::SetUp {
             load_path_front: self.load_path_front.clone(),

@@ -11,7 +11,7 @@ static KEY_NAME: Lazy<Regex> = Lazy::new(|| {
     Regex::new(&pattern).expect("the pattern is valid")
 });
 
-/// `kbd` notation, but with the space kept between two words that name no key.
+/// Parses `kbd` notation. Unlike `kbd`, this keeps the space between two words that name no key.
 pub fn parse(notation: &str) -> Vec<Key> {
     let mut keys = Vec::new();
     let mut follows_text = false;
@@ -31,13 +31,16 @@ pub fn parse(notation: &str) -> Vec<Key> {
     keys
 }
 
+/// Respells a modified `RET`, `TAB` or `DEL` as the key that packages bind, such as `C-<return>`.
 /// `kbd` reads `C-RET` as a key that no terminal sends and no package binds.
 fn as_emacs_names_it(word: &str) -> String {
     let Some((modifiers, key)) = word.rsplit_once('-') else {
         return word.to_owned();
     };
     match (modifiers, key) {
+        // Emacs calls Shift-Tab `<backtab>`.
         ("S", "TAB" | "<tab>") | ("<S", "tab>") => "<backtab>".to_owned(),
+        // Emacs binds these under their ASCII names, since a terminal sends Meta as `ESC`.
         ("M" | "C-M" | "M-C", "DEL") | ("M", _) => word.to_owned(),
         (_, "RET") => format!("{modifiers}-<return>"),
         (_, "TAB") => format!("{modifiers}-<tab>"),
@@ -46,7 +49,7 @@ fn as_emacs_names_it(word: &str) -> String {
     }
 }
 
-/// Each character as it is, but a line end as `RET`.
+/// The keys that type `text`: each character as it is, but a line end as `RET`.
 pub fn typed(text: &str) -> Vec<Key> {
     vec![Key::Text(text.replace("\r\n", "\r").replace('\n', "\r"))]
 }

@@ -3,15 +3,16 @@
 use serde_json::Value;
 use std::time::Duration;
 
-/// Hears of all that one driver observes and waits for.
+/// An observer that is told of one driver's requests and waits, and can end a wait early.
 pub trait Listener: Send + Sync {
-    /// A request has been answered after `time`. `news` comes from the client's own part of the
-    /// probe, which it has had loaded in the set-up.
+    /// Called when the child has answered a request, which took `time`. `news` comes from the probe
+    /// library that the listener had loaded during set-up.
     fn observed(&self, news: Value, time: Duration);
 
-    /// Whether a wait should go on, which has lasted for `waited` and has `left`.
+    /// Whether to go on with a wait that has lasted for `waited`, and has the time `left` to go.
     fn should_keep_waiting(&self, waited: Duration, left: Duration) -> bool;
 
-    /// A wait has ended after `waited`. `was_rewarded` says that what it was for has come.
+    /// Called when a wait ends after `waited`. `was_rewarded` is true if the awaited condition came
+    /// true.
     fn wait_ended(&self, waited: Duration, was_rewarded: bool);
 }

@@ -7,7 +7,8 @@ use crate::step::{Gesture, MouseTarget, Status, Stop};
 use screen::Point;
 use std::time::{Duration, Instant};
 
-/// Emacs takes a shorter press for a click that follows a link. A replay must not be quicker.
+/// The least time between a press and a release at one point. Emacs takes a shorter press for a
+/// click that follows a link, so a replay must not be quicker.
 const SHORTEST_HOLD: Duration = Duration::from_millis(500);
 
 const STILL_HELD: &str = "A button is down. Release it first.";
@@ -73,7 +74,8 @@ impl Driver {
         Ok(ending)
     }
 
-    /// Without a place the mouse stays where it is, or else goes to the start of the window.
+    /// The point on the screen that `place` names. If `place` is empty, the mouse stays where it
+    /// is, or goes to the start of the window if it has not been used yet.
     fn point_at(&self, place: &MouseTarget) -> Result<Point, StepEnding> {
         let found = match (&place.text, self.mouse.point) {
             (Some(text), _) => self.screen.locate(text, place.window),

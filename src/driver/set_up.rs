@@ -11,7 +11,7 @@ use std::sync::Arc;
 #[derive(Debug)]
 pub struct OpenError {
     pub stop: Stop,
-    /// With the screen that set-up left, if it came that far.
+    /// The log with the screen that set-up left, if set-up came that far.
     pub log: Option<Box<Log>>,
 }
 

@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// Printed beyond the limit of a result, so that a key which straddles the cut is still found.
+/// How many characters the child prints beyond a result's limit, so that an API key which straddles
+/// the cut is still found and hidden.
 const EXTRA_CHARACTERS: usize = 256;
 const MOST_ERRORS: usize = 20;
 const LONGEST_ERROR: usize = 1000;
@@ -33,7 +34,7 @@ pub struct Driver {
     /// An interruption that no step has told of yet.
     pub(super) interruption: Option<Interruption>,
     pub(super) has_subprocesses: bool,
-    /// Those of the face that the last request named.
+    /// The attributes of the face that the last request named.
     pub(super) face: Option<Attributes>,
     pub(super) mouse: Mouse,
 }
@@ -105,7 +106,8 @@ impl Driver {
 
     /// Lets the work that the steps left pending go on, for up to a second.
     ///
-    /// It is logged, and returned, as a step only if it finds an error, a hang or an exit.
+    /// This last look is logged and returned as a step only if it finds an error, a hang or an
+    /// exit.
     pub fn last_look(&mut self) -> Result<Option<&Step>, Stop> {
         self.log.after_last_look = None;
         let step = self.take_step(Attempt::LastLook, |driver| {

@@ -31,7 +31,8 @@ impl Wait {
 }
 
 impl Driver {
-    /// Waits up to `limit`, stretched, for a screen that satisfies `wanted`. Returns the last one.
+    /// Waits for a screen that satisfies `wanted`, and returns the last screen that it saw. `limit`
+    /// is scaled up for a slow machine.
     pub fn wait_for(
         &mut self,
         limit: Duration,
@@ -53,7 +54,7 @@ impl Driver {
         Ok(self.screen.clone())
     }
 
-    /// Whether `wait` may yet be rewarded, as far as the listener can tell.
+    /// Whether `wait` may still succeed, as far as the listener can tell.
     pub(super) fn should_keep_waiting(&self, wait: &Wait) -> bool {
         let (waited, left) = (wait.start.elapsed(), wait.left());
         let listener = self.config.listener.as_ref();
@@ -67,7 +68,8 @@ impl Driver {
         }
     }
 
-    /// Sleeps for `duration`. Gives the step's ending if its call is cancelled before that.
+    /// Sleeps for `duration`. If the tool call is cancelled meanwhile, returns the ending for its
+    /// step.
     pub(super) fn pause(&self, duration: Duration) -> Result<Option<StepEnding>, Stop> {
         let end = Instant::now() + duration;
         while !self.deadline.cancellation.is_requested() {

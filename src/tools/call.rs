@@ -1,4 +1,5 @@
-//! Reads a model's call. Numbers and strings stand in for each other, and a slip gets advice.
+//! Reads a model's tool call leniently: numbers and strings stand in for each other, and a mistake
+//! is answered with advice.
 
 use super::schema::{Argument, ArgumentKind, LONGEST_TEXT, Tool};
 use crate::step::{Action, InvalidAction};
@@ -14,7 +15,7 @@ const LONGEST_PROSE: usize = 4000;
 /// The most characters that are repeated of a name that does not exist.
 const LONGEST_NAME: usize = 40;
 
-/// The tools that end a test. They put up with an unknown argument.
+/// The tools that end a test. These tools ignore unknown arguments.
 const VERDICTS: [&str; 3] = ["pass-test", "fail-test", "give-up"];
 
 /// What a model asks for.
@@ -72,7 +73,8 @@ enum ArgumentProblem {
 }
 
 impl BadCall {
-    /// A check has so many arguments that a weak model, told of one slip, makes the next.
+    /// An example to add to the error of a `check` call. A check has so many arguments that a weak
+    /// model, told of one mistake, makes the next.
     fn advice(&self) -> &'static str {
         match self.tool.as_str() {
             "check" => {
@@ -170,7 +172,8 @@ impl Tool {
     }
 }
 
-/// `kbd` writes out a word such as `1000*a`, so the limit on characters applies after that.
+/// Refuses a `send-keys` action that is too long once its repeats are expanded, as `kbd` expands
+/// `1000*a`.
 fn refuse_many_keys(action: Action) -> Result<Action, ArgumentProblem> {
     let Action::SendKeys { keys } = &action else {
         return Ok(action);

@@ -123,7 +123,7 @@ pub fn review_tools() -> Vec<Tool> {
     ]
 }
 
-/// A model's own words, which are cut instead of refused when they are long.
+/// An argument for a model's free text. A long text is cut short instead of refused.
 fn prose(name: &'static str) -> Argument {
     Argument::required(name, Text).longest(usize::MAX)
 }

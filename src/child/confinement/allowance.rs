@@ -4,7 +4,8 @@ use super::installation;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 
-/// Those that do not exist are left out. `/proc` is not here: it shows others' command lines.
+/// The system paths that a confined child may read, where they exist. `/proc` is not among them,
+/// since it shows the command lines of other processes.
 const SYSTEM_PATHS: [&str; 14] = [
     "/usr",
     "/etc",
@@ -23,11 +24,11 @@ const SYSTEM_PATHS: [&str; 14] = [
     "/dev/urandom",
 ];
 
-/// What this kernel can do.
+/// How well this kernel can confine a child.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct KernelSupport {
     pub confines: bool,
-    /// What a child that it confines can do all the same, and could not on the newest.
+    /// What a confined child can still do on this kernel, but not on the newest kernels.
     pub gaps: Vec<&'static str>,
 }
 

@@ -42,7 +42,8 @@ pub fn library_folders(emacs: &Path, home: Option<&Path>) -> BTreeSet<PathBuf> {
     libraries.iter().map(folder_of).collect()
 }
 
-/// With this variable, the dynamic loader lists a program's libraries and does not run it.
+/// The shared libraries of `program`. With `LD_TRACE_LOADED_OBJECTS` set, the dynamic loader lists
+/// them and does not run the program.
 fn shared_libraries(program: &Path) -> Vec<PathBuf> {
     let mut command = Command::new(program);
     command

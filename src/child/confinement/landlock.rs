@@ -13,7 +13,8 @@ use std::path::Path;
 
 const NEWEST: ABI = ABI::V10;
 
-/// Without the last two, Emacs would silently give its subprocesses pipes in place of ptys.
+/// The devices that a child may use. Without `/dev/ptmx` and `/dev/pts`, Emacs would silently give
+/// its subprocesses pipes in place of ptys.
 const DEVICES: [&str; 6] = [
     "/dev/null",
     "/dev/zero",
@@ -23,7 +24,7 @@ const DEVICES: [&str; 6] = [
     "/dev/pts",
 ];
 
-/// Asks the kernel.
+/// Asks the kernel for its version of Landlock, and returns what that version can enforce.
 pub fn kernel_support() -> KernelSupport {
     const ASK_FOR_VERSION: u32 = 1;
     // SAFETY: with this flag the call reads nothing. The crate does not tell the version.
@@ -51,7 +52,8 @@ fn support_of(abi: libc::c_long, filters_network: bool) -> KernelSupport {
     }
 }
 
-/// Rules that are ready to be applied. That takes only system calls, as is needed after a fork.
+/// Confinement rules that are built in advance. Applying them takes only system calls, so it is
+/// safe after a fork.
 pub struct Rules {
     warden: OwnedFd,
     child: OwnedFd,
@@ -87,7 +89,8 @@ impl Rules {
     }
 }
 
-/// The child reaches only abstract sockets that were made under the warden, as Xvfb's is.
+/// The rules for the warden and all that it starts. They let the child reach only the abstract
+/// sockets that were made under the warden, such as Xvfb's.
 fn warden_rules() -> Result<RulesetCreated, RulesetError> {
     // Some kernels forbid moves between folders under any rules that do not allow them.
     Ruleset::default()
@@ -119,6 +122,7 @@ fn descriptor(rules: Result<RulesetCreated, RulesetError>) -> io::Result<OwnedFd
 }
 
 fn restrict(rules: &OwnedFd) -> io::Result<()> {
+    // The kernel lets an unprivileged thread restrict itself only once this flag is set.
     set_no_new_privs(true)?;
     // SAFETY: the call takes a descriptor and flags. The crate's own consumes its rules.
     match unsafe { libc::syscall(libc::SYS_landlock_restrict_self, rules.as_raw_fd(), 0) } {

@@ -15,7 +15,7 @@ const X32_BIT: i64 = 0x4000_0000;
 pub struct NetworkFilter(BpfProgram);
 
 impl NetworkFilter {
-    /// There is none for a processor that `seccompiler` does not know.
+    /// Builds the filter. Returns `None` on a processor that `seccompiler` does not know.
     pub fn new() -> Option<Self> {
         let unix = libc::AF_UNIX as u64;
         let is_not_unix = SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Ne, unix);
@@ -23,7 +23,7 @@ impl NetworkFilter {
         let mut refused = BTreeMap::new();
         for interface in [0, X32_BIT] {
             refused.insert(libc::SYS_socket | interface, vec![other_family.clone()]);
-            // A ring can open a socket without that call.
+            // An io_uring can open a socket without the `socket` call.
             refused.insert(libc::SYS_io_uring_setup | interface, Vec::new());
         }
         let refusal = SeccompAction::Errno(libc::EACCES as u32);
@@ -32,7 +32,8 @@ impl NetworkFilter {
         filter.try_into().ok().map(Self)
     }
 
-    /// Binds this thread, and what it starts. This takes only system calls.
+    /// Applies the filter to this thread and to all that it starts. This takes only system calls,
+    /// so it is safe after a fork.
     pub fn apply(&self) -> io::Result<()> {
         seccompiler::apply_filter(&self.0).map_err(|_| io::Error::last_os_error())
     }

@@ -12,7 +12,7 @@ pub fn kernel_support() -> KernelSupport {
     }
 }
 
-/// No value of this can be made.
+/// A stand-in for the Landlock rules. It has no values, since this system cannot confine a child.
 pub enum Rules {}
 
 impl Rules {

@@ -19,7 +19,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// What comes from a child, in order.
 pub enum ChildOutput {
     Report(RawReport),
-    /// With the status as a shell gives it, unless the warden is gone too.
+    /// The child has exited. Holds its status as a shell gives it, or `None` if the warden is gone
+    /// too.
     Exited(Option<i32>),
 }
 
@@ -36,6 +37,7 @@ impl Terminal {
         let master = exclusively(open_master)?;
         pty::grantpt(&master)?;
         pty::unlockpt(&master)?;
+        // Without `NOCTTY`, the pty could become the controller's own controlling terminal.
         let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
         let slave = rustix::fs::open(pty::ptsname(&master, Vec::new())?, flags, Mode::empty())?;
         let emulator = Mutex::new(Emulator::new(size));
@@ -122,6 +124,7 @@ fn open_master() -> rustix::io::Result<OwnedFd> {
 #[cfg(not(target_os = "linux"))]
 fn open_master() -> rustix::io::Result<OwnedFd> {
     let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
+    // Not every system's `posix_openpt` takes `O_CLOEXEC`, so the flag is set afterwards.
     rustix::io::fcntl_setfd(&master, rustix::io::FdFlags::CLOEXEC)?;
     Ok(master)
 }

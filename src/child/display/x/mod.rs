@@ -17,7 +17,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// The most bytes of a frame's PDF, or of the server's screen.
 const LARGEST_FILE: u64 = 256 << 20;
 
-/// The server's and the probe's files in one child's folder.
+/// A child's X display, which is read from the files that Xvfb and the probe write in the child's
+/// folder.
 pub struct XDisplay {
     root: PathBuf,
     /// Whether screens get a picture, which only a model or a report looks at.
@@ -65,7 +66,7 @@ impl XDisplay {
     }
 }
 
-/// Those of `points` for which the probe has a name.
+/// Asks the probe for the names of the bitmaps at `points`. Points without a name are left out.
 fn named(points: Vec<Point>, lookup: NameLookup) -> Result<HashMap<Point, String>, Stop> {
     if points.is_empty() {
         return Ok(HashMap::new());

@@ -66,6 +66,8 @@ fn write_cookie(file: &Path) -> io::Result<()> {
     let mut cookie = [0; 16];
     File::open("/dev/urandom")?.read_exact(&mut cookie)?;
     let mut entry = ANY_ADDRESS.to_vec();
+    // An entry's fields are the address, the display number, the scheme and the cookie. Each
+    // follows its length, as a big-endian number of 16 bits.
     for field in [&b""[..], b"", b"MIT-MAGIC-COOKIE-1", &cookie] {
         entry.extend((field.len() as u16).to_be_bytes());
         entry.extend(field);
