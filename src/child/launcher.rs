@@ -50,7 +50,7 @@ pub struct ChildRecipe {
     pub display: DisplayKind,
     /// Whether the screens of a graphical frame get a PNG.
     pub takes_pictures: bool,
-    /// `llm-test-timeout`, for the start.
+    /// The time limit for the start of Emacs.
     pub start_timeout: Duration,
     /// The time limit for each request: `llm-test-timeout`, unless mutation has made it shorter.
     pub request_timeout: Duration,

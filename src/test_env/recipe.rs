@@ -9,6 +9,9 @@ use crate::settings::Settings;
 use crate::spec::Test;
 use std::time::Duration;
 
+/// A short `llm-test-timeout` is meant to catch hangs, and must not fail a start on a busy machine.
+const LEAST_START_TIMEOUT: Duration = Duration::from_secs(15);
+
 /// The display, variables, clock and confinement of the children of `test`.
 pub fn child(test: &Test, settings: &Settings, project: &Project) -> ChildRecipe {
     let mut program = program(test, settings);
@@ -17,7 +20,7 @@ pub fn child(test: &Test, settings: &Settings, project: &Project) -> ChildRecipe
     ChildRecipe {
         program,
         size: test.size(settings.size()),
-        start_timeout: Duration::from_secs_f64(settings.timeout),
+        start_timeout: Duration::from_secs_f64(settings.timeout).max(LEAST_START_TIMEOUT),
         request_timeout: Duration::from_secs_f64(settings.timeout),
         private_files: Vec::new(),
         display: test.display(),

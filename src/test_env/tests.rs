@@ -50,3 +50,18 @@ fn a_recording_is_saved_only_if_a_fresh_child_agrees() {
     sound.confirm_and_save(&recording).unwrap();
     assert_eq!(sound.read_recording(&sound.file), Ok(recording));
 }
+
+#[test]
+fn a_short_timeout_for_actions_leaves_emacs_time_to_start() {
+    let project = FakeProject::new("description: Do.");
+    project.set("timeout", 2.into());
+    let launcher = FakeLauncher {
+        set_up: |recipe, _| {
+            let limits = (recipe.start_timeout, recipe.request_timeout);
+            (format!("{limits:?}"), None)
+        },
+        ..FakeLauncher::default()
+    };
+    let driver = env_in(&project, launcher).open().unwrap();
+    assert!(driver.log().start.whole_view().shows("(15s, 2s)"));
+}
