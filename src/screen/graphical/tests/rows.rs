@@ -1,5 +1,5 @@
-use super::drawing::{Drawing, Fill, Glyph, Rect};
-use super::row::{Metrics, RowReader, bands};
+use crate::graphical::drawing::{Drawing, Fill, Glyph, Rect};
+use crate::graphical::row::{Metrics, RowReader, bands};
 use crate::{Cell, Color, Style};
 
 const METRICS: Metrics = Metrics {

@@ -1,0 +1,2 @@
+mod pdf;
+mod rows;
