@@ -85,7 +85,9 @@
     (let ((files (directory-files "llm-tests/recordings" t "txt")))
       (should (= (length files) 1))
       (should (string-search "firstsecond" (support-read (car files)))))
-    (should-not (string-search "firstsecond" (mcp-client-act "start-test" :resume t :steps 2)))))
+    (let ((resumed (mcp-client-act "start-test" :resume t :steps 2)))
+      (mcp-client-expect resumed "still replays" "\"first\"]")
+      (should-not (string-search "firstsecond" resumed)))))
 
 (support-deftest mcp-resume-owes-the-check-that-failed-however-often-it-is-called
   (support-spec "init: (load-file (expand-file-name \"../pk.el\" (getenv \"PK\")))"
@@ -136,13 +138,6 @@
           (mcp-client-expect (mcp-test-prove "word") "failed" "overturned the pass: Thin"))
       (delete-process model)))
   (should-not (file-exists-p "llm-tests/recordings")))
-
-(support-deftest mcp-thinking-does-not-count
-  (support-spec "timeout: 3")
-  (mcp-client-with ()
-    (mcp-client-act "start-test")
-    (sleep-for 3.5)
-    (mcp-client-expect (mcp-test-prove "word") "Recorded")))
 
 (support-deftest mcp-screenshot-is-an-image
   (support-need-x)

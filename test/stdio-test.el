@@ -53,14 +53,19 @@
     (should-not (string-search "STRAY" output))))
 
 (support-deftest stdio-thinking-does-not-count
-  (support-spec "timeout: 3")
-  (support-expect
-   (support-run :env '("LLM_TEST_MODEL=stdio")
-                :input (lambda (process)
-                         (support-wait (lambda () (string-search "awaits" (buffer-string))))
-                         (sleep-for 3.5)
-                         (process-send-string process stdio-test-proven)))
-   0))
+  (let ((start (float-time))
+        thinking)
+    (support-expect
+     (support-run :env '("LLM_TEST_MODEL=stdio" "LLM_TEST_REPORT_DIR=out")
+                  :input (lambda (process)
+                           (support-wait (lambda () (string-search "awaits" (buffer-string))))
+                           ;; The model takes longer than all else together.
+                           (setq thinking (* 2 (- (float-time) start)))
+                           (sleep-for thinking)
+                           (process-send-string process stdio-test-proven)))
+     0)
+    (let-alist (aref (alist-get 'tests (json-read-file "out/results.json")) 0)
+      (should (< .seconds (- (float-time) start thinking))))))
 
 (support-deftest stdio-end-of-input-is-an-error
   (should (string-search "Standard input ended" (stdio-test-run 1))))

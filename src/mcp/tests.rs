@@ -98,6 +98,16 @@ fn an_agent_records_a_test_and_replays_it() {
 }
 
 #[test]
+fn the_time_in_which_an_agent_thinks_does_not_count() {
+    let project = FakeProject::new("description: Type abc.\ntimeout: 1");
+    let mut client = Client::new(&project, FakeLauncher::default());
+    client.call_in_test("start-test", json!({}));
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    let typed = client.call_in_test("type-text", json!({"text": "abc"}));
+    assert!(typed.contains("Done."), "{typed}");
+}
+
+#[test]
 fn an_attempt_that_was_not_saved_can_be_resumed() {
     let project = FakeProject::new("description: Type abc.");
     let mut client = Client::new(&project, FakeLauncher::default());
