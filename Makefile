@@ -2,7 +2,8 @@ EMACS ?= emacs
 CARGO ?= cargo
 CARGO_TARGET_DIR ?= target
 SELECTOR ?= t
-export EMACS
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+export EMACS SELECTOR
 
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 SUFFIX := $(if $(filter Darwin,$(shell uname)),dylib,so)
@@ -13,8 +14,9 @@ NODE_TOOLS := test/page/node_modules/.bin
 PACKAGE := llm-test-$(VERSION)
 SHELL_SCRIPTS := src/child/warden.sh scripts/action scripts/has-x scripts/need test/action test/install
 
-.PHONY: all emacs display packages test test-action test-install test-mcp test-report lint lint-macos demo \
-  examples harmless mutants mutants-vertico mutants-company bench bench-report soak dist clean
+.PHONY: all emacs display packages test test-rust test-ert test-action test-install test-mcp test-report \
+  lint lint-lisp lint-macos demo examples harmless mutants mutants-vertico mutants-company \
+  bench bench-report soak dist clean
 
 all: $(MODULE)
 
@@ -35,11 +37,19 @@ display: emacs
 	@if scripts/has-x; then scripts/need xvfb fonts-dejavu; \
 	  else echo "$(EMACS) has no X with Cairo, so the graphical tests are skipped."; fi
 
-test: display all
-	@scripts/need ps perl libfaketime
+test: test-rust test-ert
+
+test-rust:
+	@scripts/need ps perl
 	$(CARGO) test --locked --quiet
-	$(BATCH) -L test $(patsubst %,-l %,$(wildcard test/*-test.el)) \
-	  --eval "(ert-run-tests-batch-and-exit '$(SELECTOR))"
+
+# The files run side by side, and each prints its output in one piece.
+test-ert: display all
+	@scripts/need ps perl libfaketime
+	@ls -S test/*-test.el | xargs -n 1 -P $(JOBS) sh -c \
+	  'output=$$($(BATCH) -L test -l "$$0" \
+	     --eval "(ert-run-tests-batch-and-exit (quote $$SELECTOR))" 2>&1); \
+	   status=$$?; printf "%s\n" "$$output"; exit $$status'
 
 test-action: emacs all
 	test/action
@@ -65,8 +75,8 @@ test-report: display all $(NODE_TOOLS)/biome
 	@scripts/need chromium
 	node --test --test-concurrency=1 test/page/*.test.js
 
-lint: emacs $(PYTHON_TOOLS)/ready $(NODE_TOOLS)/biome
-	@scripts/need package-lint dash busybox
+lint: lint-lisp $(PYTHON_TOOLS)/ready $(NODE_TOOLS)/biome
+	@scripts/need dash busybox
 	for script in $(SHELL_SCRIPTS); do dash -n $$script && busybox sh -n $$script || exit; done
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --all-targets -- -D warnings
@@ -74,6 +84,9 @@ lint: emacs $(PYTHON_TOOLS)/ready $(NODE_TOOLS)/biome
 	$(PYTHON_TOOLS)/bin/ruff format --check --quiet --no-cache test
 	$(NODE_TOOLS)/biome ci --error-on-warnings --colors=off
 	$(NODE_TOOLS)/tsc --project test/page
+
+lint-lisp: emacs
+	@scripts/need package-lint
 	$(BATCH) -L test -L examples -l scripts/lint.el
 
 # Needs Rust's library for the target. Nothing is linked, so `true` stands in for the C compiler.
