@@ -17,9 +17,9 @@ pub type FakeSetUp = fn(&ChildRecipe, &[SetUpPart]) -> (String, Option<Value>);
 /// Starts fake children, which add typed text to the screen once `package` has changed it.
 ///
 /// A command signals its name as an error, but for these: `hang` is interrupted, `exit` ends the
-/// child, `later TEXT` draws TEXT by itself once it has been looked at a few times, and
-/// `pending TEXT` signals TEXT in the last look. Lisp that is evaluated never returns, and a set-up
-/// that requires the feature `broken` signals.
+/// child, `draw TEXT|` draws TEXT, `later TEXT` draws TEXT by itself once it has been looked at a
+/// few times, and `pending TEXT` signals TEXT in the last look. Lisp that is evaluated never
+/// returns, and a set-up that requires the feature `broken` signals.
 #[derive(Clone)]
 pub struct FakeLauncher {
     pub package: fn(&str) -> String,
@@ -78,6 +78,7 @@ impl FakeChild {
             ("hang", _) => observation.interruption = Some(Interruption::default()),
             ("pending", message) => self.pending_error = Some(message.to_owned()),
             ("exit", _) => return Err(Stop::DeadChild("The child exited.".into())),
+            ("draw", text) => self.text += text.trim_end_matches('|'),
             ("later", text) => self.later = Some((text.to_owned(), 3)),
             _ => observation.errors.push(error(command, Origin::Command)),
         }

@@ -3,8 +3,10 @@
 use super::steps::{Driver, StepEnding};
 use super::wait::Wait;
 use crate::child::{ProbeReply, ProbeRequest};
-use crate::step::{Action, Check, ChildFindings, Status, Stop};
+use crate::step::{Action, Check, CheckContext, Status, Stop, WantedRows};
 use crate::text::quoted;
+use screen::View;
+use serde_json::json;
 use std::time::Duration;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(10);
@@ -56,23 +58,51 @@ impl Driver {
             return Ok(StepEnding::new(Status::Error, problem));
         }
         let check = self.with_paths(check);
-        let view = match self.screen.view(check.window) {
+        let screen = self.screen.clone();
+        let view = match screen.view(check.window) {
             Ok(view) => view,
             Err(problem) => return Ok(StepEnding::new(Status::Fails, problem)),
         };
-        let findings = ChildFindings {
+        let context = CheckContext {
             lisp_objection,
             face: self.face.unwrap_or_default(),
+            letters: self.given_letters.clone(),
         };
         let evidence = check.evidence.iter();
         let objections: Vec<String> = evidence
-            .filter_map(|item| item.objection(&view, &findings))
+            .filter_map(|item| item.objection(&view, &context))
             .collect();
         if !objections.is_empty() {
-            return Ok(StepEnding::new(Status::Fails, objections.join(" ")));
+            return Ok(StepEnding::new(
+                Status::Fails,
+                objections.join(if check.rows().is_some() { "\n" } else { " " }),
+            ));
         }
         let caveat = check.evidence.iter().find_map(|item| item.caveat(&view));
-        Ok(StepEnding::new(Status::Holds, caveat.unwrap_or_default()))
+        let mut ending = StepEnding::new(Status::Holds, caveat.unwrap_or_default());
+        if let Some(pinned) = check.rows().and_then(|rows| self.pin(rows, &view)) {
+            if matches!(check.rows(), Some(WantedRows::ToPin(_))) {
+                let rows = json!(pinned.as_written());
+                ending.detail = format!("Pinned {rows}. {}", ending.detail)
+                    .trim_end()
+                    .into();
+            }
+            let logged = Action::Check(check.with_rows(&pinned));
+            ending.logged = Some(Box::new(self.folders.hide_in_action(&logged)));
+        }
+        Ok(ending)
+    }
+
+    /// Binds the letters of `rows`, which hold in `view`. Returns them with the log's own letters,
+    /// unless they have no pin.
+    fn pin(&mut self, rows: &WantedRows, view: &View) -> Option<WantedRows> {
+        let drawn = rows.find(view, &self.given_letters)?;
+        match rows {
+            WantedRows::Texts(_) => return None,
+            WantedRows::ToPin(_) => {}
+            WantedRows::Pinned(given) => drop(self.given_letters.letter(&drawn, given)),
+        }
+        Some(rows.fitted_to(&drawn, &mut self.log.letters))
     }
 
     /// `check` with paths in place of the names of folders, spelled as on the latest screen.

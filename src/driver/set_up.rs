@@ -5,6 +5,7 @@ use super::mouse_state::Mouse;
 use super::steps::{Driver, StepEnding};
 use crate::child::{Child, ProbeReply, ProbeRequest};
 use crate::step::{Log, Status, Stop};
+use screen::StyleLetters;
 use std::sync::Arc;
 
 /// Why a driver did not open.
@@ -37,6 +38,7 @@ impl Driver {
             has_subprocesses: false,
             face: None,
             mouse: Mouse::default(),
+            given_letters: StyleLetters::default(),
         };
         let reply = driver.run_set_up()?;
         match driver.set_up_problem(reply) {

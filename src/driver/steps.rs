@@ -7,7 +7,7 @@ use crate::child::{Child, Interruption, Key, ProbeReply, ProbeRequest};
 use crate::deadline::Deadline;
 use crate::step::{Action, Attempt, LispError, Log, NamedFolders, Origin, Status, Step, Stop};
 use crate::text::cut;
-use screen::{Attributes, Screen, Size};
+use screen::{Attributes, Screen, Size, StyleLetters};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -37,12 +37,17 @@ pub struct Driver {
     /// The attributes of the face that the last request named.
     pub(super) face: Option<Attributes>,
     pub(super) mouse: Mouse,
+    /// The styles that the letters in given pins have stood for. The log has letters of its own,
+    /// since new pins may come between the steps of a script.
+    pub(super) given_letters: StyleLetters,
 }
 
 /// How an attempt ended: the status and the detail of its [`Step`].
 pub(super) struct StepEnding {
     pub(super) status: Status,
     pub(super) detail: String,
+    /// The action to log in place of the given one: a check with the marks of its pin.
+    pub(super) logged: Option<Box<Action>>,
 }
 
 impl StepEnding {
@@ -50,6 +55,7 @@ impl StepEnding {
         Self {
             status,
             detail: detail.to_string(),
+            logged: None,
         }
     }
 }
@@ -171,13 +177,14 @@ impl Driver {
             attempt,
             Attempt::Action(Action::Click { .. } | Action::Mouse { .. })
         );
+        let logged = acted.as_ref().ok().and_then(|ending| ending.logged.clone());
         self.log.steps.push(Step {
             duration: start.elapsed(),
             pointer: self
                 .mouse
                 .point
                 .filter(|_| uses_mouse && status == Status::Done),
-            attempt,
+            attempt: logged.map_or(attempt, |action| Attempt::Action(*action)),
             status,
             detail,
             before,

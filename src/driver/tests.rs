@@ -5,6 +5,7 @@ use crate::step::tests::{action, command, shows, typed};
 use crate::step::{Action, Status, Stop};
 use crate::task::fake::FakeProject;
 use crate::test_env::tests::{env, env_in, open_after};
+use serde_json::json;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
@@ -135,4 +136,99 @@ fn keys_get_the_names_that_packages_bind() {
         spelled("C-RET S-TAB M-RET C-M-TAB C--"),
         "[C-<return>][<backtab>][M-RET][C-M-<tab>][C--]"
     );
+}
+
+/// An action after which the fake child's screen has `text` too, escape sequences included.
+fn drawn(text: &str) -> Action {
+    command(&format!("draw {text}|"))
+}
+
+fn rows(texts: &[&str], pin: serde_json::Value) -> Action {
+    let arguments = json!({"expectation": "listed", "rows": texts, "pin": pin, "timeout": 0});
+    action("check", arguments).unwrap()
+}
+
+/// The result of the last of `actions`.
+fn last_result(actions: impl IntoIterator<Item = Action>) -> String {
+    after(actions).log().steps.last().unwrap().result()
+}
+
+#[test]
+fn rows_are_whole_and_consecutive_and_keep_their_indentation() {
+    let holds = |texts: &[&str]| {
+        last_result([drawn("fig\n  plum\npear"), rows(texts, json!(false))]) == "HOLDS"
+    };
+    assert!(holds(&["fig", "  plum  "]) && holds(&["pear", ""]) && holds(&["fig\n  plum"]));
+    for wrong in [&["fig", "pear"][..], &["fi"], &["plum"], &["  plum", ""]] {
+        assert!(!holds(wrong), "{wrong:?}");
+    }
+}
+
+#[test]
+fn failing_rows_show_the_nearest_as_a_diff_although_a_row_was_put_in() {
+    let wanted = rows(&["fig", "apple", "cherry"], json!(false));
+    assert_eq!(
+        last_result([drawn("Title\nfig\nplum\napple\ncherri"), wanted]),
+        "FAILS: The rows are not there. These (-) against the nearest (+):\n  \"fig\"\n\
+         + \"plum\"\n  \"apple\"\n- \"cherry\"\n+ \"cherri\""
+    );
+}
+
+#[test]
+fn a_pin_marks_styles_fills_and_the_cursor_and_escapes_its_own_signs() {
+    let text = "\x1b[1ma\x1b[m \x1b[1mb\x1b[m «c»\n\x1b[44m語 d\x1b[K\x1b[m\n\x1b[1m→\x1b[m: ";
+    let pinned = rows(&["a b «c»", "語 d", "→:"], json!(true));
+    let marked = ["«a:a b» ««c«»", "«b:語 d→»", "«a:«→»: ‸"];
+    let driver = after([drawn(text), pinned]);
+    assert_eq!(
+        driver.log().steps[1].action(),
+        Some(&rows(&marked, json!("marked")))
+    );
+    assert_eq!(
+        last_result([drawn(text), rows(&marked, json!("marked"))]),
+        "HOLDS"
+    );
+}
+
+#[test]
+fn a_pin_accepts_another_colour_and_no_other_pattern() {
+    let holds = |text: &str| {
+        let pinned = rows(&["«a:fig» «b:pie»", "plum"], json!("marked"));
+        last_result([drawn(&format!("{text}\x1b[m\n")), pinned]) == "HOLDS"
+    };
+    assert!(holds("\x1b[41mfig\x1b[m \x1b[1mpie\x1b[m\nplum"));
+    assert!(holds("\x1b[42mfig\x1b[m \x1b[3mpie\x1b[m\nplum"));
+    assert!(!holds("fig \x1b[1mpie\x1b[m\nplum"), "vanishes");
+    assert!(!holds("\x1b[41mfig \x1b[m\x1b[1mpie\x1b[m\nplum"), "spills");
+    assert!(!holds("\x1b[41mfig\x1b[m \x1b[1mpie\nplum"), "lingers");
+    assert!(
+        !holds("\x1b[41mfig\x1b[m \x1b[41mpie\x1b[m\nplum"),
+        "two styles become one"
+    );
+}
+
+#[test]
+fn a_letter_stands_for_one_style_in_the_whole_test() {
+    let result = |second: &str| {
+        let pinned = |row| rows(&[row], json!("marked"));
+        let first = [drawn("\x1b[41mfig\x1b[m\n"), pinned("«a:fig»")];
+        last_result(first.into_iter().chain([drawn(second), pinned("«a:plum»")]))
+    };
+    assert_eq!(result("\x1b[41mplum\x1b[m\n"), "HOLDS");
+    assert!(result("\x1b[42mplum\x1b[m\n").ends_with("+ \"«b:plum»\""));
+}
+
+#[test]
+fn rows_that_prove_nothing_or_have_broken_marks_are_refused() {
+    for arguments in [
+        json!({"rows": ["", " "]}),
+        json!({"shows": "a", "pin": true}),
+        json!({"rows": ["«a:b"], "pin": "marked"}),
+        json!({"rows": ["a»"], "pin": "marked"}),
+        json!({"rows": ["a"], "pin": "yes"}),
+    ] {
+        let mut check = arguments.clone();
+        check["expectation"] = "x".into();
+        assert!(action("check", check).is_err(), "{arguments}");
+    }
 }

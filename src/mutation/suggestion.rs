@@ -1,6 +1,6 @@
 //! Finds a check that holds with the sound package and fails with a mutant.
 
-use crate::step::{Action, Check, ChildFindings, Evidence, Pattern, WantedLook};
+use crate::step::{Action, Check, CheckContext, Evidence, Pattern, WantedLook};
 use regex::escape;
 use screen::{Change, Line, LineKind, Screen};
 use serde_json::Value;
@@ -10,7 +10,7 @@ use serde_json::Value;
 pub fn check(changes: &[Change], sound: &[&Screen], mutated: &Screen) -> Option<String> {
     let holds = |evidence: &Evidence, screen: &Screen| {
         evidence
-            .objection(&screen.whole_view(), &ChildFindings::default())
+            .objection(&screen.whole_view(), &CheckContext::default())
             .is_none()
     };
     let tells_apart = |evidence: &Evidence| {

@@ -14,8 +14,10 @@ mod locate;
 mod narrator;
 mod pane;
 mod picture;
+mod pin;
 mod reading;
 mod region;
+mod rows;
 #[cfg(any(test, feature = "samples"))]
 pub mod samples;
 mod screen;
@@ -36,6 +38,7 @@ pub use layout::{Area, FrameBox, FringeMark, Layout, PixelArea};
 pub use line::{Line, LineKind};
 pub use narrator::Narrator;
 pub use picture::{Picture, Png, Span};
+pub use pin::{BadMarks, MarkedRow, StyleLetters};
 pub use region::{Region, Rows};
 pub use screen::{Cells, Screen};
 pub use search::View;

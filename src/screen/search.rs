@@ -12,11 +12,11 @@ use unicode_width::UnicodeWidthStr;
 
 /// The part of a screen that a check looks at: all but the menu bar, or one window.
 pub struct View<'s> {
-    panes: &'s [Pane],
+    pub(super) panes: &'s [Pane],
     /// The window whose cursor counts.
-    with_cursor: Option<&'s Pane>,
+    pub(super) with_cursor: Option<&'s Pane>,
     tab_bar: Option<&'s StyledText>,
-    plain: Plain,
+    pub(super) plain: Plain,
 }
 
 impl Screen {
@@ -230,7 +230,7 @@ impl View<'_> {
         let lines = passages
             .iter()
             .flat_map(|passage| passage.text.lines())
-            .map(str::trim);
+            .map(str::trim_end);
         lines
             .filter(|line| !line.is_empty())
             .max_by_key(nearness)

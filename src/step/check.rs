@@ -1,7 +1,7 @@
 //! A check, and how its arguments spell its evidence.
 
-use super::InvalidAction;
 use super::evidence::{Evidence, Pattern, WantedLook};
+use super::{InvalidAction, WantedRows};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
@@ -48,6 +48,16 @@ impl UnreadArguments {
         }
     }
 
+    fn take_rows(&mut self) -> Result<Option<WantedRows>, InvalidAction> {
+        let pin = self.0.shift_remove("pin").unwrap_or_default();
+        match self.take("rows")? {
+            Some(texts) => WantedRows::from_arguments(texts, &pin).map(Some),
+            // Some gateways make a model fill in every argument.
+            None if pin.is_null() || pin == false => Ok(None),
+            None => Err(InvalidAction::StrayPin),
+        }
+    }
+
     /// `style` belongs to `styled`, unless that is absent or has a `face`.
     fn take_styles(&mut self) -> Result<Vec<Evidence>, InvalidAction> {
         let mut style = self.take_text("style")?;
@@ -73,6 +83,7 @@ impl UnreadArguments {
 
     fn take_evidence(&mut self) -> Result<Vec<Evidence>, InvalidAction> {
         let mut evidence = Vec::new();
+        evidence.extend(self.take_rows()?.map(Evidence::Rows));
         evidence.extend(self.take_text("shows")?.map(Evidence::Shows));
         evidence.extend(self.take_text("hides")?.map(Evidence::Hides));
         evidence.extend(self.take_order()?.map(Evidence::InOrder));
@@ -129,6 +140,25 @@ impl Check {
         words.join(" ")
     }
 
+    /// The evidence `rows`, if the check has it.
+    pub fn rows(&self) -> Option<&WantedRows> {
+        self.evidence.iter().find_map(|evidence| match evidence {
+            Evidence::Rows(rows) => Some(rows),
+            _ => None,
+        })
+    }
+
+    /// This check with `rows` in place of its own.
+    pub fn with_rows(&self, rows: &WantedRows) -> Self {
+        let mut check = self.clone();
+        for evidence in &mut check.evidence {
+            if let Evidence::Rows(own) = evidence {
+                *own = rows.clone();
+            }
+        }
+        check
+    }
+
     /// The Lisp that the child has to evaluate for this check.
     pub fn elisp(&self) -> Option<&String> {
         self.evidence.iter().find_map(|evidence| match evidence {
@@ -152,6 +182,7 @@ impl Check {
 impl Evidence {
     fn arguments(&self) -> Vec<(&'static str, Value)> {
         match self {
+            Self::Rows(rows) => rows.arguments(),
             Self::Shows(text) => vec![("shows", json!(text))],
             Self::Hides(text) => vec![("hides", json!(text))],
             Self::InOrder(texts) => vec![("in_order", json!(texts))],

@@ -1,9 +1,9 @@
 //! The kinds of evidence, and why a screen does not bear one out.
 
-use super::InvalidAction;
+use super::{InvalidAction, WantedRows};
 use crate::text::{cut, pattern_problem, quoted};
 use regex::{Regex, RegexBuilder};
-use screen::{Attributes, Region, Rows, Screen, View};
+use screen::{Attributes, Region, Rows, Screen, StyleLetters, View};
 
 /// The most runs of text that an objection lists.
 const MOST_LISTED: usize = 8;
@@ -11,6 +11,7 @@ const MOST_LISTED: usize = 8;
 /// One thing that a check needs to be true.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Evidence {
+    Rows(WantedRows),
     Shows(String),
     Hides(String),
     InOrder(Vec<String>),
@@ -64,19 +65,22 @@ impl PartialEq for Pattern {
     }
 }
 
-/// What only the child can tell about a check.
+/// What a check depends on besides the screen.
 #[derive(Default)]
-pub struct ChildFindings {
+pub struct CheckContext {
     /// Why the check's Lisp does not hold.
     pub lisp_objection: Option<String>,
-    /// Those of the check's face.
+    /// The attributes of the check's face.
     pub face: Attributes,
+    /// The styles that the letters of earlier pins have stood for.
+    pub letters: StyleLetters,
 }
 
 impl Evidence {
     /// Why this is not true of `view`, with what is there instead. `None` if it is true.
-    pub fn objection(&self, view: &View, findings: &ChildFindings) -> Option<String> {
+    pub fn objection(&self, view: &View, context: &CheckContext) -> Option<String> {
         match self {
+            Self::Rows(rows) => rows.objection(view, &context.letters),
             Self::Shows(text) => (!view.shows(text)).then(|| missing(view, text)),
             Self::Hides(text) => view.shows(text).then(|| {
                 let line = view.nearest(text).unwrap_or_default();
@@ -101,8 +105,8 @@ impl Evidence {
             Self::Styled {
                 text,
                 look: WantedLook::Face(face),
-            } => (!view.shows_styled(text, &findings.face)).then(|| {
-                let words = view.describe(&findings.face).unwrap_or_default();
+            } => (!view.shows_styled(text, &context.face)).then(|| {
+                let words = view.describe(&context.face).unwrap_or_default();
                 drawn_otherwise(view, text, &format!("drawn as {face} ({words})"))
             }),
             Self::Plain(text) => {
@@ -118,7 +122,7 @@ impl Evidence {
                     )
                 })
             }
-            Self::Elisp(_) => findings.lisp_objection.clone(),
+            Self::Elisp(_) => context.lisp_objection.clone(),
         }
     }
 
@@ -144,6 +148,11 @@ impl Evidence {
                 .iter()
                 .flat_map(|text| literal(text, Rows::All))
                 .collect(),
+            Self::Rows(rows) => {
+                let texts = rows.texts();
+                let trimmed = Vec::from_iter(texts.iter().map(|text| text.trim_end_matches(' ')));
+                literal(&format!("\n{}\n", trimmed.join("\n")), Rows::All)
+            }
             Self::Highlighted { text, .. } => literal(text, Rows::WithHighlight),
             Self::CursorLine(text) => literal(text, Rows::WithCursor),
             Self::Matches(Pattern(regex)) | Self::Lacks(Pattern(regex)) => {

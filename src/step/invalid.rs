@@ -1,6 +1,6 @@
 //! The ways in which an action can be wrongly given.
 
-use screen::UnknownAttribute;
+use screen::{BadMarks, UnknownAttribute};
 use thiserror::Error;
 
 /// No test may last longer. Models have a lower limit of their own.
@@ -24,6 +24,14 @@ pub enum InvalidAction {
     NoExpectation,
     #[error("`in_order` needs two or more texts.")]
     NothingToOrder,
+    #[error("`rows` can hold at most {0} rows.")]
+    TooManyRows(usize),
+    #[error("`pin` goes with `rows`.")]
+    StrayPin,
+    #[error("`pin` is true, false, or `marked` for rows that have their marks.")]
+    BadPin,
+    #[error(transparent)]
+    Marks(#[from] BadMarks),
     #[error("`style` goes with `highlighted`, or with `styled` in place of `face`.")]
     StrayStyle,
     #[error("`face` goes with `styled`, which is the text.")]

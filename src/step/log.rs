@@ -1,7 +1,7 @@
 //! What was done in a child, and what came of it.
 
 use super::{Action, Check, LispError};
-use screen::{Point, Screen};
+use screen::{Point, Screen, StyleLetters};
 use serde::Deserialize;
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -113,6 +113,8 @@ pub struct Log {
     pub abandoned: Vec<Vec<Step>>,
     /// The screen after a last look that found nothing wrong.
     pub after_last_look: Option<Arc<Screen>>,
+    /// The letters that styles have in the pins of these steps.
+    pub letters: StyleLetters,
     /// The end of the child's `*Messages*`, as it was last seen.
     pub messages: String,
     /// From the start of set-up until the driver was closed.

@@ -10,19 +10,21 @@ mod invalid;
 mod lisp_error;
 mod log;
 mod outcome;
+mod rows;
 mod stop;
 mod usage;
 
 pub use action::{Action, Gesture, MouseTarget};
 pub use check::Check;
 pub use display::DisplayKind;
-pub use evidence::{ChildFindings, Evidence, Pattern, WantedLook};
+pub use evidence::{CheckContext, Evidence, Pattern, WantedLook};
 pub use fixture::{Fixture, Fixtures};
 pub use folders::NamedFolders;
 pub use invalid::InvalidAction;
 pub use lisp_error::{BacktraceFrame, LispError, Origin};
 pub use log::{Attempt, Environment, Log, Status, Step};
 pub use outcome::Outcome;
+pub use rows::WantedRows;
 pub use stop::Stop;
 pub use usage::Usage;
 

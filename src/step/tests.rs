@@ -39,9 +39,10 @@ fn objections(body: &str, evidence: Value) -> String {
     };
     let screen = screen(body);
     let view = screen.view(check.window).unwrap();
-    let findings = ChildFindings {
+    let findings = CheckContext {
         lisp_objection: None,
         face: "bold, foreground #cd0000".parse().unwrap(),
+        ..CheckContext::default()
     };
     check
         .evidence

@@ -207,6 +207,12 @@ fn check_tool() -> Tool {
                       like {\"expectation\": \"a total is shown\", \"shows\": \"Total: 2\"}.",
         arguments: vec![
             Argument::required("expectation", Text).meaning("What this proves, in a few words"),
+            Argument::optional("rows", Texts).meaning(
+                "Whole consecutive rows of one window, header line included; \"\" is an empty one",
+            ),
+            Argument::optional("pin", Boolean).meaning(
+                "With rows: also keep which parts are plain or share a style, and the cursor's place",
+            ),
             Argument::optional("shows", Text)
                 .meaning("Text on the screen; a newline in it matches a line's start or end"),
             Argument::optional("hides", Text).meaning("Text that is nowhere on the screen"),

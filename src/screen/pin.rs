@@ -1,0 +1,248 @@
+//! Pins: rows with marks for their pattern of styles, and for the cursor.
+//!
+//! `«a:fig»` is text in the style `a`, `→` in a style fills the row to the window's edge, and `‸`
+//! is the cursor. A `«` before one of these signs makes it text.
+
+use super::style::Plain;
+use super::styled_text::StyledText;
+use std::collections::HashMap;
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+use thiserror::Error;
+use unicode_width::UnicodeWidthChar;
+
+const OPEN: char = '«';
+const CLOSE: char = '»';
+const FILL: char = '→';
+const CURSOR: char = '‸';
+
+/// What sets a cell apart from plain text: a letter in a script, or a style's words on a screen.
+type Mark = Arc<str>;
+
+/// What a pinned row holds at one place.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Sign {
+    Character(char),
+    /// Blanks up to the window's edge, however many.
+    Fill,
+}
+
+/// One row with the marks of its cells. Plain blanks at its end are left out, but for those before
+/// the cursor.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub struct MarkedRow {
+    cells: Vec<(Sign, Option<Mark>)>,
+    /// The index of the cell that the cursor is on. It may be the index after the last.
+    cursor: Option<usize>,
+}
+
+/// The error for a row whose marks cannot be read.
+#[derive(Debug, Clone, PartialEq, Error)]
+#[error(
+    "The marks in {0:?} cannot be read. Styled text is «a:text», the cursor is ‸, and a « before \
+     «, », → or ‸ makes that text."
+)]
+pub struct BadMarks(String);
+
+impl MarkedRow {
+    /// `row` as it is drawn, with the words for each style as its marks.
+    pub(super) fn of(row: &StyledText, cursor_column: Option<usize>, plain: &Plain) -> Self {
+        let mut cells = marked_cells(row, plain);
+        let cursor = cursor_column.map(|column| index_of_column(&row.text, column));
+        let is_blank = |(sign, _): &&(Sign, _)| *sign == Sign::Character(' ');
+        let is_plain_blank = |cell: &&(Sign, Option<Mark>)| is_blank(cell) && cell.1.is_none();
+        let plain_blanks = cells.iter().rev().take_while(is_plain_blank).count();
+        let visible = &cells[..cells.len() - plain_blanks];
+        let last_mark = visible.last().and_then(|(_, mark)| mark.clone());
+        let filling = |cell: &&(Sign, Option<Mark>)| is_blank(cell) && cell.1 == last_mark;
+        // A terminal keeps its last column for the mark of a wrap, so a fill may stop one short.
+        let filled = match plain_blanks {
+            0 | 1 => visible.iter().rev().take_while(filling).count(),
+            _ => 0,
+        };
+        let end = (visible.len() - filled).max(cursor.unwrap_or(0));
+        cells.resize(end, (Sign::Character(' '), None));
+        cells.extend((filled > 0).then_some((Sign::Fill, last_mark)));
+        Self { cells, cursor }
+    }
+
+    /// The text without marks, and without the blanks at its end.
+    pub fn text(&self) -> String {
+        let characters = self.cells.iter().filter_map(|(sign, _)| match sign {
+            Sign::Character(character) => Some(*character),
+            Sign::Fill => None,
+        });
+        String::from_iter(characters).trim_end_matches(' ').into()
+    }
+
+    fn mark_at(&self, index: usize) -> Option<&Mark> {
+        self.cells.get(index)?.1.as_ref()
+    }
+}
+
+/// The index of the character of `text` that starts at or after the screen's `column`.
+fn index_of_column(text: &str, column: usize) -> usize {
+    let mut width = 0;
+    let is_before = |character: &char| {
+        let own = character.width().unwrap_or(0);
+        width += own;
+        width <= column
+    };
+    text.chars().take_while(is_before).count() + column.saturating_sub(width)
+}
+
+/// Each character of `row` with the words for its style.
+///
+/// Only a part of a blank's style can be seen. So blanks take the mark of the text beside them
+/// whenever they would look the same in that text's style.
+fn marked_cells(row: &StyledText, plain: &Plain) -> Vec<(Sign, Option<Mark>)> {
+    let styled = row
+        .runs()
+        .flat_map(|(text, style)| text.chars().map(move |c| (c, style)));
+    let styled = Vec::from_iter(styled);
+    let looks_alike = |a: &(char, _), b: &(char, _)| match (a.0, b.0) {
+        (' ', ' ') => a.1 == b.1 || plain.describe_blank(a.1) == plain.describe_blank(b.1),
+        (' ', _) | (_, ' ') => false,
+        _ => a.1 == b.1,
+    };
+    let runs = Vec::from_iter(styled.chunk_by(looks_alike));
+    let mut cells = Vec::new();
+    for (index, run) in runs.iter().enumerate() {
+        let (first, style) = run[0];
+        let words = if first == ' ' {
+            let own = plain.describe_blank(style);
+            let words_beside = |index: Option<usize>| {
+                let (character, style) = runs.get(index?)?[0];
+                let fits = character != ' ' && plain.describe_blank(style) == own;
+                plain.describe(style).filter(|_| fits)
+            };
+            let (left, right) = (
+                words_beside(index.checked_sub(1)),
+                words_beside(Some(index + 1)),
+            );
+            match own {
+                None => left.filter(|left| Some(left) == right.as_ref()),
+                Some(own) => left.or(right).or(Some(own)),
+            }
+        } else {
+            plain.describe(style)
+        };
+        let mark = words.map(Mark::from);
+        cells.extend(run.iter().map(|(c, _)| (Sign::Character(*c), mark.clone())));
+    }
+    cells
+}
+
+impl fmt::Display for MarkedRow {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let mut text = String::new();
+        let mut open: Option<&Mark> = None;
+        for index in 0..=self.cells.len() {
+            let mark = self.mark_at(index);
+            if mark != open && open.is_some() {
+                text.push(CLOSE);
+            }
+            if self.cursor == Some(index) {
+                text.push(CURSOR);
+            }
+            if let Some(letter) = mark.filter(|_| mark != open) {
+                text += &format!("{OPEN}{letter}:");
+            }
+            open = mark;
+            match self.cells.get(index).map(|(sign, _)| *sign) {
+                Some(Sign::Character(c @ (OPEN | CLOSE | CURSOR))) => text.extend([OPEN, c]),
+                Some(Sign::Character(FILL)) if open.is_some() => text.extend([OPEN, FILL]),
+                Some(Sign::Character(c)) => text.push(c),
+                Some(Sign::Fill) => text.push(FILL),
+                None => {}
+            }
+        }
+        formatter.write_str(&text)
+    }
+}
+
+impl FromStr for MarkedRow {
+    type Err = BadMarks;
+
+    fn from_str(text: &str) -> Result<Self, BadMarks> {
+        let bad = || BadMarks(text.chars().take(200).collect());
+        let (mut row, mut open) = (Self::default(), None);
+        let mut rest = text.trim_end_matches(' ').chars();
+        while let Some(character) = rest.next() {
+            let sign = match character {
+                OPEN if rest.as_str().starts_with([OPEN, CLOSE, FILL, CURSOR]) => {
+                    Sign::Character(rest.next().ok_or_else(bad)?)
+                }
+                OPEN => {
+                    let (letter, after) = rest.as_str().split_once(':').ok_or_else(bad)?;
+                    let is_word = !letter.is_empty() && letter.chars().all(char::is_alphanumeric);
+                    if !is_word || open.replace(Mark::from(letter)).is_some() {
+                        return Err(bad());
+                    }
+                    rest = after.chars();
+                    continue;
+                }
+                CLOSE => {
+                    open.take().ok_or_else(bad)?;
+                    continue;
+                }
+                CURSOR if row.cursor.replace(row.cells.len()).is_some() => return Err(bad()),
+                CURSOR => continue,
+                FILL if open.is_some() => Sign::Fill,
+                other => Sign::Character(other),
+            };
+            row.cells.push((sign, open.clone()));
+        }
+        open.map_or(Ok(row), |_| Err(bad()))
+    }
+}
+
+/// The letter that each style has in one test.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub struct StyleLetters(HashMap<Mark, Mark>);
+
+impl StyleLetters {
+    /// The `drawn` rows with letters as their marks.
+    ///
+    /// A style that has no letter yet takes the one that `wanted` has in its place, unless another
+    /// style has that. So the result equals `wanted` exactly if the pattern of styles is the same.
+    pub fn letter(&mut self, drawn: &[MarkedRow], wanted: &[MarkedRow]) -> Vec<MarkedRow> {
+        let mut lettered = drawn.to_vec();
+        for (number, row) in lettered.iter_mut().enumerate() {
+            let has_its_text = |other: &&MarkedRow| other.text() == row.text();
+            let in_place = wanted.get(number);
+            let twin = in_place
+                .filter(has_its_text)
+                .or(wanted.iter().find(has_its_text))
+                .or(in_place);
+            for (index, (_, mark)) in row.cells.iter_mut().enumerate() {
+                if let Some(style) = mark {
+                    let preferred = twin.and_then(|twin| twin.mark_at(index));
+                    *style = self.letter_of(style, preferred, wanted);
+                }
+            }
+        }
+        lettered
+    }
+
+    fn letter_of(&mut self, style: &Mark, preferred: Option<&Mark>, wanted: &[MarkedRow]) -> Mark {
+        if let Some(letter) = self.0.get(style) {
+            return letter.clone();
+        }
+        let is_free = |letter: &Mark| !self.0.values().any(|taken| taken == letter);
+        let is_unwanted = |letter: &Mark| {
+            let mut cells = wanted.iter().flat_map(|row| &row.cells);
+            cells.all(|(_, mark)| mark.as_ref() != Some(letter))
+        };
+        let single = ('a'..='z').map(String::from);
+        let mut letters = single
+            .chain((1..).map(|number| format!("z{number}")))
+            .map(Mark::from);
+        let letter = (preferred.cloned().filter(is_free))
+            .or_else(|| letters.find(|letter| is_free(letter) && is_unwanted(letter)))
+            .expect("the letters never run out");
+        self.0.insert(style.clone(), letter.clone());
+        letter
+    }
+}

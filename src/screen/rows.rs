@@ -1,0 +1,130 @@
+//! Finds consecutive rows of one window: those with given texts, or else the nearest.
+
+use super::pane::Pane;
+use super::pin::MarkedRow;
+use super::reading::{as_read, normalized};
+use super::search::View;
+use super::styled_text::StyledText;
+use std::collections::HashSet;
+use std::ops::Range;
+
+/// What it costs an alignment that one side has a row which the other lacks. Equal rows earn 1.
+const GAP_COST: f32 = 0.3;
+
+impl Pane {
+    /// The rows as drawn, bars included, and the index of the body's first row among them.
+    fn rows_with_bars(&self) -> (Vec<&StyledText>, usize) {
+        let mut rows = Vec::from_iter(self.tab_line.iter().chain(&self.header_line));
+        let body_start = rows.len();
+        rows.extend(self.rows.iter().chain(&self.mode_line));
+        (rows, body_start)
+    }
+
+    fn texts_with_bars(&self) -> Vec<&str> {
+        let rows = self.rows_with_bars().0.into_iter();
+        rows.map(|row| row.text.trim_end_matches(' ')).collect()
+    }
+}
+
+impl View<'_> {
+    /// Each place at which consecutive rows read as `texts`. The window with the cursor is first.
+    pub fn find_rows(&self, texts: &[String]) -> Vec<Vec<MarkedRow>> {
+        let mut found = Vec::new();
+        for pane in self.panes_with_cursor_first() {
+            for (start, rows) in pane
+                .texts_with_bars()
+                .windows(texts.len().max(1))
+                .enumerate()
+            {
+                if rows
+                    .iter()
+                    .zip(texts)
+                    .all(|(row, text)| reads_as(row, text))
+                {
+                    found.push(self.marked(pane, start..start + texts.len()));
+                }
+            }
+        }
+        found
+    }
+
+    /// The consecutive rows that are most like `texts`. They may be more or fewer.
+    pub fn nearest_rows(&self, texts: &[String]) -> Vec<MarkedRow> {
+        let wanted = Vec::from_iter(texts.iter().map(|text| letter_pairs(text)));
+        let mut best: Option<(f32, &Pane, Range<usize>)> = None;
+        for pane in self.panes_with_cursor_first() {
+            let drawn = Vec::from_iter(pane.texts_with_bars().into_iter().map(letter_pairs));
+            let (score, rows) = align(&wanted, &drawn);
+            if best.as_ref().is_none_or(|(other, ..)| score > *other) {
+                best = Some((score, pane, rows));
+            }
+        }
+        best.map(|(_, pane, rows)| self.marked(pane, rows))
+            .unwrap_or_default()
+    }
+
+    fn panes_with_cursor_first(&self) -> impl Iterator<Item = &Pane> {
+        let others = self.panes.iter().filter(|pane| !self.has_cursor(pane));
+        self.with_cursor.into_iter().chain(others)
+    }
+
+    fn has_cursor(&self, pane: &Pane) -> bool {
+        self.with_cursor.is_some_and(|own| std::ptr::eq(own, pane))
+    }
+
+    fn marked(&self, pane: &Pane, range: Range<usize>) -> Vec<MarkedRow> {
+        let (rows, body_start) = pane.rows_with_bars();
+        let cursor = pane.cursor.filter(|_| self.has_cursor(pane));
+        let mark_row = |index: usize| {
+            let own_cursor = cursor.filter(|cursor| body_start + cursor.row == index);
+            MarkedRow::of(
+                rows[index],
+                own_cursor.map(|cursor| cursor.column),
+                &self.plain,
+            )
+        };
+        range.map(mark_row).collect()
+    }
+}
+
+fn reads_as(row: &str, text: &str) -> bool {
+    let text = text.trim_end_matches(' ');
+    let is_spelled = || as_read(row).trim_end() == normalized(text).trim_end();
+    row == text || (!(row.is_ascii() && text.is_ascii()) && is_spelled())
+}
+
+/// The pairs of neighbouring characters in `text`, by which rows are compared.
+fn letter_pairs(text: &str) -> HashSet<(char, char)> {
+    let padded = Vec::from_iter(format!(" {} ", text.trim()).chars().take(300));
+    padded.windows(2).map(|pair| (pair[0], pair[1])).collect()
+}
+
+/// The stretch of `drawn` that aligns best with all of `wanted`, and the score of that alignment.
+fn align(wanted: &[HashSet<(char, char)>], drawn: &[HashSet<(char, char)>]) -> (f32, Range<usize>) {
+    // For each end of a stretch: the best score of the wanted rows so far, and where it starts.
+    let mut ends: Vec<(f32, usize)> = (0..=drawn.len()).map(|end| (0.0, end)).collect();
+    for row in wanted {
+        let mut next = vec![(ends[0].0 - GAP_COST, 0)];
+        for (index, other) in drawn.iter().enumerate() {
+            let shared = 2 * row.intersection(other).count();
+            let likeness = shared as f32 / (row.len() + other.len()) as f32;
+            let paired = (ends[index].0 + likeness, ends[index].1);
+            let gaps =
+                [ends[index + 1], next[index]].map(|(score, start)| (score - GAP_COST, start));
+            next.push(
+                gaps.into_iter()
+                    .fold(paired, |a, b| if b.0 > a.0 { b } else { a }),
+            );
+        }
+        ends = next;
+    }
+    let stretches = ends
+        .into_iter()
+        .enumerate()
+        .map(|(end, (score, start))| (score, start..end));
+    // Of equal scores `max_by` takes the last, and the first rows of a window are wanted.
+    stretches
+        .rev()
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .unwrap_or_default()
+}

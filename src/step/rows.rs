@@ -1,0 +1,127 @@
+//! The evidence `rows`, with or without a pin.
+
+use super::InvalidAction;
+use crate::text::{cut, quoted};
+use screen::{MarkedRow, StyleLetters, View};
+use serde_json::{Value, json};
+use similar::DiffTag;
+
+/// The most rows in one check. No window is higher.
+const MOST_ROWS: usize = *screen::Size::HEIGHTS.end() as usize;
+/// The value of `pin` for rows that have their marks.
+const MARKED: &str = "marked";
+
+/// Consecutive rows of one window.
+#[derive(Debug, Clone, PartialEq)]
+pub enum WantedRows {
+    Texts(Vec<String>),
+    /// The rows are to get the marks of how they look when their check holds.
+    ToPin(Vec<String>),
+    Pinned(Vec<MarkedRow>),
+}
+
+impl WantedRows {
+    /// Reads the arguments `rows` and `pin`.
+    pub(super) fn from_arguments(texts: Vec<String>, pin: &Value) -> Result<Self, InvalidAction> {
+        // A model may give several rows in one text, as it does for `shows`.
+        let rows = Vec::from_iter(
+            texts
+                .iter()
+                .flat_map(|text| text.split('\n'))
+                .map(str::to_owned),
+        );
+        if rows.len() > MOST_ROWS {
+            return Err(InvalidAction::TooManyRows(MOST_ROWS));
+        } else if rows.iter().all(|row| row.trim().is_empty()) {
+            return Err(InvalidAction::EmptyEvidence);
+        }
+        match pin {
+            Value::Null | Value::Bool(false) => Ok(Self::Texts(rows)),
+            Value::Bool(true) => Ok(Self::ToPin(rows)),
+            _ if pin == MARKED => {
+                let marked: Result<_, _> = rows.iter().map(|row| row.parse()).collect();
+                Ok(Self::Pinned(marked?))
+            }
+            _ => Err(InvalidAction::BadPin),
+        }
+    }
+
+    pub(super) fn arguments(&self) -> Vec<(&'static str, Value)> {
+        let pin = match self {
+            Self::Texts(_) => Value::Null,
+            Self::ToPin(_) => json!(true),
+            Self::Pinned(_) => json!(MARKED),
+        };
+        vec![("rows", json!(self.as_written())), ("pin", pin)]
+    }
+
+    /// The rows as a script has them, with any marks.
+    pub fn as_written(&self) -> Vec<String> {
+        match self {
+            Self::Texts(texts) | Self::ToPin(texts) => texts.clone(),
+            Self::Pinned(rows) => rows.iter().map(MarkedRow::to_string).collect(),
+        }
+    }
+
+    /// The rows without marks.
+    pub fn texts(&self) -> Vec<String> {
+        match self {
+            Self::Texts(texts) | Self::ToPin(texts) => texts.clone(),
+            Self::Pinned(rows) => rows.iter().map(MarkedRow::text).collect(),
+        }
+    }
+
+    /// The first place in `view` at which these rows stand, with the `letters` bound so far.
+    pub fn find(&self, view: &View, letters: &StyleLetters) -> Option<Vec<MarkedRow>> {
+        let has_the_pattern = |drawn: &Vec<MarkedRow>| match self {
+            Self::Texts(_) | Self::ToPin(_) => true,
+            Self::Pinned(rows) => letters.clone().letter(drawn, rows) == *rows,
+        };
+        view.find_rows(&self.texts())
+            .into_iter()
+            .find(has_the_pattern)
+    }
+
+    /// Evidence of the same kind for the `drawn` rows. New styles get their `letters`.
+    pub fn fitted_to(&self, drawn: &[MarkedRow], letters: &mut StyleLetters) -> Self {
+        match self {
+            Self::Texts(_) => Self::Texts(drawn.iter().map(MarkedRow::text).collect()),
+            Self::ToPin(_) => Self::Pinned(letters.letter(drawn, &[])),
+            Self::Pinned(rows) => Self::Pinned(letters.letter(drawn, rows)),
+        }
+    }
+
+    /// Why `view` does not have these rows, with the nearest ones as a diff.
+    pub(super) fn objection(&self, view: &View, letters: &StyleLetters) -> Option<String> {
+        if self.find(view, letters).is_some() {
+            return None;
+        }
+        let nearest = view.nearest_rows(&self.texts());
+        let today = match self {
+            Self::Pinned(_) => self.fitted_to(&nearest, &mut letters.clone()).as_written(),
+            Self::Texts(_) | Self::ToPin(_) => nearest.iter().map(MarkedRow::text).collect(),
+        };
+        let wanted = self.as_written();
+        let wanted = Vec::from_iter(
+            wanted
+                .iter()
+                .map(|row| row.trim_end_matches(' ').to_owned()),
+        );
+        let mut text = "The rows are not there. These (-) against the nearest (+):".to_owned();
+        let mut list = |sign: char, rows: &[String]| {
+            for row in rows {
+                text += &format!("\n{sign} {}", quoted(&cut(row, 400)));
+            }
+        };
+        for operation in screen::edits(&wanted, &today) {
+            match operation.as_tag_tuple() {
+                (DiffTag::Equal, same, _) => list(' ', &wanted[same]),
+                (_, removed, added) => {
+                    list('-', &wanted[removed]);
+                    list('+', &today[added]);
+                }
+            }
+        }
+        Some(text)
+    }
+}
