@@ -28,14 +28,11 @@
 
 (defun llm-test--readable-paths ()
   "Return a vector of the paths that a confined child may read besides the usual."
-  (pcase-let ((`(,name . ,value) (llm-test--source 'llm-test-readable "LLM_TEST_READABLE")))
-    (let ((paths (if (stringp value) (split-string value "," t "[ \t]+") value)))
-      (unless (and (proper-list-p paths) (seq-every-p #'stringp paths))
-        (user-error "%s is %S, but must be a list of file names" name value))
-      (dolist (path paths)
-        (unless (file-exists-p path)
-          (user-error "%s names %s, which does not exist" name path)))
-      (vconcat (mapcar #'expand-file-name paths)))))
+  (pcase-let ((`(,name . ,paths) (llm-test--file-names 'llm-test-readable "LLM_TEST_READABLE")))
+    (dolist (path paths)
+      (unless (file-exists-p path)
+        (user-error "%s names %s, which does not exist" name path)))
+    (vconcat (mapcar #'expand-file-name paths))))
 
 (defun llm-test--kernel-shortfall ()
   "Return the words on what this kernel cannot stop, or nil."

@@ -17,9 +17,9 @@
 
 (cl-defstruct (llm-test--session (:copier nil))
   "A child in the maintainer's hands.
-TIMER serves the module's TASK.  The buffers SCREEN and STEPS show VIEW, which
-is the module's plist."
-  task timer screen steps view)
+NAME is that of its test.  TIMER serves the module's TASK.  The buffers SCREEN
+and STEPS show VIEW, which is the module's plist."
+  name task timer screen steps view)
 
 (defvar-local llm-test--session nil
   "The session that this buffer shows.")
@@ -79,6 +79,7 @@ is the module's plist."
     (llm-test--serve (llm-test--session-task session) 0)
     (when-let* ((view (llm-test--session-view session))
                 ((not (eq view drawn))))
+      (llm-test--follow-mode session)
       (with-current-buffer (llm-test--session-screen session)
         ;; Text that is being marked must stay.
         (unless (region-active-p)
@@ -103,8 +104,33 @@ is the module's plist."
 
 (defun llm-test-step-forward ()
   "Take the recording's next step."
-  (interactive nil llm-test-inspect-mode)
+  (interactive nil llm-test-inspect-mode llm-test-by-hand-mode)
   (llm-test--move "forward"))
+
+(defun llm-test-drop-step ()
+  "Drop the next of the old steps, which follow those that are made by hand."
+  (interactive nil llm-test-by-hand-mode)
+  (llm-test--move "skip"))
+
+(defun llm-test-accept-rows ()
+  "Write today's rows into the `rows' check that has failed, and go on."
+  (interactive nil llm-test-inspect-mode)
+  (llm-test--move "accept"))
+
+(defun llm-test-take-over ()
+  "Record by hand from this step on, or from before it if it has failed.
+The later steps are kept."
+  (interactive nil llm-test-inspect-mode)
+  (llm-test--move "take-over"))
+
+(defun llm-test-edit-step ()
+  "Visit the script at the present step."
+  (interactive nil llm-test-inspect-mode)
+  (let ((place (or (plist-get (llm-test--session-view llm-test--session) :script)
+                   (user-error "There is no script; llm-test-update makes one"))))
+    (find-file-other-window (aref place 0))
+    (goto-char (point-min))
+    (forward-line (1- (aref place 1)))))
 
 (defun llm-test-step-back ()
   "Undo the last step.  Unless it is a check, that takes a fresh child."
@@ -118,7 +144,7 @@ is the module's plist."
     (llm-test--move "again")))
 
 (defun llm-test-finish-recording ()
-  "Replay the steps in a fresh child, and save them if that agrees."
+  "Take any later steps, replay all in a fresh child, and save them if it agrees."
   (interactive nil llm-test-by-hand-mode)
   (llm-test--move "finish"))
 
@@ -135,15 +161,27 @@ With HIDES, offer what it took away."
                                   (car offers))
                    nil nil offers))))
 
+(defun llm-test--marked-rows ()
+  "Return a vector of the rows in the region, if it reaches past the end of one."
+  (when (use-region-p)
+    (let ((text (buffer-substring-no-properties (region-beginning) (region-end))))
+      (and (string-search "\n" text)
+           (vconcat (split-string (string-remove-suffix "\n" text) "\n"))))))
+
 (defun llm-test-add-check (text &optional hides)
   "Add a check that the screen shows TEXT, or with HIDES that it does not.
-Interactively, TEXT is the marked text, or else is read; what the last step
-changed is on offer.  HIDES is the prefix argument."
-  (interactive (list (llm-test--read-evidence current-prefix-arg) current-prefix-arg)
+TEXT may be a vector of rows, which are then pinned.  Interactively, TEXT is
+the marked rows or text, or else is read; what the last step changed is on
+offer.  HIDES is the prefix argument."
+  (interactive (list (or (and (not current-prefix-arg) (llm-test--marked-rows))
+                         (llm-test--read-evidence current-prefix-arg))
+                     current-prefix-arg)
                llm-test-by-hand-mode)
   (deactivate-mark)
-  (llm-test--act "check" :expectation (format "%s %s" (if hides "hides" "shows") text)
-                 (if hides :hides :shows) text))
+  (if (vectorp text)
+      (llm-test--order :pin text)
+    (llm-test--act "check" :expectation (format "%s %s" (if hides "hides" "shows") text)
+                   (if hides :hides :shows) text)))
 
 (defun llm-test-quit-session ()
   "End the child, and close its windows."
@@ -212,7 +250,8 @@ changed is on offer.  HIDES is the prefix argument."
   (add-hook 'change-major-mode-hook #'llm-test--close-session nil t))
 
 (defvar llm-test-inspect-mode-map
-  (llm-test--keymap "n" #'llm-test-step-forward "p" #'llm-test-step-back)
+  (llm-test--keymap "n" #'llm-test-step-forward "p" #'llm-test-step-back
+                    "e" #'llm-test-edit-step "a" #'llm-test-accept-rows "t" #'llm-test-take-over)
   "The keymap of `llm-test-inspect-mode'.")
 
 (define-derived-mode llm-test-inspect-mode special-mode "Inspect"
@@ -221,10 +260,12 @@ Killing the buffer ends the child.
 
 \\{llm-test-inspect-mode-map}"
   :interactive nil
-  (llm-test--set-up-buffer "n next  p back  k take the keyboard  g again  q quit"))
+  (llm-test--set-up-buffer
+   "n next  p back  e edit  a accept rows  t take over  k keyboard  g again  q quit"))
 
 (defvar llm-test-by-hand-mode-map
   (llm-test--keymap "c" #'llm-test-add-check "u" #'llm-test-step-back
+                    "n" #'llm-test-step-forward "d" #'llm-test-drop-step
                     "f" #'llm-test-finish-recording)
   "The keymap of `llm-test-by-hand-mode'.")
 
@@ -234,7 +275,8 @@ Killing the buffer ends the child.
 
 \\{llm-test-by-hand-mode-map}"
   :interactive nil
-  (llm-test--set-up-buffer "k take the keyboard  c check  u undo  f finish  g again  q quit"))
+  (llm-test--set-up-buffer
+   "k keyboard  c check  u undo  n next  d drop next  f finish  g again  q quit"))
 
 ;;;; Opening and closing
 
@@ -248,6 +290,31 @@ Killing the buffer ends the child.
         (with-current-buffer buffer
           (setq llm-test--session nil)))
       (mapc #'kill-buffer (delq (current-buffer) buffers)))))
+
+(defun llm-test--set-mode (session mode)
+  "Put the two buffers of SESSION into MODE."
+  (let ((steps (llm-test--session-steps session))
+        (description (ert-test-documentation (ert-get-test (llm-test--session-name session)))))
+    (dolist (buffer (list (llm-test--session-screen session) steps))
+      (with-current-buffer buffer
+        ;; Any other change of the mode ends the session.
+        (setq llm-test--session nil)
+        (funcall mode)
+        (setq llm-test--session session
+              truncate-lines (not (eq buffer steps))
+              word-wrap t)
+        (setq-local truncate-partial-width-windows nil)))
+    (with-current-buffer steps
+      (setq header-line-format
+            (string-replace "%" "%%" (string-join (split-string description) " "))))))
+
+(defun llm-test--follow-mode (session)
+  "Change the mode of the buffers of SESSION if its view is for the other one."
+  (let ((mode (if (plist-get (llm-test--session-view session) :is-by-hand)
+                  #'llm-test-by-hand-mode
+                #'llm-test-inspect-mode)))
+    (unless (eq mode (buffer-local-value 'major-mode (llm-test--session-screen session)))
+      (llm-test--set-mode session mode))))
 
 (defun llm-test--show-session (session)
   "Give this frame to the two buffers of SESSION."
@@ -266,23 +333,12 @@ Killing the buffer ends the child.
          (default-directory (llm-test--project-of (llm-test--entry-file entry)))
          (screen (generate-new-buffer (format "*%s*" name)))
          (steps (generate-new-buffer (format "*%s steps*" name)))
-         (session (make-llm-test--session :screen screen :steps steps)))
+         (session (make-llm-test--session :name name :screen screen :steps steps)))
     (setf (llm-test--session-task session)
           (llm-test--start-task (list :kind "session" :purpose purpose) (list name)
                                 (lambda (_kind view) (setf (llm-test--session-view session) view))))
     (setf (llm-test--session-timer session) (run-with-timer 0 0.01 #'llm-test--tend session))
-    (dolist (buffer (list screen steps))
-      (with-current-buffer buffer
-        (funcall mode)
-        (setq llm-test--session session
-              truncate-lines (eq buffer screen)
-              word-wrap t)
-        (setq-local truncate-partial-width-windows nil)))
-    (with-current-buffer steps
-      (setq header-line-format
-            (string-replace "%" "%%" (string-join (split-string (ert-test-documentation
-                                                                 (ert-get-test name)))
-                                                  " "))))
+    (llm-test--set-mode session mode)
     (llm-test--show-session session)
     ;; After its last argument, a starting Emacs shows the files among them again.
     (when (backtrace-frame 0 'command-line-1)

@@ -100,6 +100,19 @@ Otherwise it spends as long on collecting garbage as on starting.")
             llm-test--versions)))
   (cdr (assoc program llm-test--versions)))
 
+(defun llm-test--other-emacsen ()
+  "Return a vector with a plist for each program of `llm-test-other-emacsen'."
+  (pcase-let ((`(,setting . ,names)
+               (llm-test--file-names 'llm-test-other-emacsen "LLM_TEST_OTHER_EMACSEN")))
+    (vconcat (mapcar (lambda (name)
+                       (let ((program (or (executable-find (if (file-name-directory name)
+                                                               (expand-file-name name)
+                                                             name))
+                                          (user-error "Cannot run %S, which %s names"
+                                                      name setting))))
+                         (list :program program :version (llm-test--version program))))
+                     names))))
+
 (defun llm-test--seconds (time zone)
   "Return the plist TIME, of the wall clock in ZONE, as seconds since 1970."
   (time-convert (encode-time `(,@(mapcar (lambda (part) (plist-get time part))
@@ -126,6 +139,7 @@ FACTS is the module's plist for the test."
                 :probe-folder (llm-test--source-directory)
                 :env (vconcat environment))
           :emacs-version (llm-test--version program)
+          :other-emacsen (llm-test--other-emacsen)
           :start-time (and (plist-get facts :now) (llm-test--seconds (plist-get facts :now) zone))
           :fixture-time (llm-test--seconds llm-test--fixture-time zone)
           :load-path-front (vconcat (plist-get keywords :extra-load-path) front)

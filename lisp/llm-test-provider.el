@@ -129,7 +129,7 @@ It is a cons of the setting's name and its value, which is nil for a form."
   "Return the module's plist for the provider KEYWORD, or else for the settings."
   (pcase-let ((`(,origin . ,provider)
                (or (llm-test--named-provider keyword)
-                   (user-error "This test needs a model, since no recording fits it; \
+                   (user-error "No model is named; \
 set LLM_TEST_MODEL to api/model or stdio, or set llm-test-provider.  \
 With no key, use M-x llm-test-record-by-hand, or a coding agent with llm-test-mcp"))))
     (condition-case problem

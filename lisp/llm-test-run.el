@@ -133,10 +133,10 @@ It is the usual one, unless this Emacs was started by a plain one for ERT."
         (noninteractive
          (list :record-hint (concat "To record it, set LLM_TEST_MODEL and "
                                     (llm-test--how-to-run "record"))
-               :update-hint (concat "To keep that, " (llm-test--how-to-run "update"))))
+               :update-hint (concat "To update it, " (llm-test--how-to-run "update"))))
         (t (list :record-hint "To record it, put point on the test in its spec and type \
 C-u M-x llm-test-run-at-point."
-                 :update-hint "To keep that, put point on the test and type \
+                 :update-hint "To update it, put point on the test and type \
 M-x llm-test-update."))))
 
 (defun llm-test--test-settings (entry)

@@ -101,6 +101,13 @@ Also LLM_TEST_READABLE, with commas between them."
   :type 'string
   :risky t)
 
+(defcustom llm-test-other-emacsen nil
+  "Other Emacs programs, on each of which a new script must replay to be saved.
+Also LLM_TEST_OTHER_EMACSEN, with commas between them."
+  :type '(repeat file)
+  :risky t
+  :initialize #'llm-test--initialize-option)
+
 (defcustom llm-test-frame-width 80
   "The columns of the child's terminal."
   :type 'integer)
@@ -195,6 +202,15 @@ It must be whole if LOW is."
   "Return how many tests may be in flight, or nil if the module may choose."
   (and (llm-test--given-p 'llm-test-jobs "LLM_TEST_JOBS")
        (llm-test--number 'llm-test-jobs 1 256 "LLM_TEST_JOBS")))
+
+(defun llm-test--file-names (option variable)
+  "Return the name that is in force of OPTION or VARIABLE, and its file names.
+The environment VARIABLE has commas between them."
+  (pcase-let* ((`(,name . ,value) (llm-test--source option variable))
+               (files (if (stringp value) (split-string value "," t "[ \t]+") value)))
+    (unless (and (proper-list-p files) (seq-every-p #'stringp files))
+      (user-error "%s is %S, but must be a list of file names" name value))
+    (cons name files)))
 
 (defun llm-test--shard ()
   "Return a list of the part and the number of parts in LLM_TEST_SHARD, or nil."

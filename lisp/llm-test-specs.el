@@ -26,7 +26,7 @@
 (cl-defstruct (llm-test--entry (:copier nil))
   "A registered test.  It is the `llm-test--entry' property of the test's name.
 FACTS is the module's plist for it."
-  handle file expected-failure keywords facts)
+  handle file keywords facts)
 
 (defvar llm-test--registered nil
   "An element (FOLDER KEYWORDS NAME...) for each registered folder.")

@@ -131,8 +131,7 @@ START is as `llm-test--with-selection' gives it."
            (details (delq nil (list (plist-get result :account) (plist-get result :remarks)))))
       (when (plist-get result :seconds)
         (llm-test--ert-note-duration test (plist-get result :seconds)))
-      (when (and (llm-test--entry-expected-failure (llm-test--entry-of test))
-                 (not (equal outcome "error")))
+      (when (and (plist-get result :expects-failure) (not (equal outcome "error")))
         (setf (ert-test-expected-result-type test) :failed))
       (llm-test--ert-explaining name (and details (not noninteractive)
                                           (llm-test--with-links (string-join details "\n")))
@@ -159,7 +158,7 @@ KEYWORDS are what it was registered with."
         (failure (plist-get test :expected-failure)))
     (put name 'llm-test--entry
          (make-llm-test--entry :handle handle :file (plist-get test :file)
-                               :expected-failure failure :keywords keywords :facts test))
+                               :keywords keywords :facts test))
     (llm-test--ert-define
      (make-ert-test :name name
                     :documentation (plist-get test :description)

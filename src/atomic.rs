@@ -14,21 +14,21 @@ pub struct WriteError {
     cause: io::Error,
 }
 
-/// Writes `text` to `path`, and creates the file's folder too.
-pub fn write(path: &Path, text: &str) -> Result<(), WriteError> {
-    replace(path, text).map_err(|cause| WriteError {
+/// Writes `contents` to `path`, and creates the file's folder too.
+pub fn write(path: &Path, contents: &(impl AsRef<[u8]> + ?Sized)) -> Result<(), WriteError> {
+    replace(path, contents.as_ref()).map_err(|cause| WriteError {
         path: path.to_owned(),
         cause,
     })
 }
 
-fn replace(path: &Path, text: &str) -> io::Result<()> {
+fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     let mut file = tempfile::Builder::new()
         .permissions(Permissions::from_mode(0o666))
         .tempfile_in(folder)?;
-    file.write_all(text.as_bytes())?;
+    file.write_all(contents)?;
     file.as_file().sync_all()?;
     file.persist(path)?;
     Ok(())

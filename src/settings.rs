@@ -1,6 +1,7 @@
 //! The settings of a test, as Lisp hands them over.
 
 use crate::child::Program;
+use crate::spec::Version;
 use screen::Size;
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
@@ -40,7 +41,7 @@ pub struct AgentSettings {
 }
 
 /// A text from Lisp in which `⟨test⟩` stands for the name of a test.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct TestTemplate(String);
 
 impl TestTemplate {
@@ -49,8 +50,15 @@ impl TestTemplate {
     }
 }
 
+/// An Emacs on which a new script must replay too.
+#[derive(Clone, Deserialize)]
+pub struct OtherEmacs {
+    pub program: String,
+    pub version: Option<String>,
+}
+
 /// The settings as they were when a test was queued. Lisp has checked each of them.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Settings {
     pub mode: Mode,
@@ -77,6 +85,9 @@ pub struct Settings {
     pub package_autoloads: Vec<String>,
     /// The version of the child's Emacs, if it has told one.
     pub emacs_version: Option<String>,
+    /// `llm-test-other-emacsen`.
+    #[serde(default)]
+    pub other_emacsen: Vec<OtherEmacs>,
     /// The test's `now`, and the date of fixtures, in the child's zone and in seconds since 1970.
     pub start_time: Option<i64>,
     pub fixture_time: i64,
@@ -106,6 +117,11 @@ impl Settings {
             USUAL_JOBS.max(cores)
         };
         self.jobs.unwrap_or(usual)
+    }
+
+    /// The version of the child's Emacs, if it has told one.
+    pub fn version(&self) -> Option<Version> {
+        self.emacs_version.as_deref().and_then(Version::parse)
     }
 
     pub fn size(&self) -> Size {

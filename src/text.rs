@@ -1,6 +1,7 @@
 //! Small operations on text that several parts share.
 
 pub use screen::text::{printable, quoted};
+use sha2::{Digest, Sha256};
 use std::path::Path;
 
 /// The first `limit` characters of `text`, with a mark if there were more.
@@ -47,4 +48,12 @@ pub fn pattern_problem(error: &regex::Error) -> String {
     let message = error.to_string();
     let last_line = message.lines().last().unwrap_or_default();
     last_line.trim_start_matches("error: ").to_owned()
+}
+
+/// The SHA-256 hash of `bytes`, in 64 hexadecimal digits.
+pub fn digest(bytes: &[u8]) -> String {
+    Sha256::digest(bytes)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }

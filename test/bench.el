@@ -60,11 +60,11 @@
   "Return the seconds for a replayed test of a real package, among the examples."
   (let ((examples (expand-file-name "examples/examples.el" support-root))
         (selector "/\\(magit\\|vertico\\|company\\|which-key\\|org\\|dired\\)/")
-        (recordings (expand-file-name "examples/packages/recordings" support-root)))
+        (packages (expand-file-name "examples/packages" support-root)))
     (/ (bench-run :env '("LLM_TEST_MODE=replay")
                   :arguments `("-l" ,examples "--eval"
                                ,(format "(ert-run-tests-batch-and-exit %S)" selector)))
-       (length (directory-files recordings nil "txt")))))
+       (length (support-scripts packages)))))
 
 (defun bench-mutant ()
   "Return the time for a mutant of steep, over that for a replay of a test of it."
@@ -72,7 +72,7 @@
   (delete-file "llm-tests/a.yaml")
   (let* ((suite (bench-run :env '("LLM_TEST_MODE=replay")
                            :arguments '("-f" "ert-run-tests-batch-and-exit")))
-         (tests (length (directory-files "llm-tests/recordings" nil "txt")))
+         (tests (length (support-scripts)))
          (all (bench-run :env '("LLM_TEST_MUTANTS=all" "LLM_TEST_REPORT_DIR=out")
                          :arguments '("-f" "llm-test-mutate")))
          (tried (with-temp-buffer
@@ -132,12 +132,12 @@
   (let ((gc-cons-threshold 200000000))
     (princ (format "Emacs %s, floor %.0f ms\n" emacs-version (* 1000 (bench-floor))))
     (pcase-dolist (`(,measure ,in-floors ,target ,unit)
-                   `((bench-replay t 2 "floors for a replayed test of 10 actions")
+                   `((bench-replay t 1.15 "floors for a replayed test of 10 actions")
                      ,@(and (fboundp 'x-export-frames)
                             '((bench-graphical-replay t 4 "floors for a graphical one")))
                      (bench-packages t 6 "floors for a replayed test of Magit, Org and the like")
                      (bench-mutant nil 1.5 "times a replayed test of steep, for one of its mutants")
-                     (bench-action t 0.15 "floors for one more live action")
+                     (bench-action t 0.12 "floors for one more live action")
                      (bench-typing t 5 "floors for 1,000 typed characters")
                      (bench-parallel
                       nil 1.75 "times one test's wait, for 16 tests and a model that takes 0.5 s")

@@ -233,8 +233,8 @@ FILE is its name, by default pk.el."
                   0 "Recorded")
   (should (string-match-p "refused.*\n.*BOOM" (car (last (support-results)))))
   (should (string-search "BOOM" (cdar support-requests)))
-  (let ((recording (support-read (car (file-expand-wildcards "llm-tests/recordings/*")))))
-    (should (string-search "lisp error: \"Error running timer `pk-boom'" recording))
+  (let ((recording (support-read (car (support-scripts)))))
+    (should (string-search "lisp_errors: \"Error running timer `pk-boom'" recording))
     (should-not (string-search "pk-boom(" recording))))
 
 ;;;; What a failure shows

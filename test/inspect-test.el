@@ -44,6 +44,21 @@
                 :arguments '("-f" "ert-run-tests-batch-and-exit"))
    0 "Recorded"))
 
+(defun inspect-test-steps ()
+  "Return the lines of the inner script's steps, but for their expectations."
+  (let ((text (support-read (car (support-scripts "inner")))))
+    (cl-loop for line in (split-string text "\n")
+             when (string-match "\\`  +\\(?:- \\)?\\(.*\\)" line)
+             unless (string-prefix-p "check:" (match-string 1 line))
+             collect (match-string 1 line))))
+
+(defun inspect-test-write-script (&rest steps)
+  "Write the inner test's script by hand, with the lines STEPS."
+  (support-write "inner/recordings/b/count.yaml"
+                 (concat "format: 3\nsteps:\n"
+                         (mapconcat (lambda (line) (concat "  " line "\n")) steps "")
+                         "verdict: passed\n")))
+
 (support-deftest inspect-keys-and-checks-by-hand-become-a-recording
   (inspect-test-package '(1+ n))
   (inspect-test-play
@@ -56,11 +71,9 @@
    "c" '(:shows "(default Total: 1)") "RET" '(:shows "5 check")
    "M-< C-n C-SPC M-f c" '(:shows "6 check \"shows tea\"")
    "f" '(:shows "Recorded") "q")
-  (let ((text (support-read (car (file-expand-wildcards "inner/recordings/*")))))
-    (should (equal (cl-loop for line in (split-string text "\n")
-                            when (string-match "^  \\(keys\\|text\\|shows\\): \"\\(.*\\)\"" line)
-                            collect (match-string 2 line))
-                   '("tea pot" "C-x h" "C-e" "<f5>" "Total: 1" "tea")))))
+  (should (equal (inspect-test-steps)
+                 '("type-text: tea pot" "send-keys: C-x h" "send-keys: C-e" "send-keys: <f5>"
+                   "shows: \"Total: 1\"" "shows: tea"))))
 
 (support-deftest inspect-recording-by-hand-starts-from-the-command-line
   (inspect-test-package '(1+ n))
@@ -103,8 +116,35 @@
    '(:shows "Finished.")
    "M-x llm-test-inspect RET" '(:shows "Point is on no test")
    "M-< TAB TAB RET M-x llm-test-inspect RET" '(:shows "The replay is green") "q")
-  (should (equal (length (file-expand-wildcards "inner/recordings/*")) 1))
-  (should (file-expand-wildcards "inner/recordings/count-up-*")))
+  (should (equal (support-scripts "inner") '("inner/recordings/b/count-up.yaml"))))
+
+(support-deftest inspect-accepts-rows-and-opens-the-script-at-the-step
+  (inspect-test-package '(+ n 7))
+  (inspect-test-write-script "- send-keys: <f5>" "# The total." "- check: one"
+                             "  rows: ['Total: 1‸']" "  pin: marked" "  timeout: 0"
+                             "- check: other" "  shows: absent" "  timeout: 0")
+  (inspect-test-play
+   "M-x llm-test-inspect RET" '(:shows "+ \"Total: 7‸\"")
+   "a" '(:shows ">  3 check") "a" '(:shows "Only a `rows` check")
+   "e" '(:cursor_line "- check: other"))
+  (should (equal (seq-take (inspect-test-steps) 4)
+                 '("send-keys: <f5>" "# The total." "rows:" "\"Total: 7‸\""))))
+
+(support-deftest inspect-takes-over-at-a-step-and-keeps-the-later-ones
+  (inspect-test-package '(1+ n))
+  (inspect-test-write-script "- send-keys: <f5>  # Once." "- check: two" "  shows: 'Total: 2'"
+                             "  timeout: 0" "- type-text: slip" "- send-keys: <f5>"
+                             "- check: three" "  shows: 'Total: 3'")
+  (inspect-test-play
+   "M-x llm-test-inspect RET" '(:shows ">  2 check")
+   "t" '(:shows ">  1 send-keys" :matches "c check +u undo")
+   "k <f5> C-]" '(:matches "^Total: 2")
+   "M-< C-n C-n C-SPC C-n C-n c" '(:shows ">  3 check \"shows Total: 1\"")
+   "n d" '(:shows ">  4 check" :hides "slip") "f" '(:shows "Recorded") "q")
+  (should (equal (inspect-test-steps)
+                 '("send-keys: <f5>  # Once." "send-keys: <f5>" "rows:" "\"Total: 1\""
+                   "\"Total: 2‸\"" "pin: marked" "shows: 'Total: 2'" "timeout: 0"
+                   "send-keys: <f5>" "shows: 'Total: 3'"))))
 
 (provide 'inspect-test)
 ;;; inspect-test.el ends here

@@ -77,15 +77,21 @@
   (mutation-test-prepare '("(insert \"Title\\n\")"
                            "(insert (propertize \"Footer\" 'face 'bold-italic))"))
   (support-expect (mutation-test-run) 1)
-  (let-alist (json-read-file "out/mutation.json")
-    (seq-doseq (mutant (alist-get 'mutants (alist-get 'pk.el .files)))
-      (let-alist mutant
-        (when (= .location.start.line 5)
-          (should (string-match "would catch it: \\(.*\\)" .statusReason))
-          (apply #'mutation-test-record (let ((json-object-type 'plist))
-                                          (json-read-from-string (match-string 1 .statusReason))))
-          (mutation-test-run)
-          (should (member (list .replacement "caught") (mutation-test-classes 5))))))))
+  (let* ((file (car (support-scripts)))
+         (lines (split-string (support-read file) "\n")))
+    (let-alist (json-read-file "out/mutation.json")
+      (seq-doseq (mutant (alist-get 'mutants (alist-get 'pk.el .files)))
+        (let-alist mutant
+          (when (= .location.start.line 5)
+            (should (string-match (concat "add these lines before " file ":\\([0-9]+\\)\n")
+                                  .statusReason))
+            (let ((above (1- (string-to-number (match-string 1 .statusReason))))
+                  (added (substring .statusReason (match-end 0))))
+              (support-write file (string-join `(,@(seq-take lines above) ,added
+                                                 ,@(nthcdr above lines))
+                                               "\n")))
+            (mutation-test-run)
+            (should (member (list .replacement "caught") (mutation-test-classes 5)))))))))
 
 (support-deftest mutation-suggests-no-check-of-what-an-expected-failure-shows
   (support-spec "requires: [pk]" "expected-failure: true")
@@ -96,7 +102,7 @@
                           (fail-test :reason "No header."))
                 :env '("LLM_TEST_MODE=record") :arguments '("-f" "ert-run-tests-batch-and-exit"))
    0 "Recorded")
-  (should-not (string-search "would catch" (support-expect (mutation-test-run) 1 "pin its bug"))))
+  (should-not (string-search "To catch it" (support-expect (mutation-test-run) 1 "pin its bug"))))
 
 (support-deftest mutation-text-that-varies-is-no-change
   (mutation-test-prepare '("(insert \"Title\\n\")"

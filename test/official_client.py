@@ -48,7 +48,7 @@ class Recording(unittest.IsolatedAsyncioTestCase):
             self.assertIn("Recorded", await call("pass-test", test=TEST, reason="Seen."))
             self.assertIn(f"{TEST}: passed", await call("run-tests"))
         self.assertIn(1, progress)
-        self.assertEqual(len(list(project.glob("llm-tests/recordings/*.txt"))), 1)
+        self.assertEqual(len(list(project.glob("llm-tests/recordings/*/*.yaml"))), 1)
 
     async def test_after_a_handshake(self):
         await self.record("legacy", "2025-11-25")

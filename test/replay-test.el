@@ -23,26 +23,23 @@
   `((run-command :command "add") ((check :expectation "total" :shows "Total: 2") ,@support-pass))
   "The turns that prove a total of 2.")
 
-(defun replay-test-files ()
-  "Return the project's recordings."
-  (file-expand-wildcards "llm-tests/recordings/*"))
-
 (defun replay-test-record ()
   "Record the test, and return its file."
   (support-expect (replay-test-run 2 :script replay-test-script :env '("LLM_TEST_MODE=record"))
                   0 "Recorded")
-  (car (replay-test-files)))
+  (car (support-scripts)))
 
 (support-deftest replay-needs-no-model-and-records-the-same-bytes
-  (let ((text (support-read (replay-test-record))))
+  (let ((text (support-read (support-screens (replay-test-record)))))
     (should (string-search "| ⟨child⟩/home Total: 2" text))
     (support-expect (replay-test-run 2) 0 "1 replayed, 0 live, 0 drifted")
-    (should (equal (support-read (replay-test-record)) text))))
+    (should (equal (support-read (support-screens (replay-test-record))) text))))
 
 (support-deftest replay-failure-is-not-healed-and-says-how-to-record
   (replay-test-record)
   (let ((output (support-expect (replay-test-run 4 :script replay-test-script)
                                 1 "differs at step 2" "If the package is right"
+                                "  at llm-tests/recordings/a/do-as-the-script-says.yaml:5\n"
                                 "- | ⟨child⟩/home Total: 2" "+ | ⟨child⟩/home Total: 4")))
     (should-not support-requests)
     (should (string-match "^ *\\(LLM_TEST_MODE=record .*\\)" output))
@@ -66,7 +63,7 @@
 
 (support-deftest replay-damaged-file-is-an-error-and-stays
   (let* ((file (replay-test-record))
-         (cut (substring (support-read file) 0 -10)))
+         (cut (string-remove-suffix "verdict: passed\n" (support-read file))))
     (support-write file cut)
     (support-expect (replay-test-run 2 :script replay-test-script) 1 file "cut short")
     (should (equal (support-read file) cut))
@@ -89,7 +86,7 @@
                    ,support-pass)))
     (support-expect (replay-test-run 2 :script script)
                     0 "not saved: a replay in a fresh Emacs did not agree"))
-  (should-not (replay-test-files))
+  (should-not (support-scripts))
   (support-write "llm-tests/recordings" "A file where the folder should be.")
   (support-expect (replay-test-run 2 :script replay-test-script) 0 "not saved" "cannot be written"))
 
@@ -102,18 +99,19 @@
                   0 "1 skipped")
   (should-not support-requests)
   (support-expect (replay-test-run 2 :script replay-test-script) 0 "1 live")
-  (should-not (replay-test-files)))
+  (should-not (support-scripts)))
 
 (support-deftest replay-pruning-deletes-only-unused-recordings
   (let ((old (replay-test-record))
         (prune '("-f" "llm-test-prune-recordings")))
-    (support-spec "init: (ignore)")
+    (support-numbered 1)
     (replay-test-record)
     (support-write "llm-tests/recordings/README.txt" "Mine.")
-    (support-expect (support-run :arguments prune) 0 (concat "Deleted " old))
+    (support-expect (support-run :arguments prune) 0 (concat "Deleted " old)
+                    (concat "Deleted " (support-screens old)))
     (support-expect (support-run :arguments `("--eval" "(setq llm-test-frame-width 100)" ,@prune))
                     0 "in use")
-    (should (= (length (replay-test-files)) 2))))
+    (should (length= (directory-files-recursively "llm-tests/recordings" "") 3))))
 
 (support-deftest replay-spec-in-a-subfolder-gets-a-warning-and-keeps-its-recording
   (let ((file (replay-test-record)))
@@ -137,7 +135,8 @@
 (support-deftest replay-samples-of-every-format-still-replay
   (pcase-dolist (`(,format . ,summary) '(("recording-1" "2 replayed" "1 expected failures")
                                          ("recording-1-examples" "3 replayed")
-                                         ("recording-2" "2 replayed" "1 expected failures")))
+                                         ("recording-2" "2 replayed" "1 expected failures")
+                                         ("recording-3" "4 replayed" "1 expected failures")))
     (copy-directory (expand-file-name (concat "test/formats/" format) support-root) format)
     (apply #'support-expect
            (support-run :env `("LLM_TEST_MODE=replay" ,(concat "LLM_TEST_SPECS=" format))
@@ -168,8 +167,8 @@
                                 :matches ,(format "^In %s/data$" (regexp-quote project)))
                          ,@support-pass)))
      0 "Recorded")
-    (should-not (string-search "/a" (cadr (split-string (support-read (car (replay-test-files)))
-                                                     "\nstart\n"))))
+    (dolist (file (directory-files-recursively "llm-tests/recordings" ""))
+      (should-not (string-search "/a" (support-read file))))
     (setq default-directory top)
     (rename-file "a.b" "c++ (1) x  RET \"q\"")
     (make-symbolic-link "c++ (1) x  RET \"q\"" "link")
@@ -189,6 +188,47 @@
     (support-expect (funcall run "replay" " lost") 1 "at the last look" "+ | Total: 2 lost")
     (support-expect (funcall run "update" " lost") 0 "given today's screens")
     (support-expect (funcall run "replay" " lost") 0)))
+
+(support-deftest replay-pins-the-pattern-of-styles-on-a-terminal-and-on-x
+  (dolist (display (if (fboundp 'x-export-frames) '("terminal" "graphical") '("terminal")))
+    (support-spec (concat "display: " display))
+    (let ((run (lambda (mode color end &rest options)
+                 (apply #'support-run
+                        :env (list (concat "LLM_TEST_MODE=" mode) "LLM_TEST_CHECK_TIMEOUT=0.2")
+                        :init `((switch-to-buffer "list")
+                                (insert "fig pie\n語 plum")
+                                (overlay-put (make-overlay 1 ,end)
+                                             'face '(:background ,color :extend t)))
+                        options))))
+      (support-expect (funcall run "record" "#ffe0a0" 9
+                               :script `((check :expectation "chosen" :pin t
+                                                :rows ["fig pie" "語 plum" ""])
+                                         ,support-pass))
+                      0 "Recorded")
+      (should (string-suffix-p "\nThat was step 1." (car (support-results))))
+      (should (string-search "- \"«a:fig pie→»\"\n      - \"語 plum‸\""
+                             (support-read (car (support-scripts)))))
+      (support-expect (funcall run "replay" "#a0e0ff" 9) 0)
+      (support-expect (funcall run "replay" "#ffe0a0" 4) 1 "+ \"«a:fig» pie\""))))
+
+(support-deftest replay-failure-shows-the-first-drift-and-hints-at-no-mask
+  (support-expect (replay-test-run 2 :script `((run-command :command "add")
+                                               (send-keys :keys "C-a C-k C-y")
+                                               (check :expectation "two" :matches "Total: 2$"
+                                                      :timeout 0)
+                                               ,support-pass))
+                  0 "Recorded")
+  (let ((output (support-expect (replay-test-run 20) 1 "from the recorded one at step 1")))
+    (should-not (string-search "`mask`" output))))
+
+(support-deftest replay-failure-is-expected-only-on-the-versions-that-the-spec-names
+  (replay-test-record)
+  (let ((quick '("LLM_TEST_CHECK_TIMEOUT=0.2")))
+    (support-spec (format "expected-failure: {max-emacs: %d}" emacs-major-version))
+    (support-expect (replay-test-run 4 :env quick) 0 "1 expected failures")
+    (support-expect (replay-test-run 2) 1 "passed, but has `expected-failure`")
+    (support-spec (format "expected-failure: {min-emacs: %d}" (1+ emacs-major-version)))
+    (support-expect (replay-test-run 4 :env quick) 1 "differs at step 2")))
 
 (provide 'replay-test)
 ;;; replay-test.el ends here

@@ -73,6 +73,14 @@ A test whose failure is that something never happens binds it lower.")
                            (mapconcat (lambda (word) (format "  - Do %s.\n" word)) words "")))
     words))
 
+(defun support-scripts (&optional folder)
+  "Return the scripts of the spec folder FOLDER, or else of the usual one."
+  (file-expand-wildcards (concat (or folder "llm-tests") "/recordings/*/*.yaml")))
+
+(defun support-screens (script)
+  "Return the file of screens that belongs to SCRIPT."
+  (concat (file-name-sans-extension script) ".screens"))
+
 (defmacro support-project (&rest body)
   "Evaluate BODY in a fresh project folder that has a spec with one test."
   (declare (indent 0) (debug t))

@@ -26,9 +26,9 @@
                          (mapconcat (lambda (text) (format "  - %s\n" text)) descriptions ""))))
 
 (defun update-test-files ()
-  "Return the name and the text of each recording."
+  "Return the name and the text of each script and each file of screens."
   (mapcar (lambda (file) (cons file (support-read file)))
-          (file-expand-wildcards "llm-tests/recordings/*")))
+          (file-expand-wildcards "llm-tests/recordings/*/*")))
 
 (defun update-test-run (mode &rest options)
   "Run in MODE with OPTIONS, which are those of `support-run'."
@@ -48,13 +48,16 @@
     (support-expect (update-test-run "update" :init changed) 0 "1 given today's screens")
     (support-expect (update-test-run "replay" :init changed) 0 "0 drifted")))
 
-(support-deftest update-moves-format-1-to-format-2
-  (copy-directory (expand-file-name "test/formats/recording-1" support-root) "old")
-  (support-expect (support-run :env '("LLM_TEST_MODE=update" "LLM_TEST_SPECS=old")
-                               :arguments '("-f" "ert-run-tests-batch-and-exit"))
-                  0 "given today's screens")
-  (dolist (file (directory-files "old/recordings" t "txt"))
-    (should (string-prefix-p "format: 2" (support-read file)))))
+(support-deftest update-makes-scripts-of-the-older-formats-without-a-model
+  (dolist (format '("recording-1" "recording-2"))
+    (copy-directory (expand-file-name (concat "test/formats/" format) support-root) format)
+    (let ((run (lambda (mode)
+                 (support-run :env (list (concat "LLM_TEST_MODE=" mode)
+                                         (concat "LLM_TEST_SPECS=" format))
+                              :arguments '("-f" "ert-run-tests-batch-and-exit")))))
+      (support-expect (funcall run "update") 0 "2 moved; it cost 0 tokens")
+      (should-not (directory-files-recursively format "txt\\'"))
+      (support-expect (funcall run "replay") 0 "2 replayed" "0 drifted" "1 expected failures"))))
 
 (support-deftest update-keeps-a-red-test-red-and-its-file-whole
   (let ((before (update-test-record))
@@ -68,17 +71,18 @@
                     1 "No total.")
     (should (equal (update-test-files) before))))
 
-(support-deftest update-moves-a-recording-whose-set-up-changed
+(support-deftest update-moves-the-script-of-a-renamed-test-which-replays-meanwhile
   (update-test-record)
-  (support-spec "init: (setq fill-column 50)")
-  (support-expect (update-test-run "replay") 1 "LLM_TEST_MODE=update")
+  (support-spec "init: (setq fill-column 50)" "name: Count")
+  (support-expect (update-test-run "replay") 0)
   (support-expect (update-test-run "update") 0 "1 moved")
-  (should (= (length (update-test-files)) 1))
-  (support-expect (update-test-run "replay") 0))
+  (should (equal (mapcar #'car (update-test-files))
+                 '("llm-tests/recordings/a/count.screens" "llm-tests/recordings/a/count.yaml"))))
 
 (support-deftest update-has-new-words-reviewed-or-vouched-for
   (update-test-record)
   (update-test-spec "Do as the script now says.")
+  (support-expect (update-test-run "replay") 1 "needs an update" "LLM_TEST_MODE=update")
   (support-expect (update-test-run "update") 1 "LLM_TEST_REVIEW=0")
   (support-expect (update-test-run "update" :script (list support-proven)) 0 "1 moved")
   (should (= (length support-requests) 1))
@@ -95,7 +99,7 @@
    0 "took over after step 1" "1 mended")
   (should (string-search "Total: 1" (cdar (last support-requests))))
   (should (string-search "The agent started over" (cdar support-requests)))
-  (should-not (string-search "<f5>" (cdar (update-test-files)))))
+  (should-not (string-search "<f5>" (support-read (car (support-scripts))))))
 
 (support-deftest update-cannot-drop-the-check-that-failed-and-names-others-that-it-lost
   (let* ((hello '(check :expectation "greeted" :shows "Hello"))
@@ -147,6 +151,24 @@
     (support-write (car file) (replace-regexp-in-string "^emacs: .*" "emacs: \"9.1\"" (cdr file)))
     (should-not (string-search "Drift at" (support-expect (update-test-run "replay" :init changed)
                                                           0 "1 drifted from" "Emacs 9.1")))))
+
+(support-deftest update-saves-no-script-that-another-emacs-refuses
+  (support-write "other" (format "#!/bin/sh\nOTHER=1 exec %s \"$@\"\n" support-emacs))
+  (set-file-modes "other" #o755)
+  (let ((options '(:init ((switch-to-buffer "tally")
+                          (insert (if (getenv "OTHER") "Good day" "Hello") "\nTotal: 1"))
+                         :env ("LLM_TEST_OTHER_EMACSEN=./other" "LLM_TEST_CHECK_TIMEOUT=0.2"))))
+    (support-expect (apply #'update-test-run "record"
+                           :script `((check :expectation "total" :rows ["Hello" "Total: 1"])
+                                     ,support-pass
+                                     (check :expectation "total" :rows ["Total: 1"])
+                                     ,support-pass)
+                           options)
+                    0 "Recorded")
+    (should (string-search "- \"Hello\"\n+ \"Good day\"" (cadr (support-results))))
+    (should-not (string-search "Hello" (support-read (car (support-scripts))))))
+  (support-expect (update-test-run "record" :env '("LLM_TEST_OTHER_EMACSEN=emacs-0"))
+                  1 "Cannot run \"emacs-0\", which LLM_TEST_OTHER_EMACSEN names"))
 
 (provide 'update-test)
 ;;; update-test.el ends here

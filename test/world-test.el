@@ -52,7 +52,7 @@
                     "drwxr-xr-x 2020-01-15 12:00")
                    #o755))))
 
-(support-deftest world-copy-is-the-childs-own-and-part-of-the-identity
+(support-deftest world-copy-is-the-childs-own-and-no-part-of-the-script
   (support-write "llm-tests/shop/list.txt" "eggs")
   (support-write "outside.txt" "mine")
   (make-symbolic-link (expand-file-name "outside.txt") "llm-tests/shop/link")
@@ -64,7 +64,7 @@
   (should (equal (support-read "outside.txt") "mine"))
   (support-expect (support-run :env '("LLM_TEST_MODE=replay")) 0 "1 replayed")
   (support-write "llm-tests/shop/list.txt" "ham")
-  (support-expect (support-run :env '("LLM_TEST_MODE=replay")) 1 "no recording"))
+  (support-expect (support-run :env '("LLM_TEST_MODE=replay")) 0 "1 replayed"))
 
 (support-deftest world-size-and-variables-come-from-the-spec
   (support-spec "width: 50" "height: 20" "env: {TEA: 'a $b `c`', LANG: C.utf8, PATH: /absent}")

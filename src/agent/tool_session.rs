@@ -80,7 +80,12 @@ impl ToolSession {
             let answer = match parse_call(&self.tools, &call.name, &call.arguments) {
                 Ok(ParsedCall::Act(action)) => {
                     progress(&action.title());
-                    tell(&mut self.narrator, call, self.open.driver.perform(&action)?)
+                    let mut answer =
+                        tell(&mut self.narrator, call, self.open.driver.perform(&action)?);
+                    if let Some(number) = self.open.driver.log().last_step_number() {
+                        answer.text += &format!("\nThat was step {number}.");
+                    }
+                    answer
                 }
                 Err(bad) => {
                     progress(&bad.tool);

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 /// The default of `llm-test-check-timeout`.
-const USUAL_CHECK_TIMEOUT: Duration = Duration::from_secs(2);
+pub const USUAL_CHECK_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Everything that is needed to open a driver. Drivers with the same config start out alike.
 #[derive(Clone)]

@@ -10,7 +10,7 @@ mod set_up;
 mod steps;
 mod wait;
 
-pub use config::{DriverConfig, SetUp};
+pub use config::{DriverConfig, SetUp, USUAL_CHECK_TIMEOUT};
 pub use listener::Listener;
 pub use set_up::OpenError;
 pub use steps::Driver;

@@ -140,6 +140,12 @@ impl Driver {
         self.log.steps.pop_if(is_idle_check).is_some()
     }
 
+    /// Has the check that is the log's step `index` count as failed after all, for `reason`.
+    pub fn overrule_check(&mut self, index: usize, reason: &str) {
+        let step = &mut self.log.steps[index];
+        (step.status, step.detail) = (Status::Fails, reason.to_owned());
+    }
+
     fn take_step(
         &mut self,
         attempt: Attempt,

@@ -159,6 +159,8 @@ fn rows_are_whole_and_consecutive_and_keep_their_indentation() {
         last_result([drawn("fig\n  plum\npear"), rows(texts, json!(false))]) == "HOLDS"
     };
     assert!(holds(&["fig", "  plum  "]) && holds(&["pear", ""]) && holds(&["fig\n  plum"]));
+    let echo_area = rows(&["Done", ""], json!(false));
+    assert_eq!(last_result([drawn("\x1b[8;1HDone"), echo_area]), "HOLDS");
     for wrong in [&["fig", "pear"][..], &["fi"], &["plum"], &["  plum", ""]] {
         assert!(!holds(wrong), "{wrong:?}");
     }
@@ -204,6 +206,18 @@ fn a_pin_accepts_another_colour_and_no_other_pattern() {
     assert!(
         !holds("\x1b[41mfig\x1b[m \x1b[41mpie\x1b[m\nplum"),
         "two styles become one"
+    );
+}
+
+#[test]
+fn a_pin_accepts_wider_padding_but_not_its_loss_or_a_fill() {
+    let result = |padding: &str| {
+        let text = format!("\x1b[41mfig{padding}\x1b[m\n");
+        last_result([drawn(&text), rows(&["«a:fig  »"], json!("marked"))]) == "HOLDS"
+    };
+    assert_eq!(
+        [" ", "     ", "", "\x1b[K"].map(result),
+        [true, true, false, false]
     );
 }
 

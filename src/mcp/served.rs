@@ -2,13 +2,12 @@
 
 use super::call::ToolError;
 use crate::mutation::MutationOptions;
-use crate::recording::{self, Recording};
+use crate::recording::Recording;
 use crate::results::TestResult;
 use crate::spec::Test;
 use crate::step::Outcome;
 use crate::task::{SpecList, TaskContext};
 use crate::text::{cut, did_you_mean, quoted};
-use screen::Size;
 use serde::Deserialize;
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -43,12 +42,6 @@ impl ServedSpecs {
     /// no recording.
     pub fn unsaved(&self) -> MutexGuard<'_, HashMap<String, Recording>> {
         self.unsaved.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Where the recording of `test` belongs.
-    pub fn recording_file(&self, test: &Test) -> PathBuf {
-        let ServerOptions { width, height, .. } = self.options;
-        recording::path(test, Size { width, height })
     }
 }
 

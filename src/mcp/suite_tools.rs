@@ -1,14 +1,16 @@
 //! The tools that work on all the specs.
 
 use super::call::{McpCall, ToolError, ToolResult};
-use super::served::{ServedSpecs, find, full_name, read_specs, verdict};
+use super::served::{ServedSpecs, ServerOptions, find, full_name, read_specs, verdict};
 use crate::mutation::{self, MutationOptions};
+use crate::recording::{Finder, Whereabouts};
 use crate::run::{SharedByJobs, Suite};
 use crate::settings::Mode;
 use crate::spec::Test;
 use crate::step::{Outcome, Stop};
 use crate::task::{TaskContext, TaskEnding};
 use crate::text::{indent, printable, relative};
+use screen::Size;
 use serde::Deserialize;
 
 /// The arguments of `list-tests`.
@@ -48,13 +50,22 @@ pub fn list_tests(
     if specs.tests.is_empty() {
         lines.push(ToolError::NoSpecs.to_string());
     }
+    let ServerOptions { width, height, .. } = served.options;
+    let finder = Finder::default();
     for test in &specs.tests {
-        let file = served.recording_file(test);
         let state = match test.skip() {
             Some(reason) => format!("skipped: {reason}"),
             None if !test.record() => "never recorded (record: false)".to_owned(),
-            None if file.exists() => format!("recorded in {}", relative(&file, base)),
-            None => "no recording".to_owned(),
+            None => match finder.find(test, Size { width, height }) {
+                Whereabouts::Current(file) => format!("recorded in {}", relative(&file.path, base)),
+                Whereabouts::Outdated(file) => {
+                    format!(
+                        "changed since it was recorded in {}",
+                        relative(&file.path, base)
+                    )
+                }
+                Whereabouts::Unsure(_) | Whereabouts::Nowhere => "no recording".to_owned(),
+            },
         };
         lines.push(format!("{}  {}  {state}", test.name, test.location(base)));
     }

@@ -6,11 +6,12 @@ use crate::agent::{ModelHost, ToolSession, TurnEnd};
 use crate::deadline::{Cancellation, LONGEST_IDLE};
 use crate::open_test::{self, Handover, OpenTest};
 use crate::provider::ToolCall;
-use crate::recording::{Ancestor, Recording};
+use crate::recording::{Recording, is_same_test};
 use crate::report;
 use crate::results::TestResult;
-use crate::run::{Job, ModelAccess, Plan, Predecessor, Saving, SharedByJobs, conclude, unopened};
+use crate::run::{Job, ModelAccess, Plan, Saving, SharedByJobs, conclude, unopened};
 use crate::settings::Mode;
+use crate::spec::Test;
 use crate::step::{Outcome, Stop};
 use crate::task::{Task, TaskContext, without_panic};
 use crate::test_env::{Overrides, TestEnv};
@@ -84,7 +85,7 @@ struct AgentTest {
     session: ToolSession,
     records: bool,
     /// The recording that `resume` has found.
-    old: Option<Predecessor>,
+    old: Option<Recording>,
 }
 
 /// The state of a [`TestWorker`]'s task, which holds the test while it is open.
@@ -153,7 +154,12 @@ impl TestSlot {
             self.keep_unsaved(earlier.session.open.finish(false).1);
         }
         let job = self.job(TestEnv::load(&self.context, test)?)?;
-        let records = match Plan::new(&job.env.test, &job.env.settings, Mode::Record) {
+        let records = match Plan::new(
+            &job.env.test,
+            &job.env.settings,
+            Mode::Record,
+            &job.shared.finder,
+        ) {
             Plan::Skip(reason) => {
                 return Ok(self.ending(&job, job.result(Outcome::Skipped(reason))));
             }
@@ -161,7 +167,11 @@ impl TestSlot {
         };
         let (mut old, mut handover) = (None, None);
         if records && (arguments.resume || arguments.steps.is_some()) {
-            old = predecessor(&job)?;
+            old = job
+                .whereabouts()
+                .file()
+                .map(|file| job.env.read_recording(file))
+                .transpose()?;
             handover = self.resume(&job.env, old.as_ref(), arguments.steps)?;
         }
         let mut session = match handover {
@@ -208,16 +218,15 @@ impl TestSlot {
         ))
     }
 
-    /// Takes the steps of the last attempt again, or else those of `old`, if there are any.
+    /// Takes the steps of the last attempt again, or else those of `saved`, if there are any.
     fn resume(
         &self,
         env: &TestEnv,
-        old: Option<&Predecessor>,
+        saved: Option<&Recording>,
         most_steps: Option<usize>,
     ) -> Result<Option<Handover>, Stop> {
         let attempt = self.served.unsaved().get(&self.name).cloned();
         let attempt = attempt.filter(|attempt| attempt.is_allowed_in(&env.test));
-        let saved = old.map(|old| &old.recording);
         let steps = attempt.as_ref().or(saved);
         steps
             .map(|steps| open_test::resume(env, steps, saved, most_steps))
@@ -265,8 +274,9 @@ impl TestSlot {
         if self.unread.is_some() {
             return Err(ToolError::UnreadAnswer);
         }
-        match find(&read_specs(&self.context)?, &self.name) {
-            Ok(test) if self.served.recording_file(test) == job.env.file => Ok(()),
+        let on_its_emacs = |test: &Test| test.clone().on_emacs(job.env.settings.version().as_ref());
+        match find(&read_specs(&self.context)?, &self.name).map(on_its_emacs) {
+            Ok(test) if is_same_test(&test, &job.env.test) => Ok(()),
             _ => Err(ToolError::SpecChanged(self.name.clone())),
         }
     }
@@ -294,7 +304,7 @@ impl TestSlot {
 
     /// Keeps `steps` for a later `resume`, and returns whether there were any.
     fn keep_unsaved(&self, steps: Recording) -> bool {
-        let has_steps = !steps.titles().is_empty();
+        let has_steps = steps.step_count() > 0;
         if has_steps {
             self.served.unsaved().insert(self.name.clone(), steps);
         }
@@ -317,14 +327,4 @@ impl TestSlot {
             ..printable(&format!("{prefix}{}", paragraphs.join("\n\n"))).into()
         }
     }
-}
-
-/// The recording of the job's test, or else the recording from before the test was edited.
-fn predecessor(job: &Job) -> Result<Option<Predecessor>, Stop> {
-    let file = job.old_recording().and_then(Ancestor::found);
-    let read = |file: std::path::PathBuf| {
-        let recording = job.env.read_recording(&file)?;
-        Ok(Predecessor { file, recording })
-    };
-    file.map(read).transpose()
 }

@@ -11,7 +11,7 @@ use crate::results::{JudgedMutant, Library, MutantClass, MutationResults, TestRe
 use crate::run::{Job, ModelAccess, Plan, SharedByJobs, follow};
 use crate::settings::{Mode, Settings};
 use crate::spec::Test;
-use crate::step::{Outcome, Stop};
+use crate::step::Stop;
 use crate::task::TaskContext;
 use crate::test_env::TestEnv;
 use crate::text::relative;
@@ -220,12 +220,16 @@ fn replay_sound(
     test: Test,
     settings: Arc<Settings>,
 ) -> Result<(TestResult, Option<GreenTest>), Stop> {
-    let plan = Plan::new(&test, &settings, Mode::Replay);
+    let plan = Plan::new(&test, &settings, Mode::Replay, &shared.finder);
+    let file = match &plan {
+        Plan::Replay(file) => Some(file.clone()),
+        _ => None,
+    };
     let env = TestEnv::new(&shared.context, test, settings);
     let tracer = Arc::new(Tracer::default());
     let traced_env = env.with(tracer.overrides(Vec::new()));
     let result = follow(&Job::new(&traced_env, ModelAccess::NotNeeded, shared), plan);
-    let is_green = result.is_expected() && !matches!(result.outcome, Outcome::Skipped(_));
-    let green = is_green.then(|| GreenTest::new(env, tracer.take_trace().loaded));
+    let green_file = file.filter(|_| result.is_expected());
+    let green = green_file.map(|file| GreenTest::new(env, &file, tracer.take_trace().loaded));
     Ok((result, green.transpose()?))
 }

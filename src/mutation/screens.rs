@@ -3,12 +3,16 @@
 use crate::recording::Masks;
 use crate::step::Log;
 use crate::text::{cut, quoted};
-use screen::{Change, Line, LineKind, Screen, Transcript};
+use screen::{Change, Line, LineKind, Screen, StyleLetters, Transcript};
 use std::sync::Arc;
 
 /// The screens of one green replay, styles included.
 #[derive(Debug, Clone)]
-pub struct ReplayScreens(pub Vec<StepScreen>);
+pub struct ReplayScreens {
+    pub steps: Vec<StepScreen>,
+    /// The letters that styles have in the test's pins.
+    pub letters: StyleLetters,
+}
 
 /// The screen after set-up, after a step, or after the last look.
 #[derive(Debug, Clone)]
@@ -52,7 +56,10 @@ impl ReplayScreens {
                 usize::MAX,
             ));
         }
-        Self(moments)
+        Self {
+            steps: moments,
+            letters: log.letters.clone(),
+        }
     }
 
     /// The index and the changes of each screen that differs from the last of the `sound`
@@ -61,12 +68,12 @@ impl ReplayScreens {
         let differs = |(index, moment): (usize, &StepScreen)| {
             let usual: Vec<&StepScreen> = sound
                 .iter()
-                .filter_map(|screens| screens.0.get(index))
+                .filter_map(|screens| screens.steps.get(index))
                 .collect();
             let changes = moment.changes_from(&usual);
             (!changes.is_empty()).then_some((index, changes))
         };
-        self.0.iter().enumerate().filter_map(differs).collect()
+        self.steps.iter().enumerate().filter_map(differs).collect()
     }
 }
 

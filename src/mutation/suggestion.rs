@@ -1,24 +1,28 @@
 //! Finds a check that holds with the sound package and fails with a mutant.
 
-use crate::step::{Action, Check, CheckContext, Evidence, Pattern, WantedLook};
+use crate::step::{Check, CheckContext, Evidence, Pattern, WantedRows};
+use crate::text::cut;
 use regex::escape;
-use screen::{Change, Line, LineKind, Screen};
-use serde_json::Value;
+use screen::{Change, Line, LineKind, MarkedRow, Screen, StyleLetters};
 
-/// The JSON arguments of a check that holds on every `sound` screen and fails on `mutated`.
-/// `changes` is how `mutated` differs.
-pub fn check(changes: &[Change], sound: &[&Screen], mutated: &Screen) -> Option<String> {
+/// A check that holds on every `sound` screen and fails on `mutated`, as plain as can be.
+/// `changes` is how `mutated` differs, and `letters` are those of the test's pins.
+pub fn check(
+    changes: &[Change],
+    sound: &[&Screen],
+    mutated: &Screen,
+    letters: &StyleLetters,
+) -> Option<Check> {
+    let context = CheckContext {
+        letters: letters.clone(),
+        ..CheckContext::default()
+    };
     let holds = |evidence: &Evidence, screen: &Screen| {
-        evidence
-            .objection(&screen.whole_view(), &CheckContext::default())
-            .is_none()
+        evidence.objection(&screen.whole_view(), &context).is_none()
     };
     let tells_apart = |evidence: &Evidence| {
         sound.iter().all(|screen| holds(evidence, screen)) && !holds(evidence, mutated)
     };
-    let mut changes = changes.to_vec();
-    // A colour is the first thing to change for a harmless reason.
-    changes.sort_by_key(|change| matches!(change.line().kind, LineKind::Style { .. }));
     let (added, removed): (Vec<&Change>, _) = changes.iter().partition(|change| change.is_added());
     let wanted = removed
         .into_iter()
@@ -26,76 +30,67 @@ pub fn check(changes: &[Change], sound: &[&Screen], mutated: &Screen) -> Option<
     let unwanted = added
         .into_iter()
         .flat_map(|change| for_absence(change.line()));
-    let on_screen = wanted
+    let pins = pins_of(sound.last()?, letters).into_iter();
+    let (subject, evidence) = wanted
         .chain(unwanted)
-        .chain(for_cursor(sound.last()?))
-        .find(tells_apart);
-    let evidence = on_screen.or_else(|| for_column(&changes))?;
-    let check = Check {
+        .chain(pins)
+        .find(|(_, evidence)| tells_apart(evidence))?;
+    Some(Check {
+        expectation: cut(&Vec::from_iter(subject.split_whitespace()).join(" "), 70),
         evidence: vec![evidence],
         ..Check::default()
-    };
-    let (_, mut arguments) = Action::Check(check).parts();
-    arguments.shift_remove("expectation");
-    Some(Value::from(arguments).to_string())
+    })
 }
 
-/// Evidence that `line` is there, the plainest first.
-fn for_presence(line: &Line) -> Vec<Evidence> {
+/// Evidence that the text of `line` is there, the plainest first, each with what it proves.
+fn for_presence(line: &Line) -> Vec<(String, Evidence)> {
     let Some(text) = usable_text(line) else {
         return Vec::new();
     };
-    match &line.kind {
-        LineKind::Highlight { style } => [None, Some(style.clone())]
-            .map(|style| Evidence::Highlighted {
-                text: text.clone(),
-                style,
-            })
-            .into(),
-        LineKind::Style { style } => {
-            let look = style.parse().map(|attributes| WantedLook::Style {
-                words: style.clone(),
-                attributes,
-            });
-            Vec::from_iter(look.map(|look| Evidence::Styled { text, look }))
-        }
+    let evidence = match &line.kind {
         LineKind::ModeLine => word_patterns(&text).map(Evidence::Matches).collect(),
-        _ => std::iter::once(Evidence::Shows(text))
-            .chain(row_pattern(line).map(Evidence::Matches))
-            .collect(),
-    }
+        LineKind::Body | LineKind::HeaderLine | LineKind::TabLine => vec![
+            Evidence::Rows(WantedRows::Texts(vec![line.text.clone()])),
+            Evidence::Shows(text.clone()),
+        ],
+        _ => vec![Evidence::Shows(text.clone())],
+    };
+    evidence
+        .into_iter()
+        .map(|item| (format!("shows {text}"), item))
+        .collect()
 }
 
-/// Evidence that `line` is not there.
-fn for_absence(line: &Line) -> Vec<Evidence> {
+/// Evidence that the text of `line` is not there, with what it proves.
+fn for_absence(line: &Line) -> Vec<(String, Evidence)> {
     let Some(text) = usable_text(line) else {
         return Vec::new();
     };
-    match &line.kind {
-        LineKind::Highlight { .. } | LineKind::Style { .. } => vec![Evidence::Plain(text)],
+    let evidence = match &line.kind {
         LineKind::ModeLine => word_patterns(&text).map(Evidence::Lacks).collect(),
-        _ => std::iter::once(Evidence::Hides(text))
-            .chain(row_pattern(line).map(Evidence::Lacks))
-            .collect(),
-    }
+        _ => vec![Evidence::Hides(text.clone())],
+    };
+    evidence
+        .into_iter()
+        .map(|item| (format!("does not show {text}"), item))
+        .collect()
 }
 
-fn for_cursor(sound: &Screen) -> Option<Evidence> {
-    let line = sound.whole_view().cursor_line()?.trim().to_owned();
-    (!line.is_empty()).then_some(Evidence::CursorLine(line))
-}
-
-/// Lisp evidence for the cursor's column, if that has changed. No evidence on the screen can test
-/// the column.
-fn for_column(changes: &[Change]) -> Option<Evidence> {
-    let mut columns = changes
-        .iter()
-        .filter_map(|change| match change.line().kind {
-            LineKind::Cursor { column, .. } => Some(column),
-            _ => None,
-        });
-    let (sound, mutated) = (columns.next()?, columns.next()?);
-    (sound != mutated).then(|| Evidence::Elisp(format!("(= (current-column) {sound})")))
+/// A pin of each row of `sound` that has text, and then of each such row with the next.
+fn pins_of(sound: &Screen, letters: &StyleLetters) -> Vec<(String, Evidence)> {
+    let windows = sound.whole_view().marked_rows();
+    let stretches = [1, 2]
+        .into_iter()
+        .flat_map(|length| windows.iter().flat_map(move |rows| rows.windows(length)));
+    let pin = |rows: &[MarkedRow]| {
+        let subject = rows
+            .iter()
+            .map(MarkedRow::text)
+            .find(|text| !text.trim().is_empty())?;
+        let pinned = WantedRows::Pinned(letters.clone().letter(rows, &[]));
+        Some((format!("the look of {subject}"), Evidence::Rows(pinned)))
+    };
+    stretches.filter_map(pin).collect()
 }
 
 /// The text of `line`, if a check can look for it. Masked text varies, and a window's title is not
@@ -104,10 +99,6 @@ fn usable_text(line: &Line) -> Option<String> {
     let text = line.text.trim();
     let is_usable = !text.is_empty() && !text.contains('⟨') && line.kind != LineKind::Window;
     is_usable.then(|| text.to_owned())
-}
-
-fn row_pattern(line: &Line) -> Option<Pattern> {
-    Pattern::new(&format!("^{}$", escape(line.text.trim_end()))).ok()
 }
 
 /// A pattern for each word of `text`, as a whole word.

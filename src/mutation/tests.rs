@@ -15,12 +15,16 @@ use std::path::Path;
 /// A replay of one screen, whose transcript has `lines`.
 fn screens(lines: &str) -> ReplayScreens {
     let transcript = Transcript(lines.lines().map(|line| line.parse().unwrap()).collect());
-    ReplayScreens(vec![StepScreen {
+    let steps = vec![StepScreen {
         place: String::new(),
         screen: Default::default(),
         transcript,
         later: None,
-    }])
+    }];
+    ReplayScreens {
+        steps,
+        letters: Default::default(),
+    }
 }
 
 fn difference(sound: &[&str], mutated: &str) -> Vec<String> {
@@ -48,7 +52,7 @@ fn a_line_that_comes_and_goes_is_no_change() {
 #[test]
 fn a_screen_that_only_came_sooner_is_no_change() {
     let mut sound = screens("| waiting");
-    sound.0[0].later = Some(screens("| done").0.remove(0).transcript);
+    sound.steps[0].later = Some(screens("| done").steps.remove(0).transcript);
     assert!(screens("| done").differences(&[sound]).is_empty());
 }
 

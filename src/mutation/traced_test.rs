@@ -5,7 +5,7 @@ use super::files::own_source;
 use super::screens::ReplayScreens;
 use super::tracer::{CodeTrace, Tracer};
 use crate::project::is_made_of;
-use crate::recording::{Recording, Replayed};
+use crate::recording::{Recording, RecordingFile, Replayed};
 use crate::results::{Library, Survey, TestReach};
 use crate::step::{Log, Outcome, Stop};
 use crate::test_env::{Overrides, TestEnv};
@@ -43,9 +43,13 @@ impl GreenTest {
     ///
     /// Compiled code holds copies of the macros and the inline functions that it uses. No mutant
     /// reaches those, and a library that has nothing else may not be loaded at all.
-    pub fn new(env: TestEnv, loaded: BTreeSet<PathBuf>) -> Result<Self, Stop> {
+    pub fn new(
+        env: TestEnv,
+        file: &RecordingFile,
+        loaded: BTreeSet<PathBuf>,
+    ) -> Result<Self, Stop> {
         let mut test = Self {
-            recording: env.read_recording(&env.file)?,
+            recording: env.read_recording(file)?,
             sources: Substitutes::new(),
             env,
             loaded,
@@ -187,6 +191,11 @@ impl TracedTest {
             Some((_, library)) => Err(MutationFailure::NotSubstituted(name, library.clone())),
             None => Ok(test),
         }
+    }
+
+    /// `file:line` of the script's line before which a step is put in to follow step `number`.
+    pub fn location_after(&self, number: usize) -> Option<String> {
+        self.green.recording.location_of(number + 1)
     }
 
     pub fn expects_failure(&self) -> bool {

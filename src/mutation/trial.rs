@@ -4,8 +4,9 @@ use super::failure::MutationFailure;
 use super::screens::ReplayScreens;
 use super::suggestion;
 use super::traced_test::{Limits, TracedReplay, TracedTest};
+use crate::recording::step_text;
 use crate::results::{Library, Mutant, MutantClass, Remedy, UncheckedChange};
-use crate::step::{Outcome, Status, Stop};
+use crate::step::{Action, Outcome, Status, Stop};
 use screen::{Change, Screen};
 
 const FIRST_TRY: Limits = Limits::Scaled(1);
@@ -98,17 +99,25 @@ impl Trial<'_> {
         let mut differences = second.differences(&sound_runs);
         differences.retain(|(index, _)| earlier.iter().any(|(other, _)| other == index));
         let finding = |(index, changes): (usize, Vec<Change>)| {
-            let at_that_step = sound_runs.iter().filter_map(|screens| screens.0.get(index));
+            let at_that_step = sound_runs
+                .iter()
+                .filter_map(|screens| screens.steps.get(index));
             let sound: Vec<&Screen> = at_that_step.map(|step| &*step.screen).collect();
             let remedy = match test.expects_failure() {
                 true => Remedy::AnotherTest,
-                false => suggestion::check(&changes, &sound, &second.0[index].screen)
-                    .map_or(Remedy::StrictScreens, Remedy::Check),
+                false => {
+                    let (mutated, letters) = (&second.steps[index].screen, &sound_runs[0].letters);
+                    let check = suggestion::check(&changes, &sound, mutated, letters);
+                    check.map_or(Remedy::StrictScreens, |check| Remedy::Check {
+                        lines: step_text(&Action::Check(check)),
+                        location: test.location_after(index),
+                    })
+                }
             };
             UncheckedChange {
                 test: test.reach.name.clone(),
                 step: index,
-                place: second.0[index].place.clone(),
+                place: second.steps[index].place.clone(),
                 remedy,
                 changes,
             }

@@ -11,6 +11,8 @@ pub struct OpenTest {
     pub env: TestEnv,
     /// Takes the steps. Only this type may replace it with another.
     pub driver: Driver,
+    /// Whether the steps of a pass will become a script.
+    pub is_to_be_saved: bool,
     rules: PassRules,
 }
 
@@ -32,6 +34,7 @@ impl OpenTest {
         Self {
             env: env.clone(),
             driver,
+            is_to_be_saved: env.test.record(),
             rules: PassRules::default(),
         }
     }
@@ -49,7 +52,7 @@ impl OpenTest {
     pub fn undo(&mut self) -> Result<(), Stop> {
         if !self.driver.forget_last_check() {
             let recording = self.recording_by_hand();
-            let kept = recording.titles().len().saturating_sub(1);
+            let kept = recording.step_count().saturating_sub(1);
             *self = Self::open_after(&self.env, &recording, kept)?;
         }
         Ok(())
@@ -75,7 +78,30 @@ impl OpenTest {
         if self.objection_to_pass().is_none() {
             self.driver.last_look()?;
         }
-        Ok(self.objection_to_pass())
+        Ok(self
+            .objection_to_pass()
+            .or_else(|| self.objection_of_other_emacsen()))
+    }
+
+    /// Replays the steps on `llm-test-other-emacsen`. A check that fails there counts as failed,
+    /// so that taking it again puts the new one in its place.
+    fn objection_of_other_emacsen(&mut self) -> Option<Objection> {
+        let Self { env, driver, .. } = self;
+        if env.settings.other_emacsen.is_empty()
+            || !self.is_to_be_saved
+            || env.test.expected_failure
+        {
+            return None;
+        }
+        let recording = Recording::new(&env.test, driver.log(), true, &env.masks_for(driver));
+        let disagreement = env.disagreement_of_others(&recording)?;
+        let kept = driver.log().kept_steps();
+        if let Some(&index) = disagreement.step.and_then(|number| kept.get(number - 1))
+            && driver.log().steps[index].check().is_some()
+        {
+            driver.overrule_check(index, &disagreement.to_string());
+        }
+        Some(Objection::OtherEmacs(disagreement))
     }
 
     /// The steps so far with the verdict that the test expects, and with typed keys joined.

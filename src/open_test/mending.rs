@@ -4,7 +4,7 @@ use super::held::OpenTest;
 use crate::recording::Recording;
 use crate::step::{Check, Outcome, Stop};
 use crate::test_env::{Overrides, TestEnv};
-use crate::text::{cut, indent, quoted};
+use crate::text::{cut, quoted};
 
 /// An open test in which old steps have been taken.
 pub struct Handover {
@@ -59,7 +59,7 @@ fn steps_that_hold(env: &TestEnv, recording: &Recording) -> Result<(usize, Optio
     match (replayed.mismatch, replayed.outcome) {
         (Some(mismatch), outcome) => Ok((mismatch.held, Some(outcome.reason()))),
         (None, Outcome::Error(stop)) => Err(stop),
-        (None, _) => Ok((recording.titles().len(), None)),
+        (None, _) => Ok((recording.step_count(), None)),
     }
 }
 
@@ -72,7 +72,7 @@ fn hand_over(
     owed: Option<Check>,
 ) -> Result<Handover, Stop> {
     let mut open = OpenTest::open_after(env, old, taken)?;
-    let mut words = account(&old.titles(), taken, problem);
+    let mut words = account(old, taken, problem);
     if let Some(check) = owed {
         let expectation = quoted(&check.expectation);
         words += &format!(" A pass needs a new check under the expectation {expectation}.");
@@ -82,18 +82,26 @@ fn hand_over(
 }
 
 /// What a model is told of the old recording's steps, of which the first `held` have been taken.
-fn account(titles: &[String], held: usize, problem: Option<&str>) -> String {
+fn account(old: &Recording, held: usize, problem: Option<&str>) -> String {
+    let numbered = (1..)
+        .zip(old.titles())
+        .map(|(number, title)| format!("{number}. {title}"));
+    let titles = Vec::from_iter(numbered);
     let list = |titles: &[String]| match titles {
         [] => "(none)".to_owned(),
-        _ => indent(&titles.join("\n"), "- "),
+        _ => titles.join("\n"),
     };
     let (taken, remaining) = titles.split_at(held);
+    let subject = match old.file() {
+        Some(_) => "This test has an old recording",
+        None => "Your last attempt at this test was not saved. It has steps",
+    };
     let state = match problem {
-        Some(problem) => format!("no longer fits:\n{}", cut(problem, 2000)),
-        None => "still replays.".to_owned(),
+        Some(problem) => format!("a replay no longer fits:\n{}", cut(problem, 2000)),
+        None => "it still replays.".to_owned(),
     };
     format!(
-        "This test has an old recording, which {state}\n\n\
+        "{subject}, and {state}\n\n\
          These of its steps have been taken in this Emacs, and their checks count:\n{}\n\n\
          These came next, and have not been taken:\n{}\n\n\
          Go on from here, and prove all that the steps so far do not. The description decides, and \

@@ -1,6 +1,7 @@
 //! The rules for a pass in an open test. A replay has its own: each step must go as recorded.
 
 use crate::step::{Check, Log, Status, Step};
+use crate::test_env::Disagreement;
 use crate::text::quoted;
 use std::collections::HashSet;
 use thiserror::Error;
@@ -33,6 +34,12 @@ pub enum Objection {
         .0.join("\n")
     )]
     UnseenErrors(Vec<String>),
+    #[error(
+        "{0}\nIf a check rests on how that Emacs words or lays out something of its own, take it \
+         again under the same expectation, with evidence that holds on both; call start-over if \
+         its moment has passed. If the package is broken there, call fail-test."
+    )]
+    OtherEmacs(Disagreement),
 }
 
 /// What a pass depends on besides the steps in the log.

@@ -2,7 +2,9 @@ use super::*;
 use crate::child::fake::FakeLauncher;
 use crate::step::Action;
 use crate::step::tests::{command, shows, typed};
-use crate::test_env::tests::{env, open_after};
+use crate::task::fake::FakeProject;
+use crate::test_env::tests::{env, env_in, open_after};
+use serde_json::json;
 
 fn after(actions: impl IntoIterator<Item = Action>) -> OpenTest {
     open_after(&env("", FakeLauncher::default()), actions)
@@ -80,4 +82,30 @@ fn mending_owes_the_check_that_failed_even_after_starting_over() {
     assert_eq!(open.objection_to_pass(), owed);
     open.driver.perform(&shows("has y", "work")).unwrap();
     assert_eq!(open.request_pass(), Ok(None));
+}
+
+#[test]
+fn a_check_that_fails_on_another_emacs_must_be_replaced_before_a_pass() {
+    let project = FakeProject::new("description: Type.");
+    project.set(
+        "other-emacsen",
+        json!([{"program": "newer", "version": "31.1"}]),
+    );
+    let launcher = FakeLauncher {
+        set_up: |recipe, _| (format!("Hi {}.", recipe.program.emacs), None),
+        ..FakeLauncher::default()
+    };
+    let mut open = open_after(&env_in(&project, launcher), [shows("greets", "Hi .")]);
+    let objection = open.request_pass().unwrap().unwrap().to_string();
+    assert!(
+        objection.contains("Emacs 31.1") && objection.contains("Hi newer."),
+        "{objection}"
+    );
+    assert!(matches!(
+        open.objection_to_pass(),
+        Some(Objection::ChecksFail(_))
+    ));
+    open.driver.perform(&shows("greets", "Hi")).unwrap();
+    assert_eq!(open.request_pass(), Ok(None));
+    assert_eq!(open.finish(true).1.step_count(), 1);
 }

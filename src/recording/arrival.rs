@@ -1,6 +1,37 @@
 //! Tells whether a recorded change of the screen has come in a replay.
 
-use screen::{Change, Line, LineKind, Transcript};
+use super::mask::Masks;
+use crate::driver::Driver;
+use crate::step::Stop;
+use screen::{Change, Line, LineKind, Screen, Transcript};
+use std::time::{Duration, Instant};
+
+/// A little more than the second in which a clock or a count goes on.
+const TICK: Duration = Duration::from_millis(1200);
+
+/// Waits up to `limit` for a screen on which something `has_come`, and returns the last screen.
+///
+/// Once it has come in some form, with other digits, the wait goes on only while the screen keeps
+/// changing: the digits may be a time's, or those of a count on its way to the wanted ones.
+pub(super) fn await_arrival(
+    driver: &mut Driver,
+    masks: &Masks,
+    limit: Duration,
+    has_come: impl Fn(&Transcript) -> bool,
+    has_come_in_some_form: impl Fn(&Transcript) -> bool,
+) -> Result<Transcript, Stop> {
+    let end = Instant::now() + driver.stretched(limit);
+    let is_near = |screen: &Screen| has_come_in_some_form(&masks.transcript(screen));
+    let mut today = masks.transcript(&*driver.wait_for(limit, is_near)?);
+    while !has_come(&today) && Instant::now() < end {
+        let has_changed = |screen: &Screen| masks.transcript(screen) != today;
+        let next = masks.transcript(&*driver.wait_for(TICK.min(limit), has_changed)?);
+        if std::mem::replace(&mut today, next) == today {
+            break;
+        }
+    }
+    Ok(today)
+}
 
 /// A change from one recorded screen to the next, which a replay waits for.
 pub(super) struct Arrival<'a> {
@@ -27,7 +58,7 @@ impl<'a> Arrival<'a> {
             .all(|change| self.is_made(change, today))
     }
 
-    /// Whether it has come, if perhaps with other digits, as a time does.
+    /// Whether the change has come, if perhaps with other digits, as a time does.
     pub fn has_come_in_some_form(&self, today: &Transcript) -> bool {
         let is_place = |change: &&Change| {
             matches!(

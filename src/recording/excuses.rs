@@ -1,6 +1,7 @@
 //! Which Lisp errors a recording excuses, and at which steps.
 
-use super::{Masks, Recording};
+use super::mask::Masks;
+use super::steps::Recording;
 use crate::step::{Action, LispError, Origin};
 
 /// The recorded errors, masked, each with the stretch of steps in which it came.
@@ -9,25 +10,23 @@ use crate::step::{Action, LispError, Origin};
 /// that pauses may come at any of them. Set-up starts the first one.
 pub(super) struct Excuses {
     errors: Vec<(usize, String)>,
-    /// The stretch of each entry.
+    /// The stretch of each step.
     stretches: Vec<usize>,
 }
 
 impl Excuses {
     pub fn new(recording: &Recording, masks: &Masks) -> Self {
-        let at_start = recording.start.errors.iter();
+        let at_start = recording.start_errors.iter();
         let mut errors: Vec<_> = at_start.map(|error| (0, masks.error(error))).collect();
         let mut stretches = Vec::new();
         let mut stretch = 0;
-        for entry in &recording.entries {
-            if !matches!(entry.action, Action::Check(_) | Action::Sleep { .. }) {
+        for step in &recording.steps {
+            if !matches!(step.action, Action::Check(_) | Action::Sleep { .. }) {
                 stretch += 1;
             }
             stretches.push(stretch);
             errors.extend(
-                entry
-                    .after
-                    .errors
+                step.errors
                     .iter()
                     .map(|error| (stretch, masks.error(error))),
             );
@@ -35,7 +34,7 @@ impl Excuses {
         Self { errors, stretches }
     }
 
-    /// The masked messages of those `errors` that are not excused at the entry with `index`.
+    /// The masked messages of those `errors` that are not excused at the step with `index`.
     /// Set-up has no index.
     pub fn unexcused(
         &self,

@@ -1,36 +1,53 @@
-//! What a recording says of itself, before its first screen.
+//! What a recording says of itself, besides its steps and its screens.
 
-use super::identity::without_trailing_space;
 use crate::spec::Test;
 use crate::step::Environment;
 use crate::text::printable;
 use screen::Detail;
 
-/// Of these, a file of format 1 has only the description.
+/// The newest format, in which a recording is a script and a file of screens.
+pub const FORMAT: u64 = 3;
+
+/// The words that a recording was made for, and what drew its screens.
 #[derive(Debug, Default, Clone, PartialEq)]
 pub struct Heading {
-    /// How much its screens tell. [`Detail::Text`] is format 1.
+    pub format: u64,
+    /// How much the screens tell.
     pub detail: Detail,
-    /// The test's name when it was recorded.
+    /// The test's ERT name when it was recorded. Only format 2 has it.
     pub test: String,
     pub environment: Environment,
-    pub setup: String,
-    /// As [`plain_prose`] gives it.
-    pub description: String,
+    /// As [`plain_prose`] gives it. Format 1 lacks it, as does a script with no description.
+    pub setup: Option<String>,
+    /// As [`plain_prose`] gives it. A script with none belongs to the test that its path names.
+    pub description: Option<String>,
 }
 
 impl Heading {
     pub fn new(test: &Test, environment: &Environment, detail: Detail) -> Self {
         Self {
+            format: FORMAT,
             detail,
-            test: test.name.clone(),
+            test: String::new(),
             environment: environment.clone(),
-            setup: plain_prose(&test.group.setup),
-            description: plain_prose(&test.description),
+            setup: Some(plain_prose(&test.group.setup)),
+            description: Some(plain_prose(&test.description)),
         }
     }
 
-    /// The version of Emacs that it was made with, if its major version is not `today`'s.
+    /// Whether the description is that of `test`, or is left to the test.
+    pub fn has_description_of(&self, test: &Test) -> bool {
+        let is_same = |own: &String| *own == plain_prose(&test.description);
+        self.description.as_ref().is_none_or(is_same)
+    }
+
+    /// Whether nothing in the heading differs from the `setup` and the description of `test`.
+    pub fn has_prose_of(&self, test: &Test) -> bool {
+        let is_same = |own: &String| *own == plain_prose(&test.group.setup);
+        self.has_description_of(test) && self.setup.as_ref().is_none_or(is_same)
+    }
+
+    /// The version of Emacs that drew the screens, if its major version is not `today`'s.
     pub fn other_emacs(&self, today: &Environment) -> Option<String> {
         let recorded = &self.environment.emacs;
         let is_other = recorded.split('.').next() != today.emacs.split('.').next();
@@ -46,7 +63,7 @@ impl Heading {
         ];
         let mut sentences = Vec::new();
         for (what, variable, then, now) in pairs {
-            if self.detail > Detail::Text && !now.is_empty() && then != now {
+            if !then.is_empty() && !now.is_empty() && then != now {
                 sentences.push(format!(
                     "It was recorded with the {what} {then}, and ran with {now}. To pin that, \
                      set {variable} under `env` in the spec."
@@ -60,4 +77,10 @@ impl Heading {
 /// `text` without control characters, and without white space at its ends or at those of its lines.
 pub fn plain_prose(text: &str) -> String {
     without_trailing_space(&printable(text.trim()))
+}
+
+/// `text` without white space at its ends, or at those of its lines.
+pub fn without_trailing_space(text: &str) -> String {
+    let lines: Vec<&str> = text.trim().lines().map(str::trim_end).collect();
+    lines.join("\n")
 }

@@ -1,22 +1,31 @@
-//! A run, kept so that it can be repeated without a model.
+//! A run, kept so that it can be repeated without a model: a script, and a file of its screens.
 
 mod arrival;
 mod excuses;
-mod format;
+mod file;
+mod finder;
+mod from_log;
 mod heading;
-mod identity;
 mod lineage;
+mod lines;
 mod mask;
-mod reader;
+mod old_formats;
+mod old_names;
 mod replay;
+mod screens_file;
+mod script;
 mod steps;
 mod store;
+mod wait;
 
-pub use lineage::{Ancestor, ancestors};
+pub use file::RecordingFile;
+pub use finder::{Finder, Whereabouts, unused};
 pub use mask::Masks;
+pub use old_names::is_same_test;
 pub use replay::{Drift, Mismatch, Replay, Replayed};
+pub use script::step_text;
 pub use steps::Recording;
-pub use store::{SaveError, load, path, save, unused};
+pub use store::{SaveError, save, script_path};
 
 #[cfg(test)]
 mod tests;

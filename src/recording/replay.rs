@@ -1,22 +1,18 @@
 //! Repeats a recording's actions, takes its checks again, and compares the screens.
 
-use super::arrival::Arrival;
+use super::arrival::{Arrival, await_arrival};
 use super::excuses::Excuses;
 use super::mask::Masks;
-use super::steps::{RecordedScreen, RecordedStep, Recording};
+use super::steps::{RecordedScreens, RecordedStep, Recording, StepTranscripts};
+use super::wait::LONGEST_WAIT;
 use crate::driver::Driver;
 use crate::step::{LispError, Log, Outcome, Status, Step, Stop};
 use crate::text::cut;
 use screen::{Change, Screen, Transcript};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-/// For a change that came while the model was thinking.
-const WAIT_BEFORE_STEP: Duration = Duration::from_secs(5);
-/// For a change that a subprocess made in time for the recorded screen, and may not have made yet.
+/// How long to wait for a change that a subprocess made in time for the recorded screen.
 const WAIT_AFTER_STEP: Duration = Duration::from_secs(1);
-
-/// A little more than the second in which a clock or a count goes on.
-const TICK: Duration = Duration::from_millis(1200);
 
 /// How a replayed screen differs from the recorded one, beyond what earlier steps showed.
 #[derive(Debug)]
@@ -44,7 +40,8 @@ impl Drift {
 /// The screens at the step where a replay failed.
 #[derive(Debug)]
 pub struct Mismatch {
-    pub recorded: Transcript,
+    /// Absent if the script has no screens to compare.
+    pub recorded: Option<Transcript>,
     pub today: Transcript,
     /// How many steps went as recorded before it.
     pub held: usize,
@@ -65,6 +62,8 @@ pub struct Replayed {
 enum EarlyEnd {
     Stopped(Stop),
     Differs(String),
+    /// A check of a passing script fails, in a test that is expected to fail.
+    ShowsKnownBug(String),
 }
 
 impl From<Stop> for EarlyEnd {
@@ -76,6 +75,9 @@ impl From<Stop> for EarlyEnd {
 /// One replay in progress.
 pub struct Replay<'r> {
     recording: &'r Recording,
+    /// The recording's screens, unless they are of a run with another verdict than is expected.
+    screens: Option<&'r RecordedScreens>,
+    expects_failure: bool,
     pub driver: Driver,
     taken: usize,
     /// How many steps went as recorded.
@@ -97,12 +99,23 @@ pub struct Replay<'r> {
 
 impl<'r> Replay<'r> {
     /// `driver` has taken no step yet, and `masks` are for its child. With `strict`, drift fails.
-    pub fn new(recording: &'r Recording, driver: Driver, masks: Masks, strict: bool) -> Self {
+    pub fn new(
+        recording: &'r Recording,
+        driver: Driver,
+        masks: Masks,
+        expects_failure: bool,
+        strict: bool,
+    ) -> Self {
         let whole_masks = masks.clone();
         let masks = masks.limited_to(recording.heading.detail);
         Self {
             whole_masks,
             excuses: Excuses::new(recording, &masks),
+            screens: recording
+                .screens
+                .as_ref()
+                .filter(|_| recording.passed != expects_failure),
+            expects_failure,
             recording,
             driver,
             taken: 0,
@@ -125,7 +138,8 @@ impl<'r> Replay<'r> {
 
     /// The recorded screen after the last step that was taken, against today's.
     pub fn differences(&self) -> Vec<Change> {
-        self.recorded.changes_to(&self.today)
+        let changes = self.screens.map(|_| self.recorded.changes_to(&self.today));
+        changes.unwrap_or_default()
     }
 
     /// Runs to the end, and ends the child.
@@ -146,7 +160,7 @@ impl<'r> Replay<'r> {
         if let Err(EarlyEnd::Stopped(stop)) = self.start() {
             return Err(stop);
         }
-        while self.taken < count.min(self.recording.entries.len()) {
+        while self.taken < count.min(self.recording.steps.len()) {
             self.advance()?;
         }
         Ok(())
@@ -157,15 +171,17 @@ impl<'r> Replay<'r> {
         match self.run_to_end() {
             Ok(outcome) => (outcome, None),
             Err(EarlyEnd::Stopped(stop)) => (Outcome::Error(stop), None),
+            Err(EarlyEnd::ShowsKnownBug(reason)) => (Outcome::Failed(self.placed(reason)), None),
             Err(EarlyEnd::Differs(reason)) => {
-                let outcome = if self.recording.passed {
+                let reason = self.placed(reason);
+                let outcome = if !self.expects_failure {
                     Outcome::Failed(reason)
                 } else {
                     // Under `expected-failure`, a failure would be green.
                     Outcome::Error(Stop::Recording(reason))
                 };
                 let mismatch = Mismatch {
-                    recorded: self.recorded.clone(),
+                    recorded: self.screens.map(|_| self.recorded.clone()),
                     today: self.today.clone(),
                     held: self.held,
                 };
@@ -178,14 +194,25 @@ impl<'r> Replay<'r> {
     pub fn advance(&mut self) -> Result<Option<String>, Stop> {
         match self.step() {
             Ok(_) => Ok(None),
-            Err(EarlyEnd::Differs(reason)) => Ok(Some(reason)),
+            Err(EarlyEnd::Differs(reason) | EarlyEnd::ShowsKnownBug(reason)) => Ok(Some(reason)),
             Err(EarlyEnd::Stopped(stop)) => Err(stop),
+        }
+    }
+
+    /// `reason` with the script's place for the last step that was taken, under its first line.
+    fn placed(&self, reason: String) -> String {
+        let Some(location) = self.recording.location_of(self.taken) else {
+            return reason;
+        };
+        match reason.split_once('\n') {
+            Some((first, rest)) => format!("{first}\n  at {location}\n{rest}"),
+            None => format!("{reason}\n  at {location}"),
         }
     }
 
     fn run_to_end(&mut self) -> Result<Outcome, EarlyEnd> {
         self.start()?;
-        while self.taken < self.recording.entries.len() {
+        while self.taken < self.recording.steps.len() {
             if let Some(outcome) = self.step()? {
                 return Ok(outcome);
             }
@@ -204,58 +231,81 @@ impl<'r> Replay<'r> {
     }
 
     fn start(&mut self) -> Result<(), EarlyEnd> {
-        let Recording { start, entries, .. } = self.recording;
         let start_screen = self.driver.log().start.clone();
-        let before = self.move_to(start, &start_screen);
+        let before = self.move_to(self.screens.map(|screens| &screens.start), &start_screen);
         self.refuse_new_errors("the start", &self.driver.log().start_errors, None)?;
-        self.compare_after_step("the start", &before, entries.first())
+        self.compare_after_step("the start", &before)
+    }
+
+    /// The recorded screens of the step with `index`.
+    fn screens_of(&self, index: usize) -> Option<&'r StepTranscripts> {
+        self.screens?.steps.get(index)
     }
 
     /// Takes the next step. There is an outcome once every check that used to fail holds.
     fn step(&mut self) -> Result<Option<Outcome>, EarlyEnd> {
-        let (entries, index) = (&self.recording.entries, self.taken);
-        let Some(entry) = entries.get(index) else {
+        let (steps, index) = (&self.recording.steps, self.taken);
+        let Some(recorded) = steps.get(index) else {
             return Ok(None);
         };
         self.taken += 1;
-        let place = format!("step {}, {}", index + 1, cut(&entry.action.title(), 200));
-        let step = self.repeat(&place, entry)?;
-        match (entry.status, step.status) {
+        let place = format!(
+            "step {}, {}",
+            index + 1,
+            cut(&recorded.action.short_title(), 200)
+        );
+        let step = self.repeat(&place, recorded, index)?;
+        let before = self.move_to(
+            self.screens_of(index).map(|screens| &screens.after),
+            &step.screen,
+        );
+        // Where no failure is expected, the check that has shown a bug must hold like any other.
+        let expected = match recorded.status {
+            Status::Fails if !self.expects_failure => Status::Holds,
+            status => status,
+        };
+        match (expected, step.status) {
             _ if step.hung => return Err(self.step_differs(&place, index, &step)),
             (Status::Fails, Status::Fails) => {
                 self.still_failing.push(format!("{place}: {}", step.detail))
             }
             (Status::Fails, Status::Holds) => self.mended.push(place.clone()),
+            (Status::Holds, Status::Fails) if self.expects_failure && self.recording.passed => {
+                let reason = format!("As expected, a check fails at {place}\n{}", step.detail);
+                return Err(EarlyEnd::ShowsKnownBug(reason));
+            }
             (Status::Holds, Status::Holds) | (Status::Done, Status::Done) | (Status::Error, _) => {}
             _ => return Err(self.step_differs(&place, index, &step)),
         }
-        let before = self.move_to(&entry.after, &step.screen);
         self.refuse_new_errors(&place, &step.errors, Some(index))?;
-        let failures = entries.iter().filter(|entry| entry.status == Status::Fails);
+        let failures = steps.iter().filter(|step| step.status == Status::Fails);
         if !self.mended.is_empty() && self.mended.len() == failures.count() {
             let reason = format!("The check that used to fail now holds: {place}");
             return Ok(Some(Outcome::Passed(reason)));
         }
-        self.compare_after_step(&place, &before, entries.get(index + 1))?;
+        self.compare_after_step(&place, &before)?;
         Ok(None)
     }
 
-    /// Waits for the screen that the entry's action met, and performs the action.
-    fn repeat(&mut self, place: &str, entry: &RecordedStep) -> Result<Step, EarlyEnd> {
-        if let Some(awaited) = &entry.awaited {
+    /// Waits for what had come by itself before the step with `index`, and performs its action.
+    fn repeat(&mut self, place: &str, step: &RecordedStep, index: usize) -> Result<Step, EarlyEnd> {
+        step.wait.sit_out(&mut self.driver, &self.whole_masks)?;
+        if let Some(awaited) = self
+            .screens_of(index)
+            .and_then(|screens| screens.awaited.as_ref())
+        {
             let before = std::mem::replace(&mut self.recorded, self.masks.again(awaited));
-            self.await_change(&before, WAIT_BEFORE_STEP)?;
-            self.compare(&format!("the wait before {place}"))?;
+            // A script has its own waits, and the older formats have only their screens.
+            if self.strict || !self.recording.is_script() {
+                self.await_change(&before, LONGEST_WAIT)?;
+                self.compare(&format!("the wait before {place}"))?;
+            }
         }
-        Ok(self.driver.perform(&entry.action)?.clone())
+        Ok(self.driver.perform(&step.action)?.clone())
     }
 
     /// Ends the replay at a step whose result is not the recorded one.
-    fn step_differs(&mut self, place: &str, index: usize, step: &Step) -> EarlyEnd {
-        self.recorded = self
-            .masks
-            .again(&self.recording.entries[index].after.screen);
-        self.today = self.masks.transcript(&step.screen);
+    fn step_differs(&self, place: &str, index: usize, step: &Step) -> EarlyEnd {
         let mut reason = format!("The replay differs at {place}\n{}", step.result());
         for error in self
             .excuses
@@ -266,7 +316,7 @@ impl<'r> Replay<'r> {
         EarlyEnd::Differs(reason)
     }
 
-    /// Fails on one of `errors` that the recording does not excuse at the entry with `index`.
+    /// Fails on one of `errors` that the recording does not excuse at the step with `index`.
     fn refuse_new_errors(
         &self,
         place: &str,
@@ -282,39 +332,41 @@ impl<'r> Replay<'r> {
     }
 
     fn last_look(&mut self) -> Result<(), EarlyEnd> {
-        let last = self.recording.entries.len() - 1;
+        let last = self.recording.steps.len() - 1;
         let place = "the last look, in work that the steps left pending";
         if let Some(step) = self.driver.last_look()?.cloned() {
+            self.today = self.masks.transcript(&step.screen);
             if step.hung {
                 return Err(self.step_differs(place, last, &step));
             }
-            self.today = self.masks.transcript(&step.screen);
             self.refuse_new_errors(place, &step.errors, Some(last))?;
         }
-        let Some(recorded) = &self.recording.last_look else {
+        let Some(recorded) = self.screens.and_then(|screens| screens.last_look.as_ref()) else {
             return Ok(());
         };
-        self.today = self.masks.transcript(&*self.driver.glance()?);
-        let before = std::mem::replace(&mut self.recorded, self.masks.again(recorded));
-        self.compare_after_step(place, &before, None)
+        let screen = self.driver.glance()?;
+        let before = self.move_to(Some(recorded), &screen);
+        self.compare_after_step(place, &before)
     }
 
-    /// Makes `moment` and `screen` the two to compare, and returns the recorded screen before.
-    fn move_to(&mut self, moment: &RecordedScreen, screen: &Screen) -> Transcript {
+    /// Makes `recorded` and `screen` the two to compare, and returns the recorded screen before.
+    fn move_to(&mut self, recorded: Option<&Transcript>, screen: &Screen) -> Transcript {
         self.today = self.masks.transcript(screen);
-        std::mem::replace(&mut self.recorded, self.masks.again(&moment.screen))
+        let recorded = recorded.map(|recorded| self.masks.again(recorded));
+        std::mem::replace(&mut self.recorded, recorded.unwrap_or_default())
     }
 
     /// Compares the screens after a step. `before` is the recorded screen that the step met.
-    fn compare_after_step(
-        &mut self,
-        place: &str,
-        before: &Transcript,
-        next: Option<&RecordedStep>,
-    ) -> Result<(), EarlyEnd> {
+    fn compare_after_step(&mut self, place: &str, before: &Transcript) -> Result<(), EarlyEnd> {
+        if self.screens.is_none() {
+            return Ok(());
+        }
         if self.today != self.recorded {
             // The screen may already be the one that the next step waits for.
-            if next.is_some_and(|entry| entry.awaited.is_some()) {
+            if self
+                .screens_of(self.taken)
+                .is_some_and(|next| next.awaited.is_some())
+            {
                 return Ok(());
             }
             if self.strict || self.driver.has_subprocesses() {
@@ -326,19 +378,14 @@ impl<'r> Replay<'r> {
 
     /// Waits until what changed between `before` and the recorded screen has changed today too.
     fn await_change(&mut self, before: &Transcript, limit: Duration) -> Result<(), Stop> {
-        let (masks, end) = (&self.masks, Instant::now() + self.driver.stretched(limit));
         let arrival = Arrival::new(before, &self.recorded, &self.today);
-        let has_come = |screen: &Screen| arrival.has_come_in_some_form(&masks.transcript(screen));
-        let mut today = masks.transcript(&*self.driver.wait_for(limit, has_come)?);
-        // Other digits may be those of a count that is on its way to the recorded ones.
-        while !arrival.has_come(&today) && Instant::now() < end {
-            let has_changed = |screen: &Screen| masks.transcript(screen) != today;
-            let next = masks.transcript(&*self.driver.wait_for(TICK.min(limit), has_changed)?);
-            if std::mem::replace(&mut today, next) == today {
-                break;
-            }
-        }
-        self.today = today;
+        self.today = await_arrival(
+            &mut self.driver,
+            &self.masks,
+            limit,
+            |today| arrival.has_come(today),
+            |today| arrival.has_come_in_some_form(today),
+        )?;
         Ok(())
     }
 

@@ -1,103 +1,180 @@
-//! The steps of a recording, and how a log becomes one.
+//! A recording in memory: its steps, their screens, and where it was read.
 
-use super::heading::{Heading, plain_prose};
+use super::heading::{FORMAT, Heading};
 use super::mask::Masks;
-use crate::spec::Test;
-use crate::step::{Action, Check, Log, Status, Step};
+use super::wait::ScriptWait;
+use crate::driver::Driver;
+use crate::spec::{Source, Test};
+use crate::step::{Action, Check, Log, Status, Step, Stop, WantedRows};
 use screen::{Detail, Transcript};
 use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-/// A screen, and the Lisp errors that led up to it.
-#[derive(Debug, Default, Clone, PartialEq)]
-pub(super) struct RecordedScreen {
-    pub(super) screen: Transcript,
+/// One step of a script.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct RecordedStep {
+    pub(super) wait: ScriptWait,
+    pub(super) action: Action,
+    pub(super) status: Status,
+    /// The messages of the Lisp errors that are expected with this step.
     pub(super) errors: Vec<String>,
 }
 
-/// One recorded step.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct RecordedStep {
+/// The screens around one step.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub(super) struct StepTranscripts {
     /// What the screen had turned into by itself before the action.
     pub(super) awaited: Option<Transcript>,
-    pub(super) action: Action,
-    pub(super) status: Status,
-    pub(super) after: RecordedScreen,
+    pub(super) after: Transcript,
 }
 
-/// The steps of a test that reached its expected verdict, with the screen after each.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Recording {
-    pub heading: Heading,
-    pub(super) start: RecordedScreen,
-    pub(super) entries: Vec<RecordedStep>,
+/// The screens of a recording's steps.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub(super) struct RecordedScreens {
+    pub(super) start: Transcript,
+    /// One for each step.
+    pub(super) steps: Vec<StepTranscripts>,
     /// The screen once pending work had ended. Only `strict-screens` keeps and compares it.
     pub(super) last_look: Option<Transcript>,
+}
+
+/// The file that a recording was read from.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct RecordingOrigin {
+    pub(super) file: PathBuf,
+    /// The file's name for messages.
+    pub(super) name: String,
+    pub(super) bytes: Arc<[u8]>,
+    /// Absent in formats 1 and 2.
+    pub(super) script: Option<ScriptPlaces>,
+}
+
+/// A script's text, and the numbers of the YAML nodes at which its parts start.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct ScriptPlaces {
+    pub(super) source: Arc<Source>,
+    /// The key `steps`, each step, and the key after the last step.
+    pub(super) nodes: Vec<usize>,
+}
+
+impl ScriptPlaces {
+    /// The line of the step with `number`, counted from 1. The key `steps` has the number 0.
+    pub(super) fn line(&self, number: usize) -> usize {
+        let node = self.nodes[number.min(self.nodes.len() - 1)];
+        self.source.position_of(node).line
+    }
+}
+
+/// The steps of a test with the verdict that they came to.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub struct Recording {
+    pub heading: Heading,
+    /// The messages of the Lisp errors that are expected in the set-up.
+    pub(super) start_errors: Vec<String>,
+    pub(super) steps: Vec<RecordedStep>,
     /// Otherwise this is an expected failure.
     pub passed: bool,
+    /// Absent if a script has none that fit its steps.
+    pub(super) screens: Option<RecordedScreens>,
+    pub(super) origin: Option<RecordingOrigin>,
+}
+
+impl RecordedStep {
+    /// A step that is expected to go well: a check holds, and an action signals nothing.
+    pub(super) fn of(action: Action) -> Self {
+        let is_check = matches!(action, Action::Check(_));
+        Self {
+            wait: ScriptWait::default(),
+            status: if is_check {
+                Status::Holds
+            } else {
+                Status::Done
+            },
+            errors: Vec::new(),
+            action,
+        }
+    }
+
+    pub(super) fn check(&self) -> Option<&Check> {
+        match &self.action {
+            Action::Check(check) => Some(check),
+            _ => None,
+        }
+    }
+
+    /// Whether the step has `pin: true`, and so does not say yet how its rows look.
+    pub(super) fn awaits_marks(&self) -> bool {
+        matches!(
+            self.check().and_then(Check::rows),
+            Some(WantedRows::ToPin(_))
+        )
+    }
 }
 
 impl Recording {
-    /// Leaves out bad calls, and checks that were refused or that failed and were taken again.
-    pub fn new(test: &Test, log: &Log, passed: bool, masks: &Masks) -> Self {
-        let latest_checks = log.latest_checks();
-        let start = RecordedScreen {
-            screen: masks.transcript(&log.start),
-            errors: masks.errors(&log.start),
-        };
-        let mut entries: Vec<RecordedStep> = Vec::new();
-        let mut last_screen = &log.start;
-        // Those of a step that is left out go to the next one, or else to the last.
-        let mut errors = Vec::new();
-        for (index, step) in log.steps.iter().enumerate() {
-            let screen_before = masks.transcript(step.before.as_ref().unwrap_or(last_screen));
-            last_screen = &step.screen;
-            errors.extend(masks.errors(&step.screen));
-            let action = match (step.action(), step.status) {
-                (None, _) | (Some(Action::Check(_)), Status::Error) => continue,
-                (_, Status::Fails) if !latest_checks.contains(&index) => continue,
-                (Some(action), _) => masks.hide_paths(action),
-            };
-            let previous = entries.last().map_or(&start, |entry| &entry.after);
-            let awaited = (screen_before != previous.screen).then_some(screen_before);
-            let after = RecordedScreen {
-                screen: masks.transcript(&step.screen),
-                errors: std::mem::take(&mut errors),
-            };
-            entries.push(RecordedStep {
-                awaited,
-                action,
-                status: step.status,
-                after,
-            });
-        }
-        if let Some(last) = entries.last_mut() {
-            last.after.errors.append(&mut errors);
-        }
-        let final_screen = log.after_last_look.as_ref().unwrap_or(last_screen);
-        Self {
-            last_look: (masks.detail() == Detail::Styles).then(|| masks.transcript(final_screen)),
-            heading: Heading::new(test, &log.environment, masks.detail()),
-            start,
-            entries,
-            passed,
-        }
-    }
-
     /// Each step on one line.
     pub fn titles(&self) -> Vec<String> {
-        self.entries
-            .iter()
-            .map(|entry| entry.action.title())
-            .collect()
+        self.steps.iter().map(|step| step.action.title()).collect()
     }
 
-    /// The checks that it expects to hold, after its first `skipped` steps.
-    fn holding_checks(&self, skipped: usize) -> impl Iterator<Item = &Check> {
-        let entries = self.entries.iter().skip(skipped);
-        entries.filter_map(|entry| match (&entry.action, entry.status) {
-            (Action::Check(check), Status::Holds) => Some(check),
-            _ => None,
-        })
+    pub fn step_count(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// The action of the step with `number`, counted from 1.
+    pub fn action(&self, number: usize) -> Option<&Action> {
+        Some(&self.steps.get(number.checked_sub(1)?)?.action)
+    }
+
+    /// This recording with `action` in place of that of the step with `number`.
+    pub fn with_action(&self, number: usize, action: Action) -> Self {
+        let mut changed = self.clone();
+        changed.steps[number - 1].action = action;
+        changed.screens = None;
+        changed
+    }
+
+    /// Takes the step with `number` in `driver`, after its wait. Returns whether its result is
+    /// the recorded one.
+    pub fn take_step(
+        &self,
+        number: usize,
+        driver: &mut Driver,
+        masks: &Masks,
+    ) -> Result<bool, Stop> {
+        let step = &self.steps[number - 1];
+        step.wait.sit_out(driver, masks)?;
+        let status = driver.perform(&step.action)?.status;
+        Ok(status == step.status || matches!(status, Status::Done | Status::Holds))
+    }
+
+    /// The file that the recording was read from.
+    pub fn file(&self) -> Option<&PathBuf> {
+        Some(&self.origin.as_ref()?.file)
+    }
+
+    /// The line in the script of the step with `number`. Step 0 is the line before the first step,
+    /// and the number after the last step's is the line after that step.
+    pub fn line_of(&self, number: usize) -> Option<usize> {
+        Some(self.origin.as_ref()?.script.as_ref()?.line(number))
+    }
+
+    /// `file:line` for [`Self::line_of`].
+    pub fn location_of(&self, number: usize) -> Option<String> {
+        Some(format!(
+            "{}:{}",
+            self.origin.as_ref()?.name,
+            self.line_of(number)?
+        ))
+    }
+
+    /// The checks that must hold in `test`, after the first `skipped` steps.
+    fn holding_checks(&self, test: &Test, skipped: usize) -> impl Iterator<Item = &Check> {
+        let expects_failure = test.expected_failure;
+        let steps = self.steps.iter().skip(skipped);
+        let holding = steps.filter(move |step| step.status == Status::Holds || !expects_failure);
+        holding.filter_map(RecordedStep::check)
     }
 
     /// The check that mending must prove again, after a replay in which only `held` steps held.
@@ -105,47 +182,62 @@ impl Recording {
     /// It is the one that failed, or else the first that the failing step kept from being taken.
     /// New words may claim something else, and then none is owed.
     pub fn owed_check(&self, test: &Test, held: usize) -> Option<Check> {
-        let is_same_claim = self.heading.description == plain_prose(&test.description);
-        let first = self.holding_checks(held).next();
-        first.filter(|_| is_same_claim).cloned()
+        let first = self.holding_checks(test, held).next();
+        first
+            .filter(|_| self.heading.has_description_of(test))
+            .cloned()
     }
 
-    /// The expectations that it proves, and that no check of `log` has.
-    pub fn expectations_missing_from(&self, log: &Log) -> Vec<&str> {
+    /// The expectations that this recording proves of `test`, and that no check of `log` has.
+    pub fn expectations_missing_from(&self, test: &Test, log: &Log) -> Vec<&str> {
         let taken = log.steps.iter().filter_map(Step::check);
         let mut known: HashSet<String> = taken.map(Check::identity).collect();
         let lost = self
-            .holding_checks(0)
+            .holding_checks(test, 0)
             .filter(|check| known.insert(check.identity()));
         lost.map(|check| check.expectation.as_str()).collect()
     }
 
-    /// Whether its screens lack something that those of a recording with `masks` have.
+    /// Whether the recording has format 3, in which a maintainer can edit its steps.
+    pub fn is_script(&self) -> bool {
+        self.heading.format == FORMAT
+    }
+
+    /// This recording with the prose that `test` has now, unless it has no description of its own.
+    pub fn with_prose_of(&self, test: &Test) -> Self {
+        let mut new = self.clone();
+        if self.heading.description.is_some() {
+            new.heading = Heading::new(test, &self.heading.environment, self.heading.detail);
+        }
+        new.origin = None;
+        new
+    }
+
+    pub fn has_screens(&self) -> bool {
+        self.screens.is_some()
+    }
+
+    /// Whether a step has `pin: true`, and so does not say yet how its rows look.
+    pub fn awaits_marks(&self) -> bool {
+        self.steps.iter().any(RecordedStep::awaits_marks)
+    }
+
+    /// Whether the screens lack something that those of a recording with `masks` have.
     pub fn tells_less_than(&self, masks: &Masks) -> bool {
-        let lacks_last_look = masks.detail() == Detail::Styles && self.last_look.is_none();
-        self.heading.detail < masks.detail() || lacks_last_look
+        self.screens.as_ref().is_none_or(|screens| {
+            let lacks_last_look = masks.detail() == Detail::Styles && screens.last_look.is_none();
+            self.heading.detail < masks.detail() || lacks_last_look
+        })
     }
 
-    /// Whether it was made for the words that `test` has. Format 1 does not tell its `setup`.
-    pub fn has_prose_of(&self, test: &Test) -> bool {
-        let heading = &self.heading;
-        heading.description == plain_prose(&test.description)
-            && (heading.detail == Detail::Text || heading.setup == plain_prose(&test.group.setup))
-    }
-
-    /// Whether `test` expects its verdict, and allows its steps.
-    pub(super) fn suits(&self, test: &Test) -> bool {
-        self.passed != test.expected_failure && self.is_allowed_in(test)
-    }
-
-    /// Whether `test` allows its steps.
+    /// Whether `test` allows the steps.
     pub fn is_allowed_in(&self, test: &Test) -> bool {
-        test.allow_eval() || !self.entries.iter().any(|entry| entry.action.runs_lisp())
+        test.allow_eval() || !self.steps.iter().any(|step| step.action.runs_lisp())
     }
 
     /// Whether a check bears the verdict out.
     pub fn rests_on_a_check(&self) -> bool {
-        let has = |status| self.entries.iter().any(|entry| entry.status == status);
+        let has = |status| self.steps.iter().any(|step| step.status == status);
         if self.passed {
             has(Status::Holds) && !has(Status::Fails)
         } else {

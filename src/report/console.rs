@@ -1,7 +1,7 @@
 //! A result as plain text, for a terminal, a CI log or `*ert*`.
 
 use super::backtrace::{TracedError, traces};
-use crate::recording::Mismatch;
+use crate::recording::{Drift, Mismatch};
 use crate::results::{TestResult, Update};
 use crate::step::{Log, Outcome, Status, Usage};
 use crate::text::{cut, indent, printable};
@@ -47,7 +47,12 @@ pub fn account(result: &TestResult, base: &Path) -> String {
             paragraphs.push(steps(log));
         }
         paragraphs.extend(backtraces(log, base));
-        paragraphs.extend(result.mismatch().map(comparison));
+        paragraphs.extend(
+            result
+                .mismatch()
+                .and_then(|mismatch| earlier_drift(result, mismatch)),
+        );
+        paragraphs.extend(result.mismatch().and_then(comparison));
         if let Some(messages) = messages(log) {
             paragraphs.push(format!(
                 "The end of *Messages*:\n{}",
@@ -111,14 +116,29 @@ pub fn messages(log: &Log) -> Option<Vec<String>> {
     (!lines.is_empty()).then_some(lines)
 }
 
-fn comparison(mismatch: &Mismatch) -> String {
-    let changes = mismatch.recorded.changes_to(&mismatch.today);
+/// The first drift before the step that failed, which is often the cause.
+fn earlier_drift(result: &TestResult, mismatch: &Mismatch) -> Option<String> {
+    let drift = result
+        .drift()
+        .first()
+        .filter(|drift| drift.step <= mismatch.held)?;
+    let difference = indent(&Change::list(&drift.changes).join("\n"), "  ");
+    Some(format!(
+        "The screen first differed from the recorded one at {}:\n{difference}",
+        drift.place
+    ))
+}
+
+fn comparison(mismatch: &Mismatch) -> Option<String> {
+    let changes = mismatch.recorded.as_ref()?.changes_to(&mismatch.today);
     if changes.is_empty() {
-        return "The screen is as recorded.".to_owned();
+        return Some("The screen is as recorded.".to_owned());
     }
     let lines = Change::list(&changes);
     let difference = indent(&lines.join("\n"), "  ");
-    format!("The recorded screen (-) against today's (+):\n{difference}")
+    Some(format!(
+        "The recorded screen (-) against today's (+):\n{difference}"
+    ))
 }
 
 /// A replay's drift, as the lines of a diff.
@@ -147,6 +167,7 @@ pub fn updates(counts: &BTreeMap<Update, usize>, usage: Usage) -> String {
         let deed = match update {
             Update::Unchanged => "unchanged",
             Update::Refreshed => "given today's screens",
+            Update::Rewritten => "rewritten",
             Update::Moved => "moved",
             Update::Mended => "mended by the model",
             Update::Recorded => "recorded",
@@ -172,6 +193,13 @@ pub fn remarks(result: &TestResult) -> Option<String> {
     if lines.len() > MOST_DRIFT_LINES {
         let more = lines.drain(MOST_DRIFT_LINES..).count();
         lines.push(format!("… and {more} more lines of drift"));
+    }
+    if !lines.is_empty() && result.drift().iter().any(Drift::is_in_digits) {
+        lines.push(
+            "Numbers have drifted. If they vary from run to run, give the spec a `mask` for them, \
+             such as '\\d+:\\d+'."
+                .to_owned(),
+        );
     }
     if let Outcome::Skipped(reason) = &result.outcome {
         lines.push(format!("Skipped: {reason}"));

@@ -73,7 +73,13 @@ pub fn explanation(finding: &UncheckedChange) -> String {
         difference.push(format!("… and {more} more lines"));
     }
     let remedy = match remedy {
-        Remedy::Check(check) => format!("A check there would catch it: {check}"),
+        Remedy::Check { lines, location } => {
+            let place = match location {
+                Some(location) => format!("before {location}"),
+                None => "there, once an update has made a script of the recording".to_owned(),
+            };
+            format!("To catch it, add these lines {place}\n{}", lines.trim_end())
+        }
         Remedy::AnotherTest => "That test expects to fail, and a check there could pin its bug. \
                                 Add a test that passes."
             .to_owned(),

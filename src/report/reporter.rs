@@ -13,8 +13,11 @@ use std::time::SystemTime;
 
 /// What ERT is told about one test.
 #[derive(Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub struct Summary {
     outcome: &'static str,
+    /// Whether a failure is expected on the Emacs that ran the test.
+    expects_failure: bool,
     /// The first line of the outcome's reason.
     reason: String,
     /// How long the test itself took. It may have run before ERT came to it.
@@ -63,6 +66,7 @@ impl Reporter {
         self.totals.add(&result);
         let summary = Summary {
             outcome: result.outcome.name(),
+            expects_failure: result.test.expected_failure,
             seconds: result.seconds(),
             reason: console::headline(&result),
             account: (!result.is_expected()).then(|| console::account(&result, &self.base)),

@@ -98,17 +98,29 @@ pub struct UncheckedChange {
 /// What would catch an unchecked mutant.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Remedy {
-    /// A check at the step that differs. Holds the check's arguments, as JSON.
-    Check(String),
+    /// A check after the step that differs.
+    Check {
+        /// The lines to add to the script.
+        lines: String,
+        /// `file:line` of the line that they go before, unless the recording has an older format.
+        location: Option<String>,
+    },
     StrictScreens,
     /// The test expects to fail, so a check of what it shows could pin the bug.
     AnotherTest,
 }
 
 impl Remedy {
+    pub fn location(&self) -> Option<&str> {
+        match self {
+            Self::Check { location, .. } => location.as_deref(),
+            Self::StrictScreens | Self::AnotherTest => None,
+        }
+    }
+
     pub fn check(&self) -> Option<&str> {
         match self {
-            Self::Check(check) => Some(check),
+            Self::Check { lines, .. } => Some(lines),
             Self::StrictScreens | Self::AnotherTest => None,
         }
     }

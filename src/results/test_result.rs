@@ -31,7 +31,9 @@ pub enum Update {
     Unchanged,
     /// The recording was given today's screens.
     Refreshed,
-    /// The test was edited, and its old recording was moved to the new file name.
+    /// The script was given new prose, the marks of its pins, or the verdict of a mended bug.
+    Rewritten,
+    /// The recording was moved to the test's script, from another name or from an older format.
     Moved,
     /// A model went on from the steps that held.
     Mended,

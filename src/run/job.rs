@@ -5,7 +5,7 @@ use super::shared::{RunOptions, SharedByJobs};
 use crate::agent::{Model, ModelHost};
 use crate::child::LiveView;
 use crate::provider::{Brief, Conversation, Provider, print_ending};
-use crate::recording::Ancestor;
+use crate::recording::Whereabouts;
 use crate::results::{StepSource, TestResult};
 use crate::secrets::Secrets;
 use crate::spec::Test;
@@ -97,12 +97,11 @@ impl Job {
         Model::new(self, self.env.settings.agent.max_tokens)
     }
 
-    /// The file of the test's recording, or else what there is from before the test was edited.
-    pub fn old_recording(&self) -> Option<Ancestor> {
-        match self.env.file.symlink_metadata() {
-            Ok(_) => Some(Ancestor::Found(self.env.file.clone())),
-            Err(_) => self.shared.ancestor(&self.env),
-        }
+    /// The test's recording, or else what there is from before the test was edited.
+    pub fn whereabouts(&self) -> Whereabouts {
+        self.shared
+            .finder
+            .find(&self.env.test, self.env.settings.size())
     }
 
     pub fn result(&self, outcome: Outcome) -> TestResult {

@@ -6,16 +6,9 @@ use crate::driver::OpenError;
 use crate::open_test::OpenTest;
 use crate::recording::Recording;
 use crate::results::{StepSource, TestResult};
-use crate::step::{Log, Outcome, Stop};
-use crate::test_env::{NotSaved, TestEnv};
+use crate::step::{Outcome, Stop};
+use crate::test_env::NotSaved;
 use crate::text::quoted;
-use std::path::PathBuf;
-
-/// The recording that a new one takes the place of.
-pub struct Predecessor {
-    pub file: PathBuf,
-    pub recording: Recording,
-}
 
 /// How a live test has ended.
 pub struct Conclusion {
@@ -42,34 +35,15 @@ impl Conclusion {
     }
 }
 
-impl Predecessor {
-    /// Removes the file unless it is the test's new one. Returns a note on that.
-    pub fn remove(&self, env: &TestEnv) -> Option<String> {
-        let name = env.name_of(&self.file);
-        (self.file != env.file).then(|| match std::fs::remove_file(&self.file) {
-            Ok(()) => format!("Removed {name}"),
-            Err(error) => format!("Cannot remove {name}: {error}"),
-        })
-    }
-
-    /// A note for each expectation of this recording that the steps in `log` do not check.
-    fn lost_expectations(&self, log: &Log) -> impl Iterator<Item = String> {
-        let lost = self.recording.expectations_missing_from(log).into_iter();
-        lost.map(|expectation| {
-            format!(
-                "The new recording no longer checks {}.",
-                quoted(expectation)
-            )
-        })
-    }
-}
-
 /// Has the job's model carry its test out from the start. With `records`, that is saved.
 pub fn run(job: &Job, records: bool) -> Conclusion {
     let result = match (job.access.provider(), &job.env) {
         (Err(stop), _) => job.result(Outcome::Error(stop)),
         (Ok(_), env) => match OpenTest::open(env) {
-            Ok(open) => return go_on(job, ToolSession::new(open, None), records, None),
+            Ok(mut open) => {
+                open.is_to_be_saved = records;
+                return go_on(job, ToolSession::new(open, None), records, None);
+            }
             Err(error) => unopened(job, error),
         },
     };
@@ -93,7 +67,7 @@ pub fn go_on(
     job: &Job,
     mut session: ToolSession,
     records: bool,
-    old: Option<&Predecessor>,
+    old: Option<&Recording>,
 ) -> Conclusion {
     let mut model = job.model();
     let verdict = agent::drive(&mut model, &mut session);
@@ -107,7 +81,7 @@ pub fn conclude(
     session: ToolSession,
     verdict: Result<Outcome, Stop>,
     records: bool,
-    old: Option<&Predecessor>,
+    old: Option<&Recording>,
 ) -> Conclusion {
     let env = &job.env;
     let upheld = verdict.and_then(|verdict| agent::uphold(&mut model, &session, verdict));
@@ -121,21 +95,29 @@ pub fn conclude(
         Saving::NoVerdict(recording)
     } else {
         model.report_progress("replaying before the recording is saved");
-        match env.confirm_and_save(&recording) {
-            Ok(()) => Saving::Saved,
+        let replaced = old
+            .cloned()
+            .or_else(|| env.replaced_recording(&job.shared.finder));
+        match env.save_new_steps(&recording, replaced.as_ref()) {
+            Ok(removal) => {
+                let lost = replaced
+                    .iter()
+                    .flat_map(|old| old.expectations_missing_from(&env.test, &log));
+                let lost = lost.map(|expectation| {
+                    format!(
+                        "The new recording no longer checks {}.",
+                        quoted(expectation)
+                    )
+                });
+                result
+                    .notes
+                    .push(format!("Recorded {}", env.name_of(&env.file)));
+                result.notes.extend(lost.chain(removal));
+                Saving::Saved
+            }
             Err(cause) => Saving::Refused(recording, cause),
         }
     };
-    if matches!(saving, Saving::Saved) {
-        result
-            .notes
-            .push(format!("Recorded {}", env.name_of(&env.file)));
-        if let Some(old) = old {
-            result
-                .notes
-                .extend(old.lost_expectations(&log).chain(old.remove(env)));
-        }
-    }
     let suggestions = session.suggestions;
     result.source = StepSource::Live { suggestions };
     (result.log, result.usage) = (Some(log), model.usage);

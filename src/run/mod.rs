@@ -13,7 +13,7 @@ mod update;
 
 pub use ert::serve_ert;
 pub use job::{Job, ModelAccess};
-pub use live::{Predecessor, Saving, conclude, unopened};
+pub use live::{Saving, conclude, unopened};
 pub use plan::{Plan, follow};
 pub use shared::{RunOptions, SharedByJobs};
 pub use suite::Suite;

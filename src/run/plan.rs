@@ -2,41 +2,38 @@
 
 use super::job::Job;
 use super::{live, replay, update};
-use crate::recording;
+use crate::recording::{Finder, RecordingFile, Whereabouts};
 use crate::results::TestResult;
 use crate::settings::{Mode, Settings};
-use crate::spec::{Test, Version};
+use crate::spec::Test;
 use crate::step::Outcome;
 
 /// What a mode means for one test.
 #[derive(Debug, PartialEq)]
 pub enum Plan {
     Skip(String),
-    Replay,
+    Replay(RecordingFile),
     /// There is no recording, and none may be made.
-    Missing,
+    Missing(Whereabouts),
     /// A model runs the test, and perhaps that is recorded.
     Live {
         records: bool,
     },
     /// The recording is brought up to date.
-    Update,
+    Update(Whereabouts),
 }
 
 impl Plan {
-    pub fn new(test: &Test, settings: &Settings, mode: Mode) -> Self {
+    pub fn new(test: &Test, settings: &Settings, mode: Mode, finder: &Finder) -> Self {
         if let Some(reason) = test.skip() {
             return Self::Skip(reason);
         }
-        let version = settings.emacs_version.as_deref().and_then(Version::parse);
-        if let (Some(needed), Some(version)) = (test.min_emacs(), version)
-            && version < needed
+        if let Some(version) = settings.version()
+            && let Some(needed) = test.versions().unmet_by(&version)
         {
-            return Self::Skip(format!("it needs Emacs {needed}, and this is {version}"));
+            return Self::Skip(format!("it needs {needed}, and this is {version}"));
         }
-        let is_recorded = recording::path(test, settings.size())
-            .symlink_metadata()
-            .is_ok();
+        let find = || finder.find(test, settings.size());
         match mode {
             Mode::Replay if !test.record() => {
                 Self::Skip("it has `record: false`, so it runs only with a model".into())
@@ -44,17 +41,20 @@ impl Plan {
             Mode::Update if !test.record() => {
                 Self::Skip("it has `record: false`, so there is nothing to update".into())
             }
-            Mode::Update => Self::Update,
+            Mode::Update => Self::Update(find()),
             _ if !test.record() => Self::Live { records: false },
             Mode::Live => Self::Live { records: false },
-            Mode::Auto | Mode::Replay if is_recorded => Self::Replay,
-            Mode::Replay => Self::Missing,
-            Mode::Auto | Mode::Record => Self::Live { records: true },
+            Mode::Record => Self::Live { records: true },
+            Mode::Auto | Mode::Replay => match find() {
+                Whereabouts::Current(file) => Self::Replay(file),
+                _ if mode == Mode::Auto => Self::Live { records: true },
+                other => Self::Missing(other),
+            },
         }
     }
 
     pub fn may_need_model(&self) -> bool {
-        matches!(self, Self::Live { .. } | Self::Update)
+        matches!(self, Self::Live { .. } | Self::Update(_))
     }
 }
 
@@ -62,9 +62,9 @@ impl Plan {
 pub fn follow(job: &Job, plan: Plan) -> TestResult {
     job.finish(match plan {
         Plan::Skip(reason) => job.result(Outcome::Skipped(reason)),
-        Plan::Replay => replay::run(job),
-        Plan::Missing => replay::missing(job),
+        Plan::Replay(file) => replay::run(job, &file),
+        Plan::Missing(whereabouts) => replay::missing(job, &whereabouts),
         Plan::Live { records } => live::run(job, records).explained().result,
-        Plan::Update => update::run(job),
+        Plan::Update(whereabouts) => update::run(job, whereabouts),
     })
 }

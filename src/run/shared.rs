@@ -2,14 +2,13 @@
 
 use super::monitor::Monitor;
 use crate::provider::Connections;
-use crate::recording::{self, Ancestor};
+use crate::recording::Finder;
 use crate::report::Reporter;
 use crate::task::TaskContext;
-use crate::test_env::TestEnv;
 use serde::Deserialize;
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 /// What Lisp says of every run.
 #[derive(Clone, Default, Deserialize)]
@@ -36,8 +35,7 @@ pub struct SharedByJobs {
     pub options: RunOptions,
     pub connections: Connections,
     pub monitor: Monitor,
-    /// By spec folder, and then by test. They are found once, before any recording is moved.
-    ancestors: Mutex<HashMap<PathBuf, HashMap<String, Ancestor>>>,
+    pub finder: Finder,
 }
 
 impl SharedByJobs {
@@ -47,19 +45,7 @@ impl SharedByJobs {
             options: options.clone(),
             connections: Connections::new(options.proxies.clone()),
             monitor: Monitor::default(),
-            ancestors: Mutex::default(),
+            finder: Finder::default(),
         })
-    }
-
-    /// The recording that the test of `env` had before it was edited.
-    pub fn ancestor(&self, env: &TestEnv) -> Option<Ancestor> {
-        let mut by_folder = self
-            .ancestors
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        let folder = env.test.folder();
-        let find = || recording::ancestors(folder, env.settings.size());
-        let by_test = by_folder.entry(folder.to_owned()).or_insert_with(find);
-        by_test.get(&env.test.name).cloned()
     }
 }

@@ -79,7 +79,12 @@ fn prepare(
     let mut by_folder = HashMap::new();
     let prepare_one = |(test, settings): (&Test, Result<Arc<Settings>, Stop>)| {
         let settings = settings?;
-        let plan = Plan::new(test, &settings, mode.unwrap_or(settings.mode));
+        let plan = Plan::new(
+            test,
+            &settings,
+            mode.unwrap_or(settings.mode),
+            &shared.finder,
+        );
         let mut access = ModelAccess::NotNeeded;
         if plan.may_need_model() {
             let known = by_folder.entry(test.folder().to_owned());

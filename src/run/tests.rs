@@ -1,5 +1,6 @@
 use super::*;
 use crate::child::fake::FakeLauncher;
+use crate::recording::Finder;
 use crate::results::{TestResult, Update};
 use crate::settings::Mode;
 use crate::step::tests::{shows, typed};
@@ -9,7 +10,7 @@ use crate::task::tests::eventually;
 use crate::test_env::TestEnv;
 use crate::test_env::tests::{env_in, record};
 use serde_json::json;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -26,6 +27,12 @@ fn record_all(project: &Arc<FakeProject>, actions: &[Action]) -> Vec<PathBuf> {
         env.file
     };
     project.tests().into_iter().map(record_one).collect()
+}
+
+fn edit(file: &Path, old: &str, new: &str) {
+    let text = std::fs::read_to_string(file).unwrap();
+    assert!(text.contains(old), "{text}");
+    std::fs::write(file, text.replace(old, new)).unwrap();
 }
 
 fn results(project: &Arc<FakeProject>, launcher: FakeLauncher, mode: Mode) -> Vec<TestResult> {
@@ -49,34 +56,29 @@ fn a_mode_means_a_plan_by_whether_the_test_is_and_may_be_recorded() {
     ];
     let plans = |project: &Arc<FakeProject>| {
         let env = env_in(project, FakeLauncher::default());
-        modes.map(|mode| Plan::new(&env.test, &env.settings, mode))
+        modes.map(
+            |mode| match Plan::new(&env.test, &env.settings, mode, &Finder::default()) {
+                Plan::Skip(_) => "skip",
+                Plan::Replay(_) => "replay",
+                Plan::Missing(_) => "missing",
+                Plan::Live { records: true } => "record",
+                Plan::Live { records: false } => "live",
+                Plan::Update(_) => "update",
+            },
+        )
     };
-    let live = |records| Plan::Live { records };
     let project = FakeProject::new("description: Greet.");
     assert_eq!(
         plans(&project),
-        [
-            live(true),
-            Plan::Missing,
-            live(true),
-            live(false),
-            Plan::Update
-        ]
+        ["record", "missing", "record", "live", "update"]
     );
     record_all(&project, &greet());
     assert_eq!(
         plans(&project),
-        [
-            Plan::Replay,
-            Plan::Replay,
-            live(true),
-            live(false),
-            Plan::Update
-        ]
+        ["replay", "replay", "record", "live", "update"]
     );
     project.write_tests(&["description: Greet.\nrecord: false"]);
-    let skipped = plans(&project).map(|plan| plan != live(false));
-    assert_eq!(skipped, [false, true, false, false, true]);
+    assert_eq!(plans(&project), ["live", "skip", "live", "live", "skip"]);
 }
 
 #[test]
@@ -85,11 +87,13 @@ fn a_test_is_skipped_on_an_emacs_that_it_is_not_for() {
         let project = FakeProject::new(&format!("description: Greet.\n{keys}"));
         let env = env_in(&project, FakeLauncher::default());
         matches!(
-            Plan::new(&env.test, &env.settings, Mode::Auto),
+            Plan::new(&env.test, &env.settings, Mode::Auto, &Finder::default()),
             Plan::Skip(_)
         )
     };
     assert!(is_skipped("min-emacs: 30") && !is_skipped("min-emacs: 29"));
+    assert!(is_skipped("max-emacs: 28") && is_skipped("max-emacs: 29.3"));
+    assert!(!is_skipped("max-emacs: 29") && !is_skipped("max-emacs: 29.4"));
 }
 
 #[test]
@@ -145,14 +149,11 @@ fn a_model_is_looked_up_once_and_before_any_child_starts() {
 #[test]
 fn one_more_child_than_the_limit_is_warm_and_cancelling_ends_them_all() {
     let project = FakeProject::new("description: Greet.");
-    let recording = record(&env_in(&project, FakeLauncher::default()), greet());
-    let slow = recording.write().replace(
-        "type-text\n  text: \"Hi, total 2\"",
-        "sleep\n  seconds: 500",
-    );
     let entries = ["a", "b", "c", "d"].map(|name| format!("name: {name}\ndescription: Greet."));
     project.write_tests(&entries.each_ref().map(String::as_str));
-    std::fs::write(env_in(&project, FakeLauncher::default()).file, slow).unwrap();
+    for file in record_all(&project, &greet()) {
+        edit(&file, "type-text: Hi, total 2", "sleep: 500");
+    }
     project.set("jobs", json!(2));
     let launcher = FakeLauncher::default();
     let context = project.context(launcher.clone());
@@ -210,37 +211,97 @@ fn update_moves_a_reworded_tests_recording_only_on_the_maintainers_word() {
     );
     assert_eq!(replayed().name(), "error");
     project.set("agent", json!({"review": false}));
-    assert_eq!(updated(&project, str::to_owned).update, Some(Update::Moved));
+    assert_eq!(
+        updated(&project, str::to_owned).update,
+        Some(Update::Rewritten)
+    );
     assert_eq!(replayed().name(), "passed");
 }
 
 #[test]
-fn an_old_recording_goes_to_the_test_whose_words_it_has_whatever_their_numbers() {
+fn update_gives_an_edited_script_screens_and_leaves_its_bytes() {
     let project = FakeProject::new("description: Greet.");
-    let old = [
-        "description: Open the list of teas.",
-        "description: Brew one cup and wait.",
-    ];
-    project.write_tests(&old);
-    let files = record_all(&project, &greet());
-    let ancestors = |entries: &[&str]| {
-        project.write_tests(entries);
-        let size = env_in(&project, FakeLauncher::default()).settings.size();
-        let found = crate::recording::ancestors(&project.spec_folder(), size);
-        let of_test = |test: &crate::spec::Test| found.get(&test.name).cloned()?.found();
-        Vec::from_iter(project.tests().iter().map(of_test))
-    };
-    assert_eq!(
-        ancestors(&[
-            "description: Brew one big cup and wait.",
-            "description: Quit at once.",
-            "description: Open the long list of teas.",
-        ]),
-        [Some(files[1].clone()), None, Some(files[0].clone())]
+    let file = record_all(&project, &greet()).remove(0);
+    edit(
+        &file,
+        "  - type-text: Hi,",
+        "  # Mine.\r\n  - type-text: Ho,",
     );
-    let twins = [
-        "description: Open the list of mugs.",
-        "description: Open the list of pots.",
-    ];
-    assert_eq!(ancestors(&twins), [None, None]);
+    let edited = std::fs::read(&file).unwrap();
+    let notes = || {
+        results(&project, FakeLauncher::default(), Mode::Replay)
+            .remove(0)
+            .notes
+            .concat()
+    };
+    assert!(notes().contains("no screens that fit") && notes().contains("Update llm-test/a/1."));
+    assert_eq!(
+        updated(&project, str::to_owned).update,
+        Some(Update::Refreshed)
+    );
+    assert_eq!(
+        (std::fs::read(&file).unwrap(), notes()),
+        (edited, String::new())
+    );
+}
+
+#[test]
+fn update_gives_a_new_pin_its_marks() {
+    let project = FakeProject::new("description: Greet.");
+    let file = record_all(&project, &greet()).remove(0);
+    edit(&file, "shows: total 2", "rows: Hi, total 2\n    pin: true");
+    assert_eq!(
+        updated(&project, str::to_owned).update,
+        Some(Update::Rewritten)
+    );
+    assert!(
+        std::fs::read_to_string(&file)
+            .unwrap()
+            .contains("\"Hi, total 2‸\"\n    pin: marked")
+    );
+}
+
+#[test]
+fn update_turns_the_verdict_only_once_the_bug_is_known_on_no_emacs() {
+    let project = FakeProject::new("description: Greet.\nexpected-failure: true");
+    let file = record_all(&project, &[typed("a"), shows("seven", "7")]).remove(0);
+    project.write_tests(&["description: Greet.\nexpected-failure: {max-emacs: 28}"]);
+    assert_eq!(
+        updated(&project, |_| "7".into()).update,
+        Some(Update::Unchanged)
+    );
+    project.write_tests(&["description: Greet."]);
+    assert_eq!(updated(&project, str::to_owned).outcome.name(), "failed");
+    assert_eq!(
+        updated(&project, |_| "7".into()).update,
+        Some(Update::Rewritten)
+    );
+    assert!(!std::fs::read_to_string(&file).unwrap().contains("fail"));
+}
+
+#[test]
+fn update_on_another_major_version_leaves_the_screens_although_they_drift() {
+    let project = FakeProject::new("description: Greet.");
+    let screens = record_all(&project, &greet())
+        .remove(0)
+        .with_extension("screens");
+    edit(&screens, "emacs: \"\"", "emacs: \"28.2\"");
+    let result = updated(&project, |text| text.replace("Hi", "Ho"));
+    assert_eq!(
+        (result.update, result.drift().len()),
+        (Some(Update::Unchanged), 1)
+    );
+}
+
+#[test]
+fn a_script_with_lisp_is_refused_once_its_test_forbids_that() {
+    let project = FakeProject::new("description: Greet.");
+    edit(
+        &record_all(&project, &greet())[0],
+        "type-text",
+        "eval-elisp",
+    );
+    project.write_tests(&["description: Greet.\nallow-eval: false"]);
+    let result = results(&project, FakeLauncher::default(), Mode::Replay).remove(0);
+    assert!(result.outcome.reason().contains("`allow-eval` forbids"));
 }

@@ -1,23 +1,22 @@
 //! `update` mode: brings one test's recording up to date, as cheaply as it can.
 
 use super::job::Job;
-use super::live::{self, Conclusion, Predecessor, Saving};
+use super::live::{self, Conclusion, Saving};
 use super::replay;
 use crate::agent::{self, ToolSession};
 use crate::open_test::{self, Handover};
-use crate::recording::{Ancestor, Recording};
+use crate::recording::{Masks, Recording, RecordingFile, Whereabouts};
 use crate::results::{TestResult, Update};
-use crate::step::{Outcome, Stop};
+use crate::step::{Log, Outcome, Stop};
 use crate::test_env::{NotSaved, Overrides};
 use crate::text::indent;
-use std::path::PathBuf;
 
 /// Leaves the recording of the job's test in its file, or else leaves every file as it is.
-pub fn run(job: &Job) -> TestResult {
+pub fn run(job: &Job, whereabouts: Whereabouts) -> TestResult {
     let record = || of_conclusion(live::run(job, true), Update::Recorded);
-    let mut result = match job.old_recording() {
-        Some(Ancestor::Found(file)) => update_from(job, file),
-        Some(Ancestor::Unsure(files)) => {
+    let mut result = match whereabouts {
+        Whereabouts::Current(file) | Whereabouts::Outdated(file) => update_from(job, &file),
+        Whereabouts::Unsure(files) => {
             let names = Vec::from_iter(files.iter().map(|file| job.env.name_of(file)));
             let doubt = format!(
                 "Unsure whether its old recording is {}.",
@@ -27,7 +26,7 @@ pub fn run(job: &Job) -> TestResult {
             result.notes.insert(0, doubt);
             result
         }
-        None => record(),
+        Whereabouts::Nowhere => record(),
     };
     result.update.get_or_insert(Update::NotMended);
     result
@@ -52,37 +51,33 @@ fn note_refusal(result: &mut TestResult, cause: &NotSaved) {
 }
 
 /// Replays the recording in `file`, and saves it for today's test if it still proves that.
-fn update_from(job: &Job, file: PathBuf) -> TestResult {
+fn update_from(job: &Job, file: &RecordingFile) -> TestResult {
     let (env, test) = (&job.env, &job.env.test);
-    let old = match env.read_recording(&file) {
-        Ok(recording) => Predecessor { file, recording },
+    let old = match env.read_recording(file) {
+        Ok(recording) => recording,
         Err(stop) => return job.without_recording(&stop.to_string()),
     };
     let lenient = env.with(Overrides {
         accepts_drift: true,
         ..Overrides::default()
     });
-    let replayed = lenient.replay(&old.recording);
+    let replayed = lenient.replay(&old);
     let masks = replayed.masks.clone();
-    let mut result = replay::result_of(job, &old.recording, replayed);
+    let mut result = replay::result_of(job, &old, replayed);
     if let Some(held) = result.mismatch().map(|mismatch| mismatch.held) {
         return mend(job, &old, held, result);
     }
     let Some(log) = result.log.as_ref().filter(|_| result.is_expected()) else {
         return result;
     };
-    let is_in_place = old.file == env.file;
-    if is_in_place && result.drift().is_empty() && !old.recording.tells_less_than(&masks) {
-        result.update = Some(Update::Unchanged);
-        return result;
-    }
-    let new = Recording::new(test, log, !test.expected_failure, &masks);
-    if !is_in_place && !old.recording.has_prose_of(test) {
-        match review_new_words(job, change_of_words(&old.recording, &new), &mut result) {
+    let renewed = renewal(job, &old, log, &masks, !result.drift().is_empty());
+    let new = renewed.clone().unwrap_or_else(|| old.with_prose_of(test));
+    if !old.heading.has_prose_of(test) {
+        match review_new_words(job, change_of_words(&old, &new), &mut result) {
             Ok(None) => {}
             Ok(Some(gap)) => {
                 result.outcome = Outcome::Error(Stop::Recording(gap));
-                return mend(job, &old, old.recording.titles().len(), result);
+                return mend(job, &old, old.step_count(), result);
             }
             Err(stop) => {
                 result.outcome = Outcome::Error(stop);
@@ -90,21 +85,53 @@ fn update_from(job: &Job, file: PathBuf) -> TestResult {
             }
         }
     }
-    let (update, deed) = match is_in_place {
-        true => (Update::Refreshed, "Saved today's screens in"),
-        false => (Update::Moved, "Moved its recording to"),
+    let (update, deed) = if file.path != env.file {
+        (Update::Moved, "Moved its recording to")
+    } else if !new.has_script_of(&old) {
+        (Update::Rewritten, "Rewrote")
+    } else if renewed.is_some() {
+        (Update::Refreshed, "Saved today's screens for")
+    } else {
+        result.update = Some(Update::Unchanged);
+        return result;
     };
-    match env.confirm_and_save(&new) {
-        Ok(()) => {
+    let saved = match renewed {
+        Some(_) => env.confirm_and_save(&new, Some(&old)),
+        None => env.save(&new, Some(&old)),
+    };
+    match saved {
+        Ok(removal) => {
             result.update = Some(update);
             result
                 .notes
                 .push(format!("{deed} {}", env.name_of(&env.file)));
-            result.notes.extend(old.remove(env));
+            result.notes.extend(removal);
         }
         Err(cause) => note_refusal(&mut result, &cause),
     }
     result
+}
+
+/// The recording to make of `log`, a green replay of `old`, unless its steps and screens can stay.
+fn renewal(
+    job: &Job,
+    old: &Recording,
+    log: &Log,
+    masks: &Masks,
+    has_drifted: bool,
+) -> Option<Recording> {
+    let test = &job.env.test;
+    if !old.is_script() {
+        return Some(Recording::new(test, log, !test.expected_failure, masks));
+    }
+    if old.passed == test.expected_failure {
+        // While the bug is known on some Emacs, one script has to serve both verdicts.
+        return (!test.is_known_bug()).then(|| old.refreshed(test, log, masks));
+    }
+    // Another major version drifts wherever its own wording differs, and would undo an update.
+    let is_own_drift = has_drifted && old.heading.other_emacs(&log.environment).is_none();
+    let is_stale = is_own_drift || old.tells_less_than(masks) || old.awaits_marks();
+    is_stale.then(|| old.refreshed(test, log, masks))
 }
 
 /// Why the replay in `result` does not prove the test after this change of `words`, if it does not.
@@ -138,14 +165,14 @@ fn review_new_words(
 }
 
 /// Has the model go on after the first `held` steps of `old`. Without a model, `red` stands.
-fn mend(job: &Job, old: &Predecessor, held: usize, mut red: TestResult) -> TestResult {
+fn mend(job: &Job, old: &Recording, held: usize, mut red: TestResult) -> TestResult {
     if let Err(stop) = job.access.provider() {
         let advice = format!("If the package is right, a model can mend the recording. {stop}");
         red.notes.push(advice);
         return red;
     }
     let problem = red.outcome.reason();
-    let session = match open_test::take_over(&job.env, &old.recording, held, &problem) {
+    let session = match open_test::take_over(&job.env, old, held, &problem) {
         Ok(Handover { open, words }) => ToolSession::new(open, Some(words)),
         Err(stop) => {
             red.outcome = Outcome::Error(stop);
@@ -166,7 +193,10 @@ fn change_of_words(old: &Recording, new: &Recording) -> String {
         ("setup", &old.setup, &new.setup),
         ("description", &old.description, &new.description),
     ];
-    let changed = parts.into_iter().filter(|(_, old, new)| old != new);
+    let known = parts
+        .into_iter()
+        .filter_map(|(key, old, new)| Some((key, old.as_ref()?, new.as_ref()?)));
+    let changed = known.filter(|(_, old, new)| old != new);
     let in_words = |(key, old, new): (&str, &String, &String)| {
         format!(
             "Its {key} was (-), and is (+):\n{}\n{}",

@@ -64,7 +64,21 @@ impl MarkedRow {
         let end = (visible.len() - filled).max(cursor.unwrap_or(0));
         cells.resize(end, (Sign::Character(' '), None));
         cells.extend((filled > 0).then_some((Sign::Fill, last_mark)));
-        Self { cells, cursor }
+        Self { cells, cursor }.with_least_padding()
+    }
+
+    /// This row with one blank in place of the styled blanks at its end. How far a popup pads its
+    /// rows is no part of their pattern.
+    fn with_least_padding(mut self) -> Self {
+        while let [.., before, last @ (Sign::Character(' '), Some(_))] = &self.cells[..]
+            && before == last
+            && self
+                .cursor
+                .is_none_or(|cursor| cursor + 1 < self.cells.len())
+        {
+            self.cells.pop();
+        }
+        self
     }
 
     /// The text without marks, and without the blanks at its end.
@@ -194,7 +208,7 @@ impl FromStr for MarkedRow {
             };
             row.cells.push((sign, open.clone()));
         }
-        open.map_or(Ok(row), |_| Err(bad()))
+        open.map_or(Ok(row.with_least_padding()), |_| Err(bad()))
     }
 }
 

@@ -5,18 +5,28 @@ use super::pin::MarkedRow;
 use super::reading::{as_read, normalized};
 use super::search::View;
 use super::styled_text::StyledText;
+use once_cell::sync::Lazy;
 use std::collections::HashSet;
 use std::ops::Range;
 
 /// What it costs an alignment that one side has a row which the other lacks. Equal rows earn 1.
 const GAP_COST: f32 = 0.3;
 
+static NO_TEXT: Lazy<StyledText> = Lazy::new(StyledText::default);
+
 impl Pane {
     /// The rows as drawn, bars included, and the index of the body's first row among them.
+    ///
+    /// The minibuffer and popups are only as high as their text. So that a check can say where
+    /// that text ends, a window with no mode line has one empty row below it.
     fn rows_with_bars(&self) -> (Vec<&StyledText>, usize) {
         let mut rows = Vec::from_iter(self.tab_line.iter().chain(&self.header_line));
         let body_start = rows.len();
-        rows.extend(self.rows.iter().chain(&self.mode_line));
+        rows.extend(
+            self.rows
+                .iter()
+                .chain([self.mode_line.as_ref().unwrap_or(&NO_TEXT)]),
+        );
         (rows, body_start)
     }
 
@@ -61,6 +71,12 @@ impl View<'_> {
         }
         best.map(|(_, pane, rows)| self.marked(pane, rows))
             .unwrap_or_default()
+    }
+
+    /// The rows of each window down to its mode line, which is Emacs's own.
+    pub fn marked_rows(&self) -> Vec<Vec<MarkedRow>> {
+        let rows_of = |pane: &Pane| self.marked(pane, 0..pane.rows_with_bars().1 + pane.rows.len());
+        self.panes_with_cursor_first().map(rows_of).collect()
     }
 
     fn panes_with_cursor_first(&self) -> impl Iterator<Item = &Pane> {

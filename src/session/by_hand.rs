@@ -3,17 +3,62 @@
 use super::link::{Motion, Order, UserLink};
 use super::view::{SessionView, StepLine};
 use crate::open_test::{Objection, OpenTest};
-use crate::step::{Action, Log, Stop};
+use crate::recording::{Finder, Recording};
+use crate::step::{Action, Check, Evidence, Log, Stop, WantedRows};
 use crate::test_env::TestEnv;
-use screen::{Change, Detail, Line, LineKind};
+use crate::text::cut;
+use screen::{Change, Detail, Line, LineKind, MarkedRow};
 
-/// Opens the test, and follows orders until one says to begin again.
+/// The steps of an old recording that are kept, to follow those that are recorded by hand.
+struct LaterSteps<'r> {
+    recording: &'r Recording,
+    /// How many of the recording's steps have been taken or dropped.
+    passed: usize,
+}
+
+impl LaterSteps<'_> {
+    /// Takes the next step in `open`. Returns whether there was one, and it went well.
+    fn take_next(&mut self, open: &mut OpenTest) -> Result<bool, Stop> {
+        if self.are_used_up() {
+            return Ok(false);
+        }
+        self.passed += 1;
+        let masks = open.env.masks_for(&open.driver);
+        self.recording
+            .take_step(self.passed, &mut open.driver, &masks)
+    }
+
+    fn are_used_up(&self) -> bool {
+        self.passed >= self.recording.step_count()
+    }
+}
+
+/// Opens the test at its start, and follows orders until one says to begin again.
 pub fn run(env: &TestEnv, link: &mut UserLink) -> Result<(), Stop> {
+    take_over(env, link, &Recording::default(), 0)
+}
+
+/// Opens the test after the first `taken` steps of `old`, whose other steps are kept for later.
+pub fn take_over(
+    env: &TestEnv,
+    link: &mut UserLink,
+    old: &Recording,
+    taken: usize,
+) -> Result<(), Stop> {
+    link.view = SessionView::new(true);
     link.say("Starting...");
-    let mut open = OpenTest::open(env).map_err(|error| error.stop)?;
+    let mut open = OpenTest::open_after(env, old, taken)?;
+    open.note_steps_seen();
+    let mut later = LaterSteps {
+        recording: old,
+        passed: taken,
+    };
     link.view.note.clear();
     loop {
         list_steps(open.driver.log(), &mut link.view);
+        link.view
+            .steps
+            .extend(StepLine::of_recording(old, later.passed));
         match link.next_order(&mut open.driver)? {
             // After a prefix key, a character is no text but the rest of that key.
             Order::Act(Action::TypeText { text })
@@ -25,23 +70,56 @@ pub fn run(env: &TestEnv, link: &mut UserLink) -> Result<(), Stop> {
             Order::Act(action) => {
                 open.driver.perform(&action)?;
             }
+            Order::Pin(texts) => {
+                match pinned_check(&open.driver.glance()?.whole_view().nearest_rows(&texts)) {
+                    Some(check) => drop(open.driver.perform(&Action::Check(check))?),
+                    None => link.say("The marked rows are empty."),
+                }
+            }
             Order::Move(Motion::Back) => {
                 link.say("Undoing...");
                 open.undo()?;
                 link.view.note.clear();
             }
-            Order::Move(Motion::Finish) => {
-                link.say("Replaying before the recording is saved...");
-                link.say(&save(&mut open)?);
+            Order::Move(Motion::Forward | Motion::Skip) if later.are_used_up() => {
+                link.say("There is no later step.")
             }
-            Order::Move(Motion::Forward) => link.say("There is no next step yet."),
+            Order::Move(Motion::Forward) => drop(later.take_next(&mut open)?),
+            Order::Move(Motion::Skip) => later.passed += 1,
+            Order::Move(Motion::Finish) => {
+                let mut went_well = true;
+                while went_well && !later.are_used_up() {
+                    went_well = later.take_next(&mut open)?;
+                }
+                if went_well {
+                    link.say("Replaying before the recording is saved...");
+                    link.say(&save(&mut open, old)?);
+                } else {
+                    link.say("Not saved: this later step no longer fits. Type u to undo it.");
+                }
+            }
+            Order::Move(Motion::Accept | Motion::TakeOver) => {}
             Order::Move(Motion::Again) => return Ok(()),
         }
     }
 }
 
+/// A check that pins `rows`, unless they are all empty.
+fn pinned_check(rows: &[MarkedRow]) -> Option<Check> {
+    let texts = Vec::from_iter(rows.iter().map(MarkedRow::text));
+    let first = texts.iter().find(|text| !text.trim().is_empty())?;
+    Some(Check {
+        expectation: format!(
+            "shows {}",
+            cut(&Vec::from_iter(first.split_whitespace()).join(" "), 60)
+        ),
+        evidence: vec![Evidence::Rows(WantedRows::ToPin(texts))],
+        ..Check::default()
+    })
+}
+
 /// Saves the recording if the rules for a verdict allow it, and says what happened.
-fn save(open: &mut OpenTest) -> Result<String, Stop> {
+fn save(open: &mut OpenTest, taken_over: &Recording) -> Result<String, Stop> {
     if !open.env.test.record() {
         return Ok("Not saved: the test has `record: false`.".to_owned());
     }
@@ -59,10 +137,16 @@ fn save(open: &mut OpenTest) -> Result<String, Stop> {
             "there were Lisp errors. Type f again if the description expects them.\n{}",
             errors.join("\n")
         ),
-        None => match open.env.confirm_and_save(&open.recording_by_hand()) {
-            Ok(()) => return Ok(format!("Recorded {}", open.env.name_of(&open.env.file))),
-            Err(cause) => cause.to_string(),
-        },
+        Some(Objection::OtherEmacs(disagreement)) => disagreement.to_string(),
+        None => {
+            let env = &open.env;
+            let taken_over = taken_over.file().map(|_| taken_over.clone());
+            let old = env.replaced_recording(&Finder::default()).or(taken_over);
+            match env.save_new_steps(&open.recording_by_hand(), old.as_ref()) {
+                Ok(_) => return Ok(format!("Recorded {}", env.name_of(&env.file))),
+                Err(cause) => cause.to_string(),
+            }
+        }
     };
     Ok(format!("Not saved: {problem}"))
 }

@@ -1,24 +1,26 @@
 //! Steps through a recording.
 
+use super::by_hand;
 use super::link::{Motion, Order, UserLink};
 use super::view::{SessionView, StepLine};
-use crate::recording::Replay;
+use crate::recording::{Finder, Recording, Replay};
 use crate::report;
-use crate::step::Stop;
+use crate::step::{Action, Status, Stop};
 use crate::test_env::TestEnv;
 use crate::text::printable;
 use screen::Change;
 
 /// Replays up to the step that differs, or else to the first, and then follows orders.
 pub fn run(env: &TestEnv, link: &mut UserLink) -> Result<(), Stop> {
-    if !env.file.exists() {
+    let whereabouts = Finder::default().find(&env.test, env.settings.size());
+    let Some(file) = whereabouts.file() else {
         return Err(Stop::Recording(format!(
             "There is no recording {}. Make one with llm-test-record-by-hand or llm-test-update.",
             env.name_of(&env.file)
         )));
-    }
-    let recording = env.read_recording(&env.file)?;
-    link.view.steps = Vec::from_iter(recording.titles().iter().map(|title| StepLine::new(title)));
+    };
+    let recording = env.read_recording(file)?;
+    link.view.steps = StepLine::of_recording(&recording, 0);
     link.say("Replaying...");
     let mut replay = env.begin_replay(&recording).map_err(|error| error.stop)?;
     let (outcome, _) = replay.run();
@@ -33,6 +35,9 @@ pub fn run(env: &TestEnv, link: &mut UserLink) -> Result<(), Stop> {
         let taken = replay.taken();
         link.view.taken = taken;
         link.view.differences = Change::list(&replay.differences());
+        link.view.script = recording
+            .line_of(taken)
+            .map(|line| (file.path.clone(), line));
         match link.next_order(&mut replay.driver)? {
             Order::Act(action) => {
                 let step = StepLine::of(replay.driver.perform(&action)?);
@@ -50,10 +55,50 @@ pub fn run(env: &TestEnv, link: &mut UserLink) -> Result<(), Stop> {
                 replay = env.replay_start(&recording, taken.saturating_sub(1))?;
                 link.view.note.clear();
             }
+            Order::Move(Motion::Accept) => match accept_rows(env, &recording, &replay) {
+                Ok(()) => return Ok(()),
+                Err(problem) => link.say(&problem),
+            },
+            Order::Move(Motion::TakeOver) => {
+                let has_failed = taken > 0 && link.view.steps[taken - 1].problem.is_some();
+                drop(replay);
+                return by_hand::take_over(env, link, &recording, taken - usize::from(has_failed));
+            }
             Order::Move(Motion::Again) => return Ok(()),
-            Order::Move(Motion::Finish) => link.say("Inspecting saves nothing."),
+            Order::Pin(_) | Order::Move(Motion::Finish | Motion::Skip) => {
+                link.say("Type t to record by hand from here.")
+            }
         }
     }
+}
+
+/// Writes today's rows into the script, for the `rows` check at which `replay` has failed.
+fn accept_rows(env: &TestEnv, script: &Recording, replay: &Replay) -> Result<(), String> {
+    let (number, log) = (replay.taken(), replay.driver.log());
+    // Keys that the maintainer has typed since would be part of what is accepted.
+    let step = log
+        .steps
+        .last()
+        .filter(|step| log.steps.len() == number && step.status == Status::Fails);
+    let failed = step.and_then(|step| Some((step.check()?, step.check()?.rows()?, &step.screen)));
+    let Some((check, rows, screen)) = failed else {
+        return Err("Only a `rows` check that has just failed can be accepted.".into());
+    };
+    let view = screen
+        .view(check.window)
+        .map_err(|problem| problem.to_string())?;
+    let nearest = view.nearest_rows(&rows.texts());
+    if nearest.iter().all(|row| row.text().trim().is_empty()) {
+        return Err("No rows like these are on the screen.".into());
+    }
+    let accepted =
+        Action::Check(check.with_rows(&rows.fitted_to(&nearest, &mut log.letters.clone())));
+    let accepted = env.masks_for(&replay.driver).hide_paths(&accepted);
+    if script.action(number) == Some(&accepted) {
+        return Err("The rows are right. Other evidence of this check fails.".into());
+    }
+    let saved = env.save(&script.with_action(number, accepted), Some(script));
+    saved.map(drop).map_err(|cause| cause.sentence())
 }
 
 /// Puts `reason` under the last step that was taken, with where its Lisp errors came from.

@@ -20,6 +20,8 @@ const GLANCE: Duration = Duration::from_millis(20);
 #[serde(rename_all = "kebab-case")]
 pub enum Order {
     Act(#[serde(deserialize_with = "read_action")] Action),
+    /// Add a pinned check of the rows that are nearest to these marked texts.
+    Pin(Vec<String>),
     Move(Motion),
 }
 
@@ -32,6 +34,12 @@ pub enum Motion {
     /// Start the session again, in a fresh child.
     Again,
     Finish,
+    /// Accept today's rows for the `rows` check that has failed.
+    Accept,
+    /// Record by hand from the present step on.
+    TakeOver,
+    /// Drop the next of the later steps.
+    Skip,
 }
 
 /// Reads an action, which Lisp gives as a vector of the tool's name and its arguments.

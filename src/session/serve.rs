@@ -1,6 +1,7 @@
 //! The task behind the inspector and recording by hand.
 
 use super::link::{Motion, Order, UserLink};
+use super::view::SessionView;
 use super::{by_hand, inspect};
 use crate::spec::Test;
 use crate::task::{TaskContext, TaskEnding};
@@ -31,7 +32,7 @@ pub fn serve(
     };
     // Each round ends when the maintainer wants to begin again, or when the child is lost.
     loop {
-        link.view = Default::default();
+        link.view = SessionView::new(matches!(purpose, SessionPurpose::RecordByHand));
         let loaded = TestEnv::load(context, test.clone());
         let env = loaded.map(|env| env.with(overrides()).without_time_limit());
         let ended = env.and_then(|env| match purpose {

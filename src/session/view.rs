@@ -1,9 +1,11 @@
 //! What the maintainer sees of a session.
 
-use crate::step::{Status, Step};
+use crate::recording::Recording;
+use crate::step::{Action, Status, Step};
 use crate::text::{cut, printable};
 use screen::{Picture, Png, Screen};
 use serde::Serialize;
+use std::path::PathBuf;
 
 /// Everything that Lisp draws in a session's buffers.
 #[derive(Debug, Default, Clone, Serialize)]
@@ -15,6 +17,10 @@ pub struct SessionView {
     pub steps: Vec<StepLine>,
     /// How many of `steps` have been taken.
     pub taken: usize,
+    /// Whether the maintainer's keys become steps.
+    is_by_hand: bool,
+    /// The script's file, and the line of the present step in it.
+    pub script: Option<(PathBuf, usize)>,
     pub note: String,
     /// The recorded screen against today's, as the lines of a diff.
     pub differences: Vec<String>,
@@ -32,6 +38,13 @@ pub struct StepLine {
 }
 
 impl SessionView {
+    pub(super) fn new(is_by_hand: bool) -> Self {
+        Self {
+            is_by_hand,
+            ..Self::default()
+        }
+    }
+
     pub(super) fn show(&mut self, screen: &Screen) {
         self.picture = screen.picture.clone();
         self.png = screen.png.as_ref().map(Png::base64);
@@ -39,7 +52,15 @@ impl SessionView {
 }
 
 impl StepLine {
-    pub(super) fn new(title: &str) -> Self {
+    /// The lines for the steps of `recording` after its first `skipped`.
+    pub(super) fn of_recording(recording: &Recording, skipped: usize) -> Vec<Self> {
+        let actions = (skipped + 1..).map_while(|number| recording.action(number));
+        actions
+            .map(|action| Self::new(&action.short_title()))
+            .collect()
+    }
+
+    fn new(title: &str) -> Self {
         Self {
             title: printable(&cut(title, 300)),
             problem: None,
@@ -56,7 +77,11 @@ impl StepLine {
         let problem = (!problems.is_empty()).then(|| printable(&problems.join("\n")));
         Self {
             problem,
-            ..Self::new(&step.title())
+            ..Self::new(
+                &step
+                    .action()
+                    .map_or_else(|| step.title(), Action::short_title),
+            )
         }
     }
 }

@@ -5,6 +5,9 @@ use super::source::Problem;
 use crate::text::{cut, quoted};
 use std::collections::HashMap;
 
+/// What messages call the text of an argument in a script.
+pub const STEP_TEXT: &str = "this step";
+
 /// How many of a text's last words may make up its last line.
 const MAX_WORDS_ON_LINE: usize = 100;
 
@@ -79,7 +82,7 @@ impl Comment<'_> {
         match key {
             "description" | "setup" | "files" if looks_meant => Some(Severity::Warning),
             "description" | "setup" | "files" => Some(Severity::Error),
-            "group" | "name" | "init" | "skip" | "mask" if looks_accidental => {
+            "group" | "name" | "init" | "skip" | "mask" | STEP_TEXT if looks_accidental => {
                 Some(Severity::Error)
             }
             _ => None,

@@ -2,6 +2,7 @@
 
 use super::positions::Position;
 use super::reader::{LispCheck, MAX_PROBLEMS, SpecReader};
+use super::script_names;
 use super::source::{self, Problem, Source};
 use super::test::{Group, Test};
 use super::yaml::{self, NodeKind};
@@ -68,6 +69,7 @@ fn load(files: &[PathBuf], base: &Path, check_lisp: LispCheck) -> LoadedSpecs {
     if !loaded.errors.is_empty() {
         loaded.groups.clear();
     }
+    script_names::assign(loaded.groups.iter_mut().flat_map(|(_, tests)| tests));
     loaded
 }
 

@@ -8,6 +8,7 @@ mod nested;
 mod positions;
 mod reader;
 mod schema;
+mod script_names;
 mod source;
 mod structure;
 mod test;
@@ -16,11 +17,16 @@ mod world;
 mod yaml;
 mod yaml_errors;
 
+pub use comments::STEP_TEXT;
 pub use folder::{LoadedSpecs, load_file, load_folder};
-pub use nested::nested_specs;
+pub use nested::{RECORDINGS_FOLDER, nested_specs};
 pub use positions::Position;
-pub use test::{Group, Test, slug};
+pub use reader::{Entries, SpecReader};
+pub use schema::parse_boolean;
+pub use source::{MAX_FILE_BYTES, Problem, Source, decode};
+pub use test::{Test, slug};
 pub use values::Version;
+pub use yaml::{Node, NodeKind, parse as parse_yaml};
 
 #[cfg(test)]
 pub mod tests;

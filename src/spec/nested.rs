@@ -5,6 +5,9 @@ use super::source;
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
+/// The subfolder of a spec folder that holds its scripts.
+pub const RECORDINGS_FOLDER: &str = "recordings";
+
 /// The most folders to search. The spec folder may be a whole project.
 const MAX_FOLDERS: usize = 500;
 
@@ -23,12 +26,13 @@ pub fn nested_specs(folder: &Path) -> Vec<PathBuf> {
     specs
 }
 
-/// The subfolders of `folder` that are neither hidden nor links, sorted.
+/// The subfolders of `folder` that are neither hidden, links nor recordings, sorted.
 fn subfolders(folder: &Path) -> Vec<PathBuf> {
     let mut found = Vec::new();
     for entry in folder.read_dir().into_iter().flatten().flatten() {
         let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
-        if !is_hidden && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+        let has_recordings = entry.file_name() == RECORDINGS_FOLDER;
+        if !is_hidden && !has_recordings && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             found.push(entry.path());
         }
     }

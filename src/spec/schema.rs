@@ -28,6 +28,7 @@ pub const OPTION_KEYS: &[&str] = &[
     "copy",
     "autoloads",
     "min-emacs",
+    "max-emacs",
     "display",
     "allow-network",
 ];
@@ -41,7 +42,7 @@ const MAX_TIMEOUT_SECONDS: f64 = 86_400.0;
 
 impl SpecReader<'_> {
     /// The options among the `entries` of a group or a test.
-    pub fn options(&mut self, entries: &Entries) -> SpecOptions {
+    pub(super) fn options(&mut self, entries: &Entries) -> SpecOptions {
         let mut options = SpecOptions::default();
         // The fixed order decides which problems are told when there are too many.
         for &key in OPTION_KEYS {
@@ -66,7 +67,8 @@ impl SpecReader<'_> {
                 "now" => options.now = self.now(node),
                 "copy" => options.copies = self.copies(node),
                 "autoloads" => options.autoloads = self.names(key, node),
-                "min-emacs" => options.min_emacs = self.min_emacs(node),
+                "min-emacs" => options.min_emacs = self.version(key, node),
+                "max-emacs" => options.max_emacs = self.version(key, node),
                 "display" => options.display = self.display(node),
                 _ => unreachable!("the option `{key}` has no reader"),
             }
@@ -89,7 +91,7 @@ impl SpecReader<'_> {
         let reason = text.trim();
         if reason.starts_with('(') && reason.ends_with(')') {
             let message = "`skip` is read as a reason, not as Lisp, so this test is always \
-                           skipped; for a version of Emacs, use `min-emacs`";
+                           skipped; for a version of Emacs, use `min-emacs` or `max-emacs`";
             self.warn(node.place, message);
         }
         Some(match parse_boolean(reason) {
@@ -172,7 +174,8 @@ impl SpecReader<'_> {
     }
 }
 
-fn parse_boolean(text: &str) -> Option<bool> {
+/// True or false, in any of their usual spellings.
+pub fn parse_boolean(text: &str) -> Option<bool> {
     match text.trim().to_lowercase().as_str() {
         "true" | "yes" | "on" | "y" | "t" | "1" => Some(true),
         "false" | "no" | "off" | "n" | "nil" | "0" => Some(false),

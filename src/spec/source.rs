@@ -8,14 +8,15 @@ use once_cell::sync::OnceCell;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-const MAX_FILE_BYTES: u64 = 1 << 20;
+/// The most bytes of a spec or a script.
+pub const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// The top-level domain that tells the detector to lean towards Windows-1252. A spec has few
 /// letters outside ASCII to go by, and without this `naïve` is read as `naīve`, and `£` as `Ł`.
 const WESTERN_HINT: &[u8] = b"us";
 
 /// A spec file and its decoded text.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Source {
     pub path: PathBuf,
     pub text: String,

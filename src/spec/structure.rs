@@ -2,8 +2,9 @@
 
 use super::reader::{Entries, SpecReader};
 use super::schema::{MAX_NAME_CHARS, OPTION_KEYS};
+use super::test::{Group, Test, slug};
+use super::values::VersionRange;
 use super::yaml::{Node, NodeKind, NodePlace};
-use super::{Group, Test, slug};
 use crate::text::{cut, nearest, quoted};
 use std::sync::Arc;
 
@@ -77,15 +78,19 @@ impl SpecReader<'_> {
         let description = self.required("description", &mapping);
         let description = description.and_then(|node| self.description(node));
         let name = mapping.get("name").and_then(|node| self.name("name", node));
-        let name = name.map_or_else(|| number.to_string(), |name| slug(&name));
-        let expected_failure = mapping
+        let own_name = name.map(|name| slug(&name));
+        let name = own_name.clone().unwrap_or_else(|| number.to_string());
+        let failing_versions = mapping
             .get("expected-failure")
-            .and_then(|node| self.boolean("expected-failure", node));
+            .and_then(|node| self.failing_versions(node));
         let options = self.options(&mapping.entries);
         Some(Test {
             name: format!("llm-test/{}/{name}", slug(&group.name)),
             description: description?,
-            expected_failure: expected_failure.unwrap_or(false),
+            expected_failure: failing_versions == Some(VersionRange::default()),
+            failing_versions,
+            has_own_name: own_name.is_some(),
+            script_name: own_name.unwrap_or_default(),
             group: group.clone(),
             options,
             place: node.place,

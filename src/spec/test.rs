@@ -3,7 +3,7 @@
 use super::copy::Copies;
 use super::positions::Position;
 use super::source::{self, Source};
-use super::values::{LocalTime, Version};
+use super::values::{LocalTime, Version, VersionRange};
 use super::yaml;
 use crate::step::{DisplayKind, Fixtures};
 use regex::Regex;
@@ -40,6 +40,7 @@ pub(super) struct SpecOptions {
     pub(super) height: Option<u16>,
     pub(super) now: Option<LocalTime>,
     pub(super) min_emacs: Option<Version>,
+    pub(super) max_emacs: Option<Version>,
     pub(super) init: Option<String>,
     pub(super) tags: Vec<String>,
     pub(super) masks: Vec<Regex>,
@@ -65,7 +66,13 @@ pub struct Test {
     /// The name of the ERT test.
     pub name: String,
     pub description: String,
+    /// Where this depends on the version of Emacs, it is false until [`Test::on_emacs`] decides.
     pub expected_failure: bool,
+    pub(super) failing_versions: Option<VersionRange>,
+    /// Whether the spec gives a `name`. Otherwise the ERT name ends in the test's number.
+    pub has_own_name: bool,
+    /// What tells the test's script from the others of its group: its name, or its first words.
+    pub script_name: String,
     pub group: Arc<Group>,
     pub(super) options: SpecOptions,
     pub(super) place: yaml::NodePlace,
@@ -134,8 +141,25 @@ impl Test {
         self.setting(|options| options.display).unwrap_or_default()
     }
 
-    pub fn min_emacs(&self) -> Option<Version> {
-        self.setting(|options| options.min_emacs.clone())
+    /// The versions of Emacs that run this test.
+    pub fn versions(&self) -> VersionRange {
+        VersionRange {
+            min: self.setting(|options| options.min_emacs.clone()),
+            max: self.setting(|options| options.max_emacs.clone()),
+        }
+    }
+
+    /// This test with the verdict that it expects of the Emacs with `version`.
+    pub fn on_emacs(mut self, version: Option<&Version>) -> Self {
+        if let (Some(range), Some(version)) = (&self.failing_versions, version) {
+            self.expected_failure = range.unmet_by(version).is_none();
+        }
+        self
+    }
+
+    /// Whether the test is expected to fail on some version of Emacs.
+    pub fn is_known_bug(&self) -> bool {
+        self.failing_versions.is_some()
     }
 
     /// What `files` creates in the child's home folder.

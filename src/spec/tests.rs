@@ -250,6 +250,25 @@ tests:
 }
 
 #[test]
+fn a_failure_can_be_expected_on_some_versions_only() {
+    let fails_on = |keys: &str, version: &str| {
+        let test = one_test(&format!("description: Look.\nexpected-failure: {keys}"));
+        test.on_emacs(Version::parse(version).as_ref())
+            .expected_failure
+    };
+    let range = "{min-emacs: 28.2, max-emacs: 29}";
+    let verdicts = ["28.1", "28.2", "29.4", "30.1"].map(|version| fails_on(range, version));
+    assert_eq!(verdicts, [false, true, true, false]);
+    assert!(fails_on("true", "30.1") && !fails_on("false", "30.1"));
+    refused(
+        &with_keys("expected-failure: {max-emcs: 28}"),
+        "4:24",
+        "max-emacs",
+    );
+    refused(&with_keys("expected-failure: {}"), "4:23", "needs true");
+}
+
+#[test]
 fn a_misspelt_key_gets_a_suggestion() {
     let spec = with_entry("descripton: Type.");
     refused(&spec, "3:5", "did you mean \"description\"?");

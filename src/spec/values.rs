@@ -73,3 +73,25 @@ impl fmt::Display for Version {
         formatter.write_str(&numbers.join("."))
     }
 }
+
+/// The versions of Emacs from `min` to `max`. A `max` of 29 includes 29.4.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub struct VersionRange {
+    pub min: Option<Version>,
+    pub max: Option<Version>,
+}
+
+impl VersionRange {
+    /// What the range asks of `version`, as in `Emacs 29 or older`, if `version` is outside it.
+    pub fn unmet_by(&self, version: &Version) -> Option<String> {
+        let is_above = |max: &&Version| version.0.iter().take(max.0.len()).gt(&max.0);
+        match (
+            self.min.as_ref().filter(|min| version < min),
+            self.max.as_ref().filter(is_above),
+        ) {
+            (Some(min), _) => Some(format!("Emacs {min}")),
+            (_, Some(max)) => Some(format!("Emacs {max} or older")),
+            (None, None) => None,
+        }
+    }
+}

@@ -2,8 +2,8 @@
 
 use super::reader::SpecReader;
 use super::schema::excerpt;
-use super::values::{LocalTime, Version};
-use super::yaml::Node;
+use super::values::{LocalTime, Version, VersionRange};
+use super::yaml::{Node, NodeKind};
 use crate::step::DisplayKind;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -62,8 +62,28 @@ impl SpecReader<'_> {
         })
     }
 
-    pub fn min_emacs(&mut self, node: &Node) -> Option<Version> {
-        self.parsed("min-emacs", node, "a version, as in 29.1", Version::parse)
+    pub fn version(&mut self, key: &str, node: &Node) -> Option<Version> {
+        self.parsed(key, node, "a version, as in 29.1", Version::parse)
+    }
+
+    /// The versions on which a test is expected to fail. `true` stands for all.
+    pub fn failing_versions(&mut self, node: &Node) -> Option<VersionRange> {
+        const KEY: &str = "expected-failure";
+        if !matches!(node.kind, NodeKind::Map(_)) {
+            return self.boolean(KEY, node)?.then(VersionRange::default);
+        }
+        let entries = self.known_entries(node, &["min-emacs", "max-emacs"]);
+        let mut version = |key| self.version(key, entries.get(key)?);
+        let range = VersionRange {
+            min: version("min-emacs"),
+            max: version("max-emacs"),
+        };
+        if range == VersionRange::default() && self.errors.is_empty() {
+            let message =
+                format!("`{KEY}` needs true, or `min-emacs` or `max-emacs` with a version");
+            return self.error(node.place, message);
+        }
+        Some(range)
     }
 
     pub fn env(&mut self, node: &Node) -> BTreeMap<String, String> {

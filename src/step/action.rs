@@ -152,6 +152,16 @@ impl Action {
         (tool, arguments)
     }
 
+    /// The action on one line, without the rows of a check.
+    pub fn short_title(&self) -> String {
+        match self {
+            Self::Check(check) if check.rows().is_some() => {
+                format!("check {}", json!(check.expectation))
+            }
+            _ => self.title(),
+        }
+    }
+
     /// The action on one line.
     pub fn title(&self) -> String {
         let (tool, arguments) = self.parts();

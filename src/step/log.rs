@@ -127,6 +127,14 @@ impl Log {
         self.steps.last().map_or(&self.start, |step| &step.screen)
     }
 
+    /// The screen that the step with `index` met.
+    pub fn screen_before(&self, index: usize) -> &Arc<Screen> {
+        let previous = self.steps[..index]
+            .last()
+            .map_or(&self.start, |step| &step.screen);
+        self.steps[index].before.as_ref().unwrap_or(previous)
+    }
+
     /// This log with one step for each run of typed characters, and for each prefix key and what
     /// follows it. A step ends at an error or a new prompt, which its screen must go on showing.
     pub fn with_joined_keys(&self) -> Self {
@@ -166,6 +174,26 @@ impl Log {
         let later = self.steps.iter().map(|step| &step.screen);
         let screens = std::iter::once(&self.start).chain(later);
         screens.flat_map(|screen| &screen.snapshot.errors)
+    }
+
+    /// The indexes of the steps that a script keeps. It leaves out looks, bad calls, and checks
+    /// that were refused, or that failed and were taken again.
+    pub fn kept_steps(&self) -> Vec<usize> {
+        let latest_checks = self.latest_checks();
+        let is_kept = |index: &usize| match (self.steps[*index].action(), self.steps[*index].status)
+        {
+            (None, _) | (Some(Action::Check(_)), Status::Error) => false,
+            (_, Status::Fails) => latest_checks.contains(index),
+            (Some(_), _) => true,
+        };
+        (0..self.steps.len()).filter(is_kept).collect()
+    }
+
+    /// The number that the last step will have in a passing script, if it is to be a step there.
+    pub fn last_step_number(&self) -> Option<usize> {
+        let mut kept = self.kept_steps();
+        kept.retain(|index| self.steps[*index].status != Status::Fails);
+        (kept.last()? + 1 == self.steps.len()).then_some(kept.len())
     }
 
     /// The indexes of the steps that are the latest check of their expectation, in order.

@@ -17,7 +17,7 @@ mod usage;
 pub use action::{Action, Gesture, MouseTarget};
 pub use check::Check;
 pub use display::DisplayKind;
-pub use evidence::{CheckContext, Evidence, Pattern, WantedLook};
+pub use evidence::{CheckContext, Evidence, Pattern};
 pub use fixture::{Fixture, Fixtures};
 pub use folders::NamedFolders;
 pub use invalid::InvalidAction;

@@ -5,9 +5,9 @@ use crate::child::{ChildRecipe, Launcher, LiveView, SetUpPart};
 use crate::deadline::Deadline;
 use crate::driver::{Driver, DriverConfig, Listener, OpenError};
 use crate::project::Project;
-use crate::recording::{self, Masks, Recording, Replay, Replayed};
+use crate::recording::{self, Masks, Recording, RecordingFile, Replay, Replayed};
 use crate::secrets::Secrets;
-use crate::settings::Settings;
+use crate::settings::{OtherEmacs, Settings};
 use crate::spec::Test;
 use crate::step::{NamedFolders, Outcome, Stop};
 use crate::task::{TaskContext, Turn};
@@ -49,7 +49,7 @@ pub struct TestEnv {
     pub test: Test,
     pub settings: Arc<Settings>,
     pub project: Project,
-    /// Where the test's recording belongs, whether or not it exists.
+    /// Where the test's script belongs, whether or not it exists.
     pub file: PathBuf,
     launcher: Arc<dyn Launcher>,
     recipe: ChildRecipe,
@@ -62,6 +62,7 @@ pub struct TestEnv {
 impl TestEnv {
     /// Cancelling the task of `context` stops whatever is done in the children.
     pub fn new(context: &TaskContext, test: Test, settings: Arc<Settings>) -> Self {
+        let test = test.on_emacs(settings.version().as_ref());
         let project = Project::new(test.project(), &settings.directory);
         let folders = NamedFolders::new(test.project(), settings.load_path());
         let config = DriverConfig {
@@ -74,7 +75,7 @@ impl TestEnv {
             listener: None,
         };
         Self {
-            file: recording::path(&test, settings.size()),
+            file: recording::script_path(&test),
             launcher: context.launcher.clone(),
             recipe: recipe::child(&test, &settings, &project),
             masks: Masks::new(folders, test.masks()).with_styles(test.strict_screens()),
@@ -119,6 +120,27 @@ impl TestEnv {
         env
     }
 
+    /// This environment with the Emacs `other` as its child, unless the test is not for that Emacs.
+    pub(super) fn on(&self, other: &OtherEmacs) -> Option<Self> {
+        let mut settings = Settings::clone(&self.settings);
+        (settings.program.emacs, settings.emacs_version) =
+            (other.program.clone(), other.version.clone());
+        let version = settings.version();
+        let is_excluded = version
+            .as_ref()
+            .is_some_and(|own| self.test.versions().unmet_by(own).is_some());
+        (!is_excluded).then(|| Self {
+            test: self.test.clone().on_emacs(version.as_ref()),
+            recipe: ChildRecipe {
+                secrets: self.recipe.secrets.clone(),
+                ..recipe::child(&self.test, &settings, &self.project)
+            },
+            settings: Arc::new(settings),
+            refuses_drift: false,
+            ..self.clone()
+        })
+    }
+
     /// This environment for a person, whose time has no limit.
     pub fn without_time_limit(mut self) -> Self {
         self.config.deadline = self.config.deadline.with_allowance(Duration::MAX);
@@ -156,15 +178,22 @@ impl TestEnv {
     }
 
     /// Reads a recording of the test from `file`.
-    pub fn read_recording(&self, file: &Path) -> Result<Recording, Stop> {
-        recording::load(file, &self.test, &self.settings.directory)
+    pub fn read_recording(&self, file: &RecordingFile) -> Result<Recording, Stop> {
+        file.read(&self.test, &self.settings.directory)
     }
 
     /// Opens a child for `recording`, in which no step has been taken yet.
     pub fn begin_replay<'r>(&self, recording: &'r Recording) -> Result<Replay<'r>, OpenError> {
         let driver = self.open()?;
         let masks = self.masks_for(&driver);
-        Ok(Replay::new(recording, driver, masks, self.refuses_drift))
+        let expects_failure = self.test.expected_failure;
+        Ok(Replay::new(
+            recording,
+            driver,
+            masks,
+            expects_failure,
+            self.refuses_drift,
+        ))
     }
 
     /// Opens a child and takes the first `count` steps of `recording`, whatever comes of them.
@@ -180,7 +209,14 @@ impl TestEnv {
 
     /// Replays all of `recording` in a fresh child.
     pub fn replay(&self, recording: &Recording) -> Replayed {
-        match self.begin_replay(recording) {
+        let begun = match self.refuses_drift && !recording.has_screens() {
+            true => Err(OpenError::from(Stop::Recording(format!(
+                "Its script has no screens that fit its steps, and strict-screens is set.\n{}",
+                self.settings.update_hint.filled(&self.test.name)
+            )))),
+            false => self.begin_replay(recording),
+        };
+        match begun {
             Ok(replay) => replay.complete(),
             Err(OpenError { stop, log }) => Replayed {
                 outcome: Outcome::Error(stop),

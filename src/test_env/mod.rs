@@ -8,7 +8,7 @@ mod saving;
 pub use confine::NOTE as CONFINEMENT_NOTE;
 pub use environment::{Overrides, TestEnv};
 pub use recipe::note_on_withheld_variables;
-pub use saving::NotSaved;
+pub use saving::{Disagreement, NotSaved};
 
 #[cfg(test)]
 pub mod tests;

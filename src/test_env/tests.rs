@@ -1,7 +1,7 @@
 use super::{NotSaved, TestEnv};
 use crate::child::fake::FakeLauncher;
 use crate::open_test::OpenTest;
-use crate::recording::Recording;
+use crate::recording::{Finder, Recording};
 use crate::step::Action;
 use crate::step::tests::{shows, typed};
 use crate::task::fake::FakeProject;
@@ -32,7 +32,7 @@ pub fn open_after(env: &TestEnv, actions: impl IntoIterator<Item = Action>) -> O
 /// Saves `actions` as the recording of the test of `env`.
 pub fn record(env: &TestEnv, actions: impl IntoIterator<Item = Action>) -> Recording {
     let (_, recording) = open_after(env, actions).finish(!env.test.expected_failure);
-    env.confirm_and_save(&recording).unwrap();
+    env.confirm_and_save(&recording, None).unwrap();
     recording
 }
 
@@ -43,12 +43,13 @@ fn a_recording_is_saved_only_if_a_fresh_child_agrees() {
     let (_, recording) = open_after(&sound, [typed("a"), shows("a", "\na")]).finish(true);
     let broken = env_in(&project, FakeLauncher::with_package(str::to_uppercase));
     assert!(matches!(
-        broken.confirm_and_save(&recording),
+        broken.confirm_and_save(&recording, None),
         Err(NotSaved::ReplayDisagrees(_))
     ));
     assert!(!sound.file.exists());
-    sound.confirm_and_save(&recording).unwrap();
-    assert_eq!(sound.read_recording(&sound.file), Ok(recording));
+    sound.confirm_and_save(&recording, None).unwrap();
+    let saved = sound.replaced_recording(&Finder::default()).unwrap();
+    assert!(saved.has_script_of(&recording) && saved.has_screens());
 }
 
 #[test]

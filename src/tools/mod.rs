@@ -5,8 +5,8 @@ mod schema;
 mod table;
 
 pub use call::{BadCall, ParsedCall, parse_call};
-pub use schema::Tool;
-pub use table::{agent_tools, mcp_tools, review_tools};
+pub use schema::{ArgumentKind, Tool};
+pub use table::{agent_tools, mcp_tools, review_tools, step_tools};
 
 #[cfg(test)]
 mod tests;

@@ -26,7 +26,7 @@ pub(super) struct Argument {
 
 /// The type of an [`Argument`].
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum ArgumentKind {
+pub enum ArgumentKind {
     Text,
     Texts,
     Seconds,
@@ -79,6 +79,23 @@ impl Argument {
 }
 
 impl Tool {
+    /// The name and the type of each argument.
+    pub fn argument_kinds(&self) -> impl Iterator<Item = (&'static str, ArgumentKind)> {
+        self.arguments
+            .iter()
+            .map(|argument| (argument.name, argument.kind))
+    }
+
+    /// The argument that a script gives as the value of the tool's name: the one that is required,
+    /// or else the first, but none of several that are required.
+    pub fn main_argument(&self) -> Option<&'static str> {
+        let mut required = self.arguments.iter().filter(|argument| argument.required);
+        match (required.next(), required.next()) {
+            (Some(_), Some(_)) => None,
+            (only, _) => Some(only.or(self.arguments.first())?.name),
+        }
+    }
+
     /// The JSON Schema of the arguments.
     pub fn schema(&self) -> Value {
         let mut properties = Map::new();

@@ -63,8 +63,8 @@ pub fn mcp_tools() -> Vec<Tool> {
             arguments: vec![
                 Argument::optional("tests", Texts).meaning("Their names; all by default"),
                 Argument::optional("update", Boolean).meaning(
-                    "Also save today's screens, and move the recordings of edited tests, where \
-                     the checks still hold",
+                    "Where the checks hold, also save today's screens and pins, and move the \
+                     scripts of edited tests",
                 ),
             ],
         },
@@ -72,7 +72,8 @@ pub fn mcp_tools() -> Vec<Tool> {
             name: "mutate",
             description: "Break the package in small ways, in memory, and replay the tests. Lists \
                           each unchecked mutant, which changes the screen while every test stays \
-                          green, with a check that would catch it. It may take minutes.",
+                          green, with the lines of a check that would catch it. It may take \
+                          minutes.",
             arguments: vec![
                 Argument::optional("files", Texts)
                     .meaning("Lisp files; by default the project's own that the tests load"),
@@ -104,6 +105,13 @@ pub fn mcp_tools() -> Vec<Tool> {
         tool.arguments.insert(0, test);
         tools.push(tool);
     }
+    tools
+}
+
+/// The tools that a step of a script can use.
+pub fn step_tools() -> Vec<Tool> {
+    let mut tools = action_tools();
+    tools.push(check_tool());
     tools
 }
 
@@ -202,25 +210,24 @@ fn check_tool() -> Tool {
     Tool {
         name: "check",
         description: "Prove one expectation. Waits until all the evidence that you give is true \
-                      at once, and answers HOLDS or FAILS. Texts are literal and case-sensitive, \
-                      with no added quotes; a line that wraps is joined. Most checks are \
-                      like {\"expectation\": \"a total is shown\", \"shows\": \"Total: 2\"}.",
+                      at once, and answers HOLDS or FAILS. Texts are literal and case-sensitive. \
+                      Most checks are like {\"expectation\": \"fig is chosen\", \"rows\": \
+                      [\"fig\", \"plum\"], \"pin\": true}.",
         arguments: vec![
             Argument::required("expectation", Text).meaning("What this proves, in a few words"),
             Argument::optional("rows", Texts).meaning(
-                "Whole consecutive rows of one window, header line included; \"\" is an empty one",
+                "Whole consecutive rows of one window, header line included",
             ),
             Argument::optional("pin", Boolean).meaning(
-                "With rows: also keep which parts are plain or share a style, and the cursor's place",
+                "Also keep how the rows look. The result marks «a:a style», fill → and cursor ‸",
             ),
             Argument::optional("shows", Text)
-                .meaning("Text on the screen; a newline in it matches a line's start or end"),
+                .meaning("Text on the screen, where a line that wraps is joined"),
             Argument::optional("hides", Text).meaning("Text that is nowhere on the screen"),
             Argument::optional("in_order", Texts)
                 .meaning("Two or more texts that one window's body shows in this order"),
             Argument::optional("matches", Text).meaning(
-                "A regular expression (Rust's) for a window's rows as drawn, bars included: not \
-                 joined, \\n between them, ^ and $ at each",
+                "A regular expression (Rust's) for a window's rows; ^ and $ match at each",
             ),
             Argument::optional("lacks", Text).meaning("One that must not match"),
             Argument::optional("highlighted", Text)

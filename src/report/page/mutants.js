@@ -34,9 +34,11 @@ function drawMutant(mutant) {
   if (mutant.test) section.append(drawTestOfMutant(mutant));
   if (mutant.difference) section.append(drawDifference(mutant.difference));
   if (mutant.check) {
-    const check = make("code", "", mutant.check);
+    const place = mutant.location ? `before ${mutant.location}` : "to the script.";
+    const check = make("pre", "", mutant.check);
     section.append(
-      make("p", "", "A check there would catch it: ", check, makeCopyButton("Copy", mutant.check)),
+      make("p", "", `To catch it, add these lines ${place} `, makeCopyButton("Copy", mutant.check)),
+      check,
     );
   }
   return section;

@@ -23,6 +23,7 @@ pub fn describe(results: &MutationResults, base: &Path) -> Vec<Value> {
                 "reason": format!("It stays green, but its screen differs {}", finding.place),
                 "difference": signed(&finding.changes),
                 "check": finding.remedy.check(),
+                "location": finding.remedy.location(),
             }),
             MutantClass::Unseen => json!({"class": "unseen"}),
             MutantClass::Unreached => json!({"class": "unreached"}),

@@ -74,7 +74,7 @@ impl<'a> Trace<'a> {
             command: &result.command,
             frames,
             opens_at: log.map_or(0, |log| telling_step(result, log)),
-            mismatch: result.mismatch().map(whole_difference),
+            mismatch: result.mismatch().and_then(whole_difference),
             errors: log.map(|log| traces(log, base)).unwrap_or_default(),
             messages: log.and_then(console::messages).unwrap_or_default(),
         }
@@ -161,8 +161,8 @@ pub fn signed(changes: &[Change]) -> Vec<SignedLine> {
 }
 
 /// Every line of the recorded screen and of today's. The page folds those that they share.
-fn whole_difference(mismatch: &Mismatch) -> Vec<SignedLine> {
-    let (recorded, today) = (&mismatch.recorded, &mismatch.today);
+fn whole_difference(mismatch: &Mismatch) -> Option<Vec<SignedLine>> {
+    let (recorded, today) = (mismatch.recorded.as_ref()?, &mismatch.today);
     let mut lines = Vec::new();
     let (mut recorded_index, mut today_index) = (0, 0);
     for change in recorded.changes_to(today) {
@@ -184,5 +184,5 @@ fn whole_difference(mismatch: &Mismatch) -> Vec<SignedLine> {
             .iter()
             .map(|line| (' ', line.to_string())),
     );
-    lines
+    Some(lines)
 }

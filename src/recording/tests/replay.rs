@@ -1,43 +1,42 @@
-use super::heading::Heading;
-use super::steps::{RecordedScreen, RecordedStep};
-use super::*;
+use super::recorded;
 use crate::child::fake::FakeLauncher;
 use crate::driver::tests::after;
+use crate::recording::wait::ScriptWait;
+use crate::recording::{Masks, Recording, Replayed, arrival};
 use crate::spec::tests::one_test;
 use crate::step::tests::{action, command, shows, typed};
-use crate::step::{Action, MouseTarget, NamedFolders, Outcome, Status};
+use crate::step::{Action, NamedFolders, Outcome};
 use crate::test_env::tests::env;
-use proptest::prelude::*;
 use regex::Regex;
-use screen::samples::{screen, seeded};
-use screen::{Size, Transcript};
+use screen::Transcript;
+use screen::samples::screen;
+use serde_json::json;
 use std::path::Path;
 use std::time::Duration;
 
-fn recorded(passed: bool, actions: impl IntoIterator<Item = Action>) -> Recording {
-    Recording::new(
-        &one_test("description: Type."),
-        &after(actions).close(),
-        passed,
-        &Masks::default(),
-    )
-}
-
 fn replayed(recording: &Recording, package: fn(&str) -> String, strict: bool) -> Replayed {
-    let keys = format!("strict-screens: {strict}");
+    let keys = format!(
+        "strict-screens: {strict}\nexpected-failure: {}",
+        !recording.passed
+    );
     env(&keys, FakeLauncher::with_package(package)).replay(recording)
 }
 
 /// A recording in which "READY" came by itself, and then "x" was typed after it.
 fn recorded_with_a_wait() -> Recording {
+    recorded_after_ready([typed("x"), shows("in order", "READYx")])
+}
+
+fn recorded_after_ready(actions: impl IntoIterator<Item = Action>) -> Recording {
     let mut driver = after([command("later READY")]);
     driver
         .wait_for(Duration::from_secs(60), |screen| {
             screen.whole_view().shows("READY")
         })
         .unwrap();
-    driver.perform(&typed("x")).unwrap();
-    driver.perform(&shows("in order", "READYx")).unwrap();
+    for action in actions {
+        driver.perform(&action).unwrap();
+    }
     Recording::new(
         &one_test("description: Type."),
         &driver.close(),
@@ -61,7 +60,9 @@ fn a_replay_waits_for_what_came_by_itself_before_a_step() {
 fn a_replay_waits_after_a_step_only_while_there_are_subprocesses() {
     let mut recording = recorded_with_a_wait();
     // As if the text had come in time for the first step's own screen.
-    recording.entries[0].after.screen = recording.entries[1].awaited.take().unwrap();
+    let screens = &mut recording.screens.as_mut().unwrap().steps;
+    screens[0].after = screens[1].awaited.take().unwrap();
+    recording.steps[1].wait = ScriptWait::default();
     let outcome = |has_subprocesses| {
         let launcher = FakeLauncher {
             has_subprocesses,
@@ -218,205 +219,6 @@ fn a_line_with_masked_text_keeps_neither_its_wrapping_nor_its_styled_text() {
 }
 
 #[test]
-fn a_recording_belongs_to_what_the_test_says_and_not_to_its_name() {
-    let file = |keys: &str| {
-        path(
-            &one_test(&format!("description: Look.\n{keys}")),
-            Size {
-                width: 80,
-                height: 40,
-            },
-        )
-    };
-    assert_eq!(
-        file(""),
-        Path::new("/project/specs/recordings/look-68f124385dded1b6-80x40.txt")
-    );
-    assert_eq!(
-        file(""),
-        file("name: other\ntags: [a]\ntimeout: 9\nmask: x\nstrict-screens: true")
-    );
-    for keys in [
-        "requires: [a]",
-        "autoloads: [a]",
-        "env: {A: b}",
-        "now: 2031-03-04",
-        "width: 50",
-        "files: {a/: }",
-        "files: {a: b}",
-        "init: (a)",
-        "allow-eval: false",
-        "expected-failure: true",
-    ] {
-        assert_ne!(file(""), file(keys));
-    }
-}
-
-#[test]
-fn a_damaged_recording_is_refused_with_its_line() {
-    let text = recorded(true, [typed("a"), typed("b"), shows("a", "a")]).write();
-    let refused = |old: &str, new: &str| {
-        let damage = Recording::read(&text.replacen(old, new, 1)).unwrap_err();
-        (damage.line, damage.cause.to_string())
-    };
-    assert_eq!(
-        refused("format: 2", "format: 3"),
-        (
-            1,
-            "it has format 3, which needs a newer llm-test than this one".into()
-        )
-    );
-    assert_eq!(
-        refused("start\n", "<<<<<<< HEAD\n"),
-        (10, "it holds merge-conflict markers".into())
-    );
-    assert_eq!(refused("step 2", "step 3").1, "step 2 should be here");
-    assert_eq!(
-        refused("result: holds", "result: fails").1,
-        "its checks do not bear its verdict out"
-    );
-    assert!(refused("  shows: \"a\"\n", "").1.contains("needs evidence"));
-    assert_eq!(
-        Recording::read(&format!("\u{feff}{}\r\n", text.replace('\n', "\r\n"))),
-        Recording::read(&text)
-    );
-}
-
-#[test]
-fn a_recording_is_not_held_to_the_limits_of_a_model() {
-    let long = [
-        typed(&"a".repeat(30_000)),
-        Action::Sleep { seconds: 90.0 },
-        shows("a", "a"),
-    ];
-    let mut recording = recorded(true, [typed("a"), typed("a"), shows("a", "a")]);
-    for (entry, action) in recording.entries.iter_mut().zip(long) {
-        entry.action = action;
-    }
-    assert_eq!(Recording::read(&recording.write()), Ok(recording));
-}
-
-#[test]
-fn a_recording_gets_none_of_the_leniency_of_a_model() {
-    let text = recorded(true, [typed("7"), shows("seven", "7")]).write();
-    for changed in ["text: 7", "text: \"7\"\n  speed: 2"] {
-        let damage = Recording::read(&text.replace("text: \"7\"", changed)).unwrap_err();
-        assert!(
-            matches!(damage.cause, reader::DamageCause::Action(_)),
-            "{changed}"
-        );
-    }
-}
-
-fn recordings() -> impl Strategy<Value = Recording> {
-    let text = || "[a \"\\\\#:\n\r\t語\u{1b}-]{0,6}x|verdict: passed|=======";
-    let transcript = || {
-        prop::collection::vec("(\\| |mode line: )[ab語#+ -]{0,3}[ab]|\\|", 0..5)
-            .prop_map(|lines| Transcript(lines.iter().map(|line| line.parse().unwrap()).collect()))
-    };
-    let moment = move || {
-        (transcript(), prop::collection::vec(text(), 0..2))
-            .prop_map(|(screen, errors)| RecordedScreen { screen, errors })
-    };
-    let any_action = prop_oneof![
-        text().prop_map(|text| (typed(&text), Status::Done)),
-        text().prop_map(|code| (Action::EvalElisp { code }, Status::Error)),
-        (0.0..60.0).prop_map(|seconds| (Action::Sleep { seconds }, Status::Done)),
-        (0..99_usize).prop_map(|n| (
-            Action::Click {
-                place: MouseTarget {
-                    row: Some(n),
-                    column: Some(0),
-                    ..MouseTarget::default()
-                },
-                button: None,
-                count: Some(2)
-            },
-            Status::Done
-        )),
-        (text(), prop::collection::vec(text(), 2..4)).prop_map(|(expectation, texts)| {
-            (
-                action(
-                    "check",
-                    serde_json::json!({"expectation": expectation, "in_order": texts}),
-                )
-                .unwrap(),
-                Status::Holds,
-            )
-        }),
-    ];
-    let entry = (prop::option::of(transcript()), any_action, moment()).prop_map(
-        |(awaited, (action, status), after)| RecordedStep {
-            awaited,
-            action,
-            status,
-            after,
-        },
-    );
-    (
-        moment(),
-        prop::collection::vec(entry, 0..4),
-        any::<bool>(),
-        text(),
-    )
-        .prop_map(|(start, mut entries, passed, prose)| {
-            let status = if passed { Status::Holds } else { Status::Fails };
-            entries.push(RecordedStep {
-                awaited: None,
-                action: shows("last", "x"),
-                status,
-                after: RecordedScreen::default(),
-            });
-            let prose = heading::plain_prose(&prose);
-            let heading = Heading {
-                setup: prose.clone(),
-                description: prose,
-                ..Heading::default()
-            };
-            Recording {
-                heading,
-                last_look: passed.then(|| start.screen.clone()),
-                start,
-                entries,
-                passed,
-            }
-        })
-}
-
-proptest! {
-    #![proptest_config(seeded(150))]
-
-    #[test]
-    fn what_is_written_reads_back_equal(
-        recording in recordings(),
-    ) {
-        prop_assert_eq!(Recording::read(&recording.write()), Ok(recording));
-    }
-
-    #[test]
-    fn no_prefix_is_accepted_but_the_last_newline_may_go(recording in recordings()) {
-        let text = recording.write();
-        let text = text.trim_end();
-        prop_assert_eq!(Recording::read(text), Ok(recording));
-        prop_assert!(text.char_indices().all(|(end, _)| Recording::read(&text[..end]).is_err()));
-    }
-
-    #[test]
-    fn damage_is_refused_or_leaves_a_sound_recording(
-        recording in recordings(),
-        edits in prop::collection::vec(any::<(usize, u8)>(), 1..6),
-    ) {
-        let mut bytes = recording.write().into_bytes();
-        let length = bytes.len();
-        edits.into_iter().for_each(|(at, byte)| bytes[at % length] = byte);
-        if let Ok(damaged) = Recording::read(&String::from_utf8_lossy(&bytes)) {
-            prop_assert!(damaged.rests_on_a_check());
-            prop_assert_eq!(Recording::read(&damaged.write()), Ok(damaged));
-        }
-    }
-}
-
-#[test]
 fn a_time_has_come_in_any_form_but_a_counter_must_be_the_recorded_one() {
     use screen::{Line, LineKind};
     let screen = |texts: &[&str]| {
@@ -441,4 +243,64 @@ fn a_time_has_come_in_any_form_but_a_counter_must_be_the_recorded_one() {
     ));
     assert!(has_come(&["at 1:00"], "at 1:01", &["at 5:00"], "at 5:01"));
     assert!(!has_come(&["at 1:00"], "at 1:01", &["at 5:00"], "at 5:00"));
+}
+
+#[test]
+fn a_script_waits_by_itself_when_its_screens_are_gone() {
+    let mut recording = recorded_with_a_wait();
+    recording.screens = None;
+    assert!(recording.script_text().contains("    wait_for: READY\n"));
+    assert_eq!(
+        replayed(&recording, str::to_owned, false).outcome.name(),
+        "passed"
+    );
+    assert!(
+        replayed(&recording, str::to_owned, true)
+            .outcome
+            .reason()
+            .contains("no screens")
+    );
+    recording.steps[1].wait = ScriptWait::default();
+    assert_eq!(
+        replayed(&recording, str::to_owned, false).outcome.name(),
+        "failed"
+    );
+}
+
+#[test]
+fn a_check_of_what_came_by_itself_gets_the_time_of_the_wait() {
+    let check = |text: &str| action("check", json!({"expectation": "x", "shows": text})).unwrap();
+    let own_wait = recorded_after_ready([check("READY")]).script_text();
+    assert!(
+        own_wait.contains("timeout: 7\n") && !own_wait.contains("wait_for"),
+        "{own_wait}"
+    );
+    let other = recorded_after_ready([check("work")]).script_text();
+    assert!(other.contains("wait_for: READY"), "{other}");
+}
+
+#[test]
+fn a_script_serves_a_test_that_expects_the_other_verdict() {
+    let outcome = |passed: bool, keys: &str, package: fn(&str) -> String| {
+        let text = if passed { "7" } else { "1" };
+        let script = recorded(passed, [typed(text), shows("seven", "7")]);
+        env(keys, FakeLauncher::with_package(package))
+            .replay(&script)
+            .outcome
+            .name()
+    };
+    let (mended, broken) = (|_: &str| "7".to_owned(), |_: &str| "1".to_owned());
+    let elsewhere = "expected-failure: {max-emacs: 28}";
+    assert_eq!(
+        [
+            outcome(false, elsewhere, mended),
+            outcome(false, elsewhere, broken)
+        ],
+        ["passed", "failed"]
+    );
+    let here = "expected-failure: {max-emacs: 29}";
+    assert_eq!(
+        [outcome(true, here, mended), outcome(true, here, broken)],
+        ["passed", "failed"]
+    );
 }

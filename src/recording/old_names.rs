@@ -1,17 +1,47 @@
-//! What makes a test the one that a recording was made for.
+//! The file names of formats 1 and 2, which hold a hash of the test's prose and set-up.
 
-use crate::spec::Test;
+use super::heading::without_trailing_space;
+use crate::spec::{RECORDINGS_FOLDER, Test};
 use crate::step::{DisplayKind, Fixture, Fixtures};
+use crate::text::digest;
+use once_cell::sync::Lazy;
+use regex::Regex;
+use screen::Size;
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
+use std::path::{Path, PathBuf};
 
 /// The places of `files` and `init` in what is hashed.
 const BLOCKS: [usize; 2] = [3, 4];
 
-/// The identity under which `test` is recorded, and then others that stand for the same test.
+/// A recording's file name, with its test's identity as the group.
+static NAME: Lazy<Regex> = Lazy::new(|| {
+    Regex::new(r"(?-u)^([a-z0-9-]*[0-9a-f]{16})-\d+x\d+\.txt$").expect("the pattern is valid")
+});
+
+/// The recording of format 1 or 2 that was made for `test` as it is, if there is one.
+pub fn existing_path(test: &Test, usual_size: Size) -> Option<PathBuf> {
+    let size = test.size(usual_size);
+    let mut files = identities(test).map(|identity| {
+        let name = format!("{identity}-{}x{}.txt", size.width, size.height);
+        test.folder().join(RECORDINGS_FOLDER).join(name)
+    });
+    files.find(|file| file.symlink_metadata().is_ok())
+}
+
+/// Whether two tests have the same prose and the same set-up.
+pub fn is_same_test(one: &Test, other: &Test) -> bool {
+    identities(one).next() == identities(other).next()
+}
+
+/// The identity in the name of `file`, if that is the name of a recording of format 1 or 2.
+pub fn identity_of(file: &Path) -> Option<String> {
+    Some(NAME.captures(file.file_name()?.to_str()?)?[1].to_owned())
+}
+
+/// The identity under which `test` was recorded, and then others that stand for the same test.
 ///
-/// Those are for white space at the ends of its lines, which the first release hashed, and for a
-/// spec that has gained or lost its last newline, which may be that of a block of text.
+/// The others are for white space at the ends of its lines, which the first release hashed, and
+/// for a spec that has gained or lost its last newline, which may be that of a block of text.
 pub fn identities(test: &Test) -> impl Iterator<Item = String> {
     let usual = content(test, without_trailing_space);
     let others = std::iter::once_with(|| {
@@ -24,12 +54,6 @@ pub fn identities(test: &Test) -> impl Iterator<Item = String> {
     });
     let contents = std::iter::once(usual).chain(others.flatten());
     contents.map(|content| name(test, content))
-}
-
-/// `text` without white space at its ends, or at those of its lines.
-pub(super) fn without_trailing_space(text: &str) -> String {
-    let lines: Vec<&str> = text.trim().lines().map(str::trim_end).collect();
-    lines.join("\n")
 }
 
 fn content(test: &Test, prose: fn(&str) -> String) -> Vec<Value> {
@@ -70,11 +94,11 @@ fn with_one_newline_toggled(content: &[Value]) -> Vec<Vec<Value>> {
 
 /// The first words of the description, for people, and the hash of `content`.
 fn name(test: &Test, content: Vec<Value>) -> String {
-    let hash = Sha256::digest(Value::from(content).to_string());
+    let hash = digest(Value::from(content).to_string().as_bytes());
     let words = test.description.split(|c: char| !c.is_ascii_alphanumeric());
     let first_words = words.filter(|word| (1..20).contains(&word.len())).take(6);
     let mut parts: Vec<String> = first_words.map(str::to_ascii_lowercase).collect();
-    parts.push(hex(&hash[..8]));
+    parts.push(hash[..16].to_owned());
     parts.join("-")
 }
 
@@ -104,7 +128,7 @@ fn later_keys(test: &Test) -> Vec<Value> {
 fn fingerprint(fixtures: &Fixtures) -> Value {
     let of = |fixture: &Fixture| match fixture {
         Fixture::Text(text) => json!(text),
-        Fixture::Bytes { bytes, executable } => json!([hex(&Sha256::digest(bytes)), executable]),
+        Fixture::Bytes { bytes, executable } => json!([digest(bytes), executable]),
         Fixture::Folder => Value::Null,
         Fixture::Link(target) => json!({"link": target.to_string_lossy()}),
     };
@@ -112,8 +136,4 @@ fn fingerprint(fixtures: &Fixtures) -> Value {
         .iter()
         .map(|(name, fixture)| (name, of(fixture)))
         .collect()
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -1,0 +1,158 @@
+//! Reads a recording of format 1 or 2, strictly. Such a file has its steps between its screens.
+
+use super::heading::{Heading, plain_prose};
+use super::lines::{DamageCause, LineReader, numbered_lines};
+use super::steps::{RecordedScreens, RecordedStep, Recording, StepTranscripts};
+use crate::step::{Action, Status};
+use screen::Detail;
+use serde_json::Map;
+
+const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
+
+/// Why a file is no recording, and the line at which that shows.
+#[derive(Debug, PartialEq)]
+pub struct Damage {
+    pub line: usize,
+    pub cause: DamageCause,
+}
+
+/// Reads the `text` of a recording of format 1 or 2.
+pub fn read(text: &str) -> Result<Recording, Damage> {
+    let lines = numbered_lines(text);
+    let format = check_outline(&lines)?;
+    let mut reader = LineReader::new(&lines[1..]);
+    read_recording(&mut reader, format, description(text)).map_err(|cause| Damage {
+        line: reader.line,
+        cause,
+    })
+}
+
+/// The comment that follows the first line.
+fn description(text: &str) -> String {
+    let comment = text
+        .lines()
+        .skip(1)
+        .map_while(|line| line.strip_prefix('#'));
+    let lines: Vec<&str> = comment
+        .map(|line| line.strip_prefix(' ').unwrap_or(line))
+        .collect();
+    plain_prose(&lines.join("\n"))
+}
+
+/// Finds the damage that would show as a misleading slip if the lines were read one by one.
+/// Returns the format.
+fn check_outline(lines: &[(usize, &str)]) -> Result<u64, Damage> {
+    let is_marker = |text: &str| {
+        CONFLICT_MARKERS
+            .iter()
+            .any(|marker| text.starts_with(marker))
+    };
+    if let Some(&(line, _)) = lines.iter().find(|(_, text)| is_marker(text)) {
+        return Err(Damage {
+            line,
+            cause: DamageCause::Conflict,
+        });
+    }
+    let (first_line, first) = lines.first().copied().unwrap_or((1, ""));
+    let (last_line, last) = lines.last().copied().unwrap_or((1, ""));
+    let format = first
+        .strip_prefix("format: ")
+        .and_then(|number| number.parse().ok());
+    let (line, cause) = match format {
+        Some(format) if format > 2 => (first_line, DamageCause::NewerFormat(format)),
+        _ if !matches!(last, "verdict: passed" | "verdict: failed") => {
+            (last_line, DamageCause::Cut)
+        }
+        Some(format @ 1..) => return Ok(format),
+        _ => (first_line, DamageCause::NoFormat),
+    };
+    Err(Damage { line, cause })
+}
+
+fn read_recording(
+    reader: &mut LineReader,
+    format: u64,
+    description: String,
+) -> Result<Recording, DamageCause> {
+    let mut heading = Heading {
+        format,
+        detail: Detail::Text,
+        description: Some(description),
+        ..Heading::default()
+    };
+    if format == 2 {
+        (heading.test, heading.setup) = (reader.fact("test")?, Some(reader.fact("setup")?));
+        (heading.environment, heading.detail) = reader.conditions()?;
+    }
+    reader.expect("start")?;
+    let mut recording = Recording {
+        heading,
+        start_errors: read_errors(reader)?,
+        ..Recording::default()
+    };
+    let mut screens = RecordedScreens {
+        start: reader.screen()?,
+        ..RecordedScreens::default()
+    };
+    recording.passed = loop {
+        match reader.take_after("verdict: ") {
+            Some("passed") => break true,
+            Some("failed") => break false,
+            Some(_) => return Err(DamageCause::UnknownVerdict),
+            None => {}
+        }
+        let awaited = reader.screen_under("wait for")?;
+        recording
+            .steps
+            .push(read_step(reader, recording.steps.len() + 1)?);
+        let after = reader.screen()?;
+        screens.steps.push(StepTranscripts { awaited, after });
+    };
+    if !reader.rest.is_empty() {
+        return Err(reader.expected("the end of the file"));
+    } else if !recording.rests_on_a_check() {
+        return Err(DamageCause::UnsupportedVerdict);
+    }
+    recording.screens = Some(screens);
+    Ok(recording)
+}
+
+fn read_step(reader: &mut LineReader, number: usize) -> Result<RecordedStep, DamageCause> {
+    let tool = reader.expect(&format!("step {number}: "))?;
+    let mut arguments = Map::new();
+    while let Some((name, json)) = reader.take(argument) {
+        let value = serde_json::from_str(json).map_err(|_| DamageCause::BadValue(name.into()))?;
+        arguments.insert(name.to_owned(), value);
+    }
+    let action = Action::from_parts(tool, arguments)?;
+    let status = match reader.take_after("  result: ") {
+        None => Status::Done,
+        Some("error") => Status::Error,
+        Some("holds") => Status::Holds,
+        Some("fails") => Status::Fails,
+        Some(_) => return Err(DamageCause::UnknownResult),
+    };
+    if matches!(action, Action::Check(_)) != matches!(status, Status::Holds | Status::Fails) {
+        return Err(DamageCause::MisplacedResult);
+    }
+    Ok(RecordedStep {
+        status,
+        errors: read_errors(reader)?,
+        ..RecordedStep::of(action)
+    })
+}
+
+fn read_errors(reader: &mut LineReader) -> Result<Vec<String>, DamageCause> {
+    let lines = std::iter::from_fn(|| reader.take_after("  lisp error: "));
+    let errors: Result<_, _> = lines.map(serde_json::from_str::<String>).collect();
+    errors.map_err(|_| DamageCause::BadValue("lisp error".into()))
+}
+
+/// The name and the JSON of a line such as `  keys: "a"`.
+fn argument(line: &str) -> Option<(&str, &str)> {
+    let (name, json) = line.strip_prefix("  ")?.split_once(": ")?;
+    let is_word = name
+        .bytes()
+        .all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+    (is_word && name != "result").then_some((name, json))
+}

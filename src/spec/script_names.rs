@@ -1,0 +1,57 @@
+//! Names the scripts of tests that have no name of their own.
+
+use super::test::{Test, slug};
+use std::collections::{HashMap, HashSet};
+
+/// How many of a description's words make the name, unless another description starts alike.
+const USUAL_WORDS: usize = 6;
+const MOST_WORDS: usize = 14;
+
+/// Gives each of `tests` that has no name the fewest first words that no other of its group has.
+pub fn assign<'t>(tests: impl Iterator<Item = &'t mut Test>) {
+    let mut by_group: HashMap<String, Vec<&mut Test>> = HashMap::new();
+    for test in tests {
+        let group = test.name.rsplit_once('/').unwrap_or_default().0;
+        by_group.entry(group.to_owned()).or_default().push(test);
+    }
+    by_group.into_values().for_each(assign_in_group);
+}
+
+fn assign_in_group(tests: Vec<&mut Test>) {
+    let (named, unnamed): (Vec<_>, Vec<_>) = tests.into_iter().partition(|test| test.has_own_name);
+    let mut taken: HashSet<String> = named.iter().map(|test| test.script_name.clone()).collect();
+    let mut waiting = Vec::from_iter(unnamed.into_iter().map(|test| (first_words(test), test)));
+    for count in USUAL_WORDS..=MOST_WORDS {
+        let name_of = |words: &[String]| words[..count.min(words.len())].join("-");
+        let mut uses: HashMap<String, usize> = HashMap::new();
+        for (words, _) in &waiting {
+            *uses.entry(name_of(words)).or_default() += 1;
+        }
+        waiting.retain_mut(|(words, test)| {
+            test.script_name = name_of(words);
+            uses[&test.script_name] > 1 || !taken.insert(test.script_name.clone())
+        });
+    }
+    // These descriptions differ only later, or not at all.
+    let mut twins: HashMap<String, usize> = HashMap::new();
+    for (_, test) in waiting {
+        let words = test.script_name.clone();
+        let count = twins.entry(words.clone()).or_insert(1);
+        while !taken.insert(test.script_name.clone()) {
+            *count += 1;
+            test.script_name = format!("{words}-{count}");
+        }
+    }
+}
+
+fn first_words(test: &Test) -> Vec<String> {
+    let start: String = test.description.chars().take(400).collect();
+    let slug = slug(&start);
+    let words = slug.split('-').filter(|word| !word.is_empty());
+    let words = Vec::from_iter(words.take(MOST_WORDS).map(str::to_owned));
+    if words.is_empty() {
+        vec!["test".into()]
+    } else {
+        words
+    }
+}
