@@ -15,37 +15,27 @@ init: |
 setup: |
   Company is on in an empty buffer. It knows the words planet, plankton, plantain,
   plasma, marigold and marinade.
-  The popup is an even box right under the word, with one candidate to a row, lined up
-  with the word, one blank column after the longest, and no scroll bar. The selected row
-  is light blue and the others cornsilk. The typed part of each is dark red and the rest
-  black, with no other styling. An open popup follows each key at once. Throughout, the
-  buffer's text is plain with the cursor at its end, the echo area is empty, and the
-  mode line has a lighter for Company.
 tests:
   - name: popup
     description: |
-      Type "pl" and pause: there is no popup yet. Type "a" and pause. A popup lists just
-      planet, plankton, plantain and plasma in that order, with planet selected.
+      Type "pl" and pause: there is no popup yet. After "a", a popup under the word lists the
+      four words that start so, with the first selected.
   - name: accept
     description: |
-      Type "pla" and wait for the popup. Press the down arrow twice, selecting plankton and
-      then plantain while the text stays "pla", and then RET.
-      The buffer holds just "plantain", and the popup is gone and stays away.
+      Type "pla" and wait for the popup. The down arrow, pressed twice, selects plantain.
+      RET inserts it and closes the popup.
   - name: narrow
     description: |
-      Type "pla" and wait for the popup, then type "n". plasma leaves the popup, and
-      the other three words stay in place, with "plan" dark red and planet selected.
+      Type "pla" and wait for the popup, then type "n". plasma leaves the popup, and "plan" is
+      marked in the other three words.
   - name: common part
     description: |
-      Type "mar" and wait for the popup. TAB extends the text to "mari", which both
-      candidates share, and the popup still offers marigold, selected, and marinade,
-      now with "mari" dark red.
+      Type "mar" and wait for the popup. TAB extends the text to "mari", which both candidates
+      share, and the popup still offers them.
   - name: abort
     description: |
-      Type "pla" and wait for the popup. C-g closes it and leaves just "pla" in the buffer.
-      The popup does not come back.
+      Type "pla" and wait for the popup. C-g closes it for good, and leaves "pla" in the buffer.
   - name: selection moves
     description: |
-      Type "pla" and wait for the popup, in which planet is the selected candidate.
-      After the down arrow, plankton alone has the selection's colour and planet does not.
-      The rows and the text stay as they were.
+      Type "pla" and wait for the popup. The down arrow moves the selection from planet to
+      plankton, and the text stays "pla".

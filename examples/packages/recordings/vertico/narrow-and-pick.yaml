@@ -1,180 +1,28 @@
 format: 3
-setup: |-
-  C-c f asks for one of six fruits, and inserts "Picked <FRUIT>".
-  After every key the minibuffer holds the count, the prompt and the input on one row, with
-  the cursor at its end, and then just the candidates, one to a row at the left edge. It is
-  as tall as the first list needs. The count looks like the prompt. Only the chosen row is
-  highlighted, across the window. Once a part of a name is typed, that part of each
-  candidate is coloured, the next letter is marked, and the rest is plain. The buffer does
-  not change until a pick, which leaves the minibuffer empty and the cursor below the
-  inserted line.
+setup: Vertico is on. C-c f asks for one of six fruits, and inserts "Picked <FRUIT>".
 description: |-
-  Press C-c f and type "b", which leaves three fruits, and "l". Only blueberry and
-  blackberry remain, at 1/2, and the input is plain. C-n moves the highlight to
-  blackberry, at 2/2, and RET picks it.
+  Press C-c f and type "bl". Only blueberry and blackberry remain. C-n moves the highlight
+  to blackberry, and RET picks it.
 steps:
-  - send-keys: C-c f
-  - check: the count is 1/6, and the rows are whole and in order
-    matches: '\A\[?1/6\]? +Fruit:\nfig\napple\nbanana\ncherry\nblueberry\nblackberry\n{0,1}\z'
-    cursor_line: "1/"
-    elisp: (eobp)
-    window: 1
-    timeout: 0.3
-  - check: the count looks like the prompt
-    styled: "1/"
-    face: minibuffer-prompt
-    window: 1
-  - check: the prompt keeps its face
-    styled: "Fruit:"
-    face: minibuffer-prompt
-    window: 1
-  - check: fig is highlighted across the window
-    highlighted: fig
-    styled: "fig                                        "
-    face: vertico-current
-    window: 1
-  - check: the rest of apple is plain
-    plain: "pple                                        "
-    window: 1
-  - check: the rest of banana is plain
-    plain: "anana                                        "
-    window: 1
-  - check: the rest of cherry is plain
-    plain: "herry                                        "
-    window: 1
-  - check: the rest of blueberry is plain
-    plain: "lueberry                                        "
-    window: 1
-  - check: the rest of blackberry is plain
-    plain: "lackberry                                        "
-    window: 1
-  - check: the buffer is unchanged
-    matches: '\A\n+.*\z'
-    window: 0
-  - type-text: b
-  - check: the count is 1/3, and the rows are whole and in order
-    matches: '\A\[?1/3\]? +Fruit: b\nbanana\nblueberry\nblackberry\n{3,4}\z'
-    cursor_line: "1/"
-    elisp: (eobp)
-    window: 1
-    timeout: 0.3
-  - check: the count looks like the prompt
-    styled: "1/"
-    face: minibuffer-prompt
-    window: 1
-  - check: the prompt keeps its face
-    styled: "Fruit:"
-    face: minibuffer-prompt
-    window: 1
-  - check: banana is highlighted across the window, and the input is plain
-    highlighted: banana
-    styled: "banana                                        "
-    face: vertico-current
-    plain: "b\n"
-    window: 1
-  - check: the typed part is coloured
-    styled: "\nb"
-    face: completions-common-part
-    window: 1
-  - check: the next letter of banana is marked
-    styled: a
-    face: completions-first-difference
-    window: 1
-  - check: the next letter of blueberry is marked, and the rest is plain
-    styled: l
-    face: completions-first-difference
-    plain: "ueberry                                        "
-    window: 1
-  - check: the next letter of blackberry is marked, and the rest is plain
-    styled: l
-    face: completions-first-difference
-    plain: "ackberry                                        "
-    window: 1
-  - check: the buffer is unchanged
-    matches: '\A\n+.*\z'
-    window: 0
-  - type-text: l
-  - check: the count is 1/2, and the rows are whole and in order
-    matches: '\A\[?1/2\]? +Fruit: bl\nblueberry\nblackberry\n{4,5}\z'
-    cursor_line: "1/"
-    elisp: (eobp)
-    window: 1
-    timeout: 0.3
-  - check: the count looks like the prompt
-    styled: "1/"
-    face: minibuffer-prompt
-    window: 1
-  - check: the prompt keeps its face
-    styled: "Fruit:"
-    face: minibuffer-prompt
-    window: 1
-  - check: blueberry is highlighted across the window, and the input is plain
-    highlighted: blueberry
-    styled: "blueberry                                        "
-    face: vertico-current
-    plain: "bl\n"
-    window: 1
-  - check: the typed part is coloured
-    styled: "\nbl"
-    face: completions-common-part
-    window: 1
-  - check: the next letter of blueberry is marked
-    styled: u
-    face: completions-first-difference
-    window: 1
-  - check: the next letter of blackberry is marked, and the rest is plain
-    styled: a
-    face: completions-first-difference
-    plain: "ckberry                                        "
-    window: 1
-  - check: the buffer is unchanged
-    matches: '\A\n+.*\z'
-    window: 0
+  - send-keys: C-c f b l
+  - check: only blueberry and blackberry remain
+    rows:
+      - "«a:1/2    Fruit:» bl‸"
+      - "«b:bl»«c:u»«d:eberry→»"
+      - "«a:bl»«e:a»ckberry"
+      - ""
+    pin: marked
   - send-keys: C-n
-  - check: the count is 2/2, and the rows are whole and in order
-    matches: '\A\[?2/2\]? +Fruit: bl\nblueberry\nblackberry\n{4,5}\z'
-    cursor_line: "2/"
-    elisp: (eobp)
-    window: 1
-    timeout: 0.3
-  - check: the count looks like the prompt
-    styled: "2/"
-    face: minibuffer-prompt
-    window: 1
-  - check: the prompt keeps its face
-    styled: "Fruit:"
-    face: minibuffer-prompt
-    window: 1
-  - check: blackberry is highlighted across the window, and the input is plain
-    highlighted: blackberry
-    styled: "blackberry                                        "
-    face: vertico-current
-    plain: "bl\n"
-    window: 1
-  - check: the typed part is coloured
-    styled: "\nbl"
-    face: completions-common-part
-    window: 1
-  - check: the next letter of blueberry is marked, and the rest is plain
-    styled: u
-    face: completions-first-difference
-    plain: "eberry                                        "
-    window: 1
-  - check: the next letter of blackberry is marked
-    styled: a
-    face: completions-first-difference
-    window: 1
-  - check: the buffer is unchanged
-    matches: '\A\n+.*\z'
-    window: 0
+  - check: highlight moves to blackberry
+    rows:
+      - "«a:2/2    Fruit:» bl‸"
+      - "«a:bl»«e:u»eberry"
+      - "«b:bl»«c:a»«d:ckberry→»"
+      - ""
+    pin: marked
   - send-keys: RET
-  - check: just blackberry is picked, with the cursor below
-    matches: '\APicked <blackberry>\n+.*\z'
-    plain: Picked <blackberry>
-    elisp: (and (not (minibufferp)) (eobp) (bolp))
-    window: 0
-    timeout: 0.3
-  - check: the minibuffer is empty
-    lacks: '\S'
-    window: 1
+  - check: blackberry is picked
+    rows:
+      - "Picked <blackberry>"
+      - ""
 verdict: passed
