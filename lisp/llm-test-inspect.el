@@ -17,9 +17,9 @@
 
 (cl-defstruct (llm-test--session (:copier nil))
   "A child in the maintainer's hands.
-NAME is that of its test.  TIMER serves the module's TASK.  The buffers SCREEN
-and STEPS show VIEW, which is the module's plist."
-  name task timer screen steps view)
+DESCRIPTION is that of its test.  TIMER serves the module's TASK.  The buffers
+SCREEN and STEPS show VIEW, which is the module's plist."
+  description task timer screen steps view)
 
 (defvar-local llm-test--session nil
   "The session that this buffer shows.")
@@ -294,7 +294,7 @@ Killing the buffer ends the child.
 (defun llm-test--set-mode (session mode)
   "Put the two buffers of SESSION into MODE."
   (let ((steps (llm-test--session-steps session))
-        (description (ert-test-documentation (ert-get-test (llm-test--session-name session)))))
+        (description (llm-test--session-description session)))
     (dolist (buffer (list (llm-test--session-screen session) steps))
       (with-current-buffer buffer
         ;; Any other change of the mode ends the session.
@@ -327,15 +327,23 @@ Killing the buffer ends the child.
      '((side . bottom) (window-height . 0.4)))))
 
 (defun llm-test--open-session (purpose mode)
-  "Open a session for PURPOSE on the test at point, in buffers with MODE."
-  (let* ((name (llm-test--name-at-point))
-         (entry (get name 'llm-test--entry))
-         (default-directory (llm-test--project-of (llm-test--entry-file entry)))
+  "Open a session for PURPOSE on the test or the finding at point, with MODE."
+  (let* ((finding (and (equal purpose "inspect") (get-text-property (point) 'llm-test-finding)))
+         (name (cond ((not finding) (llm-test--name-at-point))
+                     ((plist-get finding :script) 'llm-test/finding)
+                     (t (user-error "The run was stopped before this finding was confirmed"))))
+         (default-directory (llm-test--project-of
+                             (or (plist-get finding :spec-file)
+                                 (llm-test--entry-file (get name 'llm-test--entry)))))
+         (description (if finding
+                          (car (split-string (plist-get finding :text) "\n"))
+                        (ert-test-documentation (ert-get-test name))))
          (screen (generate-new-buffer (format "*%s*" name)))
          (steps (generate-new-buffer (format "*%s steps*" name)))
-         (session (make-llm-test--session :name name :screen screen :steps steps)))
+         (session (make-llm-test--session :description description :screen screen :steps steps)))
     (setf (llm-test--session-task session)
-          (llm-test--start-task (list :kind "session" :purpose purpose) (list name)
+          (llm-test--start-task (list :kind "session" :purpose purpose :finding finding)
+                                (and (not finding) (list name))
                                 (lambda (_kind view) (setf (llm-test--session-view session) view))))
     (setf (llm-test--session-timer session) (run-with-timer 0 0.01 #'llm-test--tend session))
     (llm-test--set-mode session mode)
@@ -347,7 +355,8 @@ Killing the buffer ends the child.
 ;;;###autoload
 (defun llm-test-inspect ()
   "Replay the test at point up to its failing step, and show its child.
-Point is in a spec or in `*ert*'.  A green test is shown at its start."
+Point is in a spec, in `*ert*', or on a finding of `llm-test-explore'.  A green
+test is shown at its start."
   (interactive)
   (llm-test--open-session "inspect" #'llm-test-inspect-mode))
 

@@ -10,11 +10,12 @@
 ;;; Code:
 
 (require 'llm-test)
+(require 'llm-test-explore)
 (require 'llm-test-mutate)
 
 (defconst llm-test--mcp-hints
   '( :record-hint "To record it, call start-test; with resume, it keeps the steps that hold."
-     :update-hint "To keep that, call start-test with resume, or run-tests with update.")
+     :update-hint "To update it, call start-test with resume, or run-tests with update.")
   "The module's plist of how an agent records a test, and updates it.")
 
 (defun llm-test--mcp-specs (registrations)
@@ -34,6 +35,7 @@ Return the module's answer to a question for specs."
   "Return the module's plist of options for a server of the specs in FOLDERS."
   (pcase-let ((`(,width ,height) (llm-test--frame-size)))
     (list :kind "mcp" :mutation `(:serves-mcp t ,@(llm-test--mutation-options))
+          :exploring `(:serves-mcp t ,@(llm-test--explore-options))
           :spec-folders (vconcat folders) :width width :height height
           ;; If children must be confined and cannot be, no mutant runs at all.
           :confines (condition-case nil (llm-test--confine-p) (user-error t)))))

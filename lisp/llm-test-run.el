@@ -87,9 +87,11 @@ The last parts of a name will do, if they fit one test alone."
 (defun llm-test--plain-command ()
   "Return the command that started this Emacs, if it is plain and short.
 Lisp on a command line may hold a key, and a build tool's is very long.
-That of mutation is changed to run the tests."
-  (let* ((words (cl-substitute "ert-run-tests-batch-and-exit" "llm-test-mutate"
-                               (cdr command-line-args) :test #'equal))
+That of mutation or coverage is changed to run the tests."
+  (let* ((words (cl-substitute-if "ert-run-tests-batch-and-exit"
+                                  (lambda (word)
+                                    (member word '("llm-test-mutate" "llm-test-coverage")))
+                                  (cdr command-line-args)))
          (command (mapconcat #'llm-test--shell-word
                              `(,(car command-line-args) ,@(unless site-run-file '("-Q"))
                                "--batch" ,@words)
@@ -161,11 +163,19 @@ M-x llm-test-update."))))
     (or (alist-get keyword (llm-test--task-providers task))
         (setf (alist-get keyword (llm-test--task-providers task)) (llm-test--provider keyword)))))
 
+(defun llm-test--stand-in-entry ()
+  "Return an entry for a test that the explorer has made, and that is in no spec."
+  (let ((sibling (seq-find (lambda (registered)
+                             (file-in-directory-p (car registered) default-directory))
+                           llm-test--registered)))
+    (make-llm-test--entry
+     :keywords (if sibling (cadr sibling) (llm-test--package-keywords default-directory)))))
+
 (defun llm-test--answer (task kind name question)
   "Answer QUESTION of TASK, which asks for the KIND of the test NAME.
 An error is sent in place of the answer."
-  (let ((default-directory (llm-test--task-directory task))
-        (entry (get (intern name) 'llm-test--entry)))
+  (let* ((default-directory (llm-test--task-directory task))
+         (entry (or (get (intern name) 'llm-test--entry) (llm-test--stand-in-entry))))
     (condition-case problem
         (llm-test--module-answer question
                                  (pcase kind

@@ -36,6 +36,8 @@
 (autoload 'llm-test-record-by-hand "llm-test-inspect" nil t)
 (autoload 'llm-test-mcp "llm-test-mcp")
 (autoload 'llm-test-mutate "llm-test-mutate" nil t)
+(autoload 'llm-test-explore "llm-test-explore" nil t)
+(autoload 'llm-test-coverage "llm-test-explore" nil t)
 (autoload 'llm-test-merge-reports "llm-test-commands")
 (autoload 'llm-test-prune-recordings "llm-test-commands" nil t)
 
@@ -235,10 +237,6 @@ environment variables to pass on, or NAME=value strings."
     (when (called-interactively-p 'interactive)
       (message "Registered %d tests; run them with M-x ert" (length names)))
     names))
-
-(defun llm-test--package-keywords (root)
-  "Return the keywords that put the package in the folder ROOT on the load path."
-  (list :extra-load-path (list (expand-file-name root) (expand-file-name "lisp" root))))
 
 (defun llm-test--register-by-default (&rest _)
   "Register the usual folder, unless specs have been registered."

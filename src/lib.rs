@@ -5,6 +5,7 @@ mod atomic;
 mod child;
 mod deadline;
 mod driver;
+mod explore;
 mod lisp_api;
 mod mcp;
 mod mutation;

@@ -18,18 +18,29 @@
   '(llm-test-probe--run llm-test-probe--set-up-part llm-test-probe--run-idle-timer)
   "The functions from which the probe calls a test's Lisp.")
 
+(defvar llm-test-probe--package-pattern nil
+  "A regular expression for the files of the package that is explored, if one is.")
+
+(defun llm-test-probe--package-file-p (file)
+  "Return t if FILE is a file or a library of the package that is explored."
+  (and llm-test-probe--package-pattern (stringp file)
+       (string-match-p llm-test-probe--package-pattern file)
+       t))
+
 (defun llm-test-probe--own-p (function)
   "Return non-nil if FUNCTION is one of the probe's."
   (and (symbolp function) (string-prefix-p "llm-test-probe-" (symbol-name function))))
 
 (defun llm-test-probe--describe-call (function arguments)
   "Return the module's plist for the call of FUNCTION with ARGUMENTS."
-  (let ((name (and (symbolp function) (symbol-name function))))
+  (let* ((name (and (symbolp function) (symbol-name function)))
+         (file (and name (not (subr-primitive-p (indirect-function function)))
+                    (symbol-file function 'defun))))
     (list :function (or name "lambda")
           ;; The module cuts them shorter, once it has hidden any key.
           :arguments (if arguments (llm-test-probe--print arguments 400) "()")
-          :file (and name (not (subr-primitive-p (indirect-function function)))
-                     (symbol-file function 'defun)))))
+          :file file
+          :in-package (llm-test-probe--package-file-p file))))
 
 (defun llm-test-probe--calls (frames)
   "Return a vector of the innermost calls in FRAMES, from `backtrace-frames'."

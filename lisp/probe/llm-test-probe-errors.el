@@ -187,6 +187,9 @@ It is one if that is its LEVEL, or if Emacs tells in it of the package's error."
   (let ((frames (plist-get noted :frames)))
     (list :message (or (plist-get noted :text)
                        (llm-test-probe--describe (plist-get noted :problem)))
+          :conditions (let ((symbol (car (plist-get noted :problem))))
+                        (and (symbolp symbol)
+                             (vconcat (mapcar #'symbol-name (get symbol 'error-conditions)))))
           :origin (if (or (plist-get noted :thread)
                           (delq nil (mapcar #'llm-test-probe--background-frame-p frames)))
                       "background"

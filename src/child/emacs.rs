@@ -1,13 +1,14 @@
 //! A real Emacs as a [`Child`]: how it starts, is asked, is interrupted and is found dead.
 
 use super::confinement::Rules;
+use super::cpu_time::CpuStopwatch;
 use super::display::{ChildOutput, Display, Terminal, XDisplay};
 use super::folder::{Folder, open_unfollowed};
 use super::launcher::{Child, ChildRecipe, Launcher};
 use super::process::{Process, ProcessTerminal, Warden};
 use super::protocol::{Interruption, Observation, ProbeReport, ProbeRequest};
 use super::{clock, trampoline};
-use crate::deadline::Deadline;
+use crate::deadline::{Deadline, SLICE};
 use crate::step::{DisplayKind, Fixtures, Stop};
 use crate::text::cut;
 use screen::{Grid, Point, RawReport, Size};
@@ -22,6 +23,8 @@ use std::time::Duration;
 const RECOVERY_TIME: Duration = Duration::from_millis(1500);
 /// The first interruption quits, and the second throws to top level.
 const INTERRUPTIONS: usize = 2;
+/// Under a limit of CPU time, how long a request may wait for something at least.
+const LEAST_IDLE_TIME: Duration = Duration::from_secs(3);
 const STDERR_BYTES: i64 = 8192;
 const STDERR_LINES: usize = 10;
 
@@ -69,6 +72,7 @@ struct EmacsChild {
     output: Receiver<ChildOutput>,
     recipe: ChildRecipe,
     courier: Arc<dyn Courier>,
+    busy_limit: Option<Duration>,
 }
 
 impl EmacsChild {
@@ -109,6 +113,7 @@ impl EmacsChild {
             output,
             recipe,
             courier,
+            busy_limit: None,
         };
         child.greet(deadline)?;
         child.recipe.view.show(&child.display);
@@ -150,6 +155,31 @@ impl EmacsChild {
         self.receive(self.recipe.request_timeout, deadline)
     }
 
+    /// Sends `request`, and interrupts Emacs once it has worked for `limit`, or has waited in vain.
+    fn ask_within(
+        &self,
+        limit: Duration,
+        request: ProbeRequest,
+        deadline: &Deadline,
+    ) -> Result<Observation, Stop> {
+        let stopwatch = CpuStopwatch::start(self.process.as_ref().and_then(Process::id));
+        self.deliver(request, deadline)?;
+        let was_busy = loop {
+            if let Some(observation) = self.receive(SLICE, deadline)? {
+                return Ok(observation);
+            } else if stopwatch.busy_time() >= limit {
+                break true;
+            } else if stopwatch.has_idled_for(limit.max(LEAST_IDLE_TIME)) {
+                break false;
+            }
+        };
+        let mut observation = self.interrupt(deadline)?;
+        if let Some(interruption) = &mut observation.interruption {
+            interruption.was_busy = was_busy;
+        }
+        Ok(observation)
+    }
+
     fn interrupt(&self, deadline: &Deadline) -> Result<Observation, Stop> {
         // The file tells the probe that the signal is ours. Without it the child counts as dead.
         let flag = self.folder.join("interrupt");
@@ -162,8 +192,8 @@ impl EmacsChild {
             if observation.interruption.is_none() {
                 // The request ended as the signal was sent, and the next one would be blamed.
                 observation.interruption = Some(Interruption {
-                    backtrace: Vec::new(),
                     in_request: true,
+                    ..Interruption::default()
                 });
                 self.exchange(ProbeRequest::LOOK, deadline)?
                     .ok_or_else(|| self.unresponsive())?;
@@ -236,7 +266,7 @@ impl EmacsChild {
     }
 
     fn unresponsive(&self) -> Stop {
-        Stop::DeadChild(format!(
+        Stop::NoAnswer(format!(
             "The child Emacs did not answer within {} s (llm-test-timeout), and could not be \
              interrupted. It may be stopped, or stuck outside Lisp.",
             self.recipe.request_timeout.as_secs_f64()
@@ -274,10 +304,17 @@ impl EmacsChild {
 
 impl Child for EmacsChild {
     fn ask(&mut self, request: ProbeRequest, deadline: &Deadline) -> Result<Observation, Stop> {
+        if let Some(limit) = self.busy_limit {
+            return self.ask_within(limit, request, deadline);
+        }
         match self.exchange(request, deadline)? {
             Some(observation) => Ok(observation),
             None => self.interrupt(deadline),
         }
+    }
+
+    fn limit_busy_time(&mut self, limit: Option<Duration>) {
+        self.busy_limit = limit;
     }
 
     fn has_drawn(&self) -> bool {

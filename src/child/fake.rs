@@ -10,6 +10,7 @@ use serde_json::Value;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 /// What a fake set-up draws, and the news that it has for the driver's listener.
 pub type FakeSetUp = fn(&ChildRecipe, &[SetUpPart]) -> (String, Option<Value>);
@@ -75,7 +76,12 @@ impl FakeChild {
     fn run_command(&mut self, command: &str, observation: &mut Observation) -> Result<(), Stop> {
         let command = (self.launcher.package)(command);
         match command.split_once(' ').unwrap_or((&command, "")) {
-            ("hang", _) => observation.interruption = Some(Interruption::default()),
+            ("hang", _) => {
+                observation.interruption = Some(Interruption {
+                    was_busy: true,
+                    ..Interruption::default()
+                })
+            }
             ("pending", message) => self.pending_error = Some(message.to_owned()),
             ("exit", _) => return Err(Stop::DeadChild("The child exited.".into())),
             ("draw", text) => self.text += text.trim_end_matches('|'),
@@ -91,9 +97,11 @@ fn is_broken(part: &SetUpPart) -> bool {
 }
 
 fn error(message: String, origin: Origin) -> LispError {
+    let conditions = message.split(": ").take(1).map(str::to_owned).collect();
     LispError {
         message,
         origin,
+        conditions,
         backtrace: Vec::new(),
     }
 }
@@ -141,6 +149,8 @@ impl Child for FakeChild {
         observation.has_subprocesses = self.launcher.has_subprocesses;
         Ok(observation)
     }
+
+    fn limit_busy_time(&mut self, _: Option<Duration>) {}
 
     fn has_drawn(&self) -> bool {
         self.later.is_some()

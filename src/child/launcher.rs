@@ -17,6 +17,10 @@ pub trait Child: Send {
     /// Returns when the child has dealt with `request`, or has been interrupted.
     fn ask(&mut self, request: ProbeRequest, deadline: &Deadline) -> Result<Observation, Stop>;
 
+    /// From now on, interrupts a request once Emacs has worked on it for `limit`, by its CPU time,
+    /// or has waited for some seconds. With `None`, only the timeout of the recipe counts.
+    fn limit_busy_time(&mut self, limit: Option<Duration>);
+
     /// Whether the child has drawn anything since it was last observed.
     fn has_drawn(&self) -> bool;
 

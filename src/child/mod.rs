@@ -2,6 +2,7 @@
 
 mod clock;
 mod confinement;
+mod cpu_time;
 mod display;
 mod emacs;
 mod folder;

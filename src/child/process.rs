@@ -120,6 +120,11 @@ impl Process {
         }
     }
 
+    /// The id of Emacs, if it has started.
+    pub fn id(&self) -> Option<Pid> {
+        self.pid
+    }
+
     /// Makes Emacs enter its debugger, even where quitting is inhibited.
     pub fn interrupt(&self) {
         if let Some(pid) = self.pid {

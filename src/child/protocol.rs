@@ -156,6 +156,9 @@ pub struct Interruption {
     pub backtrace: Vec<BacktraceFrame>,
     /// Whether the child was running the Lisp of `eval-elisp` or of a check.
     pub in_request: bool,
+    /// Whether Emacs had used up its CPU time, rather than waited for something.
+    #[serde(skip)]
+    pub was_busy: bool,
 }
 
 /// What a child showed when it had dealt with a request.

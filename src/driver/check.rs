@@ -3,7 +3,7 @@
 use super::steps::{Driver, StepEnding};
 use super::wait::Wait;
 use crate::child::{ProbeReply, ProbeRequest};
-use crate::step::{Action, Check, CheckContext, Status, Stop, WantedRows};
+use crate::step::{Action, Check, CheckContext, Status, Step, Stop, WantedRows};
 use crate::text::quoted;
 use screen::View;
 use serde_json::json;
@@ -18,6 +18,11 @@ impl Driver {
             Some(seconds) => self.config.stretched(Duration::from_secs_f64(seconds)),
             None => self.config.check_timeout,
         };
+        if check.asks_survival()
+            && let Some(mishap) = self.mishap()?
+        {
+            return Ok(StepEnding::new(Status::Fails, mishap));
+        }
         let wait = Wait::new(timeout);
         let mut pause = FIRST_PAUSE;
         loop {
@@ -36,6 +41,25 @@ impl Driver {
             }
             pause = (pause * 2).min(LONGEST_PAUSE);
         }
+    }
+
+    /// What has gone wrong in the last action, or in the work that it has left pending.
+    fn mishap(&mut self) -> Result<Option<String>, Stop> {
+        self.ask(ProbeRequest::LastLook)?;
+        let is_action = |step: &Step| step.action().is_some_and(Action::is_input);
+        let start = self.log.steps.iter().rposition(is_action).unwrap_or(0);
+        let steps = &self.log.steps[start..];
+        if self.interruption.is_some() || steps.iter().any(|step| step.hung) {
+            // The failure of this check tells of the hang, which must not make the check an error.
+            self.interruption = None;
+            return Ok(Some("Emacs hung, and had to be interrupted.".to_owned()));
+        }
+        let mut errors = steps
+            .iter()
+            .flat_map(|step| &step.errors)
+            .chain(&self.errors);
+        let error = errors.find(|error| !error.is_user_error());
+        Ok(error.map(|error| format!("An error was signalled: {}", error.message)))
     }
 
     fn check_once(&mut self, check: &Check) -> Result<StepEnding, Stop> {

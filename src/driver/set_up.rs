@@ -28,9 +28,12 @@ impl Driver {
         let mut driver = Self {
             config: config.clone(),
             folders: config.folders.with_child(child.root()),
+            log: Log {
+                root: child.root().to_owned(),
+                ..Log::default()
+            },
             child,
             deadline: config.deadline.renewed(),
-            log: Log::default(),
             screen: Arc::default(),
             errors: Vec::new(),
             libraries: Vec::new(),
@@ -38,6 +41,7 @@ impl Driver {
             has_subprocesses: false,
             face: None,
             mouse: Mouse::default(),
+            busy_limit: None,
             given_letters: StyleLetters::default(),
         };
         let reply = driver.run_set_up()?;

@@ -8,7 +8,7 @@ use crate::deadline::Deadline;
 use crate::step::{Action, Attempt, LispError, Log, NamedFolders, Origin, Status, Step, Stop};
 use crate::text::cut;
 use screen::{Attributes, Screen, Size, StyleLetters};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -37,6 +37,7 @@ pub struct Driver {
     /// The attributes of the face that the last request named.
     pub(super) face: Option<Attributes>,
     pub(super) mouse: Mouse,
+    pub(super) busy_limit: Option<Duration>,
     /// The styles that the letters in given pins have stood for. The log has letters of its own,
     /// since new pins may come between the steps of a script.
     pub(super) given_letters: StyleLetters,
@@ -80,14 +81,16 @@ impl Driver {
         self.config.stretched(wait)
     }
 
-    /// The folder that holds the child's home and temporary files.
-    pub fn root(&self) -> &Path {
-        self.child.root()
-    }
-
     /// Whether the child had subprocesses when it was last observed.
     pub fn has_subprocesses(&self) -> bool {
         self.has_subprocesses
+    }
+
+    /// From now on, counts an action as a hang once Emacs has worked on it for `limit`, stretched.
+    /// With `None`, `llm-test-timeout` decides again.
+    pub fn limit_busy_time(&mut self, limit: Option<Duration>) {
+        self.busy_limit = limit.map(|limit| self.stretched(limit));
+        self.child.limit_busy_time(self.busy_limit);
     }
 
     /// Carries `action` out. The step is logged even if the test stops in it.
@@ -166,6 +169,11 @@ impl Driver {
             .interruption
             .as_ref()
             .is_some_and(|interruption| !is_own_loop(interruption));
+        let busy = self
+            .interruption
+            .as_ref()
+            .filter(|interruption| interruption.was_busy);
+        let busy_calls = busy.map(|interruption| interruption.backtrace.clone());
         let (status, detail) = match (self.take_interruption(), &acted) {
             (Some(interruption), _) => (Status::Error, interruption),
             (None, Ok(ending)) => (
@@ -197,6 +205,7 @@ impl Driver {
             screen,
             errors,
             hung,
+            busy_calls,
         });
         acted?;
         Ok(&self.log.steps[index])
@@ -298,6 +307,7 @@ impl Driver {
             self.keep_error(LispError {
                 message,
                 origin: Origin::Request,
+                conditions: Vec::new(),
                 backtrace,
             });
         }
@@ -349,11 +359,19 @@ impl Driver {
 
     /// The account of an interruption that no step has told of yet.
     pub(super) fn take_interruption(&mut self) -> Option<String> {
-        let backtrace = self.interruption.take()?.backtrace;
-        let seconds = self.config.action_timeout.as_secs_f64();
-        let mut account = format!(
-            "Emacs was still busy after {seconds} s (llm-test-timeout), and was interrupted"
-        );
+        let Interruption {
+            backtrace,
+            was_busy,
+            ..
+        } = self.interruption.take()?;
+        let limit = match self.busy_limit.filter(|_| was_busy) {
+            Some(limit) => format!("{} s of CPU time", limit.as_secs_f64()),
+            None => format!(
+                "{} s (llm-test-timeout)",
+                self.config.action_timeout.as_secs_f64()
+            ),
+        };
+        let mut account = format!("Emacs was still busy after {limit}, and was interrupted");
         account += if backtrace.is_empty() { "." } else { " in:" };
         for call in backtrace {
             account += &format!("\n  {call}");

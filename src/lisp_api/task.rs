@@ -5,12 +5,14 @@ use super::specs::tests_of;
 use crate::spec::Test;
 use crate::step::Stop;
 use crate::task::{
-    Event, Inbox, NoticeKind, Question, SpecList, Task, TaskContext, TaskEnding, without_panic,
+    Event, Inbox, NoticeKind, Question, SigintGuard, SpecList, Task, TaskContext, TaskEnding,
+    without_panic,
 };
-use crate::{mcp, mutation, run, session};
+use crate::{explore, mcp, mutation, run, session};
 use emacs::{Env, IntoLisp, Result, Value, Vector, defun};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::json;
 use std::cell::RefCell;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
@@ -21,8 +23,10 @@ use std::time::Duration;
 enum TaskKind {
     Ert(run::RunOptions),
     Mutate(mutation::MutationOptions),
-    Mcp(mcp::ServerOptions),
-    Session { purpose: session::SessionPurpose },
+    Mcp(Box<mcp::ServerOptions>),
+    Explore(explore::ExploreOptions),
+    Coverage(explore::ExploreOptions),
+    Session(session::SessionOptions),
 }
 
 /// Hands an order from Lisp to a task, or says what is wrong with it.
@@ -59,7 +63,7 @@ impl LispTask {
 }
 
 /// Start the task that the plist OPTIONS describes, on the vector TESTS, and return it.
-/// Its :kind is "ert", "mutate", "mcp" or "session".
+/// Its :kind is "ert", "mutate", "explore", "coverage", "mcp" or "session".
 #[defun(user_ptr)]
 fn start(options: Value<'_>, tests: Vector<'_>) -> Result<LispTask> {
     let tests: Vec<Test> = tests_of(tests)?;
@@ -71,10 +75,24 @@ fn start(options: Value<'_>, tests: Vector<'_>) -> Result<LispTask> {
             LispTask::start::<()>(move |context, _| mutation::run(context, &options, &tests))
         }
         TaskKind::Mcp(options) => {
-            LispTask::start::<()>(move |context, _| mcp::serve(context, options))
+            LispTask::start::<()>(move |context, _| mcp::serve(context, *options))
         }
-        TaskKind::Session { purpose } => LispTask::start(move |context, orders| {
-            session::serve(context, &tests[0], purpose, orders)
+        TaskKind::Explore(options) => LispTask::start::<()>(move |context, _| {
+            let _sigint = options
+                .stops_on_sigint
+                .then(|| SigintGuard::cancelling(&context.cancellation));
+            let mut show = |finding| {
+                context
+                    .controller
+                    .notify(NoticeKind::Finding, json!(finding))
+            };
+            explore::run(context, &options, &tests, &mut show)
+        }),
+        TaskKind::Coverage(options) => {
+            LispTask::start::<()>(move |context, _| explore::coverage(context, &options, &tests))
+        }
+        TaskKind::Session(options) => LispTask::start(move |context, orders| {
+            session::serve(context, tests.first(), &options, orders)
         }),
     };
     started.or_else(|stop| refuse(options.env, &stop.to_string()))

@@ -26,7 +26,7 @@ pub enum ToolError {
     #[error("There are no specs yet. Write one in the folder that list-tests names.")]
     NoSpecs,
     #[error("{0}")]
-    NoMutation(String),
+    Unfinished(String),
     #[error("There is no test {name}.{guess} list-tests gives the names.")]
     UnknownTest { name: String, guess: String },
     #[error("{0} needs the argument `test`: a name that list-tests gives and start-test opens.")]

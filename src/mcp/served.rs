@@ -1,6 +1,7 @@
 //! The specs that are served, and what the server remembers of them.
 
 use super::call::ToolError;
+use crate::explore::ExploreOptions;
 use crate::mutation::MutationOptions;
 use crate::recording::Recording;
 use crate::results::TestResult;
@@ -19,6 +20,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub struct ServerOptions {
     /// The options of `mutate`, which include those of every run.
     pub mutation: MutationOptions,
+    /// The options of `explore` and `coverage`.
+    pub exploring: ExploreOptions,
     pub spec_folders: Vec<PathBuf>,
     pub width: u16,
     pub height: u16,

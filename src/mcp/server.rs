@@ -109,6 +109,8 @@ impl Server<'_> {
             "list-tests" => self.start_task(call, suite_tools::list_tests),
             "run-tests" => self.start_task(call, suite_tools::run_tests),
             "mutate" => self.start_task(call, suite_tools::mutate),
+            "explore" => self.start_task(call, suite_tools::explore),
+            "coverage" => self.start_task(call, suite_tools::coverage),
             _ => self.pass_to_test(call),
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 use super::call::{McpCall, ToolError, ToolResult};
 use super::served::{ServedSpecs, ServerOptions, find, full_name, read_specs, verdict};
+use crate::explore::{self, ExploreOptions};
 use crate::mutation::{self, MutationOptions};
 use crate::recording::{Finder, Whereabouts};
 use crate::run::{SharedByJobs, Suite};
@@ -13,7 +14,7 @@ use crate::text::{indent, printable, relative};
 use screen::Size;
 use serde::Deserialize;
 
-/// The arguments of `list-tests`.
+/// The arguments of `list-tests` and `coverage`.
 #[derive(Deserialize)]
 struct NoArguments {}
 
@@ -31,6 +32,15 @@ struct MutateArguments {
     files: Option<Vec<String>>,
     since: Option<String>,
     mutants: Option<usize>,
+}
+
+/// The arguments of `explore`.
+#[derive(Deserialize)]
+struct ExploreArguments {
+    libraries: Option<Vec<String>>,
+    actions: Option<usize>,
+    seed: Option<u64>,
+    save: Option<bool>,
 }
 
 pub fn list_tests(
@@ -131,9 +141,62 @@ pub fn mutate(
         sample_size: mutants.or(usual.sample_size),
         ..usual
     };
-    let TaskEnding { text, status } = mutation::run(context, &options, &read_specs(context)?.tests);
+    reply_of(mutation::run(
+        context,
+        &options,
+        &read_specs(context)?.tests,
+    ))
+}
+
+pub fn explore(
+    served: &ServedSpecs,
+    context: &TaskContext,
+    call: &McpCall,
+) -> Result<ToolResult, ToolError> {
+    let ExploreArguments {
+        libraries,
+        actions,
+        seed,
+        save,
+    } = call.read_arguments()?;
+    let usual = served.options.exploring.clone();
+    let options = ExploreOptions {
+        libraries: libraries.unwrap_or(usual.libraries),
+        actions: actions.unwrap_or(usual.actions),
+        seed: seed.or(usual.seed),
+        saves: save.unwrap_or(usual.saves),
+        ..usual
+    };
+    let mut texts = Vec::new();
+    let ending = explore::run(
+        context,
+        &options,
+        &read_specs(context)?.tests,
+        &mut |finding| texts.push(finding.text),
+    );
+    texts.push(ending.text);
+    reply_of(TaskEnding {
+        text: texts.join("\n"),
+        ..ending
+    })
+}
+
+pub fn coverage(
+    served: &ServedSpecs,
+    context: &TaskContext,
+    call: &McpCall,
+) -> Result<ToolResult, ToolError> {
+    let NoArguments {} = call.read_arguments()?;
+    reply_of(explore::coverage(
+        context,
+        &served.options.exploring,
+        &read_specs(context)?.tests,
+    ))
+}
+
+fn reply_of(TaskEnding { text, status }: TaskEnding) -> Result<ToolResult, ToolError> {
     match status {
-        TaskEnding::UNFINISHED => Err(ToolError::NoMutation(text)),
+        TaskEnding::UNFINISHED => Err(ToolError::Unfinished(text)),
         _ => Ok(text.into()),
     }
 }

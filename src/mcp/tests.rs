@@ -20,6 +20,7 @@ impl Client {
         let ((input, requests), (replies, output)) = (pipe().unwrap(), pipe().unwrap());
         let options = json!({
             "mutation": {"directory": project.root(), "files": [], "sample": 1},
+            "exploring": {"spec-folder": project.spec_folder(), "libraries": [], "actions": 9},
             "spec-folders": [project.spec_folder()], "width": 80, "height": 40,
         });
         let (context, options) = (

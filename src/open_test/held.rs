@@ -93,7 +93,7 @@ impl OpenTest {
         {
             return None;
         }
-        let recording = Recording::new(&env.test, driver.log(), true, &env.masks_for(driver));
+        let recording = Recording::new(&env.test, driver.log(), true, &env.masks_in(driver.log()));
         let disagreement = env.disagreement_of_others(&recording)?;
         let kept = driver.log().kept_steps();
         if let Some(&index) = disagreement.step.and_then(|number| kept.get(number - 1))
@@ -111,13 +111,13 @@ impl OpenTest {
             test,
             &log,
             !test.expected_failure,
-            &self.env.masks_for(&self.driver),
+            &self.env.masks_in(self.driver.log()),
         )
     }
 
     /// Ends the child. Returns what happened in it, and the recording of that with a verdict.
     pub fn finish(self, passed: bool) -> (Log, Recording) {
-        let masks = self.env.masks_for(&self.driver);
+        let masks = self.env.masks_in(self.driver.log());
         let log = self.driver.close();
         let recording = Recording::new(&self.env.test, &log, passed, &masks);
         (log, recording)

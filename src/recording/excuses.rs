@@ -2,7 +2,7 @@
 
 use super::mask::Masks;
 use super::steps::Recording;
-use crate::step::{Action, LispError, Origin};
+use crate::step::{Check, LispError, Origin};
 
 /// The recorded errors, masked, each with the stretch of steps in which it came.
 ///
@@ -12,6 +12,8 @@ pub(super) struct Excuses {
     errors: Vec<(usize, String)>,
     /// The stretch of each step.
     stretches: Vec<usize>,
+    /// The stretches that have a `survives` check, which excuses any `user-error`.
+    surviving: Vec<usize>,
 }
 
 impl Excuses {
@@ -19,10 +21,12 @@ impl Excuses {
         let at_start = recording.start_errors.iter();
         let mut errors: Vec<_> = at_start.map(|error| (0, masks.error(error))).collect();
         let mut stretches = Vec::new();
-        let mut stretch = 0;
+        let (mut stretch, mut surviving) = (0, Vec::new());
         for step in &recording.steps {
-            if !matches!(step.action, Action::Check(_) | Action::Sleep { .. }) {
+            if step.action.is_input() {
                 stretch += 1;
+            } else if step.check().is_some_and(Check::asks_survival) {
+                surviving.push(stretch);
             }
             stretches.push(stretch);
             errors.extend(
@@ -31,7 +35,11 @@ impl Excuses {
                     .map(|error| (stretch, masks.error(error))),
             );
         }
-        Self { errors, stretches }
+        Self {
+            errors,
+            stretches,
+            surviving,
+        }
     }
 
     /// The masked messages of those `errors` that are not excused at the step with `index`.
@@ -48,6 +56,7 @@ impl Excuses {
             let message = masks.error(&error.message);
             let mut recorded = self.errors.iter().filter(|(_, known)| *known == message);
             let is_excused = match error.origin {
+                _ if error.is_user_error() && self.surviving.contains(&stretch) => true,
                 Origin::Command => recorded.any(|(other, _)| *other == stretch),
                 Origin::Background => recorded.next().is_some(),
                 // The step's status tells of it.

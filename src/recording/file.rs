@@ -35,6 +35,14 @@ impl RecordingFile {
         Self { path, bytes }
     }
 
+    /// The script `text`, as if it had been read from `path`.
+    pub fn unsaved(path: PathBuf, text: &str) -> Self {
+        Self {
+            path,
+            bytes: Ok(text.as_bytes().into()),
+        }
+    }
+
     /// Reads the recording for `test`, with screens that fit it. Messages name files from `base`.
     pub fn read(&self, test: &Test, base: &Path) -> Result<Recording, Stop> {
         let mut recording = self.read_steps(base).map_err(Stop::Recording)?;

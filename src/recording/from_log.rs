@@ -17,7 +17,7 @@ impl Recording {
         let mut errors = Vec::new();
         let mut previous = &log.start;
         for (index, step) in log.steps.iter().enumerate() {
-            errors.extend(masks.errors(&step.screen));
+            errors.extend(masks.errors(&step.errors));
             let Some(action) = step.action().filter(|_| kept.binary_search(&index).is_ok()) else {
                 continue;
             };
@@ -43,7 +43,7 @@ impl Recording {
         }
         Self {
             heading: Heading::new(test, &log.environment, masks.detail()),
-            start_errors: masks.errors(&log.start),
+            start_errors: masks.errors(&log.start_errors),
             screens: Some(screens_of(log, &kept, masks)),
             origin: None,
             steps,

@@ -1,6 +1,6 @@
 //! Takes out of a recording what differs from run to run or from machine to machine.
 
-use crate::step::{Action, NamedFolders};
+use crate::step::{Action, LispError, NamedFolders, Origin};
 use once_cell::sync::Lazy;
 use regex::{NoExpand, Regex};
 use screen::{Detail, Line, LineKind, Screen, Transcript};
@@ -116,14 +116,12 @@ impl Masks {
         masked.replace('‘', "`").replace('’', "'")
     }
 
-    /// The masked errors of `screen`.
-    pub fn errors(&self, screen: &Screen) -> Vec<String> {
-        screen
-            .snapshot
-            .errors
+    /// The masked messages of those `errors` that no step's own result tells of.
+    pub fn errors(&self, errors: &[LispError]) -> Vec<String> {
+        let unhandled = errors
             .iter()
-            .map(|message| self.error(message))
-            .collect()
+            .filter(|error| error.origin != Origin::Request);
+        unhandled.map(|error| self.error(&error.message)).collect()
     }
 
     /// `action` with names in place of this machine's folders.

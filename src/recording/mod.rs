@@ -22,7 +22,7 @@ pub use file::RecordingFile;
 pub use finder::{Finder, Whereabouts, unused};
 pub use mask::Masks;
 pub use old_names::is_same_test;
-pub use replay::{Drift, Mismatch, Replay, Replayed};
+pub use replay::{Drift, KNOWN_HANG_TIME, Mismatch, Replay, Replayed};
 pub use script::step_text;
 pub use steps::Recording;
 pub use store::{SaveError, save, script_path};

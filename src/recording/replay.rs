@@ -14,6 +14,9 @@ use std::time::Duration;
 /// How long to wait for a change that a subprocess made in time for the recorded screen.
 const WAIT_AFTER_STEP: Duration = Duration::from_secs(1);
 
+/// The CPU time after which a step that is known to hang counts as hanging still.
+pub const KNOWN_HANG_TIME: Duration = Duration::from_secs(3);
+
 /// How a replayed screen differs from the recorded one, beyond what earlier steps showed.
 #[derive(Debug)]
 pub struct Drift {
@@ -254,7 +257,17 @@ impl<'r> Replay<'r> {
             index + 1,
             cut(&recorded.action.short_title(), 200)
         );
-        let step = self.repeat(&place, recorded, index)?;
+        let is_known_crash = self.recording.is_known_crash(index);
+        self.driver
+            .limit_busy_time(is_known_crash.then_some(KNOWN_HANG_TIME));
+        let step = match self.repeat(&place, recorded, index) {
+            Err(EarlyEnd::Stopped(Stop::DeadChild(how))) if is_known_crash => {
+                return Ok(Some(Outcome::Failed(
+                    self.placed(format!("Emacs did not survive {place}\n{how}")),
+                )));
+            }
+            step => step?,
+        };
         let before = self.move_to(
             self.screens_of(index).map(|screens| &screens.after),
             &step.screen,
@@ -265,7 +278,9 @@ impl<'r> Replay<'r> {
             status => status,
         };
         match (expected, step.status) {
-            _ if step.hung => return Err(self.step_differs(&place, index, &step)),
+            _ if step.hung && !is_known_crash => {
+                return Err(self.step_differs(&place, index, &step));
+            }
             (Status::Fails, Status::Fails) => {
                 self.still_failing.push(format!("{place}: {}", step.detail))
             }

@@ -169,6 +169,18 @@ impl Recording {
         ))
     }
 
+    /// Whether the step with `index` is known to hang or to end Emacs: it has `result: error`, and
+    /// a `survives` check fails after it.
+    pub(super) fn is_known_crash(&self, index: usize) -> bool {
+        let mut later = self.steps[index + 1..]
+            .iter()
+            .take_while(|step| !step.action.is_input());
+        let tells_of_it = |step: &RecordedStep| {
+            step.status == Status::Fails && step.check().is_some_and(Check::asks_survival)
+        };
+        self.steps[index].status == Status::Error && later.any(tells_of_it)
+    }
+
     /// The checks that must hold in `test`, after the first `skipped` steps.
     fn holding_checks(&self, test: &Test, skipped: usize) -> impl Iterator<Item = &Check> {
         let expects_failure = test.expected_failure;

@@ -26,6 +26,24 @@ pub struct PlacedCall {
     pub line: Option<usize>,
 }
 
+impl PlacedCall {
+    /// The call on an indented line, after a newline. `*ert*` makes a link of its `at FILE:LINE`.
+    pub fn line_of_text(&self) -> String {
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => format!("\n  {}  at {file}:{line}", self.call),
+            _ => format!("\n  {}", self.call),
+        }
+    }
+}
+
+/// `backtrace` with each call on a line of its own, after a newline. Files are named from `base`.
+pub fn calls(backtrace: &[BacktraceFrame], base: &Path) -> String {
+    backtrace
+        .iter()
+        .map(|call| place(call, base).line_of_text())
+        .collect()
+}
+
 /// The last errors of `log`, each once. Files are named from `base`.
 pub fn traces(log: &Log, base: &Path) -> Vec<TracedError> {
     let later = log.steps.iter().map(|step| &step.errors);
@@ -67,28 +85,34 @@ fn place(call: &BacktraceFrame, base: &Path) -> PlacedCall {
     }
 }
 
-/// The line of the form that defines `function` in `source`, such as `(defun NAME`.
-fn definition_line(source: &Path, function: &str) -> Option<usize> {
+/// The line of the form that defines `name` in `source`, such as `(defun NAME`. A function comes
+/// before a variable of the same name.
+pub fn definition_line(source: &Path, name: &str) -> Option<usize> {
     // Opening a pipe would wait for ever.
     if !source.is_file() {
         return None;
     }
     let bytes = std::fs::read(source).ok()?;
-    let defines_it = |line: &str| {
+    let text = String::from_utf8_lossy(&bytes);
+    let definition = |(line, number): (&str, usize)| {
         let mut words = line
             .split([' ', '\t', '(', ')', '\''])
             .filter(|word| !word.is_empty());
-        let definer = words.next().unwrap_or_default();
-        let defines_variable = ["defvar", "defconst", "defcustom"]
+        let definer = words.next()?;
+        let is_variable = ["defvar", "defconst", "defcustom"]
             .iter()
             .any(|word| definer.starts_with(word));
-        line.trim_start().starts_with('(')
+        let defines_it = line.trim_start().starts_with('(')
             && definer.contains("def")
-            && !defines_variable
-            && words.next() == Some(function)
+            && words.next() == Some(name);
+        defines_it.then_some((is_variable, number))
     };
-    let index = String::from_utf8_lossy(&bytes)
+    let mentions = text
         .lines()
-        .position(defines_it)?;
-    Some(index + 1)
+        .zip(1..)
+        .filter(|(line, _)| line.contains(name));
+    mentions
+        .filter_map(definition)
+        .min()
+        .map(|(_, number)| number)
 }

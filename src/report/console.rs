@@ -1,6 +1,6 @@
 //! A result as plain text, for a terminal, a CI log or `*ert*`.
 
-use super::backtrace::{TracedError, traces};
+use super::backtrace::{PlacedCall, TracedError, traces};
 use crate::recording::{Drift, Mismatch};
 use crate::results::{TestResult, Update};
 use crate::step::{Log, Outcome, Status, Usage};
@@ -87,21 +87,18 @@ pub fn backtraces(log: &Log, base: &Path) -> Vec<String> {
     traces(log, base).iter().filter_map(backtrace).collect()
 }
 
-/// Formats the backtrace of `trace`, if it has one. `*ert*` makes a link of each `at FILE:LINE`
-/// that ends a line.
+/// Formats the backtrace of `trace`, if it has one.
 fn backtrace(trace: &TracedError) -> Option<String> {
     if trace.backtrace.is_empty() {
         return None;
     }
     let first_line = trace.message.lines().next().unwrap_or_default();
-    let mut text = format!("Backtrace of {}", cut(first_line, 200));
-    for placed in &trace.backtrace {
-        text += &format!("\n  {}", placed.call);
-        if let (Some(file), Some(line)) = (&placed.file, placed.line) {
-            text += &format!("  at {file}:{line}");
-        }
-    }
-    Some(text)
+    let calls: String = trace
+        .backtrace
+        .iter()
+        .map(PlacedCall::line_of_text)
+        .collect();
+    Some(format!("Backtrace of {}{calls}", cut(first_line, 200)))
 }
 
 /// The last lines of the child's `*Messages*`, if it has any of its own.

@@ -17,7 +17,7 @@ pub enum StepSource {
 }
 
 /// How a replay compares with its recording.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Comparison {
     pub drift: Vec<Drift>,
     pub mismatch: Option<Mismatch>,

@@ -25,13 +25,8 @@ pub enum Plan {
 
 impl Plan {
     pub fn new(test: &Test, settings: &Settings, mode: Mode, finder: &Finder) -> Self {
-        if let Some(reason) = test.skip() {
+        if let Some(reason) = Self::reason_to_skip(test, settings) {
             return Self::Skip(reason);
-        }
-        if let Some(version) = settings.version()
-            && let Some(needed) = test.versions().unmet_by(&version)
-        {
-            return Self::Skip(format!("it needs {needed}, and this is {version}"));
         }
         let find = || finder.find(test, settings.size());
         match mode {
@@ -51,6 +46,15 @@ impl Plan {
                 other => Self::Missing(other),
             },
         }
+    }
+
+    /// Why `test` is not run in any mode, if it is not.
+    pub fn reason_to_skip(test: &Test, settings: &Settings) -> Option<String> {
+        test.skip().or_else(|| {
+            let version = settings.version()?;
+            let needed = test.versions().unmet_by(&version)?;
+            Some(format!("it needs {needed}, and this is {version}"))
+        })
     }
 
     pub fn may_need_model(&self) -> bool {

@@ -23,7 +23,7 @@ impl LaterSteps<'_> {
             return Ok(false);
         }
         self.passed += 1;
-        let masks = open.env.masks_for(&open.driver);
+        let masks = open.env.masks_in(open.driver.log());
         self.recording
             .take_step(self.passed, &mut open.driver, &masks)
     }

@@ -3,7 +3,7 @@
 use super::by_hand;
 use super::link::{Motion, Order, UserLink};
 use super::view::{SessionView, StepLine};
-use crate::recording::{Finder, Recording, Replay};
+use crate::recording::{Finder, Recording, RecordingFile, Replay};
 use crate::report;
 use crate::step::{Action, Status, Stop};
 use crate::test_env::TestEnv;
@@ -19,6 +19,20 @@ pub fn run(env: &TestEnv, link: &mut UserLink) -> Result<(), Stop> {
             env.name_of(&env.file)
         )));
     };
+    step_through(env, link, file)
+}
+
+/// The same for the `script` of a finding. It stops where the bug shows, as if that were news.
+pub fn run_unsaved(mut env: TestEnv, link: &mut UserLink, script: &str) -> Result<(), Stop> {
+    env.test.expected_failure = false;
+    step_through(
+        &env,
+        link,
+        &RecordingFile::unsaved(env.file.clone(), script),
+    )
+}
+
+fn step_through(env: &TestEnv, link: &mut UserLink, file: &RecordingFile) -> Result<(), Stop> {
     let recording = env.read_recording(file)?;
     link.view.steps = StepLine::of_recording(&recording, 0);
     link.say("Replaying...");
@@ -37,6 +51,7 @@ pub fn run(env: &TestEnv, link: &mut UserLink) -> Result<(), Stop> {
         link.view.differences = Change::list(&replay.differences());
         link.view.script = recording
             .line_of(taken)
+            .filter(|_| file.path.exists())
             .map(|line| (file.path.clone(), line));
         match link.next_order(&mut replay.driver)? {
             Order::Act(action) => {
@@ -93,7 +108,7 @@ fn accept_rows(env: &TestEnv, script: &Recording, replay: &Replay) -> Result<(),
     }
     let accepted =
         Action::Check(check.with_rows(&rows.fitted_to(&nearest, &mut log.letters.clone())));
-    let accepted = env.masks_for(&replay.driver).hide_paths(&accepted);
+    let accepted = env.masks_in(replay.driver.log()).hide_paths(&accepted);
     if script.action(number) == Some(&accepted) {
         return Err("The rows are right. Other evidence of this check fails.".into());
     }

@@ -6,4 +6,4 @@ mod link;
 mod serve;
 mod view;
 
-pub use serve::{SessionPurpose, serve};
+pub use serve::{SessionOptions, serve};

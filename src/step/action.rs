@@ -113,6 +113,11 @@ impl Action {
         }
     }
 
+    /// Whether this does something in Emacs, as a check or a wait does not.
+    pub fn is_input(&self) -> bool {
+        !matches!(self, Self::Check(_) | Self::Sleep { .. })
+    }
+
     /// Whether this evaluates Lisp of its own.
     pub fn runs_lisp(&self) -> bool {
         match self {

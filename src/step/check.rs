@@ -93,6 +93,7 @@ impl UnreadArguments {
         evidence.extend(self.take_text("plain")?.map(Evidence::Plain));
         evidence.extend(self.take_text("cursor_line")?.map(Evidence::CursorLine));
         evidence.extend(self.take_text("elisp")?.map(Evidence::Elisp));
+        evidence.extend((self.take("survives")? == Some(true)).then_some(Evidence::Survives));
         Ok(evidence)
     }
 }
@@ -138,6 +139,10 @@ impl Check {
         let lower_case = self.expectation.to_lowercase();
         let words: Vec<&str> = lower_case.split_whitespace().collect();
         words.join(" ")
+    }
+
+    pub fn asks_survival(&self) -> bool {
+        self.evidence.contains(&Evidence::Survives)
     }
 
     /// The evidence `rows`, if the check has it.
@@ -202,6 +207,7 @@ impl Evidence {
             Self::Plain(text) => vec![("plain", json!(text))],
             Self::CursorLine(text) => vec![("cursor_line", json!(text))],
             Self::Elisp(code) => vec![("elisp", json!(code))],
+            Self::Survives => vec![("survives", json!(true))],
         }
     }
 }

@@ -17,11 +17,19 @@ pub enum Evidence {
     InOrder(Vec<String>),
     Matches(Pattern),
     Lacks(Pattern),
-    Highlighted { text: String, style: Option<String> },
-    Styled { text: String, look: WantedLook },
+    Highlighted {
+        text: String,
+        style: Option<String>,
+    },
+    Styled {
+        text: String,
+        look: WantedLook,
+    },
     Plain(String),
     CursorLine(String),
     Elisp(String),
+    /// The action before the check did not hang, and signalled nothing but a `user-error`.
+    Survives,
 }
 
 /// How styled text is to be drawn.
@@ -123,6 +131,8 @@ impl Evidence {
                 })
             }
             Self::Elisp(_) => context.lisp_objection.clone(),
+            // No screen tells this, and the driver has judged it before it looks.
+            Self::Survives => None,
         }
     }
 
@@ -160,7 +170,7 @@ impl Evidence {
                     |drawn: &str| regex.find_iter(drawn).map(|found| found.range()).collect();
                 screen.regions(window, Rows::All, &find)
             }
-            Self::Elisp(_) => Vec::new(),
+            Self::Elisp(_) | Self::Survives => Vec::new(),
         }
     }
 

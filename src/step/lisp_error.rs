@@ -13,9 +13,21 @@ const LONGEST_ARGUMENTS: usize = 60;
 pub struct LispError {
     pub message: String,
     pub origin: Origin,
+    /// The error's symbol, and then its more general ones. A warning has none.
+    #[serde(default)]
+    pub conditions: Vec<String>,
     /// The innermost call first.
     #[serde(default)]
     pub backtrace: Vec<BacktraceFrame>,
+}
+
+impl LispError {
+    /// Whether this tells the user of a slip of their own, rather than of a bug.
+    pub fn is_user_error(&self) -> bool {
+        self.conditions
+            .iter()
+            .any(|condition| condition == "user-error")
+    }
 }
 
 /// What kind of code signalled an error that the package did not handle.
@@ -31,13 +43,16 @@ pub enum Origin {
 }
 
 /// One line of a backtrace.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
 pub struct BacktraceFrame {
     pub function: String,
     /// As a printed list.
     pub arguments: String,
     /// The file that the function was loaded from.
     pub file: Option<PathBuf>,
+    /// Whether the function is of the package that is explored.
+    pub in_package: bool,
 }
 
 impl fmt::Display for BacktraceFrame {

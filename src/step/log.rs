@@ -1,9 +1,10 @@
 //! What was done in a child, and what came of it.
 
-use super::{Action, Check, LispError};
+use super::{Action, BacktraceFrame, Check, LispError};
 use screen::{Point, Screen, StyleLetters};
 use serde::Deserialize;
 use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -45,6 +46,8 @@ pub struct Step {
     pub errors: Vec<LispError>,
     /// Whether Emacs had to be interrupted, other than in the step's own Lisp.
     pub hung: bool,
+    /// The calls in which Emacs was interrupted, if that was because it had used up its CPU time.
+    pub busy_calls: Option<Vec<BacktraceFrame>>,
     pub duration: Duration,
     /// Where the mouse went, if the step moved it.
     pub pointer: Option<Point>,
@@ -105,6 +108,8 @@ pub struct Environment {
 #[derive(Debug, Default, Clone)]
 pub struct Log {
     pub environment: Environment,
+    /// The folder that held the child's home and temporary files.
+    pub root: PathBuf,
     /// The screen after set-up.
     pub start: Arc<Screen>,
     pub start_errors: Vec<LispError>,

@@ -18,9 +18,12 @@ pub enum Stop {
     OutOfTime(Duration),
     #[error("No call came for half an hour, so the test was closed.")]
     Idle,
-    /// The child did not start, has died, or no longer answers.
+    /// The child did not start, or has died.
     #[error("{0}")]
     DeadChild(String),
+    /// The child no longer answers, and cannot be interrupted.
+    #[error("{0}")]
+    NoAnswer(String),
     /// The model could not be asked.
     #[error("{0}")]
     Provider(String),

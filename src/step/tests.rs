@@ -200,6 +200,7 @@ fn typed_characters_are_joined_up_to_an_error_or_a_prompt() {
             before: None,
             screen: screen.into(),
             errors: Vec::new(),
+            busy_calls: None,
             hung: false,
             duration: Default::default(),
             pointer: None,

@@ -40,6 +40,8 @@ pub enum NoticeKind {
     Picture,
     /// The summary of a test that has ended.
     Result,
+    /// A bug that the explorer has found.
+    Finding,
     /// What the inspector draws.
     View,
     /// The task's work has ended.
@@ -110,19 +112,19 @@ impl TaskContext {
         let all: Vec<_> = items.into_iter().map(submit).collect();
         let (total, start) = (all.len(), Instant::now());
         all.into_iter().enumerate().map(move |(done, pending)| {
-            (self.progress)(progress_line(what, done, total, start.elapsed()));
+            let left = time_left(done, total, start.elapsed());
+            (self.progress)(format!("{done} of {total} {what}{left}"));
             pool.wait_for(pending, &self.until_cancelled(), || ())?
         })
     }
 }
 
-/// A line that says how many of `total` are `done`, and how long the others are likely to take.
-fn progress_line(what: &str, done: usize, total: usize, elapsed: Duration) -> String {
+/// The words that end a line of progress, on how long the rest of `total` is likely to take.
+pub fn time_left(done: usize, total: usize, elapsed: Duration) -> String {
     let seconds_each = elapsed.as_secs_f64() / done.max(1) as f64;
-    let left = match (seconds_each * (total - done) as f64).ceil() {
+    match (seconds_each * total.saturating_sub(done) as f64).ceil() {
         _ if done == 0 => String::new(),
         seconds @ ..90.0 => format!(", about {seconds} s left"),
         seconds => format!(", about {:.0} min left", seconds / 60.0),
-    };
-    format!("{done} of {total} {what}{left}")
+    }
 }

@@ -4,11 +4,13 @@ mod background;
 mod context;
 mod inbox;
 mod pool;
+mod sigint;
 
 pub use background::{Task, TaskEnding, without_panic};
-pub use context::{Controller, NoticeKind, SpecList, TaskContext};
+pub use context::{Controller, NoticeKind, SpecList, TaskContext, time_left};
 pub use inbox::{Event, Inbox, Question};
 pub use pool::{Pending, Sharing, Turn, WorkerPool};
+pub use sigint::SigintGuard;
 
 #[cfg(test)]
 pub mod fake;

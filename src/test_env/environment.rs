@@ -9,7 +9,7 @@ use crate::recording::{self, Masks, Recording, RecordingFile, Replay, Replayed};
 use crate::secrets::Secrets;
 use crate::settings::{OtherEmacs, Settings};
 use crate::spec::Test;
-use crate::step::{NamedFolders, Outcome, Stop};
+use crate::step::{Log, NamedFolders, Outcome, Stop};
 use crate::task::{TaskContext, Turn};
 use crate::text::relative;
 use std::path::{Path, PathBuf};
@@ -157,9 +157,9 @@ impl TestEnv {
         relative(file, &self.settings.directory)
     }
 
-    /// What a recording of the steps in `driver` leaves out.
-    pub fn masks_for(&self, driver: &Driver) -> Masks {
-        self.masks.with_child(driver.root())
+    /// What a recording of the steps in `log` leaves out.
+    pub fn masks_in(&self, log: &Log) -> Masks {
+        self.masks.with_child(&log.root)
     }
 
     /// Starts a fresh child, and sets it up.
@@ -185,7 +185,7 @@ impl TestEnv {
     /// Opens a child for `recording`, in which no step has been taken yet.
     pub fn begin_replay<'r>(&self, recording: &'r Recording) -> Result<Replay<'r>, OpenError> {
         let driver = self.open()?;
-        let masks = self.masks_for(&driver);
+        let masks = self.masks_in(driver.log());
         let expects_failure = self.test.expected_failure;
         Ok(Replay::new(
             recording,

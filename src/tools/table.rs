@@ -84,6 +84,27 @@ pub fn mcp_tools() -> Vec<Tool> {
             ],
         },
         Tool {
+            name: "coverage",
+            description: "Replay the tests, and list the package's commands, keys and options that \
+                          no test uses.",
+            arguments: Vec::new(),
+        },
+        Tool {
+            name: "explore",
+            description: "Use the package with generated keys, and list the hangs and programming \
+                          errors, each with the fewest keys that show it. It needs no spec, and \
+                          may take a minute.",
+            arguments: vec![
+                Argument::optional("libraries", Texts)
+                    .meaning("Files or features; by default the project's own"),
+                Argument::optional("actions", Integer).meaning("The budget; 2000 by default"),
+                Argument::optional("seed", Integer)
+                    .meaning("The same seed gives the same findings"),
+                Argument::optional("save", Boolean)
+                    .meaning("Add each new finding to found.yaml as an expected failure"),
+            ],
+        },
+        Tool {
             name: "start-test",
             description: "Open a fresh Emacs in which to record a test, and get the instructions, \
                           the task and the frame. Act with send-keys, check and the like, and end \
@@ -215,9 +236,8 @@ fn check_tool() -> Tool {
                       [\"fig\", \"plum\"], \"pin\": true}.",
         arguments: vec![
             Argument::required("expectation", Text).meaning("What this proves, in a few words"),
-            Argument::optional("rows", Texts).meaning(
-                "Whole consecutive rows of one window, header line included",
-            ),
+            Argument::optional("rows", Texts)
+                .meaning("Whole consecutive rows of one window, header line included"),
             Argument::optional("pin", Boolean).meaning(
                 "Also keep how the rows look. The result marks «a:a style», fill → and cursor ‸",
             ),
@@ -245,6 +265,8 @@ fn check_tool() -> Tool {
             Argument::optional("elisp", Text)
                 .meaning("A form without side effects that returns non-nil")
                 .longest(LONGEST_LISP),
+            Argument::optional("survives", Boolean)
+                .meaning("The last action neither hung nor signalled, but for a user-error"),
             Argument::optional("timeout", Seconds).meaning("Seconds to wait; 2 by default"),
         ],
     }

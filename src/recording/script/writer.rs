@@ -39,7 +39,7 @@ impl Recording {
     }
 
     /// The whole script.
-    pub(in crate::recording) fn script_text(&self) -> String {
+    pub fn script_text(&self) -> String {
         let steps: String = self.steps.iter().map(RecordedStep::text).collect();
         self.heading_text() + &steps + &self.verdict_text()
     }

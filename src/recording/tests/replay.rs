@@ -304,3 +304,35 @@ fn a_script_serves_a_test_that_expects_the_other_verdict() {
         ["passed", "failed"]
     );
 }
+
+#[test]
+fn a_survives_check_keeps_a_crash_as_a_known_bug_and_then_guards_its_mending() {
+    let survives = action(
+        "check",
+        json!({"expectation": "survives", "survives": true}),
+    )
+    .unwrap();
+    for crash in ["void-function: x", "hang"] {
+        let script = recorded(false, [command(crash), survives.clone()]);
+        let outcome = |expects_failure: bool, package: fn(&str) -> String| {
+            let keys = format!("expected-failure: {expects_failure}");
+            env(&keys, FakeLauncher::with_package(package))
+                .replay(&script)
+                .outcome
+                .name()
+        };
+        assert_eq!(
+            [true, false].map(|expects| outcome(expects, str::to_owned)),
+            ["failed"; 2]
+        );
+        assert_eq!(
+            [true, false].map(|expects| outcome(expects, |_| "user-error: No".into())),
+            ["passed"; 2]
+        );
+        assert_eq!(outcome(true, |_| "other-error: y".into()), "error");
+        assert_eq!(
+            outcome(true, |_| "exit".into()),
+            if crash == "hang" { "failed" } else { "error" }
+        );
+    }
+}

@@ -1,0 +1,56 @@
+;;; llm-test-explore.el --- Find bugs that no test names  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; The module uses the package with generated actions, and measures what the
+;; tests leave unused.  This file reads the settings.
+
+;;; Code:
+
+(require 'llm-test-listing)
+
+(defun llm-test--explore-options ()
+  "Return the module's plist of options for exploring and for coverage."
+  (let ((seed (llm-test--getenv "LLM_TEST_SEED"))
+        (save (downcase (or (llm-test--getenv "LLM_TEST_SAVE") "0"))))
+    (unless (member save (append llm-test--on llm-test--off))
+      (user-error "LLM_TEST_SAVE is %S, but must be 1 or 0" save))
+    `( :spec-folder ,(directory-file-name
+                     (or (and noninteractive (caar (last llm-test--registered)))
+                         (llm-test--usual-folder)))
+       :libraries ,(llm-test--names-in "LLM_TEST_EXPLORE")
+       :actions ,(llm-test--count "LLM_TEST_ACTIONS" 2000)
+       :seed ,(if (equal seed "0") 0 (llm-test--count "LLM_TEST_SEED" nil))
+       :avoid ,(llm-test--getenv "LLM_TEST_AVOID")
+       :saves ,(and (member save llm-test--on) t)
+       :may-run-unconfined ,(not (llm-test--wanted-confinement))
+       ,@(llm-test--run-options))))
+
+;;;###autoload
+(defun llm-test-explore ()
+  "Use the package with generated actions, and list what breaks.
+This needs neither a model nor a spec.  In the list, `llm-test-inspect' steps
+through the finding at point.
+In batch, Emacs exits with status 0, or 1 if a finding is new, or 2 if nothing
+could be explored."
+  (interactive)
+  (let ((task (lambda ()
+                `(:kind "explore" :stops-on-sigint ,noninteractive ,@(llm-test--explore-options)))))
+    (if noninteractive
+        (llm-test--list-in-batch task t)
+      (llm-test--list-interactively "Findings" #'llm-test-explore task t))))
+
+;;;###autoload
+(defun llm-test-coverage ()
+  "Replay the tests, and list the commands, keys and options that none uses.
+In batch, Emacs exits with status 0, or 2 if the suite is red."
+  (interactive)
+  (let ((task (lambda () `(:kind "coverage" ,@(llm-test--explore-options)))))
+    (if noninteractive
+        (llm-test--list-in-batch task t)
+      (llm-test--list-interactively "Coverage" #'llm-test-coverage task t))))
+
+(provide 'llm-test-explore)
+;;; llm-test-explore.el ends here

@@ -1,0 +1,181 @@
+;;; llm-test-probe-explore.el --- What a user could do now  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; Runs in the child, while a package is explored.  Each report tells what
+;; Emacs is reading, and which of the package's keys and commands apply.
+
+;;; Code:
+
+(require 'llm-test-probe-inventory "probe/llm-test-probe-inventory")
+
+(defvar llm-test-probe--news-function)
+(defvar llm-test-probe--pause)
+
+(defconst llm-test-probe--doors
+  '(browse-url compose-mail url-retrieve url-retrieve-synchronously)
+  "The functions that open a browser, mail or the network.")
+
+(defconst llm-test-probe--most-candidates 12
+  "The most candidates of a prompt that are reported.")
+
+(defvar llm-test-probe--avoided nil
+  "The commands that must not run.")
+
+(defvar llm-test-probe--walked (make-hash-table :test #'eq)
+  "The bindings of each keymap that has been active.")
+
+(defvar llm-test-probe--offered-for nil
+  "The list of what the package's keys depended on when they were last reported.")
+
+(defvar llm-test-probe--prompt nil
+  "The last prompt's text and its table, and then its candidates.")
+
+;;;; Keys
+
+(defun llm-test-probe--package-command-p (binding commands)
+  "Return non-nil if BINDING is in the table COMMANDS, or autoloads the package."
+  (and (symbolp binding)
+       (or (gethash binding commands)
+           (and (autoloadp (symbol-function binding))
+                (llm-test-probe--package-file-p (cadr (symbol-function binding)))))))
+
+(defun llm-test-probe--describe-key (binding)
+  "Return a vector of the keys and the command of BINDING, if they lead to it now."
+  (let* ((keys (if (eq (aref (car binding) 0) 'remap)
+                   (where-is-internal (aref (car binding) 1) global-map t nil t)
+                 (car binding)))
+         (command (cdr binding)))
+    (and keys (commandp command) (eq (key-binding keys) command)
+         (not (and (symbolp command) (llm-test-probe--needs-mouse-p command)))
+         (vector (key-description keys) (if (symbolp command) (symbol-name command) "")))))
+
+(defun llm-test-probe--active-keys (maps)
+  "Return a vector of the keys in the active MAPS that run the package's commands."
+  (let ((commands (make-hash-table :test #'eq))
+        (own-maps (llm-test-probe--keymaps))
+        keys)
+    (dolist (definition (car (llm-test-probe--definitions)))
+      (puthash (car definition) t commands))
+    (dolist (map maps)
+      (dolist (binding (or (gethash map llm-test-probe--walked)
+                           (puthash map (llm-test-probe--bindings map) llm-test-probe--walked)))
+        (when (if (symbolp (cdr binding))
+                  (llm-test-probe--package-command-p (cdr binding) commands)
+                (assq map own-maps))
+          (push (llm-test-probe--describe-key binding) keys))))
+    (vconcat (delq nil keys))))
+
+(defun llm-test-probe--offers ()
+  "Return the module's plist of the package's keys and commands, if those are new."
+  (let* ((maps (current-active-maps t (point)))
+         (grounds `(,major-mode ,load-history ,@maps))
+         (known llm-test-probe--offered-for))
+    (setq llm-test-probe--offered-for grounds)
+    (while (and grounds (eq (car grounds) (car known)))
+      (pop grounds)
+      (pop known))
+    (when (or grounds known)
+      (let (commands in-mode)
+        (dolist (definition (car (llm-test-probe--definitions)))
+          (let* ((command (car definition))
+                 (modes (and (commandp command) (command-modes command))))
+            (when (or (derived-mode-p command) (memq command local-minor-modes)
+                      (memq command global-minor-modes))
+              (setq in-mode t))
+            (when (and (commandp command)
+                       (or (not modes) (apply #'derived-mode-p modes)
+                           (delq nil (mapcar (lambda (mode) (memq mode local-minor-modes)) modes))))
+              (push (symbol-name command) commands))))
+        (list :keys (llm-test-probe--active-keys maps) :commands (vconcat commands)
+              :is-in-mode in-mode)))))
+
+;;;; What Emacs reads
+
+(defun llm-test-probe--reader ()
+  "Return the module's word for what Emacs is reading."
+  (let (calls)
+    (mapbacktrace (lambda (_evaluated function &rest _) (push function calls)))
+    (setq calls (nreverse calls))
+    (let ((prompt (delq nil (mapcar (lambda (call)
+                                      (car (memq call '(y-or-n-p read-char-from-minibuffer
+                                                                 read-answer yes-or-no-p))))
+                                    calls))))
+      (while (and calls (not (memq (car calls)
+                                   '(read-event read-char read-char-exclusive read-key-sequence
+                                                read-key-sequence-vector read-from-minibuffer
+                                                read-string yes-or-no-p recursive-edit))))
+        (pop calls))
+      (cond ((and (memq (car calls) '(read-event read-char read-char-exclusive read-key-sequence
+                                                 read-key-sequence-vector))
+                  (not llm-test-probe--pause))
+             "key")
+            ((not (minibufferp)) "command")
+            ((eq (car prompt) 'yes-or-no-p) "yes-or-no")
+            (prompt "key")
+            (minibuffer-completing-file-name "file")
+            (t "text")))))
+
+(defun llm-test-probe--candidates ()
+  "Return a vector of some of the candidates of this prompt, spread over all."
+  (let ((prompt (list (minibuffer-prompt) minibuffer-completion-table)))
+    (unless (and (equal (car prompt) (caar llm-test-probe--prompt))
+                 (eq (cadr prompt) (cadar llm-test-probe--prompt)))
+      (let* ((all (sort (copy-sequence
+                         (ignore-errors (all-completions "" minibuffer-completion-table
+                                                         minibuffer-completion-predicate)))
+                        #'string<))
+             (stride (1+ (/ (length all) llm-test-probe--most-candidates)))
+             chosen)
+        (while all
+          (push (substring-no-properties (car all)) chosen)
+          (setq all (nthcdr stride all)))
+        (setq llm-test-probe--prompt (cons prompt (vconcat chosen)))))
+    (cdr llm-test-probe--prompt)))
+
+(defun llm-test-probe--ordinary-text-p ()
+  "Return t if this buffer holds text that a user edits freely."
+  (not (or buffer-read-only (minibufferp) (get-buffer-process (current-buffer))
+           (eq (get major-mode 'mode-class) 'special) (derived-mode-p 'special-mode))))
+
+(defun llm-test-probe--situation ()
+  "Return the module's plist of what a user could do now."
+  (with-current-buffer (window-buffer)
+    (let* ((signal-hook-function nil)
+           (reader (llm-test-probe--reader)))
+      (list :reader reader
+            :depth (recursion-depth)
+            :buffer (buffer-name)
+            :is-text (llm-test-probe--ordinary-text-p)
+            :is-narrowed (buffer-narrowed-p)
+            :changes (buffer-chars-modified-tick)
+            :candidates (and (equal reader "text") minibuffer-completion-table
+                             (llm-test-probe--candidates))
+            :offers (ignore-errors (llm-test-probe--offers))))))
+
+;;;; Starting
+
+(defun llm-test-probe--refuse (&rest _)
+  "Stand in for what must not be done while exploring."
+  (user-error "Not while llm-test explores"))
+
+(defun llm-test-probe--guard (command &rest _)
+  "Refuse to run COMMAND if it is to be avoided, whatever key has led to it."
+  (when (memq command llm-test-probe--avoided)
+    (llm-test-probe--refuse)))
+
+(defun llm-test-probe--begin-exploring (settings)
+  "Prepare the child for an exploration with the module's plist SETTINGS."
+  (llm-test-probe--name-package (plist-get settings :libraries))
+  (setq llm-test-probe--avoided (mapcar #'intern (plist-get settings :avoided)))
+  (when llm-test-probe--avoided
+    (advice-add 'command-execute :before #'llm-test-probe--guard))
+  (dolist (door llm-test-probe--doors)
+    (advice-add door :override #'llm-test-probe--refuse))
+  (when (plist-get settings :tells-situation)
+    (setq llm-test-probe--news-function #'llm-test-probe--situation)))
+
+(provide 'llm-test-probe-explore)
+;;; llm-test-probe-explore.el ends here

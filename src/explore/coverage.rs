@@ -1,0 +1,198 @@
+//! Replays the suite once, and lists the commands, keys and options that no test uses.
+
+use super::failure::ExploreFailure;
+use super::inventory::{self, Inventory, ModeKind, PackageKey};
+use super::options::ExploreOptions;
+use super::situation::{NewsBox, probe_call};
+use super::start::Start;
+use crate::run::{Job, ModelAccess, Plan, SharedByJobs, follow};
+use crate::settings::{Mode, Settings};
+use crate::spec::Test;
+use crate::step::{Action, Outcome};
+use crate::task::{TaskContext, TaskEnding};
+use crate::test_env::{Overrides, TestEnv};
+use crate::text::printable;
+use serde::Deserialize;
+use serde_json::json;
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+/// A command that has run, with the keys that have led to it if it was bound to them.
+#[derive(Debug, PartialEq, Eq, Hash, Deserialize)]
+pub(super) struct CommandCall {
+    pub keys: String,
+    pub command: String,
+}
+
+/// What tests have used of a package.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct PackageUses {
+    pub calls: HashSet<CommandCall>,
+    /// The options that have had another value than their standard one.
+    pub options: HashSet<String>,
+    /// The functions that the tests' own Lisp calls, as an `init` calls a mode.
+    #[serde(skip)]
+    pub called_in_lisp: HashSet<String>,
+}
+
+impl PackageUses {
+    fn note_lisp(&mut self, code: &str) {
+        let is_end = |c: char| c.is_whitespace() || c == ')';
+        let calls = code
+            .split('(')
+            .skip(1)
+            .filter_map(|form| form.split(is_end).next());
+        self.called_in_lisp.extend(calls.map(str::to_owned));
+    }
+
+    fn has_command(&self, name: &str) -> bool {
+        self.called_in_lisp.contains(name) || self.calls.iter().any(|call| call.command == name)
+    }
+
+    /// A keymap may be reached through a prefix, which its own keys do not have.
+    fn has_key(&self, key: &PackageKey) -> bool {
+        let ends_in_it = |call: &CommandCall| {
+            call.keys
+                .strip_suffix(&key.keys)
+                .is_some_and(|prefix| prefix.is_empty() || prefix.ends_with(' '))
+        };
+        self.calls
+            .iter()
+            .any(|call| call.command == key.command && ends_in_it(call))
+    }
+
+    /// A line for each part of `inventory` that is not used, and the line with the counts.
+    pub fn gaps(&self, inventory: &Inventory, base: &Path) -> (Vec<String>, String) {
+        // A package turns its special modes on itself.
+        let commands = inventory
+            .commands
+            .iter()
+            .filter(|command| command.mode != Some(ModeKind::Special));
+        let commands = commands.map(|command| &command.definition);
+        let commands = commands.map(|own| {
+            (
+                own,
+                self.has_command(&own.name),
+                format!("command {}", own.name),
+            )
+        });
+        let keys = inventory.keys.iter().map(|key| {
+            (
+                &key.map,
+                self.has_key(key),
+                format!("key {} in {}", key.keys, key.map.name),
+            )
+        });
+        let options = inventory.options.iter().map(|own| {
+            (
+                own,
+                self.options.contains(&own.name),
+                format!("option {}", own.name),
+            )
+        });
+        let (mut lines, mut counts) = (Vec::new(), Vec::new());
+        for (parts, kind) in [
+            (Vec::from_iter(commands), "commands"),
+            (keys.collect(), "keys"),
+            (options.collect(), "options"),
+        ] {
+            let unused = Vec::from_iter(parts.iter().filter(|(_, is_used, _)| !is_used));
+            counts.push(format!(
+                "{} of {} {kind}",
+                parts.len() - unused.len(),
+                parts.len()
+            ));
+            lines.extend(
+                unused
+                    .iter()
+                    .map(|(place, _, what)| format!("{}: untested {what}", place.location(base))),
+            );
+        }
+        (lines, format!("coverage: {}", counts.join(", ")))
+    }
+}
+
+/// Measures what `tests` use of the package.
+pub fn run(context: &TaskContext, options: &ExploreOptions, tests: &[Test]) -> TaskEnding {
+    match measure(context, options, tests) {
+        Ok(text) => TaskEnding {
+            text: printable(&text),
+            status: 0,
+        },
+        Err(failure) => TaskEnding::unfinished(&failure),
+    }
+}
+
+fn measure(
+    context: &TaskContext,
+    options: &ExploreOptions,
+    tests: &[Test],
+) -> Result<String, ExploreFailure> {
+    let libraries = inventory::libraries(options)?;
+    let settings: Vec<_> = Result::from_iter(context.settings_of(tests))?;
+    let jobs = settings.first().map_or(1, |settings| settings.jobs(false));
+    let names = json!(Vec::from_iter(
+        libraries.iter().map(|library| &library.name)
+    ));
+    let shared = SharedByJobs::new(context, &options.run);
+    let replay = move |(test, settings): (Test, Arc<Settings>)| {
+        let plan = Plan::new(&test, &settings, Mode::Replay, &shared.finder);
+        let (env, news) = (
+            TestEnv::new(&shared.context, test, settings),
+            Arc::new(NewsBox::default()),
+        );
+        let watched = env.with(Overrides {
+            first_part: probe_call("llm-test-probe--begin-coverage", names.clone()),
+            listener: Some(news.clone()),
+            ..Overrides::default()
+        });
+        let result = follow(&Job::new(&watched, ModelAccess::NotNeeded, &shared), plan);
+        (env, result, news.take::<PackageUses>())
+    };
+    let (mut uses, mut accounts, mut first) = (PackageUses::default(), Vec::new(), None);
+    let mut reporter = options.run.reporter();
+    for replayed in context.map(
+        "tests replayed",
+        jobs,
+        tests.iter().cloned().zip(settings).collect(),
+        replay,
+    ) {
+        let (env, result, news) = replayed?;
+        for PackageUses { calls, options, .. } in news {
+            uses.calls.extend(calls);
+            uses.options.extend(options);
+        }
+        if !matches!(result.outcome, Outcome::Skipped(_)) {
+            let steps = result.log.iter().flat_map(|log| &log.steps);
+            let evaluated = steps.filter_map(|step| match step.action()? {
+                Action::EvalElisp { code } => Some(code.as_str()),
+                _ => None,
+            });
+            evaluated
+                .chain(env.test.init())
+                .chain(env.settings.init_forms.as_deref())
+                .for_each(|code| uses.note_lisp(code));
+            first.get_or_insert(env);
+        }
+        let is_red = !result.is_expected();
+        accounts.extend(reporter.add(result).details().filter(|_| is_red));
+    }
+    if !accounts.is_empty() {
+        return Err(ExploreFailure::Red(accounts.join("\n")));
+    }
+    let env = first.map_or_else(
+        || Start::bare(context, options, &libraries).map(|start| start.env),
+        Ok,
+    )?;
+    let inventory = Inventory::take(&env, &libraries, !options.libraries.is_empty())?;
+    let (mut lines, counts) = uses.gaps(&inventory, &options.run.directory);
+    lines.extend(
+        inventory
+            .remarks()
+            .chain(reporter.write_report(None))
+            .chain([counts]),
+    );
+    Ok(lines.join("\n"))
+}

@@ -1,0 +1,131 @@
+//! Turns a finding into a test with its script, and adds that to `found.yaml`.
+
+use super::cause::FindingKind;
+use super::finding::Finding;
+use super::moves::notation;
+use super::start::{FOUND_FILE, FOUND_GROUP, Start};
+use crate::atomic;
+use crate::recording::Recording;
+use crate::spec::{decode, load_text, slug};
+use crate::step::{Action, Attempt, Check, Evidence, Log, Status, Step};
+use crate::text::{cut, printable};
+use serde_json::{Map, json};
+use std::collections::HashSet;
+use std::io::ErrorKind;
+
+/// A finding as a test that is expected to fail.
+pub struct FoundTest {
+    /// The YAML document of the test.
+    pub spec: String,
+    /// The finding's start, with this test as its test.
+    pub start: Start,
+    /// The finding's steps, and the `survives` check that fails after them.
+    pub log: Log,
+    pub recording: Recording,
+}
+
+impl FoundTest {
+    /// Words `finding` as a test whose ERT name is none of `taken`, and adds its name to those.
+    pub fn new(finding: &Finding, taken: &mut HashSet<String>) -> Option<Self> {
+        let (name, description) = words(finding);
+        let numbered = (2..).map(|number| format!("{name} {number}"));
+        let mut names = std::iter::once(name.clone()).chain(numbered);
+        let name =
+            names.find(|name| taken.insert(format!("llm-test/{FOUND_GROUP}/{}", slug(name))))?;
+        let own = [
+            ("name", json!(name)),
+            ("description", json!(description)),
+            ("expected-failure", json!(true)),
+        ];
+        let own = Map::from_iter(own.map(|(key, value)| (key.to_owned(), value)));
+        let spec = finding.start.set_up.spec_text(FOUND_GROUP, own);
+        let test = load_text(&finding.start.env.test.folder().join(FOUND_FILE), &spec).ok()?;
+        let start = finding.start.with_test(test);
+        let log = with_failed_survival(finding.log.clone()?, finding)?;
+        let recording = Recording::new(&start.env.test, &log, false, &start.env.masks_in(&log));
+        Some(Self {
+            spec,
+            start,
+            log,
+            recording,
+        })
+    }
+
+    /// Saves the script if it replays, and then adds the test to its spec. Says what was done.
+    pub fn save(&self) -> Result<String, String> {
+        let (env, file) = (&self.start.env, self.start.env.test.file());
+        let name = env.name_of(file);
+        let text = match std::fs::read(file) {
+            Err(error) if error.kind() == ErrorKind::NotFound => self.spec.clone(),
+            Err(error) => return Err(format!("{name} cannot be read: {error}")),
+            Ok(bytes) => {
+                let (old, _) =
+                    decode(&bytes).map_err(|problem| format!("{name}: {}", problem.message))?;
+                format!("{old}---\n{}", self.spec)
+            }
+        };
+        load_text(file, &text)?;
+        env.confirm_and_save(&self.recording, None)
+            .map_err(|cause| cause.to_string())?;
+        atomic::write(file, &text).map_err(|error| error.to_string())?;
+        Ok(format!("Saved as {} in {name}", env.test.name))
+    }
+}
+
+/// The name and the description of the test for `finding`.
+fn words(finding: &Finding) -> (String, String) {
+    let (cause, culprit) = (&finding.mishap.cause, &finding.culprit().name);
+    let keys = cut(&notation(&finding.actions), 400);
+    let (name, description) = match cause.kind {
+        FindingKind::Hang => (
+            format!("{culprit} ends"),
+            format!("Type {keys}. Emacs does not hang in {culprit}."),
+        ),
+        FindingKind::Exit => (
+            format!("{culprit} keeps Emacs alive"),
+            format!("Type {keys}. Emacs keeps running."),
+        ),
+        FindingKind::Error => (
+            format!("{culprit} without {}", cause.detail),
+            format!(
+                "Type {keys}. It works, or gives a user-error; {culprit} does not signal {}.",
+                cause.detail
+            ),
+        ),
+        FindingKind::Undefined => (
+            format!("{culprit} binds {} to a command", cause.detail),
+            format!(
+                "In {culprit}, the key {} is bound to a command or to nothing.",
+                cause.detail
+            ),
+        ),
+    };
+    (printable(&cut(&name, 150)), printable(&description))
+}
+
+/// `log` with the check that `finding` makes fail. The child itself may no longer have taken it.
+fn with_failed_survival(mut log: Log, finding: &Finding) -> Option<Log> {
+    let check = Check {
+        expectation: "Emacs survives that, with a user-error at most".into(),
+        evidence: vec![Evidence::Survives],
+        ..Check::default()
+    };
+    let last = log.steps.last()?.clone();
+    let mut survival = Step {
+        attempt: Attempt::Action(Action::Check(check)),
+        status: Status::Fails,
+        detail: finding.summary(),
+        ..last
+    };
+    // The check takes the last look itself, and so has what that has met.
+    if log
+        .steps
+        .pop_if(|step| matches!(step.attempt, Attempt::LastLook))
+        .is_none()
+    {
+        (survival.before, survival.hung) = (None, false);
+        survival.errors.clear();
+    }
+    log.steps.push(survival);
+    Some(log)
+}

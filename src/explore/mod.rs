@@ -1,0 +1,23 @@
+//! Uses a package with generated actions to find its bugs, and tells what its tests leave unused.
+
+mod cause;
+mod coverage;
+mod episode;
+mod failure;
+mod finding;
+mod found_file;
+mod inventory;
+mod moves;
+mod options;
+mod run;
+mod search;
+mod shrink;
+mod situation;
+mod start;
+
+pub use coverage::run as coverage;
+pub use options::ExploreOptions;
+pub use run::run;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,104 @@
+//! A test's set-up as plain data, from which a new spec with the same set-up is written.
+
+use super::folder::{FileContents, LoadedSpecs};
+use super::schema::OPTION_KEYS;
+use super::script_names;
+use super::test::Test;
+use super::yaml::{self, Node, NodeKind};
+use serde_json::{Map, Value, json};
+use std::path::Path;
+
+/// The options that say how a test is run or judged, rather than how its child is set up.
+const NOT_SET_UP: [&str; 4] = ["tags", "skip", "record", "strict-screens"];
+
+/// The keys of a group and of a test that set a child up, with their values as they were typed.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub struct SetUpData {
+    pub group: Map<String, Value>,
+    pub test: Map<String, Value>,
+}
+
+impl SetUpData {
+    pub fn of(test: &Test) -> Self {
+        let documents = yaml::parse(&test.group.source.text).unwrap_or_default();
+        let is_its_group = |document: &&Node| document.place.number() < test.place.number();
+        let Some(group) = documents.iter().rfind(is_its_group) else {
+            return Self::default();
+        };
+        let mut entries = pairs(group)
+            .iter()
+            .flat_map(|(_, value)| value.one_or_many());
+        let own = entries.find(|entry| entry.place == test.place);
+        Self {
+            group: options(group),
+            test: own.map(options).unwrap_or_default(),
+        }
+    }
+
+    /// A YAML document with the group `group`, whose one test has this set-up and the keys `own`.
+    pub fn spec_text(&self, group: &str, mut own: Map<String, Value>) -> String {
+        let mut document = Map::from_iter([("group".to_owned(), json!(group))]);
+        document.extend(self.group.clone());
+        own.extend(self.test.clone());
+        document.insert("tests".into(), json!([own]));
+        serde_yaml::to_string(&document).expect("JSON with text keys is YAML")
+    }
+}
+
+/// Reads `text` as if it were the spec at `path`. Returns its last test, or its errors.
+pub fn load_text(path: &Path, text: &str) -> Result<Test, String> {
+    let mut loaded = LoadedSpecs::default();
+    loaded.add(
+        FileContents::parse(path, text.as_bytes(), &|_| None),
+        path,
+        Path::new(""),
+    );
+    script_names::assign(loaded.groups.iter_mut().flat_map(|(_, tests)| tests));
+    let last = loaded.groups.pop().and_then(|(_, mut tests)| tests.pop());
+    last.filter(|_| loaded.errors.is_empty())
+        .ok_or_else(|| loaded.errors.join("\n"))
+}
+
+fn pairs(node: &Node) -> &[(Node, Node)] {
+    match &node.kind {
+        NodeKind::Map(pairs) => pairs,
+        _ => &[],
+    }
+}
+
+/// The options of set-up in the mapping `node`, and in those that it merges with `<<`.
+fn options(node: &Node) -> Map<String, Value> {
+    let (mut own, mut merged) = (Map::new(), Map::new());
+    for (key, value) in pairs(node) {
+        let name = data(key)
+            .as_str()
+            .unwrap_or_default()
+            .trim()
+            .to_lowercase()
+            .replace(['_', ' '], "-");
+        if name == "<<" {
+            merged.extend(value.one_or_many().iter().rev().flat_map(options));
+        } else if OPTION_KEYS.contains(&name.as_str()) && !NOT_SET_UP.contains(&name.as_str()) {
+            own.insert(name, data(value));
+        }
+    }
+    merged.extend(own);
+    merged
+}
+
+fn data(node: &Node) -> Value {
+    match &node.kind {
+        NodeKind::Null(typed) if typed.is_empty() => Value::Null,
+        NodeKind::Null(text) | NodeKind::Text { text, .. } => json!(text),
+        NodeKind::List(items) => items.iter().map(data).collect(),
+        NodeKind::Map(pairs) => {
+            let member = |(key, value): &(Node, Node)| {
+                (
+                    data(key).as_str().unwrap_or_default().to_owned(),
+                    data(value),
+                )
+            };
+            Value::Object(pairs.iter().map(member).collect())
+        }
+    }
+}
