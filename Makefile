@@ -105,14 +105,15 @@ examples: packages all
 harmless: packages all
 	@$(BATCH) -L examples -l examples/harmless.el
 
+# The scripts are as the model left them, so some mutants are unchecked; there must not be more.
 mutants: emacs all
 	cd examples/steep && LLM_TEST_MUTANTS=all \
-	  $(EMACS) -Q --batch -L ../../lisp -l llm-test -f llm-test-mutate
+	  $(EMACS) -Q --batch -L ../../lisp -l llm-test -f llm-test-mutate 2>&1 \
+	  | awk '{ print } /^mutants: / { is_good = $$2 >= 45 && $$4 <= 4 } END { exit !is_good }'
 
-# The recordings were made with the first sample in view.
 mutants-vertico mutants-company: mutants-%: packages all
 	LLM_TEST_MUTATE=$$(echo /usr/share/emacs/site-lisp/elpa-src/$*-[0-9]*/$*.el) \
-	  LLM_TEST_SAMPLE=$${LLM_TEST_SAMPLE:-2} $(BATCH) -l examples/examples.el -f llm-test-mutate
+	  $(BATCH) -l examples/examples.el -f llm-test-mutate
 
 bench: packages all
 	@$(BATCH) -L test -l test/bench.el -f bench-ratios

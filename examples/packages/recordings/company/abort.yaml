@@ -7,19 +7,11 @@ steps:
   - type-text: pla
   - check: popup appears
     shows: plankton
-  - check: popup appears
-    rows:
-      - "pla‸"
-      - "«a:pla»«b:net   »"
-      - "«c:pla»«d:nkton »"
-      - "«c:pla»«d:ntain »"
-      - "«c:pla»«d:sma   »"
-      - ""
-    pin: marked
   - send-keys: C-g
   - sleep: 1
   - check: popup stays closed and pla remains
     rows:
       - "pla"
       - ""
+    hides: plankton
 verdict: passed

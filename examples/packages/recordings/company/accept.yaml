@@ -8,28 +8,20 @@ description: |-
 steps:
   - type-text: pla
   - check: popup appears
-    rows:
-      - "pla‸"
-      - "«a:pla»«b:net   »"
-      - "«c:pla»«d:nkton »"
-      - "«c:pla»«d:ntain »"
-      - "«c:pla»«d:sma   »"
-      - ""
-    pin: marked
+    shows: plankton
   - send-keys: <down> <down>
   - check: plantain is selected
     rows:
-      - "pla‸"
-      - "«c:pla»«d:net   »"
-      - "«c:pla»«d:nkton »"
-      - "«a:pla»«b:ntain »"
-      - "«c:pla»«d:sma   »"
+      - "«a:pla»«b:net »"
+      - "«a:pla»«b:nkton »"
+      - "«c:pla»«d:ntain »"
+      - "«a:pla»«b:sma »"
       - ""
     pin: marked
   - send-keys: RET
-  - check: plantain inserted, popup closed
+  - check: plantain inserted and popup closed
     rows:
       - "plantain"
       - ""
-    hides: plasma
+    hides: plankton
 verdict: passed

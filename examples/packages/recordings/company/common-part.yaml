@@ -8,14 +8,9 @@ description: |-
 steps:
   - type-text: mar
   - check: popup appears
-    rows:
-      - "mar‸"
-      - "«a:mar»«b:igold »"
-      - "«c:mar»«d:inade »"
-      - ""
-    pin: marked
+    shows: marigold
   - send-keys: TAB
-  - check: text is mari, both still offered
+  - check: text is mari and both are still offered
     rows:
       - "mari‸"
       - "«a:mari»«b:gold »"

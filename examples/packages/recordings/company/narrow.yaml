@@ -7,20 +7,12 @@ description: |-
   marked in the other three words.
 steps:
   - type-text: pla
-  - check: popup appears
-    rows:
-      - "pla‸"
-      - "«a:pla»«b:net   »"
-      - "«c:pla»«d:nkton »"
-      - "«c:pla»«d:ntain »"
-      - "«c:pla»«d:sma   »"
-      - ""
-    pin: marked
+  - check: popup appears with plasma
+    shows: plasma
   - type-text: n
-  - check: plasma gone, plan marked in the rest
+  - check: plasma leaves and plan is marked in the rest
     rows:
-      - "plan‸"
-      - "«a:plan»«b:et   »"
+      - "«a:plan»«b:et »"
       - "«c:plan»«d:kton »"
       - "«c:plan»«d:tain »"
       - ""

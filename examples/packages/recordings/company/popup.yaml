@@ -12,14 +12,15 @@ steps:
     rows:
       - "pl"
       - ""
+    hides: planet
   - type-text: a
-  - check: popup lists four words, first selected
+  - check: popup under the word lists four words, first selected
     rows:
       - "pla‸"
-      - "«a:pla»«b:net   »"
+      - "«a:pla»«b:net »"
       - "«c:pla»«d:nkton »"
       - "«c:pla»«d:ntain »"
-      - "«c:pla»«d:sma   »"
+      - "«c:pla»«d:sma »"
       - ""
     pin: marked
 verdict: passed

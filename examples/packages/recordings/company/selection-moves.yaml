@@ -7,23 +7,22 @@ description: |-
   plankton, and the text stays "pla".
 steps:
   - type-text: pla
-  - check: popup with planet selected
+  - check: planet is selected
     rows:
-      - "pla‸"
-      - "«a:pla»«b:net   »"
+      - "«a:pla»«b:net »"
       - "«c:pla»«d:nkton »"
       - "«c:pla»«d:ntain »"
-      - "«c:pla»«d:sma   »"
+      - "«c:pla»«d:sma »"
       - ""
     pin: marked
   - send-keys: <down>
-  - check: plankton selected, text stays pla
+  - check: plankton is selected and text stays pla
     rows:
       - "pla‸"
-      - "«c:pla»«d:net   »"
+      - "«c:pla»«d:net »"
       - "«a:pla»«b:nkton »"
       - "«c:pla»«d:ntain »"
-      - "«c:pla»«d:sma   »"
+      - "«c:pla»«d:sma »"
       - ""
     pin: marked
 verdict: passed

@@ -5,9 +5,8 @@ description: |-
   highlighted, and the count reads 1/6.
 steps:
   - send-keys: C-c f
-  - check: fruits shortest first, fig highlighted, 1/6
+  - check: fruits below the prompt, shortest first, first highlighted, count 1/6
     rows:
-      - "1/6    Fruit:"
       - "fig"
       - "apple"
       - "banana"
@@ -15,5 +14,9 @@ steps:
       - "blueberry"
       - "blackberry"
       - ""
+    shows: "1/6"
+    in_order:
+      - "Fruit:"
+      - "fig"
     highlighted: fig
 verdict: passed

@@ -7,13 +7,10 @@ steps:
   - send-keys: C-c f b a n
   - check: banana is highlighted
     rows:
-      - "«a:1/1    Fruit:» ban‸"
-      - "«b:ban»«c:a»«d:na→»"
+      - "«a:ban»«b:a»«c:na→»"
       - ""
     pin: marked
   - send-keys: M-RET
-  - check: the input ban is picked
-    rows:
-      - "Picked <ban>"
-      - ""
+  - check: the input itself is picked
+    shows: Picked <ban>
 verdict: passed

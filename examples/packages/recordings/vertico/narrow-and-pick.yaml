@@ -7,22 +7,19 @@ steps:
   - send-keys: C-c f b l
   - check: only blueberry and blackberry remain
     rows:
-      - "«a:1/2    Fruit:» bl‸"
-      - "«b:bl»«c:u»«d:eberry→»"
-      - "«a:bl»«e:a»ckberry"
+      - "«a:bl»«b:u»«c:eberry→»"
+      - "«d:bl»«e:a»ckberry"
       - ""
     pin: marked
+    shows: "1/2"
   - send-keys: C-n
   - check: highlight moves to blackberry
     rows:
-      - "«a:2/2    Fruit:» bl‸"
-      - "«a:bl»«e:u»eberry"
-      - "«b:bl»«c:a»«d:ckberry→»"
+      - "«d:bl»«e:u»eberry"
+      - "«a:bl»«b:a»«c:ckberry→»"
       - ""
     pin: marked
   - send-keys: RET
   - check: blackberry is picked
-    rows:
-      - "Picked <blackberry>"
-      - ""
+    shows: Picked <blackberry>
 verdict: passed

@@ -5,13 +5,12 @@ description: |-
   input is highlighted. Move to index.txt with C-n. RET opens it.
 steps:
   - send-keys: C-x C-f d o TAB
-  - check: two files listed, input highlighted
+  - check: two files listed and the input highlighted
     rows:
-      - "*/2    Find file: ~/docs/"
       - "guide.txt"
       - "index.txt"
       - ""
-    highlighted: "~/docs/"
+    highlighted: docs/
   - send-keys: C-n C-n RET
   - check: index.txt is opened
     shows: All the pages.

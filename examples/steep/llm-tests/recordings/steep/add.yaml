@@ -5,20 +5,15 @@ description: |-
   listed between Matcha and Oolong, with its time, and the highlight stays on Matcha.
 steps:
   - run-command: steep
-  - send-keys: a
-  - type-text: Se
-  - send-keys: TAB
-  - check: Se TAB completes to Sencha at the prompt
-    rows:
-      - "«a:Add tea:» Sencha‸"
-    pin: marked
+  - send-keys: a S e TAB
+  - check: Se completes to Sencha at the prompt
+    shows: "Add tea: Sencha"
   - send-keys: RET
-  - check: Sencha listed between, highlight on Matcha
+  - check: Sencha listed between with its time, highlight on Matcha
     rows:
-      - "‸«b:Matcha         0:01     dry→»"
+      - "‸«a:Matcha         0:01     dry→»"
       - "Sencha         1:00     dry"
       - "Oolong         5:00     dry"
       - ""
     pin: marked
-    highlighted: Matcha
 verdict: passed

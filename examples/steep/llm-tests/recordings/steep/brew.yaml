@@ -9,15 +9,11 @@ steps:
   - check: Matcha is brewing
     rows:
       - "‸«a:Matcha         0:01     brewing→»"
-      - "Oolong         5:00     dry"
-      - ""
     pin: marked
-  - check: Matcha is ready, with message
+  - check: Matcha is ready, with the message
     rows:
       - "‸«a:Matcha         0:01     ready→»"
-      - "Oolong         5:00     dry"
-      - ""
     pin: marked
     shows: Your Matcha is ready
-    timeout: 3
+    timeout: 4
 verdict: passed

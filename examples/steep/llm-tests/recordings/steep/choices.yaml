@@ -6,7 +6,7 @@ description: |-
 steps:
   - run-command: steep
   - send-keys: a TAB
-  - check: Assam, Darjeeling, Sencha offered; listed teas are not
+  - check: Assam, Darjeeling and Sencha offered, not Matcha or Oolong
     in_order:
       - "Assam"
       - "Darjeeling"

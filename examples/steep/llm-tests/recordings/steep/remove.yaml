@@ -3,8 +3,8 @@ setup: Open the list of teas with M-x steep. It has Matcha and Oolong, and the r
 description: Move to Oolong and press d. You are asked "Remove Oolong?". After y, only Matcha is left.
 steps:
   - run-command: steep
-  - send-keys: <down> d
-  - check: asks Remove Oolong?
+  - send-keys: C-n d
+  - check: asked to confirm
     shows: Remove Oolong?
   - send-keys: y
   - check: only Matcha is left
