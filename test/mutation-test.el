@@ -57,6 +57,9 @@
          (before (funcall contents))
          (output (support-expect (mutation-test-run) 1 "\npk.el:5:1: unchecked: drop a form\n"
                                  "llm-test/a/1 stays green" "after step 1" "- | Footer")))
+    (should (string-match-p "^pk.el:8:1: unreached: 1 of 1 in pk-" output))
+    (should (string-match-p "^FN:2,pk-show\nFNDA:1,pk-show\n\\(?:.*\n\\)*FNF:3\nFNH:2$"
+                            (support-read "out/lcov.info")))
     (should (string-suffix-p "\nmutants: 2 caught, 5 unchecked, 2 unseen, 1 unreached\n" output))
     (should (equal (mapcar #'mutation-test-classes '(4 6 9))
                    '((("nil" "caught") ("\"XTitle\\n\"" "caught"))

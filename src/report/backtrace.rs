@@ -104,6 +104,7 @@ pub fn definition_line(source: &Path, name: &str) -> Option<usize> {
             .any(|word| definer.starts_with(word));
         let defines_it = line.trim_start().starts_with('(')
             && definer.contains("def")
+            && definer != "define-key"
             && words.next() == Some(name);
         defines_it.then_some((is_variable, number))
     };

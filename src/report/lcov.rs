@@ -1,4 +1,4 @@
-//! `lcov.info`: how often the tests run each line of the libraries.
+//! `lcov.info`: how often the tests run each function and each line of the libraries.
 
 use crate::results::MutationResults;
 use crate::text::relative;
@@ -19,6 +19,15 @@ pub fn render(results: &MutationResults, base: &Path) -> String {
             *count = runs(place).max(*count);
         }
         text += &format!("TN:\nSF:{}\n", relative(&library.file, base));
+        let functions = library.functions();
+        let mut called = 0;
+        for (line, (name, places)) in &functions {
+            // The outermost form of a body comes first, and runs at each call.
+            let calls = runs(places[0]);
+            text += &format!("FN:{line},{name}\nFNDA:{calls},{name}\n");
+            called += usize::from(calls > 0);
+        }
+        text += &format!("FNF:{}\nFNH:{called}\n", functions.len());
         for (line, count) in &lines {
             text += &format!("DA:{line},{count}\n");
         }

@@ -3,9 +3,12 @@
 use crate::results::{Library, Mutant, MutantClass, MutationResults, Remedy, UncheckedChange};
 use crate::text::{cut, indent, printable, relative};
 use screen::Change;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 const MOST_CHANGED_LINES: usize = 12;
+const MOST_FUNCTIONS: usize = 20;
 const LONGEST_CODE: usize = 160;
 
 /// The console text of a mutation run: each unchecked mutant, remarks, `more_lines`, and the
@@ -17,6 +20,7 @@ pub fn render(results: &MutationResults, more_lines: Vec<String>, base: &Path) -
             lines.push(unchecked(&results.libraries[index], mutant, finding, base));
         }
     }
+    lines.extend(unreached_by_function(results, base));
     lines.extend(
         remarks(results)
             .iter()
@@ -25,6 +29,35 @@ pub fn render(results: &MutationResults, more_lines: Vec<String>, base: &Path) -
     lines.extend(more_lines);
     lines.push(format!("mutants: {}", counts(results)));
     printable(&lines.join("\n"))
+}
+
+/// A line for each of the functions that have the most unreached mutants, in the source's order.
+fn unreached_by_function(results: &MutationResults, base: &Path) -> Vec<String> {
+    let mut counts: BTreeMap<(usize, usize, &str), (usize, usize)> = BTreeMap::new();
+    for (index, mutant, class) in results.mutants() {
+        if let Some((name, line)) = results.libraries[index].function_at(mutant.range.start) {
+            let (unreached, all) = counts.entry((index, line, name)).or_default();
+            *unreached += usize::from(matches!(class, MutantClass::Unreached));
+            *all += 1;
+        }
+    }
+    let mut functions = Vec::from_iter(
+        counts
+            .into_iter()
+            .filter(|(_, (unreached, _))| *unreached > 0),
+    );
+    functions.sort_by_key(|(_, (unreached, _))| Reverse(*unreached));
+    let left_out = functions
+        .drain(MOST_FUNCTIONS.min(functions.len())..)
+        .count();
+    functions.sort();
+    let in_words = |((index, line, name), (unreached, all)): ((usize, usize, &str), _)| {
+        let file = relative(&results.libraries[index].file, base);
+        format!("{file}:{line}:1: unreached: {unreached} of {all} in {name}")
+    };
+    let rest = (left_out > 0)
+        .then(|| format!("llm-test: {left_out} more functions have unreached mutants"));
+    functions.into_iter().map(in_words).chain(rest).collect()
 }
 
 /// The numbers of caught, unchecked, unseen and unreached mutants, in words.

@@ -2,11 +2,19 @@
 
 use super::survey::Survey;
 use crate::spec::Position;
+use once_cell::sync::Lazy;
+use regex::Regex;
 use sha2::{Digest, Sha256};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+/// The first line of a form that defines a function, with the function's name as the group.
+static FUNCTION_DEFINITION: Lazy<Regex> = Lazy::new(|| {
+    Regex::new(r"^\(\S*(?:defun|defsubst|defmacro|defmethod|-mode|define-\S*fix)\s+([^\s()]+)")
+        .expect("the pattern is valid")
+});
 
 /// One source file. Ranges count the bytes of its text.
 #[derive(Debug)]
@@ -54,7 +62,8 @@ impl Library {
         for mutant in survey.mutants {
             let range = in_bytes(mutant.start, mutant.end)?;
             let name = file.file_name()?.to_string_lossy();
-            let definition = definition_line(&text, range.start);
+            let from_definition = &text[definition_start(&text, range.start)..];
+            let definition = from_definition.lines().next().unwrap_or_default();
             let key = [&name, definition, &text[range.clone()], &mutant.replacement].join("\n");
             let count = twins
                 .entry(key.clone())
@@ -107,6 +116,31 @@ impl Library {
         }
     }
 
+    /// The name and the first line of the top-level function around `offset`, if one is around it.
+    pub fn function_at(&self, offset: usize) -> Option<(&str, usize)> {
+        let start = definition_start(&self.text, offset);
+        let line = self.text[start..].lines().next()?;
+        let name = FUNCTION_DEFINITION.captures(line)?.get(1)?.as_str();
+        Some((name, self.position(start).line))
+    }
+
+    /// Each function that has a body, by its first line: its name, and the numbers of its places.
+    pub fn functions(&self) -> BTreeMap<usize, (&str, Vec<usize>)> {
+        let mut functions: BTreeMap<_, (_, Vec<_>)> = BTreeMap::new();
+        for (number, place) in self.place_numbers().zip(&self.places) {
+            // The definition itself is a place too, which runs when the library loads.
+            let is_inside = definition_start(&self.text, place.start) < place.start;
+            if let Some((name, line)) = self.function_at(place.start).filter(|_| is_inside) {
+                functions
+                    .entry(line)
+                    .or_insert((name, Vec::new()))
+                    .1
+                    .push(number);
+            }
+        }
+        functions
+    }
+
     /// The lines that `mutant` touches.
     pub fn lines_of(&self, mutant: &Mutant) -> RangeInclusive<usize> {
         self.position(mutant.range.start).line..=self.position(mutant.range.end).line
@@ -145,10 +179,10 @@ impl Library {
     }
 }
 
-/// The first line of the top-level form around `offset`, by the parenthesis in its first column.
-fn definition_line(text: &str, offset: usize) -> &str {
-    let is_own_start = text[..offset].ends_with('\n');
-    let before = text[..offset].rfind("\n(").map_or(0, |at| at + 1);
-    let start = if is_own_start { offset } else { before };
-    text[start..].lines().next().unwrap_or_default()
+/// Where the top-level form around `offset` starts, by the parenthesis in its first column.
+fn definition_start(text: &str, offset: usize) -> usize {
+    match text[..offset].ends_with('\n') {
+        true => offset,
+        false => text[..offset].rfind("\n(").map_or(0, |at| at + 1),
+    }
 }
