@@ -122,6 +122,53 @@
                   0)
   (/ (cl-loop for (_ . body) in support-requests sum (length body)) (float bench-upstream-bytes)))
 
+(defvar bench-explorer-lisp nil
+  "A form that the explorer's controller evaluates first.")
+
+(defun bench-exploration (form &rest env)
+  "Explore markdown-mode with ENV, and return the value of FORM at the exit."
+  (let ((source (car (file-expand-wildcards
+                      "/usr/share/emacs/site-lisp/elpa-src/markdown-mode-*/markdown-mode.el"))))
+    (copy-file source "markdown-mode.el" t)
+    (call-process support-emacs nil nil nil "-Q" "--batch" "-f" "batch-byte-compile"
+                  "markdown-mode.el"))
+  (delete-directory "llm-tests" t)
+  (let* ((hook `(add-hook 'kill-emacs-hook
+                          (lambda ()
+                            (let-alist (process-attributes (emacs-pid))
+                              (message "VALUE %S" ,form)))))
+         (run (support-run :env (cons "LLM_TEST_SEED=1" env)
+                           :arguments `("--eval" ,(format "(progn %S %S)" hook bench-explorer-lisp)
+                                        "-f" "llm-test-explore"))))
+    (read (cadr (split-string (cadr run) "VALUE ")))))
+
+(defconst bench-before-shrinking
+  '(advice-add 'llm-test--start-task :filter-args
+               (lambda (arguments)
+                 (let ((on-notice (nth 2 arguments)))
+                   (setf (nth 2 arguments)
+                         (lambda (kind value)
+                           (when (and (stringp value) (string-search "shrunk" value))
+                             (kill-emacs))
+                           (funcall on-notice kind value)))
+                   arguments)))
+  "A form that ends an exploration when its budget is spent.")
+
+(defun bench-exploring ()
+  "Print the explorer's speed and size on markdown-mode, and their targets."
+  (support-project
+    (let ((seconds (bench-exploration '(float-time .etime)))
+          (until-shrinking (lambda (form actions)
+                             (let ((bench-explorer-lisp bench-before-shrinking))
+                               (bench-exploration form (format "LLM_TEST_ACTIONS=%d" actions)))))
+          (usage '(list (+ (float-time .time) (float-time .ctime)) (/ .rss 1024))))
+      (pcase-let ((`(,cpu ,small) (funcall until-shrinking usage 2000))
+                  (`(,_ ,large) (funcall until-shrinking usage 20000)))
+        (princ (format "%5.0f explored actions for each CPU second (target 100)
+%5.0f s for the default exploration, with shrinking (target 90)
+%5d MB in the controller after 2,000 actions, and %d after 20,000 (target: no growth)\n"
+                       (/ 2000 cpu) seconds small large))))))
+
 (defun bench-floor ()
   "Return the median seconds that a bare batch Emacs takes."
   (let ((run (lambda () (call-process support-emacs nil nil nil "-Q" "--batch" "--eval" "nil"))))
@@ -145,7 +192,8 @@
                      (bench-bytes nil 0.4 "of upstream's bytes in 40 actions on a full screen")))
       (let ((ratio (/ (support-project (funcall measure)) (if in-floors (bench-floor) 1))))
         (princ (format "%5.2f %s (target %s%s)\n"
-                       ratio unit target (if (> ratio target) ", MISSED" "")))))))
+                       ratio unit target (if (> ratio target) ", MISSED" "")))))
+    (bench-exploring)))
 
 (defconst bench-observed-run
   '(let* ((status (lambda (field)

@@ -18,14 +18,11 @@
   '(llm-test-probe--run llm-test-probe--set-up-part llm-test-probe--run-idle-timer)
   "The functions from which the probe calls a test's Lisp.")
 
-(defvar llm-test-probe--package-pattern nil
-  "A regular expression for the files of the package that is explored, if one is.")
+(defvar llm-test-probe--plumbing '(ignore apply funcall eval)
+  "The functions whose calls a backtrace leaves out.")
 
-(defun llm-test-probe--package-file-p (file)
-  "Return t if FILE is a file or a library of the package that is explored."
-  (and llm-test-probe--package-pattern (stringp file)
-       (string-match-p llm-test-probe--package-pattern file)
-       t))
+(defvar llm-test-probe--package-file-function #'ignore
+  "The function that returns t for a file of the package that is explored.")
 
 (defun llm-test-probe--own-p (function)
   "Return non-nil if FUNCTION is one of the probe's."
@@ -40,7 +37,7 @@
           ;; The module cuts them shorter, once it has hidden any key.
           :arguments (if arguments (llm-test-probe--print arguments 400) "()")
           :file file
-          :in-package (llm-test-probe--package-file-p file))))
+          :in-package (funcall llm-test-probe--package-file-function file))))
 
 (defun llm-test-probe--calls (frames)
   "Return a vector of the innermost calls in FRAMES, from `backtrace-frames'."
@@ -50,7 +47,7 @@
       (let* ((frame (pop frames))
              (function (nth 1 frame)))
         (when (and (car frame)
-                   (not (memq function '(ignore apply funcall eval)))
+                   (not (memq function llm-test-probe--plumbing))
                    (not (llm-test-probe--own-p function)))
           (push (llm-test-probe--describe-call function (nth 2 frame)) calls))))
     (vconcat (nreverse calls))))

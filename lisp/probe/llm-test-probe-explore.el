@@ -169,6 +169,8 @@
 (defun llm-test-probe--begin-exploring (settings)
   "Prepare the child for an exploration with the module's plist SETTINGS."
   (llm-test-probe--name-package (plist-get settings :libraries))
+  ;; An error below `eval' is that of the user's text, so the module must see those calls.
+  (setq llm-test-probe--plumbing (remq 'eval llm-test-probe--plumbing))
   (setq llm-test-probe--avoided (mapcar #'intern (plist-get settings :avoided)))
   (when llm-test-probe--avoided
     (advice-add 'command-execute :before #'llm-test-probe--guard))

@@ -21,11 +21,38 @@
   "mouse\\|wheel\\|touch\\|menu-bar\\|tool-bar\\|-line\\'\\|-fringe\\'\\|-margin\\'\\|follow-link"
   "A regular expression for the names of events that are no keys.")
 
+(defvar llm-test-probe--package-pattern nil
+  "A regular expression for the names of the package's files.")
+
+(defvar llm-test-probe--foreign-folder nil
+  "The folder of Emacs's own Lisp, unless the package may be a part of that.")
+
+(defun llm-test-probe--package-file-p (file)
+  "Return t if FILE is a file or a library of the package."
+  (and (stringp file) (string-match-p llm-test-probe--package-pattern file)
+       (not (and llm-test-probe--foreign-folder
+                 (or (string-prefix-p llm-test-probe--foreign-folder file)
+                     ;; An autoload has only the library's name.
+                     (and (not (file-name-absolute-p file))
+                          (string-prefix-p llm-test-probe--foreign-folder
+                                           (or (locate-library file) ""))))))))
+
 (defun llm-test-probe--name-package (libraries)
-  "Take the vector LIBRARIES, and the libraries named after them, for the package."
-  (setq llm-test-probe--package-pattern
-        (concat "\\(?:\\`\\|/\\)\\(?:" (mapconcat #'regexp-quote libraries "\\|")
-                "\\)\\(?:-[^/]*\\)?\\(?:\\.elc?\\(?:\\.gz\\)?\\)?\\'")))
+  "Take LIBRARIES, and the libraries named after them, for the package.
+LIBRARIES is a vector of the module's plists.  They are known by their names,
+since a build tool may have the child load a copy."
+  (let ((built-in (file-name-directory (symbol-file 'when 'defun))))
+    (setq llm-test-probe--package-file-function #'llm-test-probe--package-file-p
+          llm-test-probe--foreign-folder built-in
+          llm-test-probe--package-pattern
+          (concat "\\(?:\\`\\|/\\)\\(?:"
+                  (mapconcat (lambda (library) (regexp-quote (plist-get library :name)))
+                             libraries "\\|")
+                  "\\)\\(?:-[^/]*\\)?\\(?:\\.elc?\\(?:\\.gz\\)?\\)?\\'"))
+    (mapc (lambda (library)
+            (when (string-prefix-p built-in (or (plist-get library :file) built-in))
+              (setq llm-test-probe--foreign-folder nil)))
+          libraries)))
 
 (defvar llm-test-probe--definitions nil
   "The `load-history' that was looked at last, and the definitions in it.")
@@ -130,6 +157,15 @@ the keys of the alist SKIPPED are left out.  PREFIX leads to MAP."
                                               ,@(llm-test-probe--describe-definition definition)))))
                              (car (llm-test-probe--definitions))))))
 
+(defun llm-test-probe--command-p (binding)
+  "Return t if BINDING is a command, also once the library of its name has loaded.
+A mode may load that library only when it is turned on."
+  (let ((name (and (symbolp binding) (symbol-name binding))))
+    (while (and name (not (fboundp binding)) (string-match "-[^-]*\\'" name))
+      (setq name (substring name 0 (match-beginning 0)))
+      (ignore-errors (require (intern name) nil t)))
+    (commandp binding)))
+
 (defun llm-test-probe--list-keys ()
   "Return a vector of the module's plists for the keys in the package's keymaps."
   (let ((maps (llm-test-probe--keymaps)))
@@ -138,7 +174,7 @@ the keys of the alist SKIPPED are left out.  PREFIX leads to MAP."
                (mapcar (lambda (binding)
                          (list :keys (key-description (car binding))
                                :command (if (symbolp (cdr binding)) (symbol-name (cdr binding)) "")
-                               :is-command (commandp (cdr binding))
+                               :is-command (llm-test-probe--command-p (cdr binding))
                                :map (llm-test-probe--describe-definition (cdr map))))
                        (llm-test-probe--bindings (car map) #'map-keymap-internal maps)))
              ;; Two variables may hold one keymap.
@@ -156,7 +192,7 @@ the keys of the alist SKIPPED are left out.  PREFIX leads to MAP."
 
 (defun llm-test-probe--take-inventory (libraries)
   "Load the vector LIBRARIES, and put what they offer into the next report."
-  (llm-test-probe--name-package (mapcar (lambda (library) (plist-get library :name)) libraries))
+  (llm-test-probe--name-package libraries)
   (let* ((failures (delq nil (mapcar #'llm-test-probe--load-library libraries)))
          (inventory (list :failures (vconcat failures)
                           :features (vconcat (mapcar #'symbol-name features))

@@ -1,7 +1,6 @@
 //! Tells the package's bugs from slips of the user's, and gives each bug one cause.
 
 use super::inventory::Definition;
-use super::moves::JUNK;
 use crate::step::{BacktraceFrame, LispError, Origin, Step};
 use std::fmt;
 
@@ -28,10 +27,21 @@ const PROGRAMMING_ERRORS: &[&str] = &[
     "wrong-type-argument",
 ];
 
-/// The calls through which the package only hands control on, to a command or to the user.
+/// How the plain errors start with which a primitive tells of the user's slip.
+const SLIPS: &[&str] = &[
+    "Command attempted to use minibuffer",
+    "Negative repetition argument",
+    "Non-character input-event",
+    "The mark is not set",
+];
+
+/// The calls through which the package only hands control on, to a command, to the user, or to
+/// Lisp that the user has typed.
 const HANDOVERS: &[&str] = &[
     "call-interactively",
     "command-execute",
+    "eval",
+    "eval-minibuffer",
     "funcall-interactively",
     "read-from-minibuffer",
     "recursive-edit",
@@ -105,7 +115,7 @@ impl Mishap {
         ))
     }
 
-    pub(super) fn of_error(error: &LispError) -> Option<Self> {
+    pub fn of_error(error: &LispError) -> Option<Self> {
         let symbol = error
             .conditions
             .first()
@@ -116,7 +126,9 @@ impl Mishap {
                 .iter()
                 .map(|call| call.function.as_str()),
         );
-        if inner.iter().any(|call| HANDOVERS.contains(call)) || error.origin == Origin::Request {
+        let is_handed_over = inner.iter().any(|call| HANDOVERS.contains(call));
+        let is_slip = SLIPS.iter().any(|slip| error.message.starts_with(slip));
+        if is_handed_over || is_slip || error.origin == Origin::Request {
             return None;
         }
         let is_programming = error
@@ -124,8 +136,7 @@ impl Mishap {
             .iter()
             .any(|condition| PROGRAMMING_ERRORS.contains(&condition.as_str()));
         let is_bug = if is_programming {
-            // Junk that was read as Lisp is the user's slip.
-            !(symbol.starts_with("void-") && error.message.ends_with(JUNK))
+            true
         } else if inner.iter().any(|call| ["error", "signal"].contains(call)) {
             // The package may signal what it likes. Other code's errors count where no user asked.
             is_unprompted(error) && !inner.iter().all(|call| ["error", "signal"].contains(call))
@@ -167,9 +178,7 @@ fn is_from_a_primitive(inner: &[BacktraceFrame]) -> bool {
     match inner {
         [] => true,
         [only] => {
-            let asks_the_user = ["read", "region-"]
-                .iter()
-                .any(|word| only.function.contains(word));
+            let asks_the_user = only.function.contains("read");
             only.file.is_none() && only.function != "lambda" && !asks_the_user
         }
         _ => false,

@@ -133,9 +133,7 @@ fn measure(
     let libraries = inventory::libraries(options)?;
     let settings: Vec<_> = Result::from_iter(context.settings_of(tests))?;
     let jobs = settings.first().map_or(1, |settings| settings.jobs(false));
-    let names = json!(Vec::from_iter(
-        libraries.iter().map(|library| &library.name)
-    ));
+    let names = json!(libraries);
     let shared = SharedByJobs::new(context, &options.run);
     let replay = move |(test, settings): (Test, Arc<Settings>)| {
         let plan = Plan::new(&test, &settings, Mode::Replay, &shared.finder);

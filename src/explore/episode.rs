@@ -69,7 +69,7 @@ impl ExploredPackage {
                 .chain(bound)
                 .filter(|name| self.repertoire.avoids(name)),
         );
-        let libraries = Vec::from_iter(self.libraries.iter().map(|library| &library.name));
+        let libraries = &self.libraries;
         let settings =
             json!({"libraries": libraries, "avoided": avoided, "tells-situation": news.is_some()});
         let env = start.env.with(Overrides {
@@ -149,6 +149,11 @@ impl ExploredPackage {
         let exiting = wanted.filter(|wanted| wanted.cause.kind == FindingKind::Exit);
         let mut mishaps: Vec<(usize, Mishap)> = Vec::new();
         for (index, action) in actions.iter().map(Some).chain([None]).enumerate() {
+            // With a prompt's answer dropped, a later command would run where `M-x` cannot.
+            let is_prompting = open.driver.log().last_screen().snapshot.minibuffer.active;
+            if is_prompting && matches!(action, Some(Action::RunCommand { .. })) {
+                break;
+            }
             let command = exiting
                 .map(|wanted| wanted.functions[0].clone())
                 .unwrap_or_default();

@@ -13,7 +13,9 @@ pub enum ExploreFailure {
     NoLibraries(String),
     #[error("{0} is no file (LLM_TEST_EXPLORE).")]
     NoFile(String),
-    #[error("The library {0} does not load: {1}")]
+    #[error(
+        "The library {0} does not load: {1}\nTo leave it out, name the others in LLM_TEST_EXPLORE."
+    )]
     DoesNotLoad(String, String),
     #[error("There is nothing to use: no command and no key is defined in {0}.")]
     NoCommands(String),

@@ -98,7 +98,15 @@ impl Finding {
                     "{} in {} is bound to {binding}, which is no command",
                     key.keys, map.name
                 ),
-                functions: vec![map.clone()],
+                functions: vec![Definition {
+                    name: if key.command.is_empty() {
+                        &map.name
+                    } else {
+                        &key.command
+                    }
+                    .clone(),
+                    file: map.file.clone(),
+                }],
             },
             caveat: None,
             actions,
@@ -177,7 +185,7 @@ impl Finding {
         Ok(shrink(actions, MOST_STEP_TRIES, shows_bug)?.has_met_bound)
     }
 
-    /// The function or the keymap in which to look for the bug.
+    /// The function at which to look for the bug.
     pub fn culprit(&self) -> &Definition {
         &self.mishap.functions[0]
     }

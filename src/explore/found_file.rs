@@ -93,10 +93,10 @@ fn words(finding: &Finding) -> (String, String) {
             ),
         ),
         FindingKind::Undefined => (
-            format!("{culprit} binds {} to a command", cause.detail),
+            format!("{} binds {} to a command", cause.culprit, cause.detail),
             format!(
-                "In {culprit}, the key {} is bound to a command or to nothing.",
-                cause.detail
+                "In {}, the key {} is bound to a command or to nothing.",
+                cause.culprit, cause.detail
             ),
         ),
     };

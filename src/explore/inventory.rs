@@ -204,10 +204,14 @@ impl Inventory {
 }
 
 impl Definition {
-    /// `file:line` of the definition, with the file named from `base`.
+    /// `file:line` of the definition, or else of the first mention. The file is named from `base`.
     pub fn location(&self, base: &Path) -> String {
         let source = self.file.with_extension("el");
-        let line = definition_line(&source, &self.name);
+        let first_mention = || {
+            let text = String::from_utf8_lossy(&std::fs::read(&source).ok()?).into_owned();
+            Some(text.lines().position(|line| line.contains(&self.name))? + 1)
+        };
+        let line = definition_line(&source, &self.name).or_else(first_mention);
         format!("{}:{}", relative(&source, base), line.unwrap_or(1))
     }
 }

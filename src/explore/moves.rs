@@ -12,7 +12,7 @@ const USUALLY_AVOIDED: &str =
     r"(^|-)(browse|browser|mail|www|eww|http|donate|lpr|suspend|kill-emacs)(-|$)";
 
 /// An answer that means nothing to any package.
-pub const JUNK: &str = "zq";
+const JUNK: &str = "zq";
 
 // Each list has keys of `emacs -Q`, with the names of their commands.
 const MOTIONS: &[(&str, &str)] = &[

@@ -164,7 +164,8 @@ impl Start {
                 ModeKind::Minor => format!("({usual_mode})\n({name} 1)"),
                 ModeKind::Major | ModeKind::Special => format!("({name})"),
             }));
-            if switches.is_empty() {
+            // A mode that has no keys is an extra, beside commands that work anywhere.
+            if switches.is_empty() || inventory.keys.is_empty() {
                 switches.push(format!("({usual_mode})"));
             }
             for switch in switches {
@@ -172,6 +173,8 @@ impl Start {
                 let test = Map::from_iter([
                     ("files".into(), json!({SAMPLE_FILE: text})),
                     ("init".into(), json!(init)),
+                    // A user always has a shell, and a child has only the variables that it is given.
+                    ("env".into(), json!({"SHELL": "/bin/sh"})),
                 ]);
                 starts.push(self.with_set_up(SetUpData {
                     test,

@@ -1,0 +1,158 @@
+;;; explore-test.el --- Finding bugs that no test names  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: GPL-3.0-or-later
+
+;;; Commentary:
+
+;; Explores small packages that have one planted bug, and measures coverage.
+
+;;; Code:
+
+(require 'mcp-client)
+
+(defun explore-test-package (body &rest more)
+  "Write a package whose key s runs BODY on line 4, and with the forms MORE."
+  (support-spec "requires: pk" "init: (pk)")
+  (support-write
+   "pk.el"
+   (mapconcat (lambda (form) (if (stringp form) form (prin1-to-string form)))
+              `(";; -*- lexical-binding: t -*-"
+                (defvar pk-marked nil)
+                (defun pk-mark () (interactive) (setq pk-marked (not pk-marked)))
+                (defun pk-show () (interactive) (when pk-marked ,body))
+                "(defvar pk-mode-map '(keymap (?m . pk-mark) (?s . pk-show)))"
+                (define-derived-mode pk-mode special-mode "Pk")
+                (defun pk () (interactive) (switch-to-buffer "pk") (pk-mode))
+                ,@more (provide 'pk))
+              "\n")))
+
+(defun explore-test-run (&rest env)
+  "Explore with the entries of ENV, and otherwise with a small budget."
+  (support-need-landlock 2)
+  (support-run :env `(,@env "LLM_TEST_SEED=1" "LLM_TEST_ACTIONS=50")
+               :arguments '("-f" "llm-test-explore")))
+
+(defun explore-test-replay ()
+  "Replay the saved findings."
+  (support-run :env '("LLM_TEST_MODE=replay")
+               :arguments '("--eval" "(ert-run-tests-batch-and-exit \"/found/\")")))
+
+(support-deftest explore-error-is-shrunk-saved-known-and-then-a-regression-test
+  (explore-test-package '(car pk-marked))
+  (support-expect (explore-test-run "LLM_TEST_REPORT_DIR=out") 1
+                  "pk.el:4: error: Wrong type argument: listp, t, in pk-show\n" "  Keys: m s\n"
+                  "findings: 1 new, 0 known, in 50 actions, seed 1\n")
+  (should (string-search "<failure" (support-read "out/junit.xml")))
+  (should (equal (directory-files "llm-tests" nil "^[^.]") '("a.yaml")))
+  (support-expect (explore-test-run "LLM_TEST_SAVE=1")
+                  1 "Saved as llm-test/found/pk-show-without-wrong-type-argument")
+  (support-expect (explore-test-replay) 0 "1 expected failures")
+  (let ((found (support-read "llm-tests/found.yaml")))
+    (support-write "llm-tests/found.yaml" (concat "skip: Not a bug.\n" found))
+    (support-expect (explore-test-run) 0 "0 new, 1 known")
+    (support-write "llm-tests/found.yaml" (string-replace "failure: true" "failure: false" found)))
+  (support-expect (explore-test-replay) 1 "An error was signalled")
+  (explore-test-package '(user-error "Unmark first"))
+  (support-expect (explore-test-replay) 0 "1 results as expected"))
+
+(support-deftest explore-hang-exit-and-late-error-are-found-and-replay
+  (pcase-dolist (`(,body . ,headline)
+                 '(((while t) . "pk.el:4: hang: ")
+                   ((kill-emacs 3) . "pk.el:4: exit: The child Emacs exited with status 3")
+                   ((run-at-time 0.3 nil #'pk-late) . "pk.el:8: error: Error running timer")))
+    (explore-test-package body '(defun pk-late () (car 1)))
+    (support-expect (explore-test-run "LLM_TEST_SAVE=1" "LLM_TEST_ACTIONS=20")
+                    1 headline "Keys: m s\n" "Saved as" "1 new")
+    (support-expect (explore-test-replay) 0 "1 expected failures")
+    (delete-file "llm-tests/found.yaml")))
+
+(support-deftest explore-finds-nothing-in-what-a-package-refuses-or-must-not-run
+  (explore-test-package '(error "Not now")
+                        '(defun pk-wipe () (interactive) (car 1))
+                        '(defun pk--inner () (interactive) (car 1))
+                        '(defun pk-other () (interactive) (car 1))
+                        '(defvar pk-other-map '(keymap (?o . pk-other)))
+                        '(define-key pk-mode-map "n" 'outline-next-heading)
+                        '(defun pk-eval () (interactive) (eval 'typed t))
+                        '(defun pk-help () (interactive) (browse-url "x") (car 1))
+                        '(defun pk-ask (_) (interactive "sWhy? ") (yes-or-no-p "Sure? ")))
+  (support-expect (explore-test-run "LLM_TEST_AVOID=wipe$" "LLM_TEST_ACTIONS=200") 0 "0 new"))
+
+(support-deftest explore-key-without-a-command-is-saved-too
+  (explore-test-package nil '(define-key pk-mode-map "x" 'pk-gone))
+  (support-expect (explore-test-run "LLM_TEST_SAVE=1")
+                  1 "pk.el:8: undefined: x in pk-mode-map is bound to pk-gone" "Saved as")
+  (support-expect (explore-test-run) 0 "0 new, 1 known")
+  (explore-test-package nil)
+  (support-expect (explore-test-replay) 1 "passed, but has `expected-failure`"))
+
+(support-deftest explore-without-specs-turns-modes-on-and-shrinks-its-own-text
+  (delete-directory "llm-tests" t)
+  (support-write "lisp/pk.el" "(defvar pk-mode-map '(keymap (f5 . pk-sum)))
+(define-minor-mode pk-mode \"\")
+(defun pk-sum () (interactive) (when (string-search \"plum\" (buffer-string)) (+ 'plum)))")
+  (support-expect (explore-test-run "LLM_TEST_ACTIONS=100" "LLM_TEST_SAVE=1")
+                  1 "lisp/pk.el:3: error" "holds \"| plum | 10    |\"\n" "Keys: <f5>\n" "Saved as")
+  (support-expect (explore-test-replay) 0 "1 expected failures"))
+
+(support-deftest explore-that-cannot-explore-says-why-with-status-2
+  (make-directory "empty/llm-tests" t)
+  (support-expect (explore-test-run "LLM_TEST_SPECS=empty/llm-tests") 2 "There is no Lisp library")
+  (support-write "pk.el" "(defun pk ())")
+  (support-expect (explore-test-run) 2 "no command and no key is defined in pk")
+  (support-write "pk.el" "(require 'absent)")
+  (support-expect (explore-test-run) 2 "The library pk does not load" "absent")
+  (explore-test-package nil)
+  (pcase-dolist (`(,setting . ,message) '(("LLM_TEST_ACTIONS=0" . "LLM_TEST_ACTIONS is \"0\"")
+                                          ("LLM_TEST_AVOID=(" . "LLM_TEST_AVOID is no regular")
+                                          ("LLM_TEST_AVOID=pk" . "None of the package's commands")
+                                          ("LLM_TEST_SAVE=maybe" . "LLM_TEST_SAVE is \"maybe\"")
+                                          ("LLM_TEST_EXPLORE=no.el" . "no.el is no file")))
+    (support-expect (explore-test-run setting) 2 message)))
+
+(support-deftest explore-keeps-its-findings-when-it-is-interrupted
+  (support-need-landlock 2)
+  (explore-test-package '(car pk-marked))
+  (support-expect
+   (support-run :env '("LLM_TEST_ACTIONS=100000000") :arguments '("-f" "llm-test-explore")
+                :during (lambda (process)
+                          (support-wait (lambda () (string-search "1 findings" (buffer-string))))
+                          (signal-process process 'INT)))
+   1 "pk.el:4: error" "stopped before this was confirmed" "findings: 1 new"))
+
+(support-deftest explore-lists-findings-in-a-buffer-from-which-the-inspector-opens-one
+  (explore-test-package '(car pk-marked))
+  (make-directory "inner")
+  (dolist (file '("pk.el" "llm-tests"))
+    (rename-file file "inner/"))
+  (support-spec "width: 140"
+                "env: {LLM_TEST_SEED: 1, LLM_TEST_ACTIONS: 50, LLM_TEST_CONFINE: 0}")
+  (should-not
+   (member "FAILS"
+           (support-statuses
+            (support-play '((send-keys :keys "M-x llm-test-explore RET")
+                            (check :expectation "listed" :shows "Keys: m s" :timeout 60)
+                            (send-keys :keys "C-x o M-< C-n C-n i")
+                            (check :expectation "opened" :shows ">  3 check" :timeout 60)
+                            (send-keys :keys "q"))
+                          :init `((require 'llm-test)
+                                  (find-file ,(expand-file-name "inner/pk.el"))))))))
+
+(support-deftest explore-coverage-names-what-no-test-uses-also-under-mcp
+  (explore-test-package '(car pk-marked) '(defcustom pk-size 1 "") '(defcustom pk-title "" ""))
+  (support-spec "requires: pk" "init: (pk) (setq pk-size 2)")
+  (support-write "llm-tests/recordings/a/do-as-the-script-says.yaml"
+                 "format: 3\nsteps: [run-command: pk-show, send-keys: m, {check: a, shows: Pk}]
+verdict: passed")
+  (let ((coverage (lambda () (support-run :arguments '("-f" "llm-test-coverage")))))
+    (support-expect (funcall coverage) 0
+                    "pk.el:5: untested key s in pk-mode-map\npk.el:9: untested option pk-title\n"
+                    "coverage: 3 of 3 commands, 1 of 2 keys, 1 of 2 options\n")
+    (mcp-client-with (:env '("LLM_TEST_CONFINE=0"))
+      (mcp-client-expect (mcp-client-call "coverage") "1 of 2 keys")
+      (mcp-client-expect (mcp-client-call "explore" :actions 50 :seed 1) "pk.el:4: error" "1 new"))
+    (support-spec "requires: pk")
+    (support-expect (funcall coverage) 2 "The suite is red")))
+
+(provide 'explore-test)
+;;; explore-test.el ends here
