@@ -11,7 +11,8 @@
 (require 'llm-test)
 
 (llm-test--declare-module llm-test--module-line llm-test--module-nested-specs
-                          llm-test--module-unused llm-test--module-merge-reports)
+                          llm-test--module-script llm-test--module-unused
+                          llm-test--module-merge-reports)
 
 (defun llm-test--register-again (file)
   "Register the folder of the spec FILE as it is now, and return its names.
@@ -26,9 +27,25 @@ FILE may be that folder too, with a final slash."
   "Return the parent of the folder of the spec FILE."
   (file-name-directory (directory-file-name (file-name-directory file))))
 
+(defun llm-test--name-of-this-script ()
+  "Return the name of the test whose script this buffer visits, if it visits one.
+The buffer is saved."
+  (when (and buffer-file-name (string-match "/recordings/[^/]+/[^/]+\\.yaml\\'" buffer-file-name))
+    (let ((folder (substring buffer-file-name 0 (1+ (match-beginning 0))))
+          (is-its-test (lambda (name)
+                         (let ((test (llm-test--entry-handle (get name 'llm-test--entry))))
+                           (file-equal-p (llm-test--module-script test) buffer-file-name)))))
+      (save-buffer)
+      (or (seq-find is-its-test (llm-test--register-again folder))
+          (user-error "No test has this script; llm-test-update moves that of a renamed test")))))
+
+(defun llm-test--name-outside-a-spec ()
+  "Return the name of the test at point in `*ert*', or of this buffer's script."
+  (or (llm-test--ert-name-at-point) (llm-test--name-of-this-script)))
+
 (defun llm-test--file-at-point ()
-  "Return the spec file of this buffer, saved, or of the test at point in `*ert*'."
-  (let ((entry (get (llm-test--ert-name-at-point) 'llm-test--entry)))
+  "Return the spec file of this buffer, saved, or of the test that it is about."
+  (let ((entry (get (llm-test--name-outside-a-spec) 'llm-test--entry)))
     (cond (entry (llm-test--entry-file entry))
           ((and buffer-file-name (string-match-p "\\.ya?ml\\'" (downcase buffer-file-name)))
            (save-buffer)
@@ -37,11 +54,11 @@ FILE may be that folder too, with a final slash."
           (t (user-error "This buffer does not visit a spec file")))))
 
 (defun llm-test--name-at-point ()
-  "Register the test at point, in a spec or in `*ert*', and return its name."
+  "Register the test at point, in a spec, a script or `*ert*', and return its name."
   (let* ((file (llm-test--file-at-point))
          (line (line-number-at-pos nil t))
          (starts-above-p (lambda (test) (<= (llm-test--module-line (car test)) line)))
-         (name (or (llm-test--ert-name-at-point)
+         (name (or (llm-test--name-outside-a-spec)
                    (intern (plist-get (cdr (or (seq-find starts-above-p
                                                          (reverse (llm-test--tests-in-file file)))
                                                (user-error "Point is before the first test")))
@@ -62,7 +79,7 @@ FILE may be that folder too, with a final slash."
 
 ;;;###autoload
 (defun llm-test-run-at-point (&optional record)
-  "Save this spec file and run the test at point.
+  "Save this spec file or script, and run the test at point.
 With the prefix argument RECORD, ask the model and record the test again."
   (interactive "P")
   (llm-test--run-in-mode (list (llm-test--name-at-point)) (and record 'record)))

@@ -74,7 +74,7 @@ With NEEDS-NO-SPECS, that may be the usual one of a project which has none."
                                       (or (llm-test--getenv "LLM_TEST_SPECS") "llm-tests")))
         (usual-in (lambda (root) (let ((default-directory root)) (list (llm-test--usual-folder))))))
     (cond ((string-match-p "\\.ya?ml\\'" (or buffer-file-name ""))
-           (list (file-name-directory buffer-file-name)))
+           (list (file-name-directory (llm-test--file-at-point))))
           (root (funcall usual-in root))
           (needs-no-specs
            (funcall usual-in (expand-file-name (or (locate-dominating-file default-directory ".git")

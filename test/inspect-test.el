@@ -126,7 +126,8 @@
   (inspect-test-play
    "M-x llm-test-inspect RET" '(:shows "+ \"Total: 7‸\"")
    "a" '(:shows ">  3 check") "a" '(:shows "Only a `rows` check")
-   "e" '(:cursor_line "- check: other"))
+   "e" '(:cursor_line "- check: other")
+   "C-s absent RET M-DEL Total M-x llm-test-run-at-point RET" '(:matches "Passed: +1"))
   (should (equal (seq-take (inspect-test-steps) 4)
                  '("send-keys: <f5>" "# The total." "rows:" "\"Total: 7‸\""))))
 

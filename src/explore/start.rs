@@ -173,7 +173,7 @@ impl Start {
                 let test = Map::from_iter([
                     ("files".into(), json!({SAMPLE_FILE: text})),
                     ("init".into(), json!(init)),
-                    // A user always has a shell, and a child has only the variables that it is given.
+                    // A user has a shell, and a child only the variables that it is given.
                     ("env".into(), json!({"SHELL": "/bin/sh"})),
                 ]);
                 starts.push(self.with_set_up(SetUpData {

@@ -75,6 +75,12 @@ fn line(test: &Test) -> Result<usize> {
     Ok(test.position().line)
 }
 
+/// Return the name of the file in which the script of TEST belongs.
+#[defun]
+fn script(test: &Test) -> Result<String> {
+    Ok(recording::script_path(test).to_string_lossy().into_owned())
+}
+
 /// Return a vector of the specs in the subfolders of FOLDER.
 #[defun]
 fn nested_specs<'e>(env: &'e Env, folder: Value<'e>) -> Result<Value<'e>> {
