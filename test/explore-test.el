@@ -59,8 +59,9 @@
   (pcase-dolist (`(,body . ,headline)
                  '(((while t) . "pk.el:4: hang: ")
                    ((kill-emacs 3) . "pk.el:4: exit: The child Emacs exited with status 3")
-                   ((run-at-time 0.3 nil #'pk-late) . "pk.el:8: error: Error running timer")))
-    (explore-test-package body '(defun pk-late () (car 1)))
+                   ((run-at-time 0.3 nil #'pk-late) . "pk.el:8: error: Error running timer")
+                   ((run-at-time 0.3 nil #'pk-spin) . "pk.el:9: hang: ")))
+    (explore-test-package body '(defun pk-late () (car 1)) '(defun pk-spin () (while t)))
     (support-expect (explore-test-run "LLM_TEST_SAVE=1" "LLM_TEST_ACTIONS=20")
                     1 headline "Keys: m s\n" "Saved as" "1 new")
     (support-expect (explore-test-replay) 0 "1 expected failures")
@@ -97,7 +98,9 @@
 
 (support-deftest explore-that-cannot-explore-says-why-with-status-2
   (make-directory "empty/llm-tests" t)
-  (support-expect (explore-test-run "LLM_TEST_SPECS=empty/llm-tests") 2 "There is no Lisp library")
+  (support-expect (support-run :arguments '("--chdir" "empty" "-f" "llm-test-explore")
+                               :env '("LLM_TEST_CONFINE=0"))
+                  2 "There is no Lisp library")
   (support-write "pk.el" "(defun pk ())")
   (support-expect (explore-test-run) 2 "no command and no key is defined in pk")
   (support-write "pk.el" "(require 'absent)")

@@ -12,6 +12,7 @@
 ;;; Code:
 
 (require 'llm-test-probe-backtrace "probe/llm-test-probe-backtrace")
+(require 'llm-test-probe-pending "probe/llm-test-probe-pending")
 
 (defvar llm-test-probe--interruption nil
   "The module's plist on where it interrupted the child, until that is reported.")
@@ -33,11 +34,23 @@
   (list :backtrace (llm-test-probe--calls frames)
         :in-request (and (memq 'llm-test-probe--run (mapcar #'cadr frames)) t)))
 
+(defun llm-test-probe--cancel-looping-timers (frames)
+  "Cancel the timers with the function of the one that FRAMES are running, if any.
+Otherwise the next of them would loop before the probe could report."
+  (let ((timer (nth 2 (car (delq nil (mapcar (lambda (frame)
+                                               (and (eq (cadr frame) 'timer-event-handler) frame))
+                                             frames))))))
+    (when (timerp (car timer))
+      (let ((function (llm-test-probe--timer-slot 'timer--function (car timer))))
+        (unless (eq function 'llm-test-probe--tick)
+          (cancel-function-timers function))))))
+
 (defun llm-test-probe--note-interruption (frames)
   "Note that the module has interrupted FRAMES, and undo what its signal has set."
   (setq debug-on-quit nil debug-on-next-call nil quit-flag nil)
   (unless llm-test-probe--interruption
     (setq llm-test-probe--interruption (llm-test-probe--describe-interruption frames)))
+  (llm-test-probe--cancel-looping-timers frames)
   (funcall llm-test-probe--on-interrupt))
 
 (defun llm-test-probe--note-quit ()

@@ -3,7 +3,7 @@
 use super::steps::{Driver, StepEnding};
 use super::wait::Wait;
 use crate::child::{ProbeReply, ProbeRequest};
-use crate::step::{Action, Check, CheckContext, Status, Step, Stop, WantedRows};
+use crate::step::{Action, Check, CheckContext, Evidence, Status, Step, Stop, WantedRows};
 use crate::text::quoted;
 use screen::View;
 use serde_json::json;
@@ -18,7 +18,7 @@ impl Driver {
             Some(seconds) => self.config.stretched(Duration::from_secs_f64(seconds)),
             None => self.config.check_timeout,
         };
-        if check.asks_survival()
+        if check.evidence.contains(&Evidence::Survives)
             && let Some(mishap) = self.mishap()?
         {
             return Ok(StepEnding::new(Status::Fails, mishap));
@@ -50,8 +50,6 @@ impl Driver {
         let start = self.log.steps.iter().rposition(is_action).unwrap_or(0);
         let steps = &self.log.steps[start..];
         if self.interruption.is_some() || steps.iter().any(|step| step.hung) {
-            // The failure of this check tells of the hang, which must not make the check an error.
-            self.interruption = None;
             return Ok(Some("Emacs hung, and had to be interrupted.".to_owned()));
         }
         let mut errors = steps

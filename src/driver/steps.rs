@@ -174,7 +174,9 @@ impl Driver {
             .as_ref()
             .filter(|interruption| interruption.was_busy);
         let busy_calls = busy.map(|interruption| interruption.backtrace.clone());
+        let asks_survival = matches!(&attempt, Attempt::Action(action) if action.asks_survival());
         let (status, detail) = match (self.take_interruption(), &acted) {
+            (Some(interruption), _) if asks_survival => (Status::Fails, interruption),
             (Some(interruption), _) => (Status::Error, interruption),
             (None, Ok(ending)) => (
                 ending.status,

@@ -82,9 +82,10 @@ impl<'e> Exploration<'e> {
         let (finder, mut starts, mut saved) = (Finder::default(), Vec::new(), Vec::new());
         for (test, settings) in tests.iter().zip(context.settings_of(tests)) {
             let start = Start::of_test(context, test.clone(), settings?, &finder);
-            let is_survival =
-                |action: &Action| matches!(action, Action::Check(check) if check.asks_survival());
-            if start.script.last().is_some_and(is_survival) || test.file().ends_with(FOUND_FILE) {
+            // A maintainer may have moved a finding's test to another spec.
+            let is_open_finding = start.script.last().is_some_and(Action::asks_survival)
+                && (test.is_known_bug() || test.skip().is_some());
+            if is_open_finding || test.file().ends_with(FOUND_FILE) {
                 saved.push(start);
             } else if Plan::reason_to_skip(test, &start.env.settings).is_none() {
                 starts.push(start);

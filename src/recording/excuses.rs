@@ -2,7 +2,7 @@
 
 use super::mask::Masks;
 use super::steps::Recording;
-use crate::step::{Check, LispError, Origin};
+use crate::step::{LispError, Origin};
 
 /// The recorded errors, masked, each with the stretch of steps in which it came.
 ///
@@ -25,7 +25,7 @@ impl Excuses {
         for step in &recording.steps {
             if step.action.is_input() {
                 stretch += 1;
-            } else if step.check().is_some_and(Check::asks_survival) {
+            } else if step.action.asks_survival() {
                 surviving.push(stretch);
             }
             stretches.push(stretch);

@@ -169,16 +169,14 @@ impl Recording {
         ))
     }
 
-    /// Whether the step with `index` is known to hang or to end Emacs: it has `result: error`, and
-    /// a `survives` check fails after it.
+    /// Whether the step with `index` is known to hang or to end Emacs. That is so of a `survives`
+    /// check that fails, which waits for timers, and of an action with `result: error` before it.
     pub(super) fn is_known_crash(&self, index: usize) -> bool {
-        let mut later = self.steps[index + 1..]
-            .iter()
-            .take_while(|step| !step.action.is_input());
-        let tells_of_it = |step: &RecordedStep| {
-            step.status == Status::Fails && step.check().is_some_and(Check::asks_survival)
-        };
-        self.steps[index].status == Status::Error && later.any(tells_of_it)
+        let is_failed_survival =
+            |step: &RecordedStep| step.status == Status::Fails && step.action.asks_survival();
+        let (step, later) = (&self.steps[index], self.steps[index + 1..].iter());
+        let mut checks = later.take_while(|step| !step.action.is_input());
+        is_failed_survival(step) || (step.status == Status::Error && checks.any(is_failed_survival))
     }
 
     /// The checks that must hold in `test`, after the first `skipped` steps.

@@ -1,7 +1,7 @@
 //! What a model, a recording or a person does to the child.
 
-use super::Check;
 use super::invalid::{InvalidAction, LONGEST_WAIT};
+use super::{Check, Evidence};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -116,6 +116,11 @@ impl Action {
     /// Whether this does something in Emacs, as a check or a wait does not.
     pub fn is_input(&self) -> bool {
         !matches!(self, Self::Check(_) | Self::Sleep { .. })
+    }
+
+    /// Whether this is a check with the evidence `survives`.
+    pub fn asks_survival(&self) -> bool {
+        matches!(self, Self::Check(check) if check.evidence.contains(&Evidence::Survives))
     }
 
     /// Whether this evaluates Lisp of its own.

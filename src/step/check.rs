@@ -141,10 +141,6 @@ impl Check {
         words.join(" ")
     }
 
-    pub fn asks_survival(&self) -> bool {
-        self.evidence.contains(&Evidence::Survives)
-    }
-
     /// The evidence `rows`, if the check has it.
     pub fn rows(&self) -> Option<&WantedRows> {
         self.evidence.iter().find_map(|evidence| match evidence {
