@@ -3,7 +3,9 @@ allow-eval: false
 files:
   tea.el: |
     (defun brew () "Hot water." nil)
-init: (find-file "~/tea.el")
+init: |
+  (show-paren-mode -1)
+  (find-file "~/tea.el")
 setup: tea.el is open.
 tests:
   - name: wombat

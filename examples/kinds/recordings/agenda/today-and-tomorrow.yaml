@@ -3,12 +3,10 @@ description: |-
   Run M-x org-agenda-list. It shows Tuesday, 4 March 2031 with "Water the ferns", and not
   "Sweep the porch". After f it shows Wednesday with "Sweep the porch".
 steps:
-  - send-keys: M-x
-  - type-text: "org-agenda-list\n"
+  - run-command: org-agenda-list
   - check: Tuesday has only the ferns
     hides: Sweep the porch
     matches: '^Tuesday +4 March 2031.*\n.*Water the ferns'
-    wait_until_gone: You can run the command ‘org-agenda-list’ with M-x o-a-lis RET
   - send-keys: f
   - check: Wednesday has the porch
     in_order:

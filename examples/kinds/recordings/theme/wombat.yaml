@@ -6,18 +6,10 @@ description: |-
 steps:
   - check: background is initially the terminal default
     plain: nil
-    wait_for:
-      - "highlight, background #40e0d0: ("
-      - "highlight, background #40e0d0: )"
-  - send-keys: M-x
-  - type-text: "load-theme\nwombat\n"
-    wait_until_gone:
-      - "highlight, background #40e0d0: ("
-      - "highlight, background #40e0d0: )"
+  - send-keys: M-x load-theme RET wombat RET
   - check: "background is #242424"
     styled: nil
     style: "background #242424"
-    wait_until_gone: You can run the command ‘load-theme’ with M-x lo-t RET
   - check: "defun is bold #8ac6f2"
     styled: defun
     style: "bold, foreground #8ac6f2"
