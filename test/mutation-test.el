@@ -53,11 +53,12 @@
   (mutation-test-prepare (append mutation-test-page '("(setq-local pk-idle 1)"))
                          "(defun pk-unused () (ding))")
   (let* ((contents (lambda ()
-                     (mapcar #'support-read (directory-files-recursively "." "\\.txt\\|pk\\.el"))))
+                     (mapcar #'support-read
+                             (directory-files-recursively "." "\\.yaml\\|\\.screens\\|pk\\.el"))))
          (before (funcall contents))
          (output (support-expect (mutation-test-run) 1 "\npk.el:5:1: unchecked: drop a form\n"
                                  "llm-test/a/1 stays green" "after step 1" "- | Footer")))
-    (should (string-match-p "^pk.el:8:1: unreached: 1 of 1 in pk-" output))
+    (should (string-match-p "^pk.el:9:1: unreached: 1 of 1 in pk-unused" output))
     (should (string-match-p "^FN:2,pk-show\nFNDA:1,pk-show\n\\(?:.*\n\\)*FNF:3\nFNH:2$"
                             (support-read "out/lcov.info")))
     (should (string-suffix-p "\nmutants: 2 caught, 5 unchecked, 2 unseen, 1 unreached\n" output))
@@ -264,8 +265,8 @@ echo >>'%s'; [ $(wc -l <'%1$s') -le 5 ] && exec '%s' \"$@\"; echo No space left 
   (mutation-test-prepare (append mutation-test-page (make-list 30 "(while (bolp) (ignore))")))
   (mutation-test-interactively
    `(eval-elisp :code ,(prin1-to-string
-                        '(advice-add 'llm-test--show-mutants :after
-                                     (lambda (text)
+                        '(advice-add 'llm-test--show-listing :after
+                                     (lambda (_title _findings text)
                                        (when (string-search "mutants tried" text)
                                          (signal-process (emacs-pid) 'INT))))))
    '(run-command :command "llm-test-mutate")
