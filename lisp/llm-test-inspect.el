@@ -183,6 +183,27 @@ offer.  HIDES is the prefix argument."
     (llm-test--act "check" :expectation (format "%s %s" (if hides "hides" "shows") text)
                    (if hides :hides :shows) text)))
 
+(defun llm-test--read-action ()
+  "Read an action that is no key, and return a list of its tool and its arguments."
+  (let ((tool (completing-read "Action: " '("paste" "focus" "focus away" "open-frame" "skip-time"
+                                            "resize")
+                               nil t)))
+    (pcase tool
+      ("paste" (list tool :text (read-string "Paste: " (ignore-errors (current-kill 0 t)))))
+      ("focus" (list tool :frame (read-number "Frame: " 0)))
+      ("focus away" '("focus" :away t))
+      ("open-frame" (list tool :display (completing-read "Display: " '("terminal" "graphical")
+                                                         nil t nil nil "terminal")))
+      ("skip-time" (list tool :seconds (read-number "Seconds: " 60)))
+      ("resize" (list tool :width (read-number "Width: " 80) :height (read-number "Height: " 40)))
+      (_ (user-error "No action was chosen")))))
+
+(defun llm-test-do-action (action)
+  "Carry out ACTION in the child: a list of a tool's name and its arguments.
+Interactively, read an action that is no key, such as a paste or skipping time."
+  (interactive (list (llm-test--read-action)) llm-test-inspect-mode llm-test-by-hand-mode)
+  (apply #'llm-test--act action))
+
 (defun llm-test-quit-session ()
   "End the child, and close its windows."
   (interactive nil llm-test-inspect-mode llm-test-by-hand-mode)
@@ -200,7 +221,8 @@ offer.  HIDES is the prefix argument."
          (plainer (lookup-key local-function-key-map typed))
          (keys (if (vectorp plainer) plainer typed))
          (event (aref keys 0)))
-    (cond ((consp event) nil)
+    (cond ((eq (car-safe event) 'xterm-paste) (llm-test--act "paste" :text (cadr event)))
+          ((consp event) nil)
           ((and (= (length keys) 1) (characterp event) (>= event ?\s) (/= event ?\d))
            (llm-test--act "type-text" :text (string event)))
           (t (llm-test--act "send-keys" :keys (key-description keys))))))
@@ -209,6 +231,9 @@ offer.  HIDES is the prefix argument."
   (let ((map (make-sparse-keymap)))
     (define-key map [t] #'llm-test--send-key)
     (define-key map [?\e t] #'llm-test--send-key)
+    ;; A terminal's function keys begin so, and Emacs decodes only keys that are not bound.
+    (define-key map "\e[" nil)
+    (define-key map "\eO" nil)
     (define-key map [?\C-\]] #'llm-test-release-keyboard)
     (dolist (event '(down-mouse-1 mouse-1 switch-frame select-window))
       (define-key map (vector event) (lookup-key global-map (vector event))))
@@ -236,6 +261,7 @@ offer.  HIDES is the prefix argument."
   (let ((map (make-sparse-keymap)))
     (set-keymap-parent map special-mode-map)
     (cl-loop for (key command) on (append bindings '("k" llm-test-take-keyboard
+                                                     "x" llm-test-do-action
                                                      "g" llm-test-begin-again
                                                      "q" llm-test-quit-session))
              by #'cddr do (define-key map key command))
@@ -261,7 +287,7 @@ Killing the buffer ends the child.
 \\{llm-test-inspect-mode-map}"
   :interactive nil
   (llm-test--set-up-buffer
-   "n next  p back  e edit  a accept rows  t take over  k keyboard  g again  q quit"))
+   "n next  p back  e edit  a accept rows  t take over  k keys  x act  g again  q quit"))
 
 (defvar llm-test-by-hand-mode-map
   (llm-test--keymap "c" #'llm-test-add-check "u" #'llm-test-step-back
@@ -276,7 +302,7 @@ Killing the buffer ends the child.
 \\{llm-test-by-hand-mode-map}"
   :interactive nil
   (llm-test--set-up-buffer
-   "k keyboard  c check  u undo  n next  d drop next  f finish  g again  q quit"))
+   "k keys  x act  c check  u undo  n next  d drop next  f finish  g again  q quit"))
 
 ;;;; Opening and closing
 

@@ -259,5 +259,16 @@ OPTIONS are those of `support-run'."
   "Return the first word of each of RESULTS."
   (mapcar (lambda (result) (car (split-string result "[:.\n ]"))) results))
 
+(defun support-holds (steps &rest options)
+  "Play STEPS with OPTIONS, and fail if one gets an error or is a check that fails.
+Return their results."
+  (let ((results (apply #'support-play steps options)))
+    (dolist (result results results)
+      (should-not (string-match-p "\\`\\(?:ERROR\\|FAILS\\)" result)))))
+
+(defun support-on-key (form &optional key)
+  "Return a form that has KEY, or else <f5>, evaluate FORM."
+  `(global-set-key ,(or key [f5]) (lambda () (interactive) ,form)))
+
 (provide 'support)
 ;;; support.el ends here

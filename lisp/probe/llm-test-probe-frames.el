@@ -4,21 +4,95 @@
 
 ;;; Commentary:
 
-;; Runs in the child.  Finds the main frame and those that float above it, and
-;; their places on the display.  A terminal counts in cells, and X in pixels.
+;; Runs in the child.  Knows which frame has the focus, which frames float above
+;; it, and their places on the display.  A terminal counts in cells, and X in pixels.
 
 ;;; Code:
 
-(defvar llm-test-probe--terminal nil
-  "The terminal or the X display that the module reads.")
+(defvar llm-test-probe--traits nil
+  "The list of what the module has asked for: `graphical', `daemon', `old-input'.
+With `old-input', the child is as recordings of formats 1 and 2 have met it.")
+
+(defvar llm-test-probe--focus-history nil
+  "The places that have had the focus, the latest first.
+A place is a terminal of the module's, or a frame on X.")
+
+(defvar llm-test-probe--told-place nil
+  "The place that Emacs has last been told has the focus, if any.")
+
+(defvar llm-test-probe--is-away nil
+  "Non-nil while another application has the focus.")
+
+(defvar llm-test-probe--frame-order nil
+  "The frames that a user can give the focus to, the newest first.")
 
 (defun llm-test-probe--root (frame)
   "Return the frame that FRAME is a descendant of, or else FRAME."
   (if (frame-parent frame) (llm-test-probe--root (frame-parent frame)) frame))
 
+(defun llm-test-probe--place-of (frame)
+  "Return the place that has the focus when FRAME has."
+  (if (display-graphic-p frame) frame (frame-terminal frame)))
+
+(defun llm-test-probe--open-p (place)
+  "Return non-nil if PLACE, or any frame, is there for a user to see."
+  (if (framep place)
+      (and (frame-live-p place) (or (frame-visible-p place) (not (display-graphic-p place))))
+    (and (terminal-live-p place) (frame-live-p (tty-top-frame place)))))
+
+(defun llm-test-probe--place ()
+  "Return the place that has the focus, or that had it last; nil if none is open."
+  (let ((places llm-test-probe--focus-history))
+    (while (and places (not (llm-test-probe--open-p (car places))))
+      (pop places))
+    (car places)))
+
+(defun llm-test-probe--note-focus (frame &rest _)
+  "Note that FRAME gets the focus, if it can have it."
+  (let* ((frame (or frame (selected-frame)))
+         (place (llm-test-probe--place-of frame)))
+    (when (and (framep place) (not (frame-parameter frame 'no-accept-focus)))
+      (llm-test-probe--give-focus place))))
+
+(defun llm-test-probe--give-focus (place)
+  "Make PLACE the one that has the focus.  The probe's next tick tells Emacs."
+  (setq llm-test-probe--focus-history (cons place (delq place llm-test-probe--focus-history))
+        llm-test-probe--is-away nil))
+
+(defun llm-test-probe--note-new-frame (frame)
+  "Do for the new FRAME what a window manager does: list it, and focus it."
+  (unless (frame-parent frame)
+    (push frame llm-test-probe--frame-order)
+    (when (display-graphic-p frame)
+      ;; It may be shown only later, and must get the focus when no other frame is left.
+      (setq llm-test-probe--focus-history (append llm-test-probe--focus-history (list frame)))
+      (when (and (frame-visible-p frame) (not (frame-parameter frame 'no-focus-on-map)))
+        (llm-test-probe--note-focus frame)))))
+
+(defun llm-test-probe--user-frames ()
+  "Return the frames that a user can give the focus to, in the order of their age."
+  (let (frames)
+    (dolist (frame llm-test-probe--frame-order frames)
+      (when (and (llm-test-probe--open-p frame) (not (frame-parent frame))
+                 (memq (llm-test-probe--place-of frame) llm-test-probe--focus-history))
+        (push frame frames)))))
+
+(defun llm-test-probe--key-frame ()
+  "Return the frame that a key would go to."
+  (let ((place (llm-test-probe--place)))
+    (cond ((or (not place) (memq 'old-input llm-test-probe--traits)) (selected-frame))
+          ;; A frame without a minibuffer passes its keys on while a prompt is open.
+          ((framep place) (if (frame-live-p (frame-focus place)) (frame-focus place) place))
+          ((eq (frame-terminal) place) (selected-frame))
+          (t (tty-top-frame place)))))
+
 (defun llm-test-probe--frame ()
   "Return the main frame, which is the one that the module sees."
-  (llm-test-probe--root (or (tty-top-frame llm-test-probe--terminal) (selected-frame))))
+  (let ((place (llm-test-probe--place)))
+    (llm-test-probe--root
+     (cond ((and place (not (framep place))) (tty-top-frame place))
+           ((and place (not (memq 'old-input llm-test-probe--traits))) place)
+           (t (selected-frame))))))
 
 (defun llm-test-probe--with-descendants (frame)
   "Return FRAME and its visible descendants, from the lowest up."
@@ -35,7 +109,8 @@
   (let ((frames (llm-test-probe--with-descendants (llm-test-probe--frame))))
     ;; Tooltips are not in `frame-list'.
     (dolist (frame (visible-frame-list) frames)
-      (when (frame-parameter frame 'tooltip)
+      (when (and (frame-parameter frame 'tooltip)
+                 (eq (frame-terminal frame) (frame-terminal (car frames))))
         (setq frames (append frames (list frame)))))))
 
 (defun llm-test-probe--origin (frame)

@@ -10,12 +10,25 @@
 
 ;;; Code:
 
+(require 'llm-test-probe-frames "probe/llm-test-probe-frames")
 (require 'llm-test-probe-pending "probe/llm-test-probe-pending")
+(require 'llm-test-probe-xterm "probe/llm-test-probe-xterm")
+
+(declare-function x-own-selection-internal "xselect.c")
+
+(defvar gui-last-cut-in-clipboard)
 
 (defvar llm-test-probe--queue nil
   "What has yet to be fed.
-An item is an event, (:pause . SECONDS), or (:call . FUNCTION) for a special
-event.")
+An item is a key's event, (:call . FUNCTION) for a special event, or
+\(:step . FUNCTION).  The last is called from the probe's timer, without an
+event, and returns nil when it is done, or else the seconds until its next call.")
+
+(defvar llm-test-probe--pause nil
+  "The start and the seconds of the `sit-for' in progress, as a cons.")
+
+(defvar llm-test-probe--before-event #'ignore
+  "The function to call when an event is about to end Emacs's idleness.")
 
 (defvar llm-test-probe--function nil
   "The function that the next `llm-test-call' event calls.")
@@ -25,15 +38,31 @@ event.")
 
 (defun llm-test-probe--unread (&rest events)
   "Have Emacs read EVENTS as if they were typed."
+  (funcall llm-test-probe--before-event)
   (setq unread-command-events
         (append unread-command-events
                 (mapcar (lambda (event) (cons t event)) events))))
+
+(defun llm-test-probe--enter (events)
+  "Have Emacs read EVENTS, all at once, in the frame that has the focus."
+  (let ((frame (llm-test-probe--key-frame)))
+    ;; Emacs makes this event when input comes from another frame than the selected one.
+    (unless (eq frame (selected-frame))
+      (llm-test-probe--unread (list 'switch-frame frame)))
+    (apply #'llm-test-probe--unread events)))
+
+(defun llm-test-probe--press (key)
+  "Press KEY, which is an event, on the keyboard that has the focus."
+  (llm-test-probe--enter (if (or (memq 'old-input llm-test-probe--traits)
+                                 (framep (llm-test-probe--place)))
+                             (list key)
+                           (llm-test-probe--terminal-events key))))
 
 (defun llm-test-probe--feed ()
   "Hand the head of the queue to Emacs, which is waiting for input."
   (let ((next (pop llm-test-probe--queue)))
     (if (not (eq (car-safe next) :call))
-        (llm-test-probe--unread next)
+        (llm-test-probe--press next)
       (setq llm-test-probe--function (cdr next))
       (llm-test-probe--unread 'llm-test-call))))
 
@@ -57,7 +86,7 @@ Functions that read one event would return it, where a terminal makes them quit.
     (if (and (memq reader '(read-event read-char read-char-exclusive))
              (not inhibit-quit))
         (signal 'quit nil)
-      (llm-test-probe--unread ?\C-g))))
+      (llm-test-probe--press ?\C-g))))
 
 (defun llm-test-probe--type-on ()
   "Feed the next character of a text without redisplay, which costs the most."
@@ -75,19 +104,57 @@ Functions that read one event would return it, where a terminal makes them quit.
 (defconst llm-test-probe--escape-pause 0.15
   "Seconds from ESC to the next key, by which packages tell it from Meta.")
 
+(defun llm-test-probe--pause-after-escape ()
+  "Return the queue's item that keeps ESC apart from the next key.
+A package that waits a moment for that key gets to the end of its wait, however
+slow the machine is."
+  (let (has-paused wait)
+    (cons :step
+          (lambda ()
+            (cond ((not has-paused)
+                   (setq has-paused t wait llm-test-probe--pause)
+                   llm-test-probe--escape-pause)
+                  ((and wait (eq wait llm-test-probe--pause)
+                        (<= (cdr wait) llm-test-probe--escape-pause))
+                   0.001))))))
+
 (defun llm-test-probe--key-items (event)
   "Return the queue's items for pressing the key EVENT."
   (cond ((eq event ?\C-g) (list '(:call . llm-test-probe--quit)))
-        ((eq event ?\e) (list event (cons :pause llm-test-probe--escape-pause)))
+        ((memq event '(?\e escape)) (list event (llm-test-probe--pause-after-escape)))
         (t (list event))))
+
+(defun llm-test-probe--keycap (event)
+  "Return the key that a user presses for EVENT, such as `escape' for ESC."
+  (let ((key (and (integerp event) (not (memq 'old-input llm-test-probe--traits))
+                  (car (rassq (logand event (lognot ?\M-\0)) llm-test-probe--ascii-keys)))))
+    (cond ((not key) event)
+          ((characterp event) key)
+          (t (event-convert-list (list 'meta key))))))
 
 (defun llm-test-probe--key-events (keys)
   "Return the queue for KEYS, a vector of plists with a :text or a :name."
   (mapcan (lambda (key)
-            (let ((name (plist-get key :name)))
+            (let* ((name (plist-get key :name))
+                   (events (if name (listify-key-sequence (kbd name)) (plist-get key :text))))
               (mapcan #'llm-test-probe--key-items
-                      (if name (listify-key-sequence (kbd name)) (plist-get key :text)))))
+                      ;; C-m has the character of RET, but is another key.
+                      (if (and name (string-search "C-" name))
+                          events
+                        (mapcar #'llm-test-probe--keycap events)))))
           keys))
+
+(defun llm-test-probe--paste (text)
+  "Paste TEXT as the terminal or the window system with the focus does."
+  (let ((place (llm-test-probe--place)))
+    (if (not (framep place))
+        (progn (unless (eq (coding-system-type (keyboard-coding-system place)) 'utf-8)
+                 (set-keyboard-coding-system 'utf-8-unix place))
+               (llm-test-probe--enter (llm-test-probe--paste-bytes text)))
+      ;; Emacs would otherwise take the selection for its own last kill.
+      (setq gui-last-cut-in-clipboard nil)
+      (x-own-selection-internal 'CLIPBOARD text place)
+      (llm-test-probe--press 'S-insert))))
 
 (defun llm-test-probe--command-started ()
   "Note that the command loop has found the command that was asked for."

@@ -12,6 +12,7 @@
 (require 'llm-test-probe-faces "probe/llm-test-probe-faces")
 (require 'llm-test-probe-frames "probe/llm-test-probe-frames")
 
+(declare-function llm-test-probe--cursor-shape "llm-test-probe-x")
 (declare-function llm-test-probe--window-pixels "llm-test-probe-x")
 (declare-function font-info "font.c")
 
@@ -134,23 +135,44 @@ Each is a plist of its :row, its :last character, and the :next one."
   "Return the windows of FRAME in order, without a minibuffer."
   (delq (minibuffer-window frame) (window-list frame 'never (frame-first-window frame))))
 
+(defun llm-test-probe--describe-user-frame (frame)
+  "Return the module's plist of FRAME, which is one that can have the focus."
+  (list :buffer (buffer-name (window-buffer (frame-selected-window frame)))
+        :display (if (display-graphic-p frame) "graphical" "terminal")
+        :focused (and (eq frame (llm-test-probe--frame)) (not llm-test-probe--is-away))))
+
+(defun llm-test-probe--desktop (selected)
+  "Return the module's plist of the frames, and of the cursor in window SELECTED."
+  (if (memq 'old-input llm-test-probe--traits)
+      ;; The screens of such recordings tell of neither.
+      '(:cursor-shape "box")
+    (list :user-frames (vconcat (mapcar #'llm-test-probe--describe-user-frame
+                                        (llm-test-probe--user-frames)))
+          :cursor-shape (and (display-graphic-p (window-frame selected))
+                             (llm-test-probe--cursor-shape selected)))))
+
 (defun llm-test-probe--layout (frames)
   "Describe FRAMES, the first of which is the main one."
   (save-current-buffer
     (let* ((frame (car frames))
-           (windows (mapcan #'llm-test-probe--windows frames))
+           ;; A daemon's own frame is on no display.
+           (windows (and (not (and (daemonp) (eq frame terminal-frame)))
+                         (mapcan #'llm-test-probe--windows frames)))
            (active (active-minibuffer-window))
            (minibuffer (if (and active (memq (window-frame active) frames))
                            active
                          (minibuffer-window frame)))
-           (selected (frame-selected-window (car (or (memq (selected-frame) frames) frames))))
+           (selected (frame-selected-window
+                      (car (or (memq (llm-test-probe--key-frame) frames) frames))))
            ;; A toolkit's menu bar is no part of the frame.
            (menu-bar (or (and (not (display-graphic-p frame))
                               (frame-parameter frame 'menu-bar-lines))
                          0)))
       (set-buffer (window-buffer selected))
       (append
-       (list :frames (vconcat (mapcar #'llm-test-probe--frame-box frames))
+       (llm-test-probe--desktop selected)
+       (list :is-graphical (and (display-graphic-p frame) t)
+             :frames (vconcat (mapcar #'llm-test-probe--frame-box frames))
              :windows (vconcat (mapcar (lambda (window) (llm-test-probe--window window frames))
                                        windows))
              :minibuffer (llm-test-probe--window minibuffer frames)

@@ -80,7 +80,7 @@
             (llm-test-probe--button-event "drag-" button count
                                           (cdr llm-test-probe--pressed) position))))
    ;; The server sends the real events, and Emacs makes of them what it would.
-   ((and (eq kind 'move) (display-graphic-p))
+   ((and (eq kind 'move) (display-graphic-p (llm-test-probe--frame)))
     (set-mouse-absolute-pixel-position (car llm-test-probe--mouse-place)
                                        (cdr llm-test-probe--mouse-place))
     (mouse-absolute-pixel-position)
@@ -123,6 +123,8 @@
         (set-terminal-parameter frame 'xterm-mouse-last-click nil))
       (mapcan (lambda (kind) (llm-test-probe--xterm-bytes kind button)) kinds))
      ((display-graphic-p frame)
+      (when (and (eq (car kinds) 'press) (not (frame-parameter frame 'tooltip)))
+        (llm-test-probe--note-focus frame))
       (when (and (memq button '(2 3)) (not llm-test-probe--menus-replaced))
         (setq llm-test-probe--menus-replaced t)
         (llm-test-probe--replace-primitives t))
@@ -143,9 +145,8 @@
                  (cons :call
                        (lambda ()
                          (setq llm-test-probe--mouse-place place)
-                         (apply #'llm-test-probe--unread
-                                (llm-test-probe--use-mouse kinds (plist-get event :button)
-                                                           count)))))))
+                         (llm-test-probe--enter
+                          (llm-test-probe--use-mouse kinds (plist-get event :button) count)))))))
     (cond
      ;; Each press with its release: a slow click sets point instead of following a link.
      ((eq kind 'click)

@@ -53,7 +53,16 @@ Timers that repeat by the clock do not count, since they never end."
 (defun llm-test-probe--working-process-p (process)
   "Return non-nil if PROCESS may yet call a filter or a sentinel of the package."
   (not (or (eq (process-status process) 'listen)
+           ;; The server's connection to a client that has a frame.
+           (and (memq process (bound-and-true-p server-clients)) (process-get process 'frame))
            (string-prefix-p " llm-test" (process-name process)))))
+
+(defun llm-test-probe--has-subprocesses-p ()
+  "Return t if a program runs that the package has started."
+  (let (found)
+    (dolist (process (process-list) found)
+      (when (and (eq (process-type process) 'real) (llm-test-probe--working-process-p process))
+        (setq found t)))))
 
 (defun llm-test-probe--works-aside-p ()
   "Return non-nil if a process or another thread may act at any time."

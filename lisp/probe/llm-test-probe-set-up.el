@@ -11,6 +11,7 @@
 
 (require 'llm-test-probe-errors "probe/llm-test-probe-errors")
 (require 'llm-test-probe-eval "probe/llm-test-probe-eval")
+(require 'llm-test-probe-frames "probe/llm-test-probe-frames")
 
 (autoload 'llm-test-probe--autoload "probe/llm-test-probe-autoloads")
 
@@ -93,6 +94,15 @@ The module refuses a file that is another copy than the project's.")
             (plist-get part :libraries)))
      (t (llm-test-probe--set-up-code (plist-get part :origin) (plist-get part :code))))))
 
+(defun llm-test-probe--as-init-file (parts)
+  "Carry out the PARTS of a set-up, and run the hooks that follow an init file."
+  ;; The functions that these hooks had have run already.
+  (setq after-init-hook nil emacs-startup-hook nil)
+  (let ((after-init-time nil))
+    (mapc #'llm-test-probe--carry-out parts))
+  (dolist (hook '(after-init-hook emacs-startup-hook))
+    (llm-test-probe--set-up-part (symbol-name hook) (lambda () (run-hooks hook)))))
+
 (defun llm-test-probe--set-up (request)
   "Set the child up as REQUEST asks."
   (let ((projects (mapcar #'file-name-as-directory (plist-get request :projects))))
@@ -106,7 +116,9 @@ The module refuses a file that is another copy than the project's.")
       (mapc (lambda (file) (ignore-errors (load file nil t t)))
             (plist-get request :package-autoloads)))
     (mapc #'llm-test-probe--prefer-sources projects)
-    (mapc #'llm-test-probe--carry-out (plist-get request :parts)))
+    (if (memq 'daemon llm-test-probe--traits)
+        (llm-test-probe--as-init-file (plist-get request :parts))
+      (mapc #'llm-test-probe--carry-out (plist-get request :parts))))
   ;; A user who has the package compiled never sees these.
   (when (string-match-p "\\.el: Warning: " (or (current-message) ""))
     (message nil))
@@ -130,6 +142,8 @@ has the package compiled never sees that."
 
 (defun llm-test-probe--run-kill-hooks ()
   "Run `kill-emacs-hook'.  As when Emacs quits, an error stops only its function."
+  ;; That would close the clients' frames, before the probe could report.
+  (remove-hook 'kill-emacs-hook 'server-force-stop)
   (run-hook-wrapped 'kill-emacs-hook
                     (lambda (function)
                       (condition-case problem

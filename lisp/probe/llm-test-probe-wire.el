@@ -16,8 +16,10 @@
 
 (require 'llm-test-probe-frames "probe/llm-test-probe-frames")
 
-(declare-function llm-test-probe--write "llm-test-probe-x")
 (declare-function server-unquote-arg "server" (arg))
+
+(defvar llm-test-probe--folder nil
+  "The folder that holds the child's home, and the files of the module.")
 
 (defun llm-test-probe--listen (socket)
   "Evaluate the forms that `server-eval-at' sends to SOCKET."
@@ -72,9 +74,18 @@ Emacs 28 may be built without `json-serialize'."
                   members))))
       (concat "{" (mapconcat #'identity members ",") "}")))))
 
-(defun llm-test-probe--send (report)
-  "Send the plist REPORT to the module."
+(defun llm-test-probe--write (bytes file)
+  "Write BYTES to FILE, unnoticed by the package."
+  (let ((coding-system-for-write 'binary) (last-coding-system-used nil)
+        (write-region-inhibit-fsync t) (create-lockfiles nil) (file-name-handler-alist nil)
+        (write-region-annotate-functions nil))
+    (with-current-buffer (get-buffer-create " llm-test" t)
+      (write-region bytes nil file nil 'quiet))))
+
+(defun llm-test-probe--send (report &optional terminal)
+  "Send the plist REPORT to the module, through TERMINAL or the one with the focus."
   (let* ((last-coding-system-used nil)
+         (place (or terminal (llm-test-probe--place)))
          (text (base64-encode-string (llm-test-probe--json report) t))
          (pieces nil))
     ;; The emulator keeps at most 1024 bytes of one escape sequence.
@@ -85,9 +96,23 @@ Emacs 28 may be built without `json-serialize'."
                     "\a")
             pieces))
     (setq text (apply #'concat (nreverse (cons "\e]7771\a" pieces))))
-    (if (eq (terminal-live-p llm-test-probe--terminal) t)
-        (send-string-to-terminal text llm-test-probe--terminal)
+    (if (and place (not (framep place)))
+        (send-string-to-terminal text place)
       (llm-test-probe--write text "/dev/tty"))))
+
+(defconst llm-test-probe--end-mark ?\C-^
+  "The byte that follows what the probe has asked a terminal to send.")
+
+(defun llm-test-probe--ask-terminal (terminal bytes callback)
+  "Have TERMINAL really send BYTES, and call CALLBACK once Emacs has read them.
+Only real input makes a terminal's keyboard the current one, with its keymaps."
+  (let ((mark (vector llm-test-probe--end-mark)))
+    (define-key special-event-map mark
+                (lambda ()
+                  (interactive)
+                  (define-key special-event-map mark nil)
+                  (funcall callback)))
+    (llm-test-probe--send (list :echo (concat bytes mark)) terminal)))
 
 (provide 'llm-test-probe-wire)
 ;;; llm-test-probe-wire.el ends here

@@ -11,7 +11,9 @@
 ;;; Code:
 
 (require 'llm-test-probe-frames "probe/llm-test-probe-frames")
+(require 'llm-test-probe-wire "probe/llm-test-probe-wire")
 
+(declare-function x-window-property "xfns.c")
 (declare-function x-export-frames "xfns.c")
 (declare-function fringe-bitmaps-at-pos "fringe.c")
 (declare-function tmm-prompt "tmm")
@@ -21,8 +23,8 @@
 ;;;; Starting
 
 (defun llm-test-probe--start-x ()
-  "Prepare the frame that Emacs has opened."
-  (unless (and (eq window-system 'x) (fboundp 'x-export-frames))
+  "Prepare the frame that Emacs has opened, or the daemon for those that it will."
+  (unless (and (or (eq window-system 'x) (daemonp)) (fboundp 'x-export-frames))
     (error "A graphical test needs an Emacs with X and Cairo; install %s"
            "emacs-lucid or emacs-gtk, or set llm-test-emacs-executable"))
   ;; The server's own fonts leave no text in an export.
@@ -45,8 +47,44 @@
   (advice-add 'popup-menu :override #'llm-test-probe--popup-menu)
   (advice-add 'menu-bar-open :override (lambda (&rest _) (llm-test-probe--offer #'tmm-menubar)))
   (llm-test-probe--replace-primitives nil)
-  (set-mouse-absolute-pixel-position (1- (display-pixel-width)) (1- (display-pixel-height)))
-  (select-frame-set-input-focus (selected-frame)))
+  (add-hook 'after-make-frame-functions #'llm-test-probe--park-mouse)
+  (unless (daemonp)
+    (llm-test-probe--park-mouse (selected-frame))
+    (select-frame-set-input-focus (selected-frame)))
+  (llm-test-probe--watch-focus))
+
+(defun llm-test-probe--park-mouse (frame)
+  "Move the mouse out of the way, if FRAME is the first on X."
+  (when (display-graphic-p frame)
+    (remove-hook 'after-make-frame-functions #'llm-test-probe--park-mouse)
+    (with-selected-frame frame
+      (set-mouse-absolute-pixel-position (1- (display-pixel-width)) (1- (display-pixel-height))))))
+
+(defun llm-test-probe--replace (primitive definition &optional also-for-native-code)
+  "Give PRIMITIVE a new DEFINITION.
+ALSO-FOR-NATIVE-CODE takes a compiler's run, so it should wait for a need."
+  (let ((switches '(comp-enable-subr-trampolines native-comp-enable-subr-trampolines)))
+    (eval `(let ,(and (not also-for-native-code) switches)
+             (ignore-errors (fset ',primitive ',definition))))))
+
+;;;; The focus
+
+(defconst llm-test-probe--focus-primitive (symbol-function 'x-focus-frame)
+  "The definition of `x-focus-frame' before the probe watches it.")
+
+(defun llm-test-probe--watch-focus ()
+  "Note when Lisp moves the focus.  The X server's word of that would come later."
+  (llm-test-probe--replace 'x-focus-frame
+                           (lambda (frame &optional no-activation)
+                             (llm-test-probe--note-focus frame)
+                             (funcall llm-test-probe--focus-primitive frame no-activation)))
+  ;; This one is native code, which calls the primitive directly.
+  (advice-add 'select-frame-set-input-focus :after #'llm-test-probe--note-focus))
+
+(defun llm-test-probe--focus-x-frame (frame)
+  "Raise FRAME and give it the focus, as a window manager does."
+  (raise-frame (llm-test-probe--root frame))
+  (funcall llm-test-probe--focus-primitive frame))
 
 ;;;; Menus
 
@@ -87,16 +125,14 @@
 
 (defun llm-test-probe--replace-primitives (also-for-native-code)
   "Replace the functions that open a toolkit's menu or dialog.
-ALSO-FOR-NATIVE-CODE takes a compiler's run for each, so it waits for a need."
+ALSO-FOR-NATIVE-CODE is as for `llm-test-probe--replace'."
   (dolist (pair '((x-popup-menu . llm-test-probe--x-popup-menu)
                   (x-popup-dialog . llm-test-probe--x-popup-dialog)))
-    (let ((switches '(comp-enable-subr-trampolines native-comp-enable-subr-trampolines))
-          (original (assq (car pair) llm-test-probe--primitives)))
+    (let ((original (assq (car pair) llm-test-probe--primitives)))
       (if original
           (fset (car pair) (cdr original))
         (push (cons (car pair) (symbol-function (car pair))) llm-test-probe--primitives))
-      (eval `(let ,(and (not also-for-native-code) switches)
-               (ignore-errors (fset ',(car pair) #',(cdr pair))))))))
+      (llm-test-probe--replace (car pair) (cdr pair) also-for-native-code))))
 
 ;;;; What is where
 
@@ -135,7 +171,7 @@ ALSO-FOR-NATIVE-CODE takes a compiler's run for each, so it waits for a need."
 
 (defun llm-test-probe--export (frames folder)
   "Write a PDF of each of FRAMES to FOLDER, and wait until the server has drawn."
-  (let* ((window (selected-window))
+  (let* ((window (frame-selected-window (llm-test-probe--key-frame)))
          (shown (internal-show-cursor-p window))
          (type (buffer-local-value 'cursor-type (window-buffer window)))
          (number -1))
@@ -147,15 +183,26 @@ ALSO-FOR-NATIVE-CODE takes a compiler's run for each, so it waits for a need."
                                (format "%s/frame-%d.pdf" folder (setq number (1+ number))))))
     (internal-show-cursor window shown)
     (redisplay t)
-    (mouse-absolute-pixel-position)))
+    ;; The server answers a question only after all that came before it.
+    (x-window-property "WM_NAME" (car frames))))
 
-(defun llm-test-probe--write (bytes file)
-  "Write BYTES to FILE, unnoticed by the package."
-  (let ((coding-system-for-write 'binary) (last-coding-system-used nil)
-        (write-region-inhibit-fsync t) (create-lockfiles nil) (file-name-handler-alist nil)
-        (write-region-annotate-functions nil))
-    (with-current-buffer (get-buffer-create " llm-test" t)
-      (write-region bytes nil file nil 'quiet))))
+(defun llm-test-probe--cursor-shape (window)
+  "Return the module's word for the cursor that Emacs draws in WINDOW.
+That is the selected window of the frame that has the focus, or had it last."
+  (with-current-buffer (window-buffer window)
+    (let* ((own (if (fboundp 'window-cursor-type) (window-cursor-type window) t))
+           (set (if (eq own t) cursor-type own))
+           (usual (if (eq set t) (frame-parameter (window-frame window) 'cursor-type) set))
+           (type (cond ((not set) nil)
+                       ((not llm-test-probe--is-away)
+                        ;; A cursor that blinks is there for a user, whenever the probe looks.
+                        (and (or (internal-show-cursor-p window) blink-cursor-mode) usual))
+                       ((not (eq cursor-in-non-selected-windows t)) cursor-in-non-selected-windows)
+                       ((eq (or (car-safe usual) usual) 'box) 'hollow)
+                       (t usual))))
+      (or (cdr (assq (or (car-safe type) type)
+                     '((nil . "hidden") (box . "box") (bar . "bar") (hbar . "underline"))))
+          "hollow"))))
 
 (defun llm-test-probe--bitmap-name (point)
   "Return the name of the image's file or of the fringe bitmap at POINT, if any."

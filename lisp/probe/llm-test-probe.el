@@ -24,8 +24,14 @@
 (require 'llm-test-probe-set-up "probe/llm-test-probe-set-up")
 (require 'llm-test-probe-wire "probe/llm-test-probe-wire")
 
+(autoload 'llm-test-probe--focus-queue "probe/llm-test-probe-focus")
 (autoload 'llm-test-probe--mouse-queue "probe/llm-test-probe-mouse")
+(autoload 'llm-test-probe--open-frame-queue "probe/llm-test-probe-client")
+(autoload 'llm-test-probe--open-terminal "probe/llm-test-probe-terminal")
+(autoload 'llm-test-probe--skip-queue "probe/llm-test-probe-time")
 (autoload 'llm-test-probe--start-x "probe/llm-test-probe-x")
+(autoload 'llm-test-probe--tell-of-focus "probe/llm-test-probe-focus")
+(autoload 'llm-test-probe--terminal-sends "probe/llm-test-probe-focus")
 
 (declare-function llm-test-probe--bitmap-name "llm-test-probe-x")
 (declare-function llm-test-probe--export "llm-test-probe-x")
@@ -34,9 +40,6 @@
 
 (defvar xterm-extra-capabilities)
 (defvar xterm-mouse-mode-called)
-
-(defvar llm-test-probe--folder nil
-  "The folder that holds the child's home, and the files of the module.")
 
 (defvar llm-test-probe--news-function #'ignore
   "The function that gives a report's part for the driver's listener.")
@@ -53,8 +56,11 @@
 (defvar llm-test-probe--waits 0
   "How many timers have been waited for since the last event.")
 
-(defvar llm-test-probe--pause nil
-  "The start and the seconds of the `sit-for' in progress, as a cons.")
+(defvar llm-test-probe--tick-time nil
+  "The time at which the next tick is due, or nil while one runs.")
+
+(defvar llm-test-probe--busy-time 0
+  "The seconds of this request in which Emacs would not have taken a key.")
 
 (defvar llm-test-probe--pauses-end 0
   "The time after which a new `sit-for' is no longer waited for.")
@@ -75,6 +81,8 @@
   "Queue what REQUEST asks for, and tick until there is something to report."
   (setq llm-test-probe--request request
         llm-test-probe--waits 0
+        llm-test-probe--busy-time 0
+        llm-test-probe--tick-time nil
         llm-test-probe--last-look-end nil
         llm-test-probe--reply nil)
   ;; Each time, since the package may have reset what these rely on.
@@ -89,22 +97,41 @@
              nil))))
   (llm-test-probe--schedule 0))
 
-(defun llm-test-probe--events (request)
-  "Return the queue that carries REQUEST out."
-  (let ((kind (intern (plist-get request :kind))))
-    (cond
-     ((eq kind 'keys) (llm-test-probe--key-events (plist-get request :keys)))
-     ((eq kind 'command)
-      (let ((command (intern (plist-get request :command))))
+(defun llm-test-probe--input-queue (kind request)
+  "Return the queue for REQUEST, which is a user's input of KIND."
+  (cond
+   ((eq kind 'keys) (llm-test-probe--key-events (plist-get request :keys)))
+   ((eq kind 'mouse) (llm-test-probe--mouse-queue request))
+   ((eq kind 'paste)
+    `((:step . ,(lambda () (llm-test-probe--paste (plist-get request :text)) nil))))
+   (t (let ((command (intern (plist-get request :command))))
         (unless (commandp command)
           (error "%s is not a command" command))
         (when (llm-test-probe--pending-prefix)
           (error "Emacs waits for the key that follows %s" (llm-test-probe--pending-prefix)))
         (setq llm-test-probe--command command)
-        (list 'llm-test-command)))
-     ((eq kind 'mouse) (llm-test-probe--mouse-queue request))
+        (list 'llm-test-command)))))
+
+(defun llm-test-probe--events (request)
+  "Return the queue that carries REQUEST out."
+  (let ((kind (intern (plist-get request :kind)))
+        (place (llm-test-probe--place)))
+    (cond
+     ((and (not place) (memq kind '(keys mouse paste command resize focus))
+           (memq 'daemon llm-test-probe--traits))
+      (error "The daemon has no frame; open one with open-frame"))
+     ((memq kind '(keys mouse paste command))
+      (setq llm-test-probe--is-away nil)
+      (append
+       ;; Any event from the X server makes its keyboard the current one.
+       (and place (not (framep place)) (memq 'graphical llm-test-probe--traits)
+            (list (llm-test-probe--terminal-sends place "")))
+       (llm-test-probe--input-queue kind request)))
+     ((eq kind 'focus) (llm-test-probe--focus-queue (plist-get request :frame)))
+     ((eq kind 'open-frame) (llm-test-probe--open-frame-queue request))
+     ((eq kind 'skip-time) (llm-test-probe--skip-queue (plist-get request :seconds)))
      ((eq kind 'resize)
-      (when (display-graphic-p)
+      (when (display-graphic-p (llm-test-probe--frame))
         (set-frame-size (llm-test-probe--frame)
                         (plist-get request :width) (plist-get request :height)))
       nil)
@@ -146,8 +173,17 @@ a timer would hold up later requests."
 
 ;;;; Settling
 
+(defun llm-test-probe--count-busy-time (waited)
+  "Count as busy the time by which the tick is late, and the seconds WAITED for it."
+  (when llm-test-probe--tick-time
+    (setq llm-test-probe--busy-time (+ llm-test-probe--busy-time waited
+                                       (max 0 (- (float-time) llm-test-probe--tick-time)))
+          llm-test-probe--tick-time nil)))
+
 (defun llm-test-probe--schedule (delay &optional calm)
   "Tick after DELAY seconds.  CALM says that the last tick found nothing to do."
+  (llm-test-probe--count-busy-time 0)
+  (setq llm-test-probe--tick-time (+ (float-time) delay))
   (when llm-test-probe--timer
     (cancel-timer llm-test-probe--timer))
   (setq llm-test-probe--timer (timer-create))
@@ -172,7 +208,10 @@ a timer would hold up later requests."
 DELAY is how long this tick was put off.  CALM is non-nil if the tick before
 found nothing to do; Emacs has redisplayed since then."
   (when llm-test-probe--request
-    (let ((due (and (< llm-test-probe--waits 8) (llm-test-probe--next-timer))))
+    ;; Timers also run while a command waits for a process, and keys are not read then.
+    (llm-test-probe--count-busy-time (if (waiting-for-user-input-p) 0 delay))
+    (let ((due (and (< llm-test-probe--waits 8) (llm-test-probe--next-timer)))
+          (place (and (not llm-test-probe--is-away) (llm-test-probe--place))))
       (cond
        ((or (not (waiting-for-user-input-p)) unread-command-events (input-pending-p)
             (llm-test-probe--pausing-p))
@@ -180,13 +219,10 @@ found nothing to do; Emacs has redisplayed since then."
        (due
         (setq llm-test-probe--waits (1+ llm-test-probe--waits))
         (llm-test-probe--schedule (+ due 0.0002)))
-       ((eq (car-safe (car llm-test-probe--queue)) :pause)
-        (llm-test-probe--schedule (cdr (pop llm-test-probe--queue))))
-       (llm-test-probe--queue
-        (setq llm-test-probe--waits 0
-              llm-test-probe--pauses-end (+ (float-time) 0.3))
-        (llm-test-probe--feed)
-        (llm-test-probe--schedule 0.0003))
+       ((not (or (eq place llm-test-probe--told-place) (memq 'old-input llm-test-probe--traits)))
+        (llm-test-probe--tell-of-focus place)
+        (llm-test-probe--schedule 0))
+       (llm-test-probe--queue (llm-test-probe--schedule (llm-test-probe--advance)))
        ((not calm) (llm-test-probe--schedule 0 t))
        ;; From a timer, because an event would end idleness.
        ((and (plist-get llm-test-probe--request :evidence)
@@ -195,6 +231,26 @@ found nothing to do; Emacs has redisplayed since then."
               (llm-test-probe--examine (plist-get llm-test-probe--request :evidence)))
         (llm-test-probe--schedule 0 t))
        ((not (llm-test-probe--go-on-looking)) (llm-test-probe--report))))))
+
+(defun llm-test-probe--take-step (step)
+  "Call STEP, which is first in the queue.  Return the seconds until its next call.
+If it is done, return nil.  If it signals, the request ends with that error."
+  (let ((outcome (llm-test-probe--answer step)))
+    (cond ((numberp outcome) outcome)
+          (outcome (setq llm-test-probe--reply outcome llm-test-probe--queue nil))
+          (t (pop llm-test-probe--queue) nil))))
+
+(defun llm-test-probe--advance ()
+  "Take the next item of the queue, and return the seconds until the next tick."
+  (let* ((item (car llm-test-probe--queue))
+         (again (if (eq (car-safe item) :step)
+                    (llm-test-probe--take-step (cdr item))
+                  (llm-test-probe--feed)
+                  nil)))
+    (unless again
+      (setq llm-test-probe--waits 0
+            llm-test-probe--pauses-end (+ (float-time) 0.3)))
+    (or again 0.0003)))
 
 (defun llm-test-probe--go-on-looking ()
   "Return non-nil, and tick again, if the last look has more to see."
@@ -223,8 +279,9 @@ found nothing to do; Emacs has redisplayed since then."
          :errors (llm-test-probe--take-errors)
          :messages (llm-test-probe--log-end)
          :interruption llm-test-probe--interruption
+         :busy-seconds llm-test-probe--busy-time
          :news (funcall llm-test-probe--news-function)
-         :has-subprocesses (and (memq 'real (mapcar #'process-type (process-list))) t)
+         :has-subprocesses (llm-test-probe--has-subprocesses-p)
          :reply (if (and llm-test-probe--command (not llm-test-probe--interruption))
                     '(:kind "error"
                             :text "The command did not run, because Emacs was waiting for a key")
@@ -268,42 +325,33 @@ Return nil if there is none, or if the module is not listening."
   (kill-emacs 1))
 
 (defun llm-test-probe--exit-without-frame (&rest _)
-  "Exit if the terminal has no frame left, since nothing could be reported."
-  (unless (memq llm-test-probe--terminal (mapcar #'frame-terminal (frame-list)))
+  "Exit if no frame is left, unless the test has a daemon to open another in."
+  (unless (or (memq 'daemon llm-test-probe--traits)
+              (filtered-frame-list (lambda (frame) (memq frame llm-test-probe--frame-order))))
     (llm-test-probe--exit "Its frame was deleted.")))
 
-(defun llm-test-probe--greet ()
-  "Report on the first byte from the terminal, which made its keyboard current."
-  (interactive)
-  (define-key special-event-map [30] nil)
-  (llm-test-probe-accept '(:kind "look")))
-
 (defun llm-test-probe-start ()
-  "Open the frame and listen, or exit.  The next argument is the child's folder."
+  "Open the frame and listen, or exit.
+The next arguments are the list for `llm-test-probe--traits', and the folder."
+  (setq llm-test-probe--traits (car (read-from-string (pop command-line-args-left))))
   (condition-case problem
       (llm-test-probe--start (pop command-line-args-left))
     (error (llm-test-probe--exit (error-message-string problem)))))
 
-(defun llm-test-probe--make-terminal-frame ()
-  "Return a new frame on the module's terminal.
-The terminal's library defines two methods.  Their dispatcher stays
-uncompiled, since loading the compiler takes a tenth of a short test's time."
-  (let ((compiler (symbol-function 'byte-compile)))
-    (fset 'byte-compile (lambda (form) (eval form t)))
-    (unwind-protect
-        (make-frame '((window-system . nil) (tty . "/dev/tty") (tty-type . "xterm-256color")))
-      (fset 'byte-compile compiler))))
-
-(defun llm-test-probe--open-terminal ()
-  "Open a frame of the daemon on the module's terminal."
+(defun llm-test-probe--open-first-frame ()
+  "Prepare the display, and have its first frame, unless a client is to open that."
   ;; The module answers no query.  Emacs 31 sends one to decide on `xterm-mouse-mode'.
   (setq xterm-extra-capabilities nil
         xterm-mouse-mode-called t)
-  (select-frame (llm-test-probe--make-terminal-frame))
-  (set-terminal-coding-system 'utf-8-unix)
-  ;; Keys arrive as events, so ESC must not start an escape sequence.
-  (setq input-decode-map (make-sparse-keymap))
-  (define-key special-event-map [30] #'llm-test-probe--greet))
+  (cond ((memq 'graphical llm-test-probe--traits) (llm-test-probe--start-x))
+        ((not (memq 'daemon llm-test-probe--traits)) (llm-test-probe--open-terminal)))
+  (unless (memq 'daemon llm-test-probe--traits)
+    (setq llm-test-probe--frame-order (list (selected-frame)))
+    (llm-test-probe--give-focus (llm-test-probe--place-of (selected-frame)))
+    ;; The X server has yet to tell of the focus, and a terminal does not tell unasked.
+    (unless (display-graphic-p)
+      (setq llm-test-probe--told-place (frame-terminal))))
+  (add-hook 'after-make-frame-functions #'llm-test-probe--note-new-frame -100))
 
 (defun llm-test-probe--start (root)
   "Prepare the frame, and listen on a socket in the folder ROOT."
@@ -312,9 +360,9 @@ uncompiled, since loading the compiler takes a tenth of a short test's time."
         auto-save-timeout 0)
   ;; Before its first key, Emacs 28 takes a question for one that the mouse has caused.
   (setq last-nonmenu-event ?\r)
-  (if (daemonp) (llm-test-probe--open-terminal) (llm-test-probe--start-x))
-  (setq llm-test-probe--terminal (frame-terminal)
-        llm-test-probe--folder root)
+  (setq llm-test-probe--folder root)
+  (llm-test-probe--listen (expand-file-name "probe" root))
+  (llm-test-probe--open-first-frame)
   (setq llm-test-probe--interrupt-file (expand-file-name "interrupt" root)
         llm-test-probe--on-interrupt (lambda ()
                                        (setq llm-test-probe--queue nil)
@@ -325,8 +373,10 @@ uncompiled, since loading the compiler takes a tenth of a short test's time."
   (advice-add 'sit-for :around #'llm-test-probe--note-pause)
   (add-hook 'post-command-hook #'llm-test-probe--keep-ticking)
   (add-hook 'after-delete-frame-functions #'llm-test-probe--exit-without-frame)
-  (llm-test-probe--listen (expand-file-name "probe" root))
-  (llm-test-probe--send '(:reply (:kind "waiting"))))
+  (if llm-test-probe--told-place
+      (llm-test-probe--ask-terminal llm-test-probe--told-place ""
+                                    (lambda () (llm-test-probe-accept '(:kind "look"))))
+    (llm-test-probe--send '(:reply (:kind "waiting")))))
 
 (provide 'llm-test-probe)
 ;;; llm-test-probe.el ends here

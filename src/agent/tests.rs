@@ -240,9 +240,9 @@ fn the_review_sees_the_evidence_and_none_of_the_agents_words() {
 }
 
 #[test]
-fn the_prompt_and_the_tools_stay_under_8500_bytes() {
+fn the_prompt_and_the_tools_stay_under_9500_bytes() {
     let tools = agent_tools(true, Default::default())
         .into_iter()
         .map(|tool| tool.name.len() + tool.description.len() + tool.schema().to_string().len());
-    assert!(include_str!("agent.txt").len() + tools.sum::<usize>() < 8500);
+    assert!(include_str!("agent.txt").len() + tools.sum::<usize>() < 9500);
 }

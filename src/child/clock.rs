@@ -1,6 +1,8 @@
 //! Sets a child's clock, with libfaketime. It moves the time by an offset, so timers run as usual.
+//! The offset is in a file, which the probe changes to skip time.
 
 use super::Program;
+use super::folder::{CLOCK_FILE, Folder};
 use crate::step::Stop;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -10,8 +12,8 @@ const PRELOAD: (&str, &str) = ("DYLD_INSERT_LIBRARIES", "faketime/libfaketime.1.
 #[cfg(not(target_os = "macos"))]
 const PRELOAD: (&str, &str) = ("LD_PRELOAD", "faketime/libfaketime.so.1");
 
-/// Makes the clock of `program` begin at `start`, in seconds since 1970.
-pub fn set(program: &mut Program, start: i64) -> Result<(), Stop> {
+/// Makes the clock of `program`, which runs in `folder`, begin at `start`, in seconds since 1970.
+pub fn set(program: &mut Program, folder: &Folder, start: i64) -> Result<(), Stop> {
     let (preload, file) = PRELOAD;
     let mut candidates = library_folders(program.path())
         .into_iter()
@@ -24,9 +26,13 @@ pub fn set(program: &mut Program, start: i64) -> Result<(), Stop> {
     let real = SystemTime::now()
         .duration_since(UNIX_EPOCH)
         .unwrap_or_default();
+    let offset_file = folder.join(CLOCK_FILE);
+    std::fs::write(&offset_file, format!("{:+}", start - real.as_secs() as i64))
+        .map_err(|error| Stop::SetUp(format!("Cannot set the child's clock: {error}.")))?;
     program.own_env.extend([
         format!("{preload}={}", library.display()),
-        format!("FAKETIME={:+}", start - real.as_secs() as i64),
+        format!("FAKETIME_TIMESTAMP_FILE={}", offset_file.display()),
+        "FAKETIME_NO_CACHE=1".to_owned(),
         // Fixtures keep their dates, and waits their lengths.
         "NO_FAKE_STAT=1".to_owned(),
         "FAKETIME_DONT_FAKE_MONOTONIC=1".to_owned(),

@@ -38,6 +38,17 @@ impl CpuStopwatch {
     }
 }
 
+/// For how long the main thread of `process` has waited for a free core since it began. It is zero
+/// where the system does not tell.
+pub fn time_without_core(process: Option<Pid>) -> Duration {
+    let nanoseconds = || {
+        let file = format!("/proc/{}/schedstat", process?.as_raw_pid());
+        let figures = std::fs::read_to_string(file).ok()?;
+        figures.split(' ').nth(1)?.parse().ok()
+    };
+    Duration::from_nanos(nanoseconds().unwrap_or(0))
+}
+
 #[cfg(target_os = "linux")]
 fn cpu_time(process: Pid) -> Option<Duration> {
     let (mut clock, mut time) = (

@@ -1,8 +1,8 @@
 //! A real Emacs as a [`Child`]: how it starts, is asked, is interrupted and is found dead.
 
 use super::confinement::Rules;
-use super::cpu_time::CpuStopwatch;
-use super::display::{ChildOutput, Display, Terminal, XDisplay};
+use super::cpu_time::{CpuStopwatch, time_without_core};
+use super::display::{ChildOutput, Desktop, Terminal};
 use super::folder::{Folder, open_unfollowed};
 use super::launcher::{Child, ChildRecipe, Launcher};
 use super::process::{Process, ProcessTerminal, Warden};
@@ -53,22 +53,24 @@ impl EmacsLauncher {
 impl Launcher for EmacsLauncher {
     fn launch(&self, recipe: &ChildRecipe, deadline: &Deadline) -> Result<Box<dyn Child>, Stop> {
         let mut recipe = recipe.clone();
-        if let Some(start) = recipe.start_time {
-            clock::set(&mut recipe.program, start)?;
-        }
         let folder = Folder::create().map_err(|error| recipe.cannot_start(error))?;
+        if let Some(start) = recipe.start_time {
+            clock::set(&mut recipe.program, &folder, start)?;
+        }
         let child = EmacsChild::start(recipe, self.courier.clone(), Arc::new(folder), deadline)?;
         Ok(Box::new(child))
     }
 }
+
+/// A report, with the number of the terminal that has brought it and that terminal's cells.
+type ReceivedReport = (ProbeReport, (usize, Grid));
 
 struct EmacsChild {
     // Fields are dropped in order, and the process must go before its folder does.
     /// Absent only during a restart.
     process: Option<Process>,
     folder: Arc<Folder>,
-    terminal: Arc<Terminal>,
-    display: Arc<dyn Display>,
+    desktop: Desktop,
     output: Receiver<ChildOutput>,
     recipe: ChildRecipe,
     courier: Arc<dyn Courier>,
@@ -89,16 +91,19 @@ impl EmacsChild {
         }
         let (sender, output) = channel();
         let (terminal, slave) =
-            Terminal::open(recipe.size, sender.clone()).map_err(cannot_start)?;
+            Terminal::open(0, recipe.size, sender.clone()).map_err(cannot_start)?;
         let terminal = Arc::new(terminal);
-        let display: Arc<dyn Display> = match recipe.display {
-            DisplayKind::Terminal => terminal.clone(),
-            DisplayKind::Graphical => Arc::new(XDisplay::new(&folder, recipe.takes_pictures)),
-        };
         let mut program = recipe.program.clone();
-        display.prepare(&mut program, &folder, recipe.size)?;
+        program.probe.push(recipe.traits());
+        let desktop = Desktop::prepare(
+            &recipe,
+            &mut program,
+            &folder,
+            terminal.clone(),
+            sender.clone(),
+        )?;
         let pty = ProcessTerminal {
-            master: terminal.clone(),
+            master: terminal,
             slave,
             output: sender,
         };
@@ -108,36 +113,26 @@ impl EmacsChild {
         let child = Self {
             process,
             folder,
-            terminal,
-            display,
+            desktop,
             output,
             recipe,
             courier,
             busy_limit: None,
         };
-        child.greet(deadline)?;
-        child.recipe.view.show(&child.display);
+        child.await_probe(deadline)?;
         Ok(child)
     }
 
-    /// Waits for the probe to start, and then for it to have read from the terminal.
-    fn greet(&self, deadline: &Deadline) -> Result<(), Stop> {
-        let await_report = || match self.receive_report(self.recipe.start_timeout, deadline)? {
+    /// Waits for the probe's first report.
+    fn await_probe(&self, deadline: &Deadline) -> Result<(), Stop> {
+        match self.receive_report(self.recipe.start_timeout, deadline)? {
             Some(_) => Ok(()),
             None => Err(Stop::DeadChild(format!(
                 "The child Emacs did not start within {} s (llm-test-timeout).{}",
                 self.recipe.start_timeout.as_secs_f64(),
                 self.end_of_stderr()
             ))),
-        };
-        await_report()?;
-        let Some(greeting) = self.display.greeting() else {
-            return Ok(());
-        };
-        self.terminal
-            .write(&[greeting])
-            .map_err(|error| Stop::DeadChild(format!("Cannot write to the terminal: {error}.")))?;
-        await_report()
+        }
     }
 
     fn deliver(&self, request: ProbeRequest, deadline: &Deadline) -> Result<(), Stop> {
@@ -209,38 +204,51 @@ impl EmacsChild {
         &self,
         limit: Duration,
         deadline: &Deadline,
-    ) -> Result<Option<(ProbeReport, Grid)>, Stop> {
+    ) -> Result<Option<ReceivedReport>, Stop> {
         loop {
-            let received = self.receive_any_report(limit, deadline)?;
-            let Some((
-                ProbeReport {
-                    trampoline: Some(primitive),
-                    ..
-                },
-                _,
-            )) = &received
-            else {
-                return Ok(received);
+            let Some((report, source)) = self.receive_any_report(limit, deadline)? else {
+                return Ok(None);
             };
-            trampoline::provide(&self.recipe.program, primitive, &self.folder, deadline)?;
+            if let Some(primitive) = &report.trampoline {
+                trampoline::provide(&self.recipe.program, primitive, &self.folder, deadline)?;
+            } else if let Some(bytes) = &report.echo {
+                self.desktop
+                    .send(source.0, bytes.as_bytes())
+                    .map_err(|error| {
+                        Stop::DeadChild(format!("Cannot write to the terminal: {error}."))
+                    })?;
+            } else if report.gives_up_focus {
+                self.take_x_focus()?;
+            } else {
+                return Ok(Some((report, source)));
+            }
         }
+    }
+
+    fn take_x_focus(&self) -> Result<(), Stop> {
+        let Some(process) = &self.process else {
+            return Ok(());
+        };
+        self.desktop
+            .take_x_focus(process.display_number())
+            .map_err(|error| Stop::DeadChild(format!("Cannot reach the X server: {error}.")))
     }
 
     fn receive_any_report(
         &self,
         limit: Duration,
         deadline: &Deadline,
-    ) -> Result<Option<(ProbeReport, Grid)>, Stop> {
-        let RawReport { payload, grid } = match deadline.receive(&self.output, limit)? {
+    ) -> Result<Option<ReceivedReport>, Stop> {
+        let (terminal, RawReport { payload, grid }) = match deadline.receive(&self.output, limit)? {
             None => return Ok(None),
             Some(ChildOutput::Exited(status)) => return Err(self.exited(status)),
-            Some(ChildOutput::Report(report)) => report,
+            Some(ChildOutput::Report(terminal, report)) => (terminal, report),
         };
         let secrets = &self.recipe.secrets;
         let report = ProbeReport::decode(&payload, secrets).map_err(|error| {
             Stop::DeadChild(format!("The child's report cannot be read: {error}."))
         })?;
-        Ok(Some((report, grid)))
+        Ok(Some((report, (terminal, grid))))
     }
 
     /// Asks what the images and fringe bitmaps at `points` are called.
@@ -252,13 +260,13 @@ impl EmacsChild {
     }
 
     fn receive(&self, limit: Duration, deadline: &Deadline) -> Result<Option<Observation>, Stop> {
-        let Some((report, grid)) = self.receive_report(limit, deadline)? else {
+        let Some((report, source)) = self.receive_report(limit, deadline)? else {
             return Ok(None);
         };
         let names = |points| self.names(points, deadline);
         let screen = self
-            .display
-            .screen(grid, report.layout, &self.recipe.secrets, &names)?;
+            .desktop
+            .screen(source, report.layout, &self.recipe.secrets, &names)?;
         Ok(Some(Observation {
             screen,
             ..report.observation
@@ -304,13 +312,18 @@ impl EmacsChild {
 
 impl Child for EmacsChild {
     fn ask(&mut self, request: ProbeRequest, deadline: &Deadline) -> Result<Observation, Stop> {
-        if let Some(limit) = self.busy_limit {
-            return self.ask_within(limit, request, deadline);
-        }
-        match self.exchange(request, deadline)? {
-            Some(observation) => Ok(observation),
-            None => self.interrupt(deadline),
-        }
+        let process = self.process.as_ref().and_then(Process::id);
+        let waited_before = time_without_core(process);
+        let mut observation = match self.busy_limit {
+            Some(limit) => self.ask_within(limit, request, deadline)?,
+            None => match self.exchange(request, deadline)? {
+                Some(observation) => observation,
+                None => self.interrupt(deadline)?,
+            },
+        };
+        let waited = time_without_core(process).saturating_sub(waited_before);
+        observation.busy_seconds = (observation.busy_seconds - waited.as_secs_f64()).max(0.0);
+        Ok(observation)
     }
 
     fn limit_busy_time(&mut self, limit: Option<Duration>) {
@@ -318,7 +331,7 @@ impl Child for EmacsChild {
     }
 
     fn has_drawn(&self) -> bool {
-        self.display.has_drawn()
+        self.desktop.has_drawn()
     }
 
     fn check_alive(&self) -> Result<(), Stop> {
@@ -330,7 +343,27 @@ impl Child for EmacsChild {
 
     fn resize(&mut self, size: Size) -> io::Result<()> {
         self.recipe.size = size;
-        self.terminal.resize(size)
+        self.desktop.resize(size)?;
+        self.process.iter().for_each(Process::tell_of_resizing);
+        Ok(())
+    }
+
+    fn prepare_frame(&mut self, display: DisplayKind) -> io::Result<ProbeRequest> {
+        let size @ Size { width, height } = self.recipe.size;
+        let terminal = match (display, self.recipe.display) {
+            (DisplayKind::Terminal, _) => Some(self.desktop.add_terminal(size)?),
+            (DisplayKind::Graphical, DisplayKind::Graphical) => None,
+            (DisplayKind::Graphical, DisplayKind::Terminal) => {
+                return Err(io::Error::other(
+                    "A graphical frame needs `display: graphical` in the spec.",
+                ));
+            }
+        };
+        Ok(ProbeRequest::OpenFrame {
+            terminal,
+            width,
+            height,
+        })
     }
 
     fn write_files(&self, files: &Fixtures) -> Result<(), Stop> {

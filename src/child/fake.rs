@@ -3,7 +3,7 @@
 use super::protocol::Observation;
 use super::{Child, ChildRecipe, Interruption, Key, Launcher, ProbeReply, ProbeRequest, SetUpPart};
 use crate::deadline::Deadline;
-use crate::step::{Fixtures, LispError, Origin, Stop};
+use crate::step::{DisplayKind, Fixtures, LispError, Origin, Stop};
 use screen::Size;
 use screen::samples::screen;
 use serde_json::Value;
@@ -18,9 +18,10 @@ pub type FakeSetUp = fn(&ChildRecipe, &[SetUpPart]) -> (String, Option<Value>);
 /// Starts fake children, which add typed text to the screen once `package` has changed it.
 ///
 /// A command signals its name as an error, but for these: `hang` is interrupted, `exit` ends the
-/// child, `draw TEXT|` draws TEXT, `later TEXT` draws TEXT by itself once it has been looked at a
-/// few times, and `pending TEXT` signals TEXT in the last look. Lisp that is evaluated never
-/// returns, and a set-up that requires the feature `broken` signals.
+/// child, `busy SECONDS` claims to take that long, `draw TEXT|` draws TEXT, `later TEXT` draws TEXT
+/// by itself once it has been looked at a few times, and `pending TEXT` signals TEXT in the last
+/// look. Lisp that is evaluated never returns, and a set-up that requires the feature `broken`
+/// signals.
 #[derive(Clone)]
 pub struct FakeLauncher {
     pub package: fn(&str) -> String,
@@ -82,6 +83,7 @@ impl FakeChild {
                     ..Interruption::default()
                 })
             }
+            ("busy", seconds) => observation.busy_seconds = seconds.parse().unwrap(),
             ("pending", message) => self.pending_error = Some(message.to_owned()),
             ("exit", _) => return Err(Stop::DeadChild("The child exited.".into())),
             ("draw", text) => self.text += text.trim_end_matches('|'),
@@ -158,6 +160,10 @@ impl Child for FakeChild {
 
     fn check_alive(&self) -> Result<(), Stop> {
         Ok(())
+    }
+
+    fn prepare_frame(&mut self, _: DisplayKind) -> std::io::Result<ProbeRequest> {
+        Ok(ProbeRequest::LOOK)
     }
 
     fn resize(&mut self, _: Size) -> std::io::Result<()> {

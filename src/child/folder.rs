@@ -9,6 +9,9 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
+/// The file with the offset of the child's clock, which a restart keeps.
+pub const CLOCK_FILE: &str = "clock";
+
 /// A folder that is removed when it is dropped.
 pub struct Folder(TempDir);
 
@@ -46,13 +49,13 @@ impl Folder {
         self.join("home")
     }
 
-    /// Removes everything in the folder but `home` and `tmp`. The earlier Emacs may have left a
-    /// link among those other entries.
+    /// Removes everything in the folder but `home`, `tmp` and the clock. The earlier Emacs may have
+    /// left a link among those other entries.
     pub fn clear_for_restart(&self) -> io::Result<()> {
         for entry in self.root().read_dir()? {
             let entry = entry?;
             match entry.file_name().to_str() {
-                Some("home" | "tmp") => {}
+                Some("home" | "tmp" | CLOCK_FILE) => {}
                 _ if entry.file_type()?.is_dir() => fs::remove_dir_all(entry.path())?,
                 _ => fs::remove_file(entry.path())?,
             }

@@ -27,7 +27,10 @@ pub trait Child: Send {
     /// Fails if the child has gone.
     fn check_alive(&self) -> Result<(), Stop>;
 
-    /// Resizes the pty. A graphical frame needs [`ProbeRequest::Resize`] too.
+    /// The request with which a client opens a frame on `display`. A terminal gets its pty now.
+    fn prepare_frame(&mut self, display: DisplayKind) -> io::Result<ProbeRequest>;
+
+    /// Resizes the pty that has the focus. A graphical frame needs [`ProbeRequest::Resize`] too.
     fn resize(&mut self, size: Size) -> io::Result<()>;
 
     /// Writes into the home folder.
@@ -52,6 +55,11 @@ pub struct ChildRecipe {
     pub program: Program,
     pub size: Size,
     pub display: DisplayKind,
+    /// Whether Emacs starts as a daemon, and has no frame until a client opens one.
+    pub is_daemon: bool,
+    /// Whether keys arrive as tidy events in a frame without a client, as they did for the
+    /// recordings of formats 1 and 2.
+    pub has_old_input: bool,
     /// Whether the screens of a graphical frame get a PNG.
     pub takes_pictures: bool,
     /// The time limit for the start of Emacs.
@@ -70,6 +78,19 @@ pub struct ChildRecipe {
 }
 
 impl ChildRecipe {
+    /// The list that tells the probe what kind of child this is, as Lisp.
+    pub(super) fn traits(&self) -> String {
+        let traits = [
+            ("graphical", self.display == DisplayKind::Graphical),
+            ("daemon", self.is_daemon),
+            ("old-input", self.has_old_input),
+        ];
+        let names = traits
+            .iter()
+            .filter_map(|(name, applies)| applies.then_some(*name));
+        format!("({})", Vec::from_iter(names).join(" "))
+    }
+
     pub(super) fn cannot_start(&self, error: io::Error) -> Stop {
         Stop::DeadChild(format!("Cannot start {}: {error}.", self.program.emacs))
     }

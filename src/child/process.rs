@@ -7,7 +7,7 @@ use super::program::Program;
 use super::spawning::exclusively;
 use crate::deadline::Deadline;
 use rustix::event::{FdSetElement, FdSetIter, fd_set_insert, fd_set_num_elements, select};
-use rustix::process::{Pid, Resource, Rlimit};
+use rustix::process::{Pid, Resource, Rlimit, Signal};
 use std::ffi::CString;
 use std::fs::File;
 use std::io::{self, PipeWriter, Read, Write};
@@ -125,10 +125,24 @@ impl Process {
         self.pid
     }
 
+    /// The number that the warden gives to the display of its Xvfb, if it has started one.
+    pub fn display_number(&self) -> u32 {
+        self.warden.id() + 1000
+    }
+
     /// Makes Emacs enter its debugger, even where quitting is inhibited.
     pub fn interrupt(&self) {
+        self.signal(Signal::USR2);
+    }
+
+    /// Makes Emacs look at the sizes of its terminals. A client would pass that on only later.
+    pub fn tell_of_resizing(&self) {
+        self.signal(Signal::WINCH);
+    }
+
+    fn signal(&self, signal: Signal) {
         if let Some(pid) = self.pid {
-            let _ = rustix::process::kill_process(pid, rustix::process::Signal::USR2);
+            let _ = rustix::process::kill_process(pid, signal);
         }
     }
 }
@@ -146,7 +160,7 @@ impl Drop for Process {
             .as_ref()
             .is_some_and(|reader| !reader.is_finished());
         if let Some(pid) = self.pid.filter(|_| !cleaned_up && still_runs) {
-            let _ = rustix::process::kill_process(pid, rustix::process::Signal::KILL);
+            let _ = rustix::process::kill_process(pid, Signal::KILL);
         }
         let _ = self.reader.take().map(JoinHandle::join);
     }

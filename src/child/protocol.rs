@@ -35,6 +35,22 @@ pub enum ProbeRequest {
         point: Point,
         event: MouseEvent,
     },
+    Paste {
+        text: String,
+    },
+    /// Gives the focus to `frame`, or else to another application.
+    Focus {
+        frame: Option<usize>,
+    },
+    /// Has a client open a frame on the pty at `terminal`, or else one of this size on X.
+    OpenFrame {
+        terminal: Option<PathBuf>,
+        width: u16,
+        height: u16,
+    },
+    SkipTime {
+        seconds: f64,
+    },
     /// `limit` is the most characters of the value to print.
     Eval {
         code: String,
@@ -175,6 +191,8 @@ pub struct Observation {
     pub messages: String,
     pub interruption: Option<Interruption>,
     pub has_subprocesses: bool,
+    /// For how long the request has kept Emacs from taking a key.
+    pub busy_seconds: f64,
     /// The attributes of the face that the request named, if there is such a face.
     pub face: Option<Attributes>,
     /// The child's environment, such as its version of Emacs. Only the report after set-up has it.
@@ -187,12 +205,17 @@ pub struct Observation {
 
 /// What the probe writes to the terminal after each request.
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "kebab-case")]
 pub struct ProbeReport {
     pub layout: Layout,
     pub names: Vec<Option<String>>,
     /// A primitive whose trampoline the child waits for. The request's own report follows.
     pub trampoline: Option<String>,
+    /// Bytes that the terminal which has brought this report is to send. The request's own report
+    /// follows.
+    pub echo: Option<String>,
+    /// Whether the X server is to take the focus from Emacs. The request's own report follows.
+    pub gives_up_focus: bool,
     #[serde(flatten)]
     pub observation: Observation,
 }

@@ -58,7 +58,8 @@ fn spawn(
     allowed: Duration,
 ) -> io::Result<Process> {
     let (output, _) = channel();
-    let (master, slave) = Terminal::open(Size::checked(80, 40).unwrap(), output.clone()).unwrap();
+    let (master, slave) =
+        Terminal::open(0, Size::checked(80, 40).unwrap(), output.clone()).unwrap();
     let pty = ProcessTerminal {
         master: Arc::new(master),
         slave,

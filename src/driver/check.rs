@@ -23,6 +23,9 @@ impl Driver {
         {
             return Ok(StepEnding::new(Status::Fails, mishap));
         }
+        if let Some(ending) = check.evidence.iter().find_map(|item| self.slowness(item)) {
+            return Ok(ending);
+        }
         let wait = Wait::new(timeout);
         let mut pause = FIRST_PAUSE;
         loop {
@@ -41,6 +44,27 @@ impl Driver {
             }
             pause = (pause * 2).min(LONGEST_PAUSE);
         }
+    }
+
+    /// The check's ending if `evidence` is a limit of time that the last action has not kept.
+    fn slowness(&self, evidence: &Evidence) -> Option<StepEnding> {
+        let Evidence::FasterThan(seconds) = evidence else {
+            return None;
+        };
+        let Some(taken) = self.last_action_seconds else {
+            return Some(StepEnding::new(
+                Status::Error,
+                "`faster_than` needs an action before it.",
+            ));
+        };
+        let limit = self
+            .stretched(Duration::from_secs_f64(*seconds))
+            .as_secs_f64();
+        (taken >= limit).then(|| {
+            let reason =
+                format!("The action kept Emacs busy for {taken:.3} s, and the limit is {limit} s.");
+            StepEnding::new(Status::Fails, reason)
+        })
     }
 
     /// What has gone wrong in the last action, or in the work that it has left pending.
@@ -89,6 +113,7 @@ impl Driver {
             lisp_objection,
             face: self.face.unwrap_or_default(),
             letters: self.given_letters.clone(),
+            cursor_shape: screen.cursor_shape,
         };
         let evidence = check.evidence.iter();
         let objections: Vec<String> = evidence

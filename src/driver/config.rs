@@ -4,7 +4,7 @@ use super::listener::Listener;
 use crate::child::{ProbeRequest, SetUpPart};
 use crate::deadline::Deadline;
 use crate::project::Project;
-use crate::step::{Fixtures, NamedFolders};
+use crate::step::{DisplayKind, Fixtures, NamedFolders};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,6 +15,10 @@ pub const USUAL_CHECK_TIMEOUT: Duration = Duration::from_secs(2);
 #[derive(Clone)]
 pub struct DriverConfig {
     pub set_up: SetUp,
+    /// The kind of frame that a client opens unless it is asked for another.
+    pub display: DisplayKind,
+    /// Whether a client has to open the first frame, after the set-up.
+    pub is_daemon: bool,
     /// An action may name these folders, and the child's own, in place of their paths.
     pub folders: NamedFolders,
     /// The test's time limit. Each driver gets all of it, counted from when its child is ready.

@@ -42,6 +42,8 @@ impl Driver {
             face: None,
             mouse: Mouse::default(),
             busy_limit: None,
+            busy_seconds: 0.0,
+            last_action_seconds: None,
             given_letters: StyleLetters::default(),
         };
         let reply = driver.run_set_up()?;
@@ -64,10 +66,25 @@ impl Driver {
 
     fn run_set_up(&mut self) -> Result<ProbeReply, Stop> {
         self.child.write_files(&self.config.set_up.files)?;
-        let reply = self.ask(self.config.set_up.request())?;
+        let reply = self.run_set_up_lisp()?;
         self.log.start = self.screen.clone();
         self.log.start_errors = std::mem::take(&mut self.errors);
         Ok(reply)
+    }
+
+    /// Runs the set-up but for its files. In a daemon, a client then opens the first frame.
+    fn run_set_up_lisp(&mut self) -> Result<ProbeReply, Stop> {
+        let reply = self.ask(self.config.set_up.request())?;
+        let has_ended_well =
+            matches!(reply, ProbeReply::Value { .. }) && self.interruption.is_none();
+        if !(self.config.is_daemon && has_ended_well) {
+            return Ok(reply);
+        }
+        let request = self.child.prepare_frame(self.config.display);
+        self.ask(
+            request
+                .map_err(|error| Stop::SetUp(format!("Cannot open the first frame: {error}.")))?,
+        )
     }
 
     /// Quits as `kill-emacs` does, starts again, and repeats the set-up but for its files.
@@ -81,7 +98,7 @@ impl Driver {
         }
         self.child.restart(&self.deadline)?;
         self.mouse = Mouse::default();
-        let reply = self.ask(self.config.set_up.request())?;
+        let reply = self.run_set_up_lisp()?;
         match self.set_up_problem(reply) {
             None => Ok(StepEnding::new(Status::Done, "Restarted.")),
             Some(problem) => Err(Stop::SetUp(format!("After the restart: {problem}"))),

@@ -15,6 +15,8 @@ use std::time::{Duration, Instant};
 /// How many characters the child prints beyond a result's limit, so that an API key which straddles
 /// the cut is still found and hidden.
 const EXTRA_CHARACTERS: usize = 256;
+/// An action that keeps Emacs busy for this many seconds gets a remark.
+const FREEZE_SECONDS: f64 = 2.0;
 const MOST_ERRORS: usize = 20;
 const LONGEST_ERROR: usize = 1000;
 
@@ -38,6 +40,10 @@ pub struct Driver {
     pub(super) face: Option<Attributes>,
     pub(super) mouse: Mouse,
     pub(super) busy_limit: Option<Duration>,
+    /// For how long the step in progress has kept Emacs busy.
+    pub(super) busy_seconds: f64,
+    /// The same for the last action that was input, if there has been one.
+    pub(super) last_action_seconds: Option<f64>,
     /// The styles that the letters in given pins have stood for. The log has letters of its own,
     /// since new pins may come between the steps of a script.
     pub(super) given_letters: StyleLetters,
@@ -158,11 +164,15 @@ impl Driver {
         self.catch_up_before_step()?;
         let changed_by_itself = !Arc::ptr_eq(&self.screen, self.log.last_screen());
         let before = changed_by_itself.then(|| self.screen.clone());
+        self.busy_seconds = 0.0;
         // After an interruption, the action would meet a child in a state that nobody has seen.
         let acted = match self.interruption {
             None => act(self),
             Some(_) => Ok(StepEnding::new(Status::Error, "")),
         };
+        if matches!(&attempt, Attempt::Action(action) if action.is_input()) {
+            self.last_action_seconds = Some(self.busy_seconds);
+        }
         let runs_lisp = matches!(&attempt, Attempt::Action(action) if action.runs_lisp());
         let is_own_loop = |interruption: &Interruption| runs_lisp && interruption.in_request;
         let hung = self
@@ -259,6 +269,16 @@ impl Driver {
                 place,
                 button,
             } => return self.gesture(*action, place, button.unwrap_or(1)),
+            Action::Paste { text } => ProbeRequest::Paste { text: text.clone() },
+            Action::Focus { frame, .. } => ProbeRequest::Focus { frame: *frame },
+            Action::OpenFrame { display } => match self
+                .child
+                .prepare_frame(display.unwrap_or(self.config.display))
+            {
+                Ok(request) => request,
+                Err(problem) => return Ok(StepEnding::new(Status::Error, problem)),
+            },
+            Action::SkipTime { seconds } => ProbeRequest::SkipTime { seconds: *seconds },
             Action::RestartEmacs {} => return self.restart(),
             Action::Resize { width, height } => return self.resize(*width, *height),
             Action::Sleep { seconds } => match self.pause(Duration::from_secs_f64(*seconds))? {
@@ -286,6 +306,10 @@ impl Driver {
     /// Asks the child, and takes its reply as the end of the step.
     pub(super) fn request(&mut self, request: ProbeRequest) -> Result<StepEnding, Stop> {
         Ok(match self.ask(request)? {
+            ProbeReply::Done if self.busy_seconds >= FREEZE_SECONDS => {
+                let remark = format!("Emacs was busy for {:.1} s.", self.busy_seconds);
+                StepEnding::new(Status::Done, remark)
+            }
             ProbeReply::Done | ProbeReply::True => StepEnding::new(Status::Done, ""),
             ProbeReply::Value { text } => StepEnding::new(Status::Done, text),
             ProbeReply::Waiting => StepEnding::new(Status::Done, "The code is waiting for input."),
@@ -323,6 +347,7 @@ impl Driver {
             self.interruption = observation.interruption;
         }
         self.face = observation.face;
+        self.busy_seconds += observation.busy_seconds;
         if let Some(environment) = observation.environment {
             self.log.environment = environment;
             self.libraries = observation.libraries;

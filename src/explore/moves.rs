@@ -46,6 +46,8 @@ const WIDEN: (&str, &str) = ("C-x n w", "widen");
 const SWITCH_BUFFER: (&str, &str) = ("C-x b", "switch-to-buffer");
 const PREFIX_ARGUMENTS: &[&str] = &["C-u", "C-u", "C-u C-u", "M-0", "M-2", "M-9", "M--"];
 const TYPED_TEXTS: &[&str] = &["a", "word ", "(", "1. ", "- ", "\""];
+const PASTED_TEXTS: &[&str] = &["word", "two\nlines\n", "(a \"b", "\tcafé"];
+const SKIPPED_SECONDS: &[f64] = &[2.0, 10.0, 60.0];
 const ONE_KEY_ANSWERS: &[&str] = &["y", "y", "n", "a", "q", "1", "SPC", "RET", "M-7", "C-g"];
 const JUNK_ANSWERS: &[&str] = &[JUNK, JUNK, "0", "1", "-1", "99"];
 /// Names in the child's home folder. `~/` overrides the folder that a prompt starts with.
@@ -70,6 +72,9 @@ enum MoveKind {
     Widen,
     Empty,
     Resize,
+    Paste,
+    Focus,
+    SkipTime,
     Quit,
     Prompt,
     Return,
@@ -198,6 +203,9 @@ impl Mover<'_> {
             ),
             (MoveKind::Empty, weight_if(situation.is_text, 1)),
             (MoveKind::Resize, 1),
+            (MoveKind::Paste, 1),
+            (MoveKind::Focus, 1),
+            (MoveKind::SkipTime, 1),
             (MoveKind::Quit, 1),
             (
                 MoveKind::Prompt,
@@ -239,6 +247,23 @@ impl Mover<'_> {
             MoveKind::Resize => {
                 let (width, height) = self.pick(&[(20, 8), (40, 12), (80, 40), (150, 50)]);
                 return generic([Action::Resize { width, height }]);
+            }
+            MoveKind::Paste => {
+                return generic([Action::Paste {
+                    text: self.pick(PASTED_TEXTS).into(),
+                }]);
+            }
+            // The focus comes back with the next key.
+            MoveKind::Focus => {
+                return generic([Action::Focus {
+                    frame: None,
+                    away: Some(true),
+                }]);
+            }
+            MoveKind::SkipTime => {
+                return generic([Action::SkipTime {
+                    seconds: self.pick(SKIPPED_SECONDS),
+                }]);
             }
             MoveKind::Return if !self.repertoire.avoids(SWITCH_BUFFER.1) => {
                 let home = self.home_buffer.clone().unwrap_or_default();
@@ -328,6 +353,8 @@ pub fn notation(actions: &[Action]) -> String {
         Action::EvalElisp { code } => format!("M-: {code} RET"),
         Action::Check(_) | Action::Sleep { .. } => "(wait)".to_owned(),
         Action::Resize { width, height } => format!("(resize the frame to {width}x{height})"),
+        Action::Focus { frame: None, .. } => "(switch to another application)".to_owned(),
+        Action::SkipTime { seconds } => format!("(wait {seconds} s)"),
         other => format!("({})", other.title()),
     };
     let words = Vec::from_iter(actions.iter().map(spelled)).join(" ");

@@ -4,7 +4,7 @@ use super::rules::{Objection, PassRules};
 use crate::driver::{Driver, OpenError};
 use crate::recording::Recording;
 use crate::step::{Check, Log, Stop};
-use crate::test_env::TestEnv;
+use crate::test_env::{Overrides, TestEnv};
 
 /// A test's child with the steps that have been taken in it. Dropping it ends the child.
 pub struct OpenTest {
@@ -24,9 +24,13 @@ impl OpenTest {
 
     /// Opens the test after the first `count` steps of `recording`.
     pub fn open_after(env: &TestEnv, recording: &Recording, count: usize) -> Result<Self, Stop> {
+        let converting = env.with(Overrides {
+            converts_recordings: true,
+            ..Overrides::default()
+        });
         Ok(Self::around(
             env,
-            env.replay_start(recording, count)?.driver,
+            converting.replay_start(recording, count)?.driver,
         ))
     }
 

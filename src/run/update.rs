@@ -42,6 +42,9 @@ fn of_conclusion(Conclusion { mut result, saving }: Conclusion, update: Update) 
     result
 }
 
+const ONLY_WITH_OLD_INPUT: &str = "Its old recording still replays, but not as a script, whose \
+    keys arrive as a user's do. That may be a bug of the package.";
+
 /// Saving is what this mode is for, so a green test whose recording is refused becomes an error.
 fn note_refusal(result: &mut TestResult, cause: &NotSaved) {
     match result.is_expected() {
@@ -59,12 +62,16 @@ fn update_from(job: &Job, file: &RecordingFile) -> TestResult {
     };
     let lenient = env.with(Overrides {
         accepts_drift: true,
+        converts_recordings: true,
         ..Overrides::default()
     });
     let replayed = lenient.replay(&old);
     let masks = replayed.masks.clone();
     let mut result = replay::result_of(job, &old, replayed);
     if let Some(held) = result.mismatch().map(|mismatch| mismatch.held) {
+        if !old.is_script() && env.replay(&old).outcome.is_expected(test.expected_failure) {
+            result.notes.push(ONLY_WITH_OLD_INPUT.to_owned());
+        }
         return mend(job, &old, held, result);
     }
     let Some(log) = result.log.as_ref().filter(|_| result.is_expected()) else {

@@ -22,7 +22,8 @@ pub struct Attributes {
 #[derive(Debug, Clone, PartialEq, Error)]
 #[error(
     "`style` cannot hold {0:?}. It lists some of bold, italic, underline, strike-through, \
-     inverse, foreground #rrggbb and background #rrggbb."
+     inverse, each of which may follow `not`, and foreground or background with #rrggbb or \
+     `default`."
 )]
 pub struct UnknownAttribute(String);
 
@@ -34,15 +35,26 @@ impl FromStr for Attributes {
         let mut words = text.split([',', ' ']).filter(|word| !word.is_empty());
         let mut attributes = Self::default();
         while let Some(word) = words.next() {
-            match word {
-                "bold" => attributes.bold = Some(true),
-                "italic" => attributes.italic = Some(true),
-                "underline" => attributes.underline = Some(true),
-                "strike-through" => attributes.strike_through = Some(true),
-                "inverse" => attributes.inverse = Some(true),
-                "foreground" => attributes.foreground = Some(color(words.next().unwrap_or(word))?),
-                "background" => attributes.background = Some(color(words.next().unwrap_or(word))?),
-                _ => return Err(UnknownAttribute(word.to_owned())),
+            let is_wanted = word != "not";
+            let name = if is_wanted {
+                word
+            } else {
+                words.next().unwrap_or(word)
+            };
+            match name {
+                "bold" => attributes.bold = Some(is_wanted),
+                "italic" => attributes.italic = Some(is_wanted),
+                "underline" => attributes.underline = Some(is_wanted),
+                "strike-through" => attributes.strike_through = Some(is_wanted),
+                "inverse" => attributes.inverse = Some(is_wanted),
+                "foreground" if is_wanted => {
+                    attributes.foreground = Some(color(words.next().unwrap_or(word))?)
+                }
+                "background" if is_wanted => {
+                    attributes.background = Some(color(words.next().unwrap_or(word))?)
+                }
+                _ if name != word => return Err(UnknownAttribute(format!("not {name}"))),
+                _ => return Err(UnknownAttribute(name.to_owned())),
             }
         }
         if attributes == Self::default() {
@@ -53,12 +65,28 @@ impl FromStr for Attributes {
 }
 
 fn color(word: &str) -> Result<Color, UnknownAttribute> {
+    if word == "default" {
+        return Ok(Color::Default);
+    }
     let digits = word.strip_prefix('#').filter(|digits| digits.len() == 6);
     let number = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
     let [_, red, green, blue] = number
         .ok_or(UnknownAttribute(word.to_owned()))?
         .to_be_bytes();
     Ok(Color::Rgb(red, green, blue))
+}
+
+/// Whether a highlight that is `described` in words has the `wanted` words. A wish for the absence
+/// of something holds if the description is silent on it.
+pub(super) fn description_has(described: &str, wanted: &str) -> bool {
+    let mentions = |name: &str| described.split(", ").any(|part| part.starts_with(name));
+    wanted.split(',').map(str::trim).all(|wish| {
+        let absent = wish.strip_prefix("not ").or(wish.strip_suffix(" default"));
+        match absent.filter(|_| wish.parse::<Attributes>().is_ok()) {
+            Some(name) => !mentions(name),
+            None => described.contains(wish),
+        }
+    })
 }
 
 impl Attributes {

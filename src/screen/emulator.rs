@@ -1,6 +1,6 @@
 //! Turns what a child writes to its terminal into cells, and picks the probe's reports out of it.
 
-use crate::{Cell, Color, Grid, Size, Style};
+use crate::{Cell, Color, CursorShape, Grid, Size, Style};
 use std::num::NonZeroU16;
 
 /// vt100 drops U+FFFD, so it is given this private character instead.
@@ -133,6 +133,16 @@ fn rows_and_columns(size: Size) -> (NonZeroU16, NonZeroU16) {
     (count(size.height), count(size.width))
 }
 
+fn cursor_shape(screen: &vt100::Screen) -> CursorShape {
+    use vt100::CursorStyle as Style;
+    match screen.cursor_style() {
+        _ if screen.hide_cursor() => CursorShape::Hidden,
+        Style::BlinkUnderline | Style::SteadyUnderline => CursorShape::Underline,
+        Style::BlinkVerticalBar | Style::SteadyVerticalBar => CursorShape::Bar,
+        Style::Default | Style::BlinkBlock | Style::SteadyBlock => CursorShape::Box,
+    }
+}
+
 fn copy_grid(screen: &vt100::Screen) -> Grid {
     let (height, width) = screen.size();
     let copy_row = |row| {
@@ -151,6 +161,7 @@ fn copy_grid(screen: &vt100::Screen) -> Grid {
     Grid {
         rows: (0..height.get()).map(copy_row).collect(),
         cursor: (cursor_row.into(), cursor_column.into()),
+        cursor_shape: cursor_shape(screen),
         pixels: Vec::new(),
     }
 }

@@ -1,5 +1,6 @@
 //! Rows of cells.
 
+use super::cursor::CursorShape;
 use super::picture::{Picture, Span};
 use super::style::{Plain, Style};
 use serde::Serialize;
@@ -98,6 +99,8 @@ pub struct Grid {
     pub rows: Vec<Vec<Cell>>,
     /// The cursor's row and column.
     pub cursor: (usize, usize),
+    /// What escape sequences have made of the cursor of a terminal.
+    pub cursor_shape: CursorShape,
     /// The pixel positions of each row's cells. Empty for a terminal.
     pub pixels: Vec<RowPixels>,
 }

@@ -1,5 +1,6 @@
 //! Where the windows are and what they hold, as the child reports it.
 
+use super::cursor::CursorShape;
 use super::grid::Point;
 use super::style::{Color, Plain};
 use serde::{Deserialize, Serialize};
@@ -24,6 +25,26 @@ pub struct Layout {
     /// The minibuffer's prompt, if the minibuffer is active.
     pub prompt: Option<String>,
     pub input: String,
+    /// Whether the main frame is on X.
+    pub is_graphical: bool,
+    /// The frames that a user can give the focus to, in the order of their numbers.
+    pub user_frames: Vec<UserFrame>,
+    /// The cursor's shape, unless that is for the terminal to tell.
+    pub cursor_shape: Option<CursorShape>,
+}
+
+/// A frame that a user can give the focus to.
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+#[serde(default)]
+pub struct UserFrame {
+    /// Only a snapshot fills this in.
+    pub number: usize,
+    /// The buffer in the frame's selected window.
+    pub buffer: String,
+    /// `terminal` or `graphical`.
+    pub display: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub focused: bool,
 }
 
 /// One window. Its body is the rows `top..bottom` and the columns `left..right`, with margins.

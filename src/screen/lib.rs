@@ -3,6 +3,7 @@
 //! This is a crate of its own so that it can be optimised, while the rest builds quickly.
 
 mod attributes;
+mod cursor;
 mod diff;
 mod edits;
 mod emulator;
@@ -30,6 +31,7 @@ pub mod text;
 mod transcript;
 
 pub use attributes::{Attributes, UnknownAttribute};
+pub use cursor::CursorShape;
 pub use diff::diff;
 pub use edits::edits;
 pub use emulator::{Emulator, RawReport};

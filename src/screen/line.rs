@@ -52,11 +52,15 @@ pub enum LineKind {
         row: usize,
         column: usize,
     },
+    /// The text is the cursor's shape, which is not a box.
+    CursorShape,
     PendingKeys,
+    /// The text tells of one of several frames.
+    Frame,
 }
 
 /// The kinds that are always spelled the same.
-const FIXED_KINDS: [LineKind; 13] = [
+const FIXED_KINDS: [LineKind; 15] = [
     LineKind::TabBar,
     LineKind::Window,
     LineKind::Minibuffer { selected: true },
@@ -69,7 +73,9 @@ const FIXED_KINDS: [LineKind; 13] = [
     LineKind::FringeMark,
     LineKind::PlainStyle,
     LineKind::ModeLine,
+    LineKind::CursorShape,
     LineKind::PendingKeys,
+    LineKind::Frame,
 ];
 
 /// Text that is no line of a transcript.
@@ -98,6 +104,8 @@ impl LineKind {
             Self::ModeLine => "mode line:".into(),
             Self::Highlight { style } => format!("highlight, {style}:"),
             Self::Cursor { row, column } => format!("cursor: row {row}, column {column}"),
+            Self::CursorShape => "cursor shape:".into(),
+            Self::Frame => "frame".into(),
             Self::PendingKeys => "pending keys:".into(),
         }
     }

@@ -1,5 +1,6 @@
 //! The child's screen at one moment, and how it is read from a display's cells.
 
+use super::cursor::CursorShape;
 use super::grid::{Grid, RowPixels};
 use super::layout::Layout;
 use super::pane::Pane;
@@ -13,6 +14,7 @@ use super::styled_text::StyledText;
 pub struct Screen {
     pub snapshot: Snapshot,
     pub picture: Picture,
+    pub cursor_shape: CursorShape,
     /// A screenshot of a graphical display, if one was asked for and no API key is on the screen.
     pub png: Option<Png>,
     /// The windows in order, and then the minibuffer.
@@ -123,8 +125,11 @@ impl Screen {
             pixels: grid.pixels.clone(),
         };
         let tab_bar = layout.tab_bar.map(bar);
+        let cursor_shape = layout.cursor_shape.unwrap_or(grid.cursor_shape);
+        let tab_bar_text = tab_bar.as_ref().map(|bar| &bar.content);
         Self {
-            snapshot: Snapshot::new(layout, &panes, tab_bar.as_ref().map(|bar| &bar.content)),
+            snapshot: Snapshot::new(layout, &panes, tab_bar_text, cursor_shape),
+            cursor_shape,
             picture: grid.picture(),
             png: None,
             panes,

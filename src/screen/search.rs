@@ -1,7 +1,7 @@
 //! Finds text and styles on the screen, for checks.
 
 use super::Screen;
-use super::attributes::Attributes;
+use super::attributes::{Attributes, description_has};
 use super::locate::NoSuchPlace;
 use super::pane::{Highlight, Pane};
 use super::reading::{as_read, is_read_in, normalized};
@@ -119,7 +119,8 @@ impl View<'_> {
 
     /// The highlighted texts, or those whose style holds `style`. Runs that touch count as one.
     pub fn highlighted(&self, style: Option<&str>) -> Vec<String> {
-        let has_style = |run: &&Highlight| style.is_none_or(|style| run.style.contains(style));
+        let has_style =
+            |run: &&Highlight| style.is_none_or(|style| description_has(&run.style, style));
         let touch =
             |a: &&Highlight, b: &&Highlight| a.row == b.row && a.columns.end == b.columns.start;
         let padded = |run: &&Highlight| {
@@ -178,10 +179,12 @@ impl View<'_> {
         occurrences.iter().any(|runs| *runs != occurrences[0])
     }
 
-    /// Whether `text` stands somewhere with all of it having `attributes`.
-    pub fn shows_styled(&self, text: &str, attributes: &Attributes) -> bool {
+    /// Whether `text` stands somewhere with all of it having each of `attributes`.
+    pub fn shows_styled(&self, text: &str, attributes: &[Attributes]) -> bool {
         self.shows_drawn(text, |style, is_blank| {
-            attributes.hold_for(style, is_blank, &self.plain)
+            attributes
+                .iter()
+                .all(|wanted| wanted.hold_for(style, is_blank, &self.plain))
         })
     }
 

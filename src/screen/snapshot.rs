@@ -1,6 +1,7 @@
 //! The screen in the shape that a model gets it.
 
-use super::layout::{FringeMark, Layout, Offset};
+use super::cursor::CursorShape;
+use super::layout::{FringeMark, Layout, Offset, UserFrame};
 use super::pane::{BodyPosition, Highlight, Pane};
 use super::style::Plain;
 use super::styled_text::StyledText;
@@ -10,6 +11,9 @@ use serde::Serialize;
 #[derive(Debug, Default, Clone, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Snapshot {
+    /// Empty unless there are several frames.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub frames: Vec<UserFrame>,
     pub selected_window: SelectedWindow,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tab_bar: Option<String>,
@@ -49,7 +53,7 @@ pub struct Window {
     pub header_line: Option<String>,
     pub lines: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub cursor: Option<BodyPosition>,
+    pub cursor: Option<Cursor>,
     pub mode_line: String,
     pub highlights: Vec<Highlight>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -60,12 +64,30 @@ pub struct Window {
     pub bar_styles: Vec<StyledBarRun>,
 }
 
+/// A window's cursor. Only the selected window's can have a shape.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Cursor {
+    pub row: usize,
+    pub column: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shape: Option<CursorShape>,
+}
+
+impl Cursor {
+    fn new(BodyPosition { row, column }: BodyPosition, shape: Option<CursorShape>) -> Self {
+        Self { row, column, shape }
+    }
+}
+
 /// The minibuffer of a snapshot. Its lines are listed only while it is active.
 #[derive(Debug, Default, Clone, Serialize)]
 pub struct Minibuffer {
     pub active: bool,
     pub prompt: String,
     pub input: String,
+    /// Present only if the cursor is here, and has a shape.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cursor: Option<Cursor>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lines: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -91,23 +113,45 @@ pub struct StyledBarRun {
 }
 
 impl Snapshot {
-    pub(super) fn new(layout: &Layout, panes: &[Pane], tab_bar: Option<&StyledText>) -> Self {
+    pub(super) fn new(
+        layout: &Layout,
+        panes: &[Pane],
+        tab_bar: Option<&StyledText>,
+        cursor_shape: CursorShape,
+    ) -> Self {
         let (windows, minibuffer) = (&panes[..layout.windows.len()], &panes[layout.windows.len()]);
         let active = layout.prompt.is_some();
         let selected = panes.get(layout.selected).unwrap_or(minibuffer);
         let shows_message = !active || layout.echoing;
+        let shape_in = |number| {
+            cursor_shape
+                .if_unusual()
+                .filter(|_| number == layout.selected)
+        };
+        let window = |(number, pane)| Window::new(number, pane, shape_in(number));
+        let numbered = |(number, frame): (usize, &UserFrame)| UserFrame {
+            number,
+            ..frame.clone()
+        };
+        let several_frames = layout
+            .user_frames
+            .iter()
+            .filter(|_| layout.user_frames.len() > 1);
         Self {
+            frames: several_frames.enumerate().map(numbered).collect(),
             selected_window: SelectedWindow {
                 number: layout.selected,
                 buffer: selected.area.buffer.clone(),
             },
             tab_bar: tab_bar.map(|bar| bar.text.clone()),
             plain_style: None,
-            windows: windows.iter().enumerate().map(Window::new).collect(),
+            windows: windows.iter().enumerate().map(window).collect(),
             minibuffer: Minibuffer {
                 active,
                 prompt: layout.prompt.clone().unwrap_or_default(),
                 input: layout.input.clone(),
+                cursor: (minibuffer.cursor.zip(shape_in(windows.len())))
+                    .map(|(place, shape)| Cursor::new(place, Some(shape))),
                 lines: if active {
                     minibuffer.used_rows()
                 } else {
@@ -128,7 +172,7 @@ impl Snapshot {
 }
 
 impl Window {
-    fn new((number, pane): (usize, &Pane)) -> Self {
+    fn new(number: usize, pane: &Pane, shape: Option<CursorShape>) -> Self {
         let text_of = |bar: &Option<StyledText>| bar.as_ref().map(|bar| bar.text.clone());
         Self {
             number,
@@ -140,7 +184,7 @@ impl Window {
             tab_line: text_of(&pane.tab_line),
             header_line: text_of(&pane.header_line),
             lines: pane.used_rows(),
-            cursor: pane.cursor,
+            cursor: pane.cursor.map(|place| Cursor::new(place, shape)),
             mode_line: text_of(&pane.mode_line).unwrap_or_default(),
             highlights: pane.highlights.clone(),
             styles: None,

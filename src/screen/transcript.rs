@@ -124,11 +124,11 @@ impl Change {
 
 /// The start of the standard mode line, with its modified flags as the group.
 static MODE_LINE_START: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(r"^-[^ ]{1,4}:([-*%]{2})- *-?F[0-9]+ +").expect("the pattern is valid")
+    Regex::new(r"^-[^ ]{1,4}:@?([-*%]{2})- *-?F[0-9]+ +").expect("the pattern is valid")
 });
 
-/// A mode line without the coding system, the frame's name and the padding, which depend on the
-/// version of Emacs.
+/// A mode line without the coding system, the client's mark, the frame's name and the padding,
+/// which depend on the version of Emacs and on how the frame was opened.
 fn portable_mode_line(mode_line: &str) -> String {
     let shortened = MODE_LINE_START.replace(mode_line, "$1 ");
     let words: Vec<&str> = shortened.split_whitespace().collect();
@@ -152,6 +152,17 @@ impl Screen {
             let selected = number == self.snapshot.selected_window.number;
             lines.push(self.pane_title(number, selected));
             lines.extend(pane.transcript(selected, &self.plain));
+        }
+        if let Some(shape) = self.cursor_shape.if_unusual() {
+            lines.push(Line::new(LineKind::CursorShape, &shape.to_string()));
+        }
+        for frame in &self.snapshot.frames {
+            let (number, display, buffer) = (frame.number, &frame.display, quoted(&frame.buffer));
+            let mark = if frame.focused { ", focused" } else { "" };
+            lines.push(Line::new(
+                LineKind::Frame,
+                &format!("{number}, {display}, {buffer}{mark}"),
+            ));
         }
         if let Some(keys) = &self.snapshot.pending_keys {
             lines.push(Line::new(LineKind::PendingKeys, keys));

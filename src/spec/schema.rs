@@ -30,6 +30,7 @@ pub const OPTION_KEYS: &[&str] = &[
     "min-emacs",
     "max-emacs",
     "display",
+    "daemon",
     "allow-network",
 ];
 
@@ -70,6 +71,7 @@ impl SpecReader<'_> {
                 "min-emacs" => options.min_emacs = self.version(key, node),
                 "max-emacs" => options.max_emacs = self.version(key, node),
                 "display" => options.display = self.display(node),
+                "daemon" => options.daemon = self.boolean(key, node),
                 _ => unreachable!("the option `{key}` has no reader"),
             }
         }

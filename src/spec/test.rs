@@ -36,6 +36,7 @@ pub(super) struct SpecOptions {
     pub(super) copies: Copies,
     pub(super) env: BTreeMap<String, String>,
     pub(super) display: Option<DisplayKind>,
+    pub(super) daemon: Option<bool>,
     pub(super) width: Option<u16>,
     pub(super) height: Option<u16>,
     pub(super) now: Option<LocalTime>,
@@ -139,6 +140,11 @@ impl Test {
 
     pub fn display(&self) -> DisplayKind {
         self.setting(|options| options.display).unwrap_or_default()
+    }
+
+    /// Whether set-up runs in a daemon that has no frame yet.
+    pub fn is_daemon(&self) -> bool {
+        self.setting(|options| options.daemon).unwrap_or(false)
     }
 
     /// The versions of Emacs that run this test.

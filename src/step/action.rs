@@ -1,7 +1,7 @@
 //! What a model, a recording or a person does to the child.
 
-use super::invalid::{InvalidAction, LONGEST_WAIT};
-use super::{Check, Evidence};
+use super::invalid::{InvalidAction, LONGEST_SKIP, LONGEST_WAIT};
+use super::{Check, DisplayKind, Evidence};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -41,6 +41,21 @@ pub enum Action {
         height: u64,
     },
     RestartEmacs {},
+    Paste {
+        text: String,
+    },
+    /// Gives the focus to `frame`, or with `away` to another application.
+    Focus {
+        frame: Option<usize>,
+        away: Option<bool>,
+    },
+    /// Runs `emacsclient`. Without `display`, the frame is of the kind that the spec names.
+    OpenFrame {
+        display: Option<DisplayKind>,
+    },
+    SkipTime {
+        seconds: f64,
+    },
     #[serde(skip)]
     Check(Check),
 }
@@ -99,6 +114,13 @@ impl Action {
                 ..
             }) if !(0.0..=LONGEST_WAIT).contains(seconds) => Err(InvalidAction::ImpossibleWait),
             Self::SendKeys { keys } if keys.trim().is_empty() => Err(InvalidAction::NoKeys),
+            Self::SkipTime { seconds } if !(*seconds > 0.0 && *seconds <= LONGEST_SKIP) => {
+                Err(InvalidAction::ImpossibleSkip)
+            }
+            Self::Paste { text } if text.is_empty() => Err(InvalidAction::NothingToPaste),
+            Self::Focus { frame, away } if frame.is_some() == (*away == Some(true)) => {
+                Err(InvalidAction::NoFocus)
+            }
             Self::Click { place, .. }
             | Self::Mouse {
                 action: Gesture::Press | Gesture::Move,
@@ -177,7 +199,8 @@ impl Action {
         let (tool, arguments) = self.parts();
         let mut words = vec![tool];
         for (name, value) in &arguments {
-            let needs_name = arguments.len() > 1 && name != "expectation" && name != "action";
+            let is_plain = name == "expectation" || name == "action";
+            let needs_name = (arguments.len() > 1 || value.is_boolean()) && !is_plain;
             words.push(if needs_name {
                 format!("{name}={value}")
             } else {

@@ -1,6 +1,7 @@
 //! A check, and how its arguments spell its evidence.
 
 use super::evidence::{Evidence, Pattern, WantedLook};
+use super::invalid::LONGEST_WAIT;
 use super::{InvalidAction, WantedRows};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
@@ -58,27 +59,44 @@ impl UnreadArguments {
         }
     }
 
-    /// `style` belongs to `styled`, unless that is absent or has a `face`.
+    /// `style` belongs to `styled`, unless that is absent, or has a `face` and stands beside
+    /// `highlighted`.
     fn take_styles(&mut self) -> Result<Vec<Evidence>, InvalidAction> {
         let mut style = self.take_text("style")?;
-        let look = match (self.take_text("styled")?, self.take_text("face")?) {
-            (Some(text), Some(face)) => Some((text, WantedLook::Face(face))),
-            (Some(text), None) => {
-                let words = style.take().ok_or(InvalidAction::NoLook)?;
-                let attributes = words.parse()?;
-                Some((text, WantedLook::Style { words, attributes }))
+        let highlighted = self.take_text("highlighted")?;
+        let styled = match (self.take_text("styled")?, self.take_text("face")?) {
+            (Some(text), face) => {
+                let words = style.take_if(|_| face.is_none() || highlighted.is_none());
+                let style = match words {
+                    Some(words) => Some((words.clone(), words.parse()?)),
+                    None if face.is_none() => return Err(InvalidAction::NoLook),
+                    None => None,
+                };
+                Some(Evidence::Styled {
+                    text,
+                    look: WantedLook { face, style },
+                })
             }
             (None, Some(_)) => return Err(InvalidAction::StrayFace),
             (None, None) => None,
         };
         let mut evidence = Vec::new();
-        match self.take_text("highlighted")? {
+        match highlighted {
             Some(text) => evidence.push(Evidence::Highlighted { text, style }),
             None if style.is_some() => return Err(InvalidAction::StrayStyle),
             None => {}
         }
-        evidence.extend(look.map(|(text, look)| Evidence::Styled { text, look }));
+        evidence.extend(styled);
         Ok(evidence)
+    }
+
+    fn take_time_limit(&mut self) -> Result<Option<f64>, InvalidAction> {
+        match self.take::<f64>("faster_than")? {
+            Some(seconds) if !(seconds > 0.0 && seconds <= LONGEST_WAIT) => {
+                Err(InvalidAction::ImpossibleSpeed)
+            }
+            seconds => Ok(seconds),
+        }
     }
 
     fn take_evidence(&mut self) -> Result<Vec<Evidence>, InvalidAction> {
@@ -92,7 +110,9 @@ impl UnreadArguments {
         evidence.extend(self.take_styles()?);
         evidence.extend(self.take_text("plain")?.map(Evidence::Plain));
         evidence.extend(self.take_text("cursor_line")?.map(Evidence::CursorLine));
+        evidence.extend(self.take("cursor")?.map(Evidence::Cursor));
         evidence.extend(self.take_text("elisp")?.map(Evidence::Elisp));
+        evidence.extend(self.take_time_limit()?.map(Evidence::FasterThan));
         evidence.extend((self.take("survives")? == Some(true)).then_some(Evidence::Survives));
         Ok(evidence)
     }
@@ -171,10 +191,7 @@ impl Check {
     /// The face whose attributes the child has to look up for this check.
     pub fn face(&self) -> Option<&String> {
         self.evidence.iter().find_map(|evidence| match evidence {
-            Evidence::Styled {
-                look: WantedLook::Face(face),
-                ..
-            } => Some(face),
+            Evidence::Styled { look, .. } => look.face.as_ref(),
             _ => None,
         })
     }
@@ -192,17 +209,16 @@ impl Evidence {
             Self::Highlighted { text, style } => {
                 vec![("highlighted", json!(text)), ("style", json!(style))]
             }
-            Self::Styled {
-                text,
-                look: WantedLook::Face(face),
-            } => vec![("styled", json!(text)), ("face", json!(face))],
-            Self::Styled {
-                text,
-                look: WantedLook::Style { words, .. },
-            } => vec![("styled", json!(text)), ("style", json!(words))],
+            Self::Styled { text, look } => vec![
+                ("styled", json!(text)),
+                ("face", json!(look.face)),
+                ("style", json!(look.style.as_ref().map(|(words, _)| words))),
+            ],
             Self::Plain(text) => vec![("plain", json!(text))],
             Self::CursorLine(text) => vec![("cursor_line", json!(text))],
+            Self::Cursor(shape) => vec![("cursor", json!(shape))],
             Self::Elisp(code) => vec![("elisp", json!(code))],
+            Self::FasterThan(seconds) => vec![("faster_than", json!(seconds))],
             Self::Survives => vec![("survives", json!(true))],
         }
     }

@@ -1,9 +1,9 @@
 //! The kinds of display that a child can have.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-/// The value of a spec's `display`.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize)]
+/// The value of `display`, in a spec or for `open-frame`.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum DisplayKind {
     #[default]

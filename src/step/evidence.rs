@@ -3,7 +3,7 @@
 use super::{InvalidAction, WantedRows};
 use crate::text::{cut, pattern_problem, quoted};
 use regex::{Regex, RegexBuilder};
-use screen::{Attributes, Region, Rows, Screen, StyleLetters, View};
+use screen::{Attributes, CursorShape, Region, Rows, Screen, StyleLetters, View};
 
 /// The most runs of text that an objection lists.
 const MOST_LISTED: usize = 8;
@@ -27,20 +27,34 @@ pub enum Evidence {
     },
     Plain(String),
     CursorLine(String),
+    Cursor(CursorShape),
     Elisp(String),
+    /// The action before the check kept Emacs busy for less than these seconds.
+    FasterThan(f64),
     /// The action before the check did not hang, and signalled nothing but a `user-error`.
     Survives,
 }
 
-/// How styled text is to be drawn.
+/// How styled text is to be drawn. It has a face, a style, or both.
 #[derive(Debug, Clone, PartialEq)]
-pub enum WantedLook {
-    Style {
-        words: String,
-        attributes: Attributes,
-    },
-    /// As the face with this name is now.
-    Face(String),
+pub struct WantedLook {
+    /// The name of a face, as which the text is drawn now.
+    pub face: Option<String>,
+    /// A style in words, and the attributes that those stand for.
+    pub style: Option<(String, Attributes)>,
+}
+
+impl WantedLook {
+    /// Why no `text` in `view` looks so. `face` holds the attributes of the face that this names.
+    fn objection(&self, view: &View, text: &str, face: Attributes) -> Option<String> {
+        let of_face = self.face.iter().map(|name| {
+            let words = view.describe(&face).unwrap_or_default();
+            (format!("drawn as {name} ({words})"), face)
+        });
+        let (words, attributes): (Vec<_>, Vec<_>) = of_face.chain(self.style.clone()).unzip();
+        (!view.shows_styled(text, &attributes))
+            .then(|| drawn_otherwise(view, text, &words.join(" and ")))
+    }
 }
 
 /// A regular expression for the rows as drawn. It does not match empty text.
@@ -82,6 +96,7 @@ pub struct CheckContext {
     pub face: Attributes,
     /// The styles that the letters of earlier pins have stood for.
     pub letters: StyleLetters,
+    pub cursor_shape: CursorShape,
 }
 
 impl Evidence {
@@ -106,17 +121,7 @@ impl Evidence {
                 .first_match(view)
                 .map(|found| format!("{} matches {}.", excerpt(pattern.source()), excerpt(&found))),
             Self::Highlighted { text, style } => not_highlighted(view, text, style.as_deref()),
-            Self::Styled {
-                text,
-                look: WantedLook::Style { words, attributes },
-            } => (!view.shows_styled(text, attributes)).then(|| drawn_otherwise(view, text, words)),
-            Self::Styled {
-                text,
-                look: WantedLook::Face(face),
-            } => (!view.shows_styled(text, &context.face)).then(|| {
-                let words = view.describe(&context.face).unwrap_or_default();
-                drawn_otherwise(view, text, &format!("drawn as {face} ({words})"))
-            }),
+            Self::Styled { text, look } => look.objection(view, text, context.face),
             Self::Plain(text) => {
                 (!view.shows_plain(text)).then(|| drawn_otherwise(view, text, "plain"))
             }
@@ -130,9 +135,11 @@ impl Evidence {
                     )
                 })
             }
+            Self::Cursor(wanted) => (*wanted != context.cursor_shape)
+                .then(|| format!("The cursor is {}, and not {wanted}.", context.cursor_shape)),
             Self::Elisp(_) => context.lisp_objection.clone(),
-            // No screen tells this, and the driver has judged it before it looks.
-            Self::Survives => None,
+            // No screen tells these, and the driver has judged them before it looks.
+            Self::Survives | Self::FasterThan(_) => None,
         }
     }
 
@@ -170,7 +177,7 @@ impl Evidence {
                     |drawn: &str| regex.find_iter(drawn).map(|found| found.range()).collect();
                 screen.regions(window, Rows::All, &find)
             }
-            Self::Elisp(_) | Self::Survives => Vec::new(),
+            Self::Cursor(_) | Self::Elisp(_) | Self::FasterThan(_) | Self::Survives => Vec::new(),
         }
     }
 

@@ -6,6 +6,9 @@ use thiserror::Error;
 /// No test may last longer. Models have a lower limit of their own.
 pub(super) const LONGEST_WAIT: f64 = 86_400.0;
 
+/// The most seconds that `skip-time` lets pass: a leap year.
+pub(super) const LONGEST_SKIP: f64 = 366.0 * 86_400.0;
+
 /// Why a tool's name and arguments make no action.
 #[derive(Debug, Clone, PartialEq, Error)]
 pub enum InvalidAction {
@@ -20,6 +23,14 @@ pub enum InvalidAction {
     NoSuchButton,
     #[error("A wait must be from 0 to {LONGEST_WAIT} seconds.")]
     ImpossibleWait,
+    #[error("`seconds` must be above 0, and at most a year ({LONGEST_SKIP}).")]
+    ImpossibleSkip,
+    #[error("`faster_than` must be above 0 seconds, and at most {LONGEST_WAIT}.")]
+    ImpossibleSpeed,
+    #[error("`text` is empty, so there is nothing to paste.")]
+    NothingToPaste,
+    #[error("`focus` needs either `frame`, or `away: true`.")]
+    NoFocus,
     #[error("`expectation` is empty.")]
     NoExpectation,
     #[error("`in_order` needs two or more texts.")]
@@ -32,7 +43,7 @@ pub enum InvalidAction {
     BadPin,
     #[error(transparent)]
     Marks(#[from] BadMarks),
-    #[error("`style` goes with `highlighted`, or with `styled` in place of `face`.")]
+    #[error("`style` goes with `highlighted`, or with `styled`.")]
     StrayStyle,
     #[error("`face` goes with `styled`, which is the text.")]
     StrayFace,

@@ -41,6 +41,8 @@ pub struct Overrides {
     pub listener: Option<Arc<dyn Listener>>,
     /// Has a replay put up with drift although the test has `strict-screens`.
     pub accepts_drift: bool,
+    /// Gives a recording of format 1 or 2 the input of a script, since it is to become one.
+    pub converts_recordings: bool,
 }
 
 /// Made once from a test and its settings. Every child that it opens starts out alike.
@@ -57,6 +59,7 @@ pub struct TestEnv {
     masks: Masks,
     turn: Option<Arc<Turn>>,
     refuses_drift: bool,
+    converts_recordings: bool,
 }
 
 impl TestEnv {
@@ -67,6 +70,8 @@ impl TestEnv {
         let folders = NamedFolders::new(test.project(), settings.load_path());
         let config = DriverConfig {
             set_up: recipe::set_up(&test, &settings, &project),
+            display: test.display(),
+            is_daemon: test.is_daemon(),
             folders: folders.clone(),
             deadline: Deadline::new(test.timeout(), context.cancellation.clone()),
             action_timeout: Duration::from_secs_f64(settings.timeout),
@@ -81,6 +86,7 @@ impl TestEnv {
             masks: Masks::new(folders, test.masks()).with_styles(test.strict_screens()),
             turn: None,
             refuses_drift: test.strict_screens(),
+            converts_recordings: false,
             config,
             project,
             settings,
@@ -117,6 +123,7 @@ impl TestEnv {
         config.listener = overrides.listener.or(config.listener.take());
         env.turn = overrides.turn.or(env.turn);
         env.refuses_drift &= !overrides.accepts_drift;
+        env.converts_recordings |= overrides.converts_recordings;
         env
     }
 
@@ -164,15 +171,19 @@ impl TestEnv {
 
     /// Starts a fresh child, and sets it up.
     pub fn open(&self) -> Result<Driver, OpenError> {
-        if let Some(confinement) = &self.recipe.program.confinement {
+        self.open_from(&self.recipe)
+    }
+
+    fn open_from(&self, recipe: &ChildRecipe) -> Result<Driver, OpenError> {
+        if let Some(confinement) = &recipe.program.confinement {
             confine::check_copies(&self.test, &self.project, confinement)?;
         }
         let await_turn = || self.turn.iter().try_for_each(|turn| turn.wait());
         // A clock that has been set must not run on while the child waits.
-        if self.recipe.start_time.is_some() {
+        if recipe.start_time.is_some() {
             await_turn()?;
         }
-        let child = self.launcher.launch(&self.recipe, &self.deadline())?;
+        let child = self.launcher.launch(recipe, &self.deadline())?;
         await_turn()?;
         Driver::open(child, &self.config)
     }
@@ -184,7 +195,12 @@ impl TestEnv {
 
     /// Opens a child for `recording`, in which no step has been taken yet.
     pub fn begin_replay<'r>(&self, recording: &'r Recording) -> Result<Replay<'r>, OpenError> {
-        let driver = self.open()?;
+        // The older formats knew no daemon, so a spec that has one is newer than its recording.
+        let keeps_old_input = !self.converts_recordings && !self.recipe.is_daemon;
+        let driver = self.open_from(&ChildRecipe {
+            has_old_input: keeps_old_input && !recording.is_script(),
+            ..self.recipe.clone()
+        })?;
         let masks = self.masks_in(driver.log());
         let expects_failure = self.test.expected_failure;
         Ok(Replay::new(

@@ -24,6 +24,8 @@ pub fn child(test: &Test, settings: &Settings, project: &Project) -> ChildRecipe
         request_timeout: Duration::from_secs_f64(settings.timeout),
         private_files: Vec::new(),
         display: test.display(),
+        is_daemon: test.is_daemon(),
+        has_old_input: false,
         takes_pictures: false,
         start_time: settings.start_time,
         fixture_time: settings.fixture_time,

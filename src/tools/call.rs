@@ -214,9 +214,11 @@ impl Argument {
                 let items = value.as_array().ok_or(self.must_be("a list of strings"))?;
                 items.iter().map(|item| self.convert_text(item)).collect()
             }
-            ArgumentKind::Seconds => match count(value) {
-                Some(seconds) if seconds <= LONGEST_WAIT => Ok(seconds.into()),
-                Some(_) => Err(ArgumentProblem::WaitTooLong { name: self.name }),
+            ArgumentKind::Wait | ArgumentKind::Seconds => match count(value) {
+                Some(seconds) if self.kind == ArgumentKind::Wait && seconds > LONGEST_WAIT => {
+                    Err(ArgumentProblem::WaitTooLong { name: self.name })
+                }
+                Some(seconds) => Ok(seconds.into()),
                 None => Err(self.must_be("a number, 0 or more")),
             },
             ArgumentKind::Integer => match count(value) {

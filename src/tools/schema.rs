@@ -29,6 +29,8 @@ pub(super) struct Argument {
 pub enum ArgumentKind {
     Text,
     Texts,
+    /// Seconds that really pass, so a model may ask only for few.
+    Wait,
     Seconds,
     Integer,
     Boolean,
@@ -67,7 +69,7 @@ impl Argument {
         let mut schema = match self.kind {
             ArgumentKind::Text => json!({"type": "string"}),
             ArgumentKind::Texts => json!({"type": "array", "items": {"type": "string"}}),
-            ArgumentKind::Seconds => json!({"type": "number"}),
+            ArgumentKind::Wait | ArgumentKind::Seconds => json!({"type": "number"}),
             ArgumentKind::Integer => json!({"type": "integer"}),
             ArgumentKind::Boolean => json!({"type": "boolean"}),
         };

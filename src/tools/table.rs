@@ -1,6 +1,6 @@
 //! Every tool's name, description and arguments.
 
-use super::schema::ArgumentKind::{Boolean, Integer, Seconds, Text, Texts};
+use super::schema::ArgumentKind::{Boolean, Integer, Seconds, Text, Texts, Wait};
 use super::schema::{Argument, Tool};
 use crate::step::DisplayKind;
 
@@ -39,6 +39,13 @@ pub fn agent_tools(allow_eval: bool, display: DisplayKind) -> Vec<Tool> {
         description: "End the test as an error: the description cannot be tested here.",
         arguments: vec![prose("reason")],
     });
+    if display == DisplayKind::Terminal {
+        // The argument is still read, but a model has no choice to be told of.
+        let arguments = tools.iter_mut().flat_map(|tool| &mut tool.arguments);
+        for argument in arguments.filter(|argument| argument.name == "display") {
+            argument.meaning = Some("terminal");
+        }
+    }
     if !allow_eval {
         tools.retain(|tool| tool.name != "eval-elisp");
         for tool in &mut tools {
@@ -190,7 +197,30 @@ fn action_tools() -> Vec<Tool> {
         Tool {
             name: "sleep",
             description: "Wait, at most 60 seconds. A check waits better.",
+            arguments: vec![Argument::required("seconds", Wait)],
+        },
+        Tool {
+            name: "skip-time",
+            description: "Let up to a year pass at once. Timers run.",
             arguments: vec![Argument::required("seconds", Seconds)],
+        },
+        Tool {
+            name: "paste",
+            description: "Paste from another application.",
+            arguments: vec![Argument::required("text", Text)],
+        },
+        Tool {
+            name: "focus",
+            description: "Give the focus to a frame (the first is 0), or away from Emacs.",
+            arguments: vec![
+                Argument::optional("frame", Integer),
+                Argument::optional("away", Boolean),
+            ],
+        },
+        Tool {
+            name: "open-frame",
+            description: "Open a frame with emacsclient.",
+            arguments: vec![Argument::optional("display", Text).meaning("terminal or graphical")],
         },
         Tool {
             name: "click",
@@ -255,11 +285,12 @@ fn check_tool() -> Tool {
             Argument::optional("styled", Text).meaning("Text that is all drawn in face or style"),
             Argument::optional("face", Text).meaning("A face's name"),
             Argument::optional("style", Text).meaning(
-                "Some of bold, italic, underline, strike-through, inverse, foreground #rrggbb, \
-                 background #rrggbb. With highlighted, that highlight's style",
+                "Some of [not] bold, italic, underline, strike-through, inverse; foreground or \
+                 background with #rrggbb or default. For styled or highlighted",
             ),
             Argument::optional("plain", Text).meaning("Text drawn as the default face is now"),
             Argument::optional("cursor_line", Text).meaning("Text on the cursor's line"),
+            Argument::optional("cursor", Text).meaning("box, bar, underline, hollow or hidden"),
             Argument::optional("window", Integer)
                 .meaning("Look only in this window; the minibuffer's number follows the last"),
             Argument::optional("elisp", Text)
@@ -267,7 +298,9 @@ fn check_tool() -> Tool {
                 .longest(LONGEST_LISP),
             Argument::optional("survives", Boolean)
                 .meaning("The last action neither hung nor signalled, but for a user-error"),
-            Argument::optional("timeout", Seconds).meaning("Seconds to wait; 2 by default"),
+            Argument::optional("faster_than", Seconds)
+                .meaning("Seconds that the last action may take"),
+            Argument::optional("timeout", Wait).meaning("Seconds to wait; 2 by default"),
         ],
     }
 }

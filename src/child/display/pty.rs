@@ -1,8 +1,6 @@
 //! The pty that a child draws on.
 
 use super::surface::{Display, NameLookup};
-use crate::child::folder::Folder;
-use crate::child::program::Program;
 use crate::child::spawning::exclusively;
 use crate::secrets::Secrets;
 use crate::step::Stop;
@@ -10,15 +8,19 @@ use rustix::fs::{Mode, OFlags};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{Winsize, tcsetwinsize};
 use screen::{Emulator, Grid, Layout, RawReport, Screen, Size};
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// What comes from a child, in order.
 pub enum ChildOutput {
-    Report(RawReport),
+    /// Holds the number of the terminal that has brought the report.
+    Report(usize, RawReport),
     /// The child has exited. Holds its status as a shell gives it, or `None` if the warden is gone
     /// too.
     Exited(Option<i32>),
@@ -26,14 +28,19 @@ pub enum ChildOutput {
 
 /// The master side of a pty, and its cells.
 pub struct Terminal {
+    number: usize,
     master: File,
     emulator: Mutex<Emulator>,
     output: Sender<ChildOutput>,
 }
 
 impl Terminal {
-    /// Returns the terminal and the child's end of it. Reports go to `output`.
-    pub fn open(size: Size, output: Sender<ChildOutput>) -> io::Result<(Self, OwnedFd)> {
+    /// Returns the terminal and the child's end of it. Reports go to `output`, with `number`.
+    pub fn open(
+        number: usize,
+        size: Size,
+        output: Sender<ChildOutput>,
+    ) -> io::Result<(Self, OwnedFd)> {
         let master = exclusively(open_master)?;
         pty::grantpt(&master)?;
         pty::unlockpt(&master)?;
@@ -42,6 +49,7 @@ impl Terminal {
         let slave = rustix::fs::open(pty::ptsname(&master, Vec::new())?, flags, Mode::empty())?;
         let emulator = Mutex::new(Emulator::new(size));
         let terminal = Self {
+            number,
             master: master.into(),
             emulator,
             output,
@@ -58,13 +66,23 @@ impl Terminal {
         &self.master
     }
 
-    /// Reads and draws what the child has written.
+    /// The file name of the child's end.
+    pub fn path(&self) -> io::Result<PathBuf> {
+        let name = pty::ptsname(&self.master, Vec::new())?;
+        Ok(OsString::from_vec(name.into_bytes()).into())
+    }
+
+    /// Reads and draws what the child has written. Fails once the child's end is closed.
     pub fn read(&self) -> io::Result<()> {
         let mut buffer = [0; 16384];
         let count = (&self.master).read(&mut buffer)?;
+        // Linux gives an error there, and macOS the end of the file.
+        if count == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
         let reports = self.emulator().process(&buffer[..count]);
         for report in reports {
-            let _ = self.output.send(ChildOutput::Report(report));
+            let _ = self.output.send(ChildOutput::Report(self.number, report));
         }
         Ok(())
     }
@@ -86,17 +104,6 @@ impl Terminal {
 }
 
 impl Display for Terminal {
-    fn prepare(&self, program: &mut Program, folder: &Folder, _: Size) -> Result<(), Stop> {
-        let daemon = format!("--fg-daemon={}", folder.join("server").display());
-        program.options.push(daemon);
-        Ok(())
-    }
-
-    // The first byte makes the terminal's keyboard the daemon's current one.
-    fn greeting(&self) -> Option<u8> {
-        Some(30)
-    }
-
     fn screen(
         &self,
         terminal: Grid,

@@ -1,23 +1,15 @@
 //! What every kind of display can do.
 
-use crate::child::folder::Folder;
-use crate::child::program::Program;
 use crate::secrets::Secrets;
 use crate::step::Stop;
-use screen::{Grid, Layout, Point, Screen, Size};
+use screen::{Grid, Layout, Point, Screen};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 /// Asks the probe for the name of the image or the fringe bitmap at each point.
 pub type NameLookup<'l> = &'l dyn Fn(Vec<Point>) -> Result<Vec<Option<String>>, Stop>;
 
-/// One child's display. Every child has a pty too, which brings the probe's reports.
+/// Something that a child draws on. A report on an X frame comes through the child's first pty.
 pub trait Display: Send + Sync {
-    /// Makes `program` start its Emacs on this display.
-    fn prepare(&self, program: &mut Program, folder: &Folder, size: Size) -> Result<(), Stop>;
-
-    /// The byte that the probe waits for on its terminal before it takes requests, if any.
-    fn greeting(&self) -> Option<u8>;
-
     /// The screen at a report. `terminal` holds the pty's cells at that moment.
     fn screen(
         &self,

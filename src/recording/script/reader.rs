@@ -240,7 +240,7 @@ impl ScriptReader<'_, '_> {
                 text.trim().parse::<u64>().ok().map(Value::from),
                 "a whole number",
             ),
-            ArgumentKind::Seconds => {
+            ArgumentKind::Wait | ArgumentKind::Seconds => {
                 let seconds = text
                     .trim()
                     .parse()

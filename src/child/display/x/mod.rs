@@ -1,14 +1,18 @@
 //! A private X server as a child's display.
 
+mod client;
 mod server;
+
+pub use server::prepare;
 
 use super::surface::{Display, NameLookup};
 use crate::child::folder::{Folder, open_unfollowed};
-use crate::child::program::Program;
 use crate::secrets::Secrets;
 use crate::step::Stop;
+use client::XClient;
 use screen::graphical::{Drawing, Pixels, bitmap_points, read_pdf, read_windows};
-use screen::{Grid, Layout, Png, Point, Screen, Size};
+use screen::{Grid, Layout, Png, Point, Screen};
+use server::COOKIE_FILE;
 use std::collections::HashMap;
 use std::io::{self, Read};
 use std::path::PathBuf;
@@ -24,6 +28,8 @@ pub struct XDisplay {
     /// Whether screens get a picture, which only a model or a report looks at.
     takes_pictures: bool,
     last: Mutex<LastFrame>,
+    /// Present once the focus has been taken from Emacs.
+    other_application: Mutex<Option<XClient>>,
 }
 
 /// What was on the display at the last report.
@@ -40,7 +46,18 @@ impl XDisplay {
             root: folder.root().to_owned(),
             takes_pictures,
             last: Mutex::default(),
+            other_application: Mutex::default(),
         }
+    }
+
+    /// Takes the focus from Emacs, as another application would. `number` is this display's.
+    pub fn take_focus(&self, number: u32) -> io::Result<()> {
+        let mut slot = (self.other_application.lock()).unwrap_or_else(PoisonError::into_inner);
+        let client = match &mut *slot {
+            Some(client) => client,
+            None => slot.insert(XClient::connect(number, &self.root.join(COOKIE_FILE))?),
+        };
+        client.focus_nothing()
     }
 
     fn last(&self) -> MutexGuard<'_, LastFrame> {
@@ -85,14 +102,6 @@ fn unreadable(error: io::Error) -> Stop {
 }
 
 impl Display for XDisplay {
-    fn prepare(&self, program: &mut Program, folder: &Folder, size: Size) -> Result<(), Stop> {
-        server::prepare(program, folder, size)
-    }
-
-    fn greeting(&self) -> Option<u8> {
-        None
-    }
-
     fn screen(
         &self,
         _: Grid,

@@ -10,6 +10,11 @@ use std::io::{self, Read};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
+/// The file in the child's folder that ends with the cookie for its display.
+pub(super) const COOKIE_FILE: &str = "Xauthority";
+pub(super) const COOKIE_SCHEME: &[u8] = b"MIT-MAGIC-COOKIE-1";
+pub(super) const COOKIE_LENGTH: usize = 16;
+
 /// A character of the frame's font takes 8 by 17 pixels.
 const FONT: &str = "DejaVu Sans Mono:pixelsize=14";
 const CHARACTER: (u16, u16) = (8, 17);
@@ -27,8 +32,14 @@ const FAMILIES: [(&str, &str); 3] = [
 ];
 const FONT_FOLDERS: [&str; 2] = ["/usr/share/fonts", "/usr/local/share/fonts"];
 
-/// Has the warden of `program` start the server, and its Emacs open a frame of `size` there.
-pub fn prepare(program: &mut Program, folder: &Folder, size: Size) -> Result<(), Stop> {
+/// Has the warden of `program` start the server, and its Emacs open a frame of `size` there. A
+/// daemon only gets ready for frames.
+pub fn prepare(
+    program: &mut Program,
+    folder: &Folder,
+    size: Size,
+    is_daemon: bool,
+) -> Result<(), Stop> {
     let mut candidates = program
         .path()
         .split(':')
@@ -38,7 +49,7 @@ pub fn prepare(program: &mut Program, folder: &Folder, size: Size) -> Result<(),
         return Err(Stop::SetUp(advice.to_owned()));
     };
     let fonts = find_fonts()?;
-    let (cookie, font_settings) = (folder.join("Xauthority"), folder.join("fonts.conf"));
+    let (cookie, font_settings) = (folder.join(COOKIE_FILE), folder.join("fonts.conf"));
     write_cookie(&cookie)
         .and_then(|()| write_font_settings(&font_settings, &folder.join("fonts"), &fonts))
         .map_err(|error| Stop::SetUp(format!("Cannot prepare the display: {error}.")))?;
@@ -55,20 +66,27 @@ pub fn prepare(program: &mut Program, folder: &Folder, size: Size) -> Result<(),
     ];
     program.own_env.splice(0..0, variables);
     let geometry = format!("{}x{}+0+0", size.width, size.height);
-    let options = ["--basic-display", "--font", FONT, "--geometry", &geometry];
-    program.options.extend(options.map(str::to_owned));
+    // A daemon does not know the options of X.
+    let set_font = format!("(push '(font . {FONT:?}) default-frame-alist)");
+    let options = match is_daemon {
+        true => vec!["--basic-display", "--eval", &set_font],
+        false => vec!["--basic-display", "--font", FONT, "--geometry", &geometry],
+    };
+    program
+        .options
+        .extend(options.into_iter().map(str::to_owned));
     Ok(())
 }
 
 /// An Xauthority file with one random cookie, for any display.
 fn write_cookie(file: &Path) -> io::Result<()> {
     const ANY_ADDRESS: [u8; 2] = [0xff, 0xff];
-    let mut cookie = [0; 16];
+    let mut cookie = [0; COOKIE_LENGTH];
     File::open("/dev/urandom")?.read_exact(&mut cookie)?;
     let mut entry = ANY_ADDRESS.to_vec();
     // An entry's fields are the address, the display number, the scheme and the cookie. Each
     // follows its length, as a big-endian number of 16 bits.
-    for field in [&b""[..], b"", b"MIT-MAGIC-COOKIE-1", &cookie] {
+    for field in [&b""[..], b"", COOKIE_SCHEME, &cookie] {
         entry.extend((field.len() as u16).to_be_bytes());
         entry.extend(field);
     }
