@@ -123,6 +123,11 @@ Otherwise it spends as long on collecting garbage as on starting.")
 (defconst llm-test--fixture-time '(:year 2020 :month 1 :day 15 :hour 12 :minute 0 :second 0)
   "The local time that fixtures date from, so that listings of them stay the same.")
 
+(defun llm-test--holds-home-p (folder)
+  "Return non-nil if FOLDER is the user's home folder, or a folder above that."
+  (string-prefix-p (file-name-as-directory (file-truename folder))
+                   (file-name-as-directory (file-truename "~"))))
+
 (defun llm-test--package-keywords (root)
   "Return the keywords that put the package in the folder ROOT on the load path."
   (list :extra-load-path (list (expand-file-name root) (expand-file-name "lisp" root))))

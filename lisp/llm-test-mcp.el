@@ -47,6 +47,11 @@ The specs are those that are registered, or else those of the usual folder.
 Emacs exits when the input ends."
   (unless noninteractive
     (user-error "Only a batch Emacs can serve MCP; start one with -l llm-test -f llm-test-mcp"))
+  ;; Some clients start a server there, and a confined child may read all of its load path.
+  (when (and (not llm-test--registered) (llm-test--holds-home-p default-directory))
+    (llm-test--usage-error "The MCP server was started in %s, which holds your home folder; \
+put --chdir and your package's folder after --batch in the client's settings"
+                           (expand-file-name default-directory)))
   (llm-test--load-module)
   (let* ((llm-test--usual-confinement 'auto)
          (llm-test--hints llm-test--mcp-hints)

@@ -222,5 +222,10 @@
     (mcp-client-expect (mcp-client-call "run-tests" :update "perhaps") "must be true or false")
     (mcp-client-expect (mcp-client-call "list-tests") "llm-test/a/1")))
 
+(support-deftest mcp-refuses-to-serve-the-home-folder
+  (support-expect (support-run :env (list (concat "HOME=" default-directory))
+                               :arguments '("-f" "llm-test-mcp"))
+                  2 "holds your home folder" "--chdir"))
+
 (provide 'mcp-test)
 ;;; mcp-test.el ends here

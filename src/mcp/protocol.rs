@@ -5,10 +5,12 @@ use crate::text::{cut, quoted};
 use crate::tools::{Tool, mcp_tools};
 use serde_json::{Value, json};
 
-/// The versions of MCP that begin with `initialize`, the newest first.
-const HANDSHAKE_VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+/// The versions of MCP that begin with `initialize`, the newest first. 2025-03-26 is left out,
+/// since it alone demands that a server takes batches of requests.
+const HANDSHAKE_VERSIONS: [&str; 3] = ["2025-11-25", "2025-06-18", "2024-11-05"];
 const STATELESS_VERSION: &str = "2026-07-28";
 const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
+const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
 const SERVER_KEY: &str = "io.modelcontextprotocol/serverInfo";
 
 const INSTRUCTIONS: &str = include_str!("instructions.txt");
@@ -31,7 +33,12 @@ impl Era {
     pub fn of(params: &Value) -> Result<Self, RpcError> {
         match params["_meta"][VERSION_KEY].as_str() {
             None => Ok(Self::Handshake),
-            Some(STATELESS_VERSION) => Ok(Self::Stateless),
+            Some(STATELESS_VERSION) if params["_meta"][CAPABILITIES_KEY].is_object() => {
+                Ok(Self::Stateless)
+            }
+            Some(STATELESS_VERSION) => Err(RpcError::BadParameters(format!(
+                "Under {STATELESS_VERSION}, `_meta` needs an object as {CAPABILITIES_KEY}."
+            ))),
             Some(version) if HANDSHAKE_VERSIONS.contains(&version) => Ok(Self::Handshake),
             Some(unknown) => Err(RpcError::UnknownVersion {
                 requested: unknown.to_owned(),
@@ -63,8 +70,9 @@ pub fn answer(era: Era, method: &str, params: &Value, confines: bool) -> Result<
     let capabilities = json!({"tools": {}, "prompts": {}});
     Ok(match method {
         "initialize" => {
-            let asked = |known: &&str| params["protocolVersion"] == *known;
-            let version = HANDSHAKE_VERSIONS.into_iter().find(asked);
+            // Versions are dates, and a client knows earlier ones rather than later ones.
+            let asked = params["protocolVersion"].as_str().unwrap_or_default();
+            let version = HANDSHAKE_VERSIONS.into_iter().find(|known| *known <= asked);
             json!({
                 "protocolVersion": version.unwrap_or(HANDSHAKE_VERSIONS[0]),
                 "capabilities": capabilities,
@@ -116,7 +124,26 @@ fn describe(tool: &Tool, confines: bool) -> Value {
         description +=
             " Mutants are wrong code, and here they run unconfined, with the user's rights.";
     }
-    json!({"name": tool.name, "description": description, "inputSchema": tool.schema()})
+    json!({
+        "name": tool.name,
+        "description": description,
+        "inputSchema": tool.schema(),
+        "annotations": annotations(tool, confines),
+    })
+}
+
+/// What `tool` can do to the user's machine. Clients decide by this whether to ask for approval.
+fn annotations(tool: &Tool, confines: bool) -> Value {
+    let only_reads = ["list-tests", "look", "screenshot"].contains(&tool.name);
+    let replaces_recordings = ["pass-test", "fail-test", "run-tests"].contains(&tool.name);
+    let runs_no_lisp = only_reads || ["suggest-improvement", "give-up"].contains(&tool.name);
+    // Even a key can run any Lisp, and an unconfined child has the user's rights.
+    let is_unbounded = !runs_no_lisp && !confines;
+    json!({
+        "readOnlyHint": only_reads,
+        "destructiveHint": replaces_recordings || is_unbounded,
+        "openWorldHint": is_unbounded,
+    })
 }
 
 fn prompt(params: &Value) -> Result<Value, RpcError> {

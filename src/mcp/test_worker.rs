@@ -27,6 +27,20 @@ const RESUME_HINT: &str = "start-test with resume takes these steps again, also 
     the spec. To keep a bug as a test, give it `expected-failure: true`, resume, and call \
     fail-test.";
 
+/// Why no model reviews a pass of the test in `env`, if none does.
+fn why_unreviewed(env: &TestEnv) -> Option<&'static str> {
+    if !env.settings.agent.review {
+        Some("it is turned off (LLM_TEST_REVIEW)")
+    } else if !env.settings.names_provider {
+        Some(
+            "this server has no model. For one, set LLM_TEST_MODEL and its key in the client's \
+             settings for this server, since some clients pass few variables on",
+        )
+    } else {
+        None
+    }
+}
+
 /// The server's end of a test's task. Dropping it closes the test.
 pub struct TestWorker {
     // Fields are dropped in order, and the task ends when its calls do.
@@ -200,7 +214,7 @@ impl TestSlot {
     fn job(&self, env: TestEnv) -> Result<Job, Stop> {
         let options = &self.served.options.mutation.run;
         let mut access = ModelAccess::NotNeeded;
-        if env.settings.agent.review && env.settings.names_provider {
+        if why_unreviewed(&env).is_none() {
             let provider = self
                 .context
                 .controller
@@ -290,7 +304,11 @@ impl TestSlot {
         } = test;
         let conclusion =
             conclude(&job, job.model(), session, verdict, records, old.as_ref()).explained();
+        let has_passed = matches!(conclusion.result.outcome, Outcome::Passed(_));
         let mut ending = self.ending(&job, conclusion.result);
+        if let Some(cause) = why_unreviewed(&job.env).filter(|_| has_passed) {
+            ending.text += &format!("\n\nNo review ran, because {cause}.");
+        }
         match conclusion.saving {
             Saving::NoVerdict(steps) | Saving::Refused(steps, _) => {
                 if self.keep_unsaved(steps) {

@@ -1,4 +1,6 @@
+use super::protocol::{Era, answer};
 use super::server::serve_on;
+use super::wire::RpcError;
 use crate::child::fake::FakeLauncher;
 use crate::task::fake::FakeProject;
 use crate::task::tests::eventually;
@@ -176,4 +178,68 @@ fn mutate_says_beforehand_that_it_runs_unconfined() {
             .to_string()
             .contains("run unconfined")
     );
+}
+
+fn tools(confines: bool) -> Vec<Value> {
+    let mut list = answer(Era::Handshake, "tools/list", &json!({}), confines).unwrap();
+    serde_json::from_value(list["tools"].take()).unwrap()
+}
+
+#[test]
+fn a_tool_is_called_harmless_only_where_the_child_is_confined() {
+    let may_harm = |confines| -> Vec<Value> {
+        let is_risky = |tool: &Value| {
+            let hints = &tool["annotations"];
+            hints["destructiveHint"] != false || hints["openWorldHint"] != false
+        };
+        let risky = tools(confines).into_iter().filter(is_risky);
+        risky.map(|mut tool| tool["name"].take()).collect()
+    };
+    assert_eq!(may_harm(true), ["run-tests", "pass-test", "fail-test"]);
+    assert!(may_harm(false).contains(&json!("send-keys")));
+    assert!(!may_harm(false).contains(&json!("look")));
+}
+
+#[test]
+fn the_required_arguments_of_each_tool_come_first() {
+    for tool in tools(true) {
+        let schema = &tool["inputSchema"];
+        let required = schema["required"].as_array().unwrap();
+        let names = schema["properties"].as_object().unwrap().keys();
+        let first = Vec::from_iter(names.take(required.len()).map(|name| json!(name)));
+        assert_eq!(&first, required);
+    }
+}
+
+#[test]
+fn a_client_of_an_unserved_version_is_offered_the_one_before() {
+    for (asked, offered) in [
+        ("2025-03-26", "2024-11-05"),
+        ("2025-06-18", "2025-06-18"),
+        ("2999-01-01", "2025-11-25"),
+        ("1.0", "2025-11-25"),
+    ] {
+        let params = json!({"protocolVersion": asked});
+        let result = answer(Era::Handshake, "initialize", &params, true).unwrap();
+        assert_eq!(result["protocolVersion"], offered);
+    }
+}
+
+#[test]
+fn a_stateless_request_needs_the_capabilities_of_its_client() {
+    let mut params = json!({"_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28"}});
+    assert!(matches!(Era::of(&params), Err(RpcError::BadParameters(_))));
+    params["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({});
+    assert_eq!(Era::of(&params).unwrap(), Era::Stateless);
+}
+
+#[test]
+fn a_pass_says_that_no_review_ran() {
+    let project = FakeProject::new("description: Type abc.");
+    let mut client = Client::new(&project, FakeLauncher::default());
+    client.call_in_test("start-test", json!({}));
+    client.call_in_test("type-text", json!({"text": "abc"}));
+    client.call_in_test("check", json!({"expectation": "typed", "shows": "abc"}));
+    let ending = client.call_in_test("pass-test", json!({"reason": "Typed."}));
+    assert!(ending.contains("No review ran, because"), "{ending}");
 }

@@ -98,16 +98,14 @@ impl Tool {
         }
     }
 
-    /// The JSON Schema of the arguments.
+    /// The JSON Schema of the arguments. The required ones come first, since mcp.el takes the first
+    /// properties for those.
     pub fn schema(&self) -> Value {
-        let mut properties = Map::new();
-        let mut required = Vec::new();
-        for argument in &self.arguments {
-            properties.insert(argument.name.to_owned(), argument.schema());
-            if argument.required {
-                required.push(argument.name);
-            }
-        }
+        let (required, optional): (Vec<_>, Vec<_>) =
+            (self.arguments.iter()).partition(|argument| argument.required);
+        let property = |argument: &&Argument| (argument.name.to_owned(), argument.schema());
+        let properties = Map::from_iter(required.iter().chain(&optional).map(property));
+        let required = Vec::from_iter(required.iter().map(|argument| argument.name));
         json!({"type": "object", "properties": properties, "required": required})
     }
 }
