@@ -101,8 +101,9 @@ START is as `llm-test--with-selection' gives it."
                     (llm-test--await-result selection start)
                   '(:outcome "skipped" :reason "left out by LLM_TEST_SHARD or LLM_TEST_ONLY"))))
     ;; ERT indents what it prints, and `compile' needs the place in the first column.
-    (when (and noninteractive (plist-get result :account))
-      (message "%s" (plist-get result :account)))
+    (dolist (part '(:account :annotation))
+      (when (and noninteractive (plist-get result part))
+        (message "%s" (plist-get result part))))
     (when (plist-get result :remarks)
       (message "%s" (plist-get result :remarks)))
     result))

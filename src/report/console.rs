@@ -1,6 +1,7 @@
 //! A result as plain text, for a terminal, a CI log or `*ert*`.
 
 use super::backtrace::{PlacedCall, TracedError, traces};
+use super::repeats::ToldTexts;
 use crate::recording::{Drift, Mismatch};
 use crate::results::{TestResult, Update};
 use crate::step::{Log, Outcome, Status, Usage};
@@ -35,18 +36,18 @@ pub fn tokens(usage: Usage) -> String {
 ///
 /// Only the first line starts in the first column, so that no text from the test can pass for
 /// ERT's or the CI's.
-pub fn account(result: &TestResult, base: &Path) -> String {
-    let what = match result.outcome {
-        Outcome::Passed(_) => "passed, but has `expected-failure`",
-        Outcome::Failed(_) => "failed",
-        Outcome::Error(_) | Outcome::Skipped(_) => "reached no verdict",
-    };
+pub fn account(result: &TestResult, base: &Path, told: &mut ToldTexts) -> String {
     let mut paragraphs = vec![result.outcome.reason()];
     if let Some(log) = &result.log {
         if !log.steps.is_empty() {
             paragraphs.push(steps(log));
         }
-        paragraphs.extend(backtraces(log, base));
+        for backtrace in backtraces(log, base) {
+            paragraphs.push(match told.told_before(&backtrace, result) {
+                Some(first) => format!("The backtrace is the same as for {first}."),
+                None => backtrace,
+            });
+        }
         paragraphs.extend(
             result
                 .mismatch()
@@ -62,9 +63,23 @@ pub fn account(result: &TestResult, base: &Path) -> String {
         let screen = log.last_screen().picture.plain();
         paragraphs.push(format!("Last screen:\n{}", indent(&screen, "  | ")));
     }
-    let location = result.test.location(base);
-    let body = indent(&paragraphs.join("\n\n"), "  ");
-    printable(&format!("{location}: {} {what}\n{body}", result.test.name))
+    under_heading(result, &paragraphs.join("\n\n"), base)
+}
+
+/// What is unexpected about `result`, in words that follow the test's name.
+pub fn surprise(result: &TestResult) -> &'static str {
+    match result.outcome {
+        Outcome::Passed(_) => "passed, but has `expected-failure`",
+        Outcome::Failed(_) => "failed",
+        Outcome::Error(_) | Outcome::Skipped(_) => "reached no verdict",
+    }
+}
+
+/// `body`, indented below a line with the place, the name and the outcome of `result`.
+pub fn under_heading(result: &TestResult, body: &str, base: &Path) -> String {
+    let (location, name) = (result.test.location(base), &result.test.name);
+    let (what, body) = (surprise(result), indent(body, "  "));
+    printable(&format!("{location}: {name} {what}\n{body}"))
 }
 
 fn steps(log: &Log) -> String {
@@ -98,7 +113,15 @@ fn backtrace(trace: &TracedError) -> Option<String> {
         .iter()
         .map(PlacedCall::line_of_text)
         .collect();
-    Some(format!("Backtrace of {}{calls}", cut(first_line, 200)))
+    let has_places = trace.backtrace.iter().any(|call| call.line.is_some());
+    let caveat = match has_places {
+        true => "\n  (Each line number is that of the function's definition.)",
+        false => "",
+    };
+    Some(format!(
+        "Backtrace of {}{calls}{caveat}",
+        cut(first_line, 200)
+    ))
 }
 
 /// The last lines of the child's `*Messages*`, if it has any of its own.

@@ -5,64 +5,18 @@ use super::json::{JsonRun, spec_file};
 use crate::results::TestResult;
 use crate::step::Outcome;
 use crate::text::printable;
+use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event};
-use quick_xml::{Reader, Writer};
 use std::io;
 use std::path::Path;
 
 type XmlWriter = Writer<Vec<u8>>;
-
-/// The attributes of a suite that count its cases.
-const COUNTS: [&str; 4] = ["tests", "failures", "errors", "skipped"];
 
 /// The text of the file. `base` is the folder that messages name files from.
 pub fn render(run: &JsonRun, results: &[TestResult], base: &Path) -> String {
     let mut writer = Writer::new_with_indent(Vec::new(), ' ', 2);
     write_document(&mut writer, run, results, base).expect("writing to memory cannot fail");
     String::from_utf8_lossy(&writer.into_inner()).into_owned() + "\n"
-}
-
-/// The suites of several files, as one.
-#[derive(Default)]
-pub struct MergedXml {
-    suites: String,
-    counts: [f64; 4],
-    seconds: f64,
-}
-
-impl MergedXml {
-    /// Adds the suites of the JUnit file `text`. Returns `None` if it is not in llm-test's format.
-    pub fn add(&mut self, text: &str) -> Option<()> {
-        let mut reader = Reader::from_str(text);
-        let root = loop {
-            match reader.read_event().ok()? {
-                Event::Start(root) => break root,
-                Event::Eof => return None,
-                _ => {}
-            }
-        };
-        let number =
-            |name: &str| -> Option<f64> { root.try_get_attribute(name).ok()??.value.parse().ok() };
-        for (count, name) in self.counts.iter_mut().zip(COUNTS) {
-            *count += number(name)?;
-        }
-        self.seconds += number("time")?;
-        let inside = reader.read_to_end(root.name()).ok()?;
-        self.suites += text
-            .get(inside.start as usize..inside.end as usize)?
-            .trim_end();
-        Some(())
-    }
-
-    pub fn text(&self) -> String {
-        let attribute = |(name, count): (&str, f64)| format!(" {name}=\"{count}\"");
-        let counts: String = COUNTS.into_iter().zip(self.counts).map(attribute).collect();
-        format!(
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
-             <testsuites name=\"llm-test\"{counts} time=\"{:.3}\">{}\n</testsuites>\n",
-            self.seconds, self.suites
-        )
-    }
 }
 
 /// The element that marks a test case that did not simply pass.
@@ -134,7 +88,7 @@ fn write_case(writer: &mut XmlWriter, result: &TestResult, base: &Path) -> io::R
         let account = if result.is_expected() {
             String::new()
         } else {
-            console::account(result, base)
+            console::account(result, base, &mut Default::default())
         };
         let element = writer
             .create_element(name)

@@ -2,7 +2,8 @@
 
 use super::files::{JUNIT_FILE, PAGE_FILE, RESULTS_FILE};
 use super::json::{FORMAT, JsonDocument};
-use super::{junit, page};
+use super::merged_junit::MergedXml;
+use super::page;
 use crate::atomic::{self, WriteError};
 use serde_json::Value;
 use std::collections::HashSet;
@@ -30,13 +31,22 @@ pub fn merge(out: &Path, folders: &[PathBuf]) -> Result<PathBuf, MergeError> {
         runs: Vec::new(),
         tests: Vec::new(),
     };
-    let (mut suites, mut parts) = (junit::MergedXml::default(), Vec::new());
+    let (mut suites, mut parts) = (MergedXml::default(), Vec::new());
     let mut seen = HashSet::new();
     let is_new =
         |folder: &&PathBuf| seen.insert(folder.canonicalize().unwrap_or(folder.to_path_buf()));
+    let mut reports = Vec::new();
     for folder in folders.iter().filter(is_new) {
-        let results = read(&folder.join(RESULTS_FILE), parse_results)?;
-        read(&folder.join(JUNIT_FILE), |text| suites.add(text))?;
+        reports.push((folder, read(&folder.join(RESULTS_FILE), parse_results)?));
+    }
+    // GitLab keeps only the first test of a name, so a red one on another Emacs would be lost.
+    let mut names = HashSet::new();
+    let mut tests = reports.iter().flat_map(|(_, results)| &results.tests);
+    let has_twins = tests.any(|test| !names.insert(test["name"].to_string()));
+    for (folder, results) in reports {
+        let suffix = only_emacs(&results.runs).filter(|_| has_twins);
+        let suffix = suffix.map_or(String::new(), |version| format!(" (Emacs {version})"));
+        read(&folder.join(JUNIT_FILE), |text| suites.add(text, &suffix))?;
         let own_parts = read(&folder.join(PAGE_FILE), |text| Some(page::parts_of(text)))?;
         parts
             .extend(own_parts.unwrap_or_else(|| {
@@ -50,6 +60,14 @@ pub fn merge(out: &Path, folders: &[PathBuf]) -> Result<PathBuf, MergeError> {
     atomic::write(&out.join(JUNIT_FILE), &suites.text())?;
     atomic::write(&page_file, &page::render(parts))?;
     Ok(page_file)
+}
+
+/// The version of Emacs in `runs`, if they name exactly one.
+fn only_emacs(runs: &[Value]) -> Option<&str> {
+    let lists = runs.iter().filter_map(|run| run["emacs"].as_array());
+    let mut versions = lists.flatten().filter_map(Value::as_str);
+    let first = versions.next()?;
+    versions.all(|other| other == first).then_some(first)
 }
 
 fn parse_results(text: &str) -> Option<JsonDocument<Value, Value>> {

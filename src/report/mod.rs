@@ -3,12 +3,15 @@
 mod backtrace;
 mod console;
 mod files;
+mod github;
 mod json;
 mod junit;
 mod lcov;
 mod merge;
+mod merged_junit;
 mod mutants;
 mod page;
+mod repeats;
 mod reporter;
 mod stryker;
 mod totals;

@@ -1,8 +1,9 @@
 //! Collects the results of a run, says what to print of each, and writes the report.
 
 use super::files::{JUNIT_FILE, LCOV_FILE, PAGE_FILE, RESULTS_FILE, STRYKER_FILE, remove_report};
+use super::repeats::ToldTexts;
 use super::totals::Totals;
-use super::{console, json, junit, lcov, page, stryker};
+use super::{console, github, json, junit, lcov, page, stryker};
 use crate::atomic::{self, WriteError};
 use crate::results::MutationResults;
 use crate::results::TestResult;
@@ -26,6 +27,8 @@ pub struct Summary {
     account: Option<String>,
     /// Drift, suggestions, tokens and what became of the recording.
     remarks: Option<String>,
+    /// The workflow command that shows an unexpected outcome on GitHub.
+    annotation: Option<String>,
 }
 
 impl Summary {
@@ -44,6 +47,9 @@ pub struct Reporter {
     /// The results so far. They are kept only if there is a `report_folder`.
     results: Vec<TestResult>,
     totals: Totals,
+    told: ToldTexts,
+    /// The folder of the checkout, if the run is a job on GitHub.
+    github_workspace: Option<PathBuf>,
 }
 
 impl Reporter {
@@ -58,18 +64,40 @@ impl Reporter {
             start: SystemTime::now(),
             results: Vec::new(),
             totals: Totals::default(),
+            told: ToldTexts::default(),
+            github_workspace: None,
+        }
+    }
+
+    /// Gives unexpected results an annotation for GitHub, if there is a `github_workspace`.
+    pub fn annotating(self, github_workspace: Option<PathBuf>) -> Self {
+        Self {
+            github_workspace,
+            ..self
         }
     }
 
     /// Counts `result`, keeps it for the report, and says what to print of it.
     pub fn add(&mut self, result: TestResult) -> Summary {
         self.totals.add(&result);
+        let repeated = self.told.repeated_reason(&result);
+        let account = (!result.is_expected()).then(|| match &repeated {
+            Some(reason) => console::under_heading(&result, reason, &self.base),
+            None => console::account(&result, &self.base, &mut self.told),
+        });
+        let workspace = self.github_workspace.as_ref().filter(|_| account.is_some());
+        let annotation = workspace.map(|workspace| {
+            let reason = repeated.clone().unwrap_or_else(|| result.outcome.reason());
+            let message = format!("The test {}.\n{reason}", console::surprise(&result));
+            github::annotation(&result, &message, workspace)
+        });
         let summary = Summary {
             outcome: result.outcome.name(),
             expects_failure: result.test.expected_failure,
             seconds: result.seconds(),
-            reason: console::headline(&result),
-            account: (!result.is_expected()).then(|| console::account(&result, &self.base)),
+            reason: repeated.unwrap_or_else(|| console::headline(&result)),
+            account,
+            annotation,
             remarks: console::remarks(&result),
         };
         if self.report_folder.is_some() {

@@ -202,3 +202,59 @@ fn a_damaged_part_is_named_and_nothing_is_merged() {
         assert!(!scratch.path().join("all").exists());
     }
 }
+
+#[test]
+fn tests_that_end_with_the_same_error_tell_it_once() {
+    let mut reporter = Reporter::new("/project".into(), None);
+    let mut told = |name: &str, reason: &str| {
+        let test = one_test(&format!("description: Look.\nname: {name}"));
+        let result = TestResult::new(test, Outcome::Error(Stop::SetUp(reason.into())));
+        serde_json::json!(reporter.add(result)).to_string()
+    };
+    assert!(told("one", "No dash.").contains("No dash."));
+    let repeat = told("two", "No dash.");
+    assert!(repeat.contains("same as for llm-test/sample/one") && !repeat.contains("No dash."));
+    assert!(told("three", "No compat.").contains("No compat."));
+}
+
+#[test]
+fn on_github_a_failure_is_one_escaped_line_at_its_spec() {
+    let mut reporter = Reporter::new("/elsewhere".into(), None).annotating(Some("/".into()));
+    let mut annotation =
+        |outcome| serde_json::json!(reporter.add(result("", outcome)))["annotation"].take();
+    assert!(annotation(Outcome::Passed("Fine.".into())).is_null());
+    let line = annotation(Outcome::Failed("5%\r\n::warning::x".into()));
+    let (head, message) = line.as_str().unwrap()[2..].split_once("::").unwrap();
+    assert!(
+        head.starts_with("error file=") && !head.contains("file=/"),
+        "{head}"
+    );
+    assert!(head.ends_with(",line=4,col=5,title=llm-test/sample/1"), "{head}");
+    assert_eq!(message, "The test failed.%0A5%25\\u{d}%0A::warning::x");
+}
+
+#[test]
+fn a_merged_junit_file_names_the_emacs_of_a_test_that_ran_twice() {
+    let parent = tempfile::tempdir().unwrap();
+    let run = |folder: &str, name: &str, emacs: &str| {
+        let mut result = result(&format!("name: {name}"), Outcome::Failed("a < b".into()));
+        result.log.as_mut().unwrap().environment.emacs = emacs.into();
+        let mut reporter = Reporter::new("/project".into(), Some(parent.path().join(folder)));
+        reporter.add(result);
+        reporter.close();
+        parent.path().join(folder)
+    };
+    let merged = |folders: &[PathBuf]| {
+        merge(&parent.path().join("all"), folders).unwrap();
+        std::fs::read_to_string(parent.path().join("all").join(JUNIT_FILE)).unwrap()
+    };
+    let matrix = merged(&[run("1", "x", "28.2"), run("2", "x", "30.2")]);
+    for part in [
+        "/x (Emacs 28.2)\"",
+        "/x (Emacs 30.2)\"",
+        "message=\"a &lt; b\"",
+    ] {
+        assert!(matrix.contains(part), "{matrix}");
+    }
+    assert!(!merged(&[run("1", "x", "28.2"), run("2", "y", "28.2")]).contains("(Emacs"));
+}

@@ -21,11 +21,14 @@ pub struct RunOptions {
     pub proxies: HashMap<String, String>,
     /// Whether standard input and output are MCP's, so that `stdio` is no model.
     pub serves_mcp: bool,
+    /// The folder of the checkout, if the run is a job on GitHub.
+    pub github_workspace: Option<PathBuf>,
 }
 
 impl RunOptions {
     pub fn reporter(&self) -> Reporter {
         Reporter::new(self.directory.clone(), self.report_folder.clone())
+            .annotating(self.github_workspace.clone())
     }
 }
 
