@@ -289,5 +289,28 @@ FILE is its name, by default pk.el."
   (errors-test-package nil "lisp/pk.el")
   (support-expect (errors-test-run "replay") 0))
 
+(support-deftest errors-in-a-timers-lambda-name-the-function-that-holds-it
+  (support-write "pk.el" ";; -*- lexical-binding: t -*-
+(defun pk-other (n) (run-at-time 0 nil (lambda () (message \"%s\" n))))
+(defun pk-later (n) (run-at-time 0 nil (lambda () (when n (message \"%s\" (car n))))))
+(provide 'pk)")
+  (support-spec "requires: pk")
+  (dolist (is-compiled '(nil t))
+    (when is-compiled
+      (should (byte-compile-file "pk.el")))
+    (support-expect (support-run :script '((eval-elisp :code "(pk-later 1) t")
+                                           (fail-test :reason "It signals."))
+                                 :keywords '(:extra-load-path (".")))
+                    1 "lambda() in pk-later  at pk.el:3" "that of the function's definition")))
+
+(support-deftest errors-a-hang-names-its-place
+  (support-write "pk.el" "\n(defun pk-spin () (interactive) (while t))\n(provide 'pk)")
+  (support-spec "requires: pk")
+  (support-expect (support-run :script '((run-command :command "pk-spin")
+                                         (fail-test :reason "It hangs."))
+                               :keywords '(:extra-load-path ("."))
+                               :lisp '((setq llm-test-timeout 3)))
+                  1 "Backtrace of the hang" "pk-spin()  at pk.el:2"))
+
 (provide 'errors-test)
 ;;; errors-test.el ends here

@@ -14,9 +14,6 @@
 (require 'llm-test-probe-backtrace "probe/llm-test-probe-backtrace")
 (require 'llm-test-probe-print "probe/llm-test-probe-print")
 
-(defconst llm-test-probe--built-in-folder (file-name-directory (symbol-file 'when))
-  "The folder of Emacs's own Lisp.")
-
 (defconst llm-test-probe--handler-barriers
   `(recursive-edit read-from-minibuffer timer-event-handler ,@llm-test-probe--entries)
   "The functions out of which no error gets to a handler of the package.")

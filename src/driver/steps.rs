@@ -179,11 +179,9 @@ impl Driver {
             .interruption
             .as_ref()
             .is_some_and(|interruption| !is_own_loop(interruption));
-        let busy = self
-            .interruption
-            .as_ref()
-            .filter(|interruption| interruption.was_busy);
-        let busy_calls = busy.map(|interruption| interruption.backtrace.clone());
+        let (interrupted_calls, was_busy) = (self.interruption.as_ref())
+            .map(|interruption| (interruption.backtrace.clone(), interruption.was_busy))
+            .unwrap_or_default();
         let asks_survival = matches!(&attempt, Attempt::Action(action) if action.asks_survival());
         let (status, detail) = match (self.take_interruption(), &acted) {
             (Some(interruption), _) if asks_survival => (Status::Fails, interruption),
@@ -217,7 +215,8 @@ impl Driver {
             screen,
             errors,
             hung,
-            busy_calls,
+            interrupted_calls,
+            was_busy,
         });
         acted?;
         Ok(&self.log.steps[index])

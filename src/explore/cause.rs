@@ -90,7 +90,7 @@ pub struct Mishap {
 impl Mishap {
     /// The bugs of the package that `step` shows.
     pub fn all_in(step: &Step) -> Vec<Self> {
-        let hang = step.busy_calls.as_deref().and_then(Self::of_hang);
+        let hang = step.busy_calls().and_then(Self::of_hang);
         hang.into_iter()
             .chain(step.errors.iter().filter_map(Self::of_error))
             .collect()
@@ -188,7 +188,7 @@ fn is_from_a_primitive(inner: &[BacktraceFrame]) -> bool {
 fn package_functions(calls: &[BacktraceFrame]) -> Vec<Definition> {
     let definition = |call: &BacktraceFrame| Definition {
         file: call.file.clone().unwrap_or_default(),
-        name: call.function.clone(),
+        name: call.named_function().to_owned(),
     };
     calls
         .iter()

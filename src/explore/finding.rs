@@ -234,9 +234,8 @@ impl Finding {
             .iter()
             .find(|error| error.message == self.mishap.message);
         let calls = step
-            .busy_calls
-            .as_ref()
-            .or(error.map(|error| &error.backtrace))?;
+            .busy_calls()
+            .or(error.map(|error| &error.backtrace[..]))?;
         let outermost = calls.iter().rposition(|call| call.in_package)?;
         Some(format!(
             "Backtrace:{}",

@@ -1,4 +1,4 @@
-//! The Lisp errors of a test, with the place in the source of each call.
+//! The Lisp errors and the hangs of a test, with the place in the source of each call.
 
 use crate::step::{BacktraceFrame, LispError, Log};
 use crate::text::relative;
@@ -14,6 +14,9 @@ pub struct TracedError {
     /// The step in which the error happened, counted from 1. Set-up is step 0.
     pub step: usize,
     pub message: String,
+    /// Whether this is no Lisp error, but the place where Emacs was interrupted.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hang: bool,
     /// The innermost call first.
     pub backtrace: Vec<PlacedCall>,
 }
@@ -44,7 +47,7 @@ pub fn calls(backtrace: &[BacktraceFrame], base: &Path) -> String {
         .collect()
 }
 
-/// The last errors of `log`, each once. Files are named from `base`.
+/// The last errors of `log`, each once, and its last hang. Files are named from `base`.
 pub fn traces(log: &Log, base: &Path) -> Vec<TracedError> {
     let later = log.steps.iter().map(|step| &step.errors);
     let mut errors: Vec<(usize, &LispError)> = Vec::new();
@@ -54,19 +57,22 @@ pub fn traces(log: &Log, base: &Path) -> Vec<TracedError> {
             errors.push((step, error));
         }
     }
+    let placed = |calls: &[BacktraceFrame]| calls.iter().map(|call| place(call, base)).collect();
     let trace = |&(step, error): &(usize, &LispError)| TracedError {
         step,
         message: error.message.clone(),
-        backtrace: error
-            .backtrace
-            .iter()
-            .map(|call| place(call, base))
-            .collect(),
+        hang: false,
+        backtrace: placed(&error.backtrace),
     };
-    errors[errors.len().saturating_sub(MOST_TRACES)..]
-        .iter()
-        .map(trace)
-        .collect()
+    let last_hang = log.steps.iter().rposition(|step| step.hung);
+    let hang = last_hang.map(|index| TracedError {
+        step: index + 1,
+        message: "the hang, when Emacs was interrupted".to_owned(),
+        hang: true,
+        backtrace: placed(&log.steps[index].interrupted_calls),
+    });
+    let last_errors = &errors[errors.len().saturating_sub(MOST_TRACES)..];
+    last_errors.iter().map(trace).chain(hang).collect()
 }
 
 fn place(call: &BacktraceFrame, base: &Path) -> PlacedCall {
@@ -74,7 +80,7 @@ fn place(call: &BacktraceFrame, base: &Path) -> PlacedCall {
     let source = call.file.as_ref().map(|file| file.with_extension("el"));
     let line = source
         .as_deref()
-        .and_then(|source| definition_line(source, &call.function));
+        .and_then(|source| definition_line(source, call.named_function()));
     let file = source
         .filter(|_| line.is_some())
         .map(|source| relative(&source, base));

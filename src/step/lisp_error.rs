@@ -49,15 +49,25 @@ pub struct BacktraceFrame {
     pub function: String,
     /// As a printed list.
     pub arguments: String,
+    /// For an anonymous function, the function in which it is written, if that is known.
+    pub within: Option<String>,
     /// The file that the function was loaded from.
     pub file: Option<PathBuf>,
     /// Whether the function is of the package that is explored.
     pub in_package: bool,
 }
 
+impl BacktraceFrame {
+    /// The name of the function whose definition holds the called code.
+    pub fn named_function(&self) -> &str {
+        self.within.as_ref().unwrap_or(&self.function)
+    }
+}
+
 impl fmt::Display for BacktraceFrame {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let arguments = cut(&self.arguments, LONGEST_ARGUMENTS).replace('\n', "\\n");
-        write!(formatter, "{}{arguments}", self.function)
+        write!(formatter, "{}{arguments}", self.function)?;
+        (self.within.iter()).try_for_each(|outer| write!(formatter, " in {outer}"))
     }
 }

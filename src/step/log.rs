@@ -46,8 +46,10 @@ pub struct Step {
     pub errors: Vec<LispError>,
     /// Whether Emacs had to be interrupted, other than in the step's own Lisp.
     pub hung: bool,
-    /// The calls in which Emacs was interrupted, if that was because it had used up its CPU time.
-    pub busy_calls: Option<Vec<BacktraceFrame>>,
+    /// The calls in which Emacs was interrupted, if it was.
+    pub interrupted_calls: Vec<BacktraceFrame>,
+    /// Whether Emacs was interrupted because it had used up its CPU time.
+    pub was_busy: bool,
     pub duration: Duration,
     /// Where the mouse went, if the step moved it.
     pub pointer: Option<Point>,
@@ -60,6 +62,11 @@ impl Step {
             Attempt::Action(action) => Some(action),
             Attempt::BadCall { .. } | Attempt::Look | Attempt::LastLook => None,
         }
+    }
+
+    /// The calls in which Emacs was interrupted, if that was because it had used up its CPU time.
+    pub fn busy_calls(&self) -> Option<&[BacktraceFrame]> {
+        self.was_busy.then_some(&self.interrupted_calls)
     }
 
     /// The check, if this step took one that held or failed.
