@@ -66,6 +66,7 @@ impl Trial<'_> {
             Some(log) => Reaction::Green(ReplayScreens::new(log, &replayed.masks)),
             None => Reaction::Decided(MutantClass::Caught {
                 test: test.reach.name.clone(),
+                step: log.steps.len(),
                 reason: replayed.outcome.reason(),
                 timed_out: log.steps.iter().any(|step| step.hung)
                     || matches!(replayed.outcome, Outcome::Error(Stop::OutOfTime(_))),

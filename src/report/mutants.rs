@@ -126,7 +126,8 @@ pub fn explanation(finding: &UncheckedChange) -> String {
     )
 }
 
-fn remarks(results: &MutationResults) -> Vec<String> {
+/// What limits the run's counts, such as a sample or a stop. Each remark starts in lower case.
+pub fn remarks(results: &MutationResults) -> Vec<String> {
     let mut remarks = Vec::new();
     if !results.is_confined {
         remarks.push("the mutants ran unconfined".to_owned());

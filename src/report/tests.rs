@@ -229,7 +229,10 @@ fn on_github_a_failure_is_one_escaped_line_at_its_spec() {
         head.starts_with("error file=") && !head.contains("file=/"),
         "{head}"
     );
-    assert!(head.ends_with(",line=4,col=5,title=llm-test/sample/1"), "{head}");
+    assert!(
+        head.ends_with(",line=4,col=5,title=llm-test/sample/1"),
+        "{head}"
+    );
     assert_eq!(message, "The test failed.%0A5%25\\u{d}%0A::warning::x");
 }
 

@@ -67,6 +67,8 @@ pub enum MutantClass {
     /// This test went red, or ran out of time.
     Caught {
         test: String,
+        /// The step at which the replay has ended, counted from 1.
+        step: usize,
         reason: String,
         timed_out: bool,
     },

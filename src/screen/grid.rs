@@ -72,25 +72,55 @@ pub struct Point {
     pub y: i32,
 }
 
-/// Where on a graphical display the middle of each cell of one row is.
-#[derive(Debug, Clone)]
-pub struct RowPixels {
-    pub y: i32,
-    pub xs: Vec<i32>,
+/// A rectangle of a terminal's cells, or of a graphical display's pixels. `right` and `bottom` are
+/// just outside it.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize)]
+pub struct Region {
+    pub left: i32,
+    pub top: i32,
+    pub right: i32,
+    pub bottom: i32,
 }
 
-/// Where the cell at `row` and `column` is on the display. A terminal has no `pixels`.
-pub(super) fn point_of(pixels: &[RowPixels], row: usize, column: usize) -> Point {
-    match pixels.get(row) {
-        Some(RowPixels { y, xs }) => Point {
-            x: xs.get(column).or(xs.last()).copied().unwrap_or(0),
-            y: *y,
-        },
-        None => Point {
-            x: column as i32,
-            y: row as i32,
-        },
+impl Region {
+    pub(super) fn center(self) -> Point {
+        Point {
+            x: (self.left + self.right).div_euclid(2),
+            y: (self.top + self.bottom).div_euclid(2),
+        }
     }
+}
+
+/// Where on a graphical display one row is.
+#[derive(Debug, Clone)]
+pub struct RowPixels {
+    pub top: i32,
+    pub bottom: i32,
+    /// The left and the right edge of each cell.
+    pub cells: Vec<(i32, i32)>,
+}
+
+/// What the cell at `row` and `column` takes up on the display. A terminal has no `pixels`.
+pub(super) fn region_of(pixels: &[RowPixels], row: usize, column: usize) -> Region {
+    let (x, y) = (column as i32, row as i32);
+    let ((left, right), top, bottom) = match pixels.get(row) {
+        Some(RowPixels { top, bottom, cells }) => {
+            let edges = cells.get(column).or(cells.last()).copied();
+            (edges.unwrap_or_default(), *top, *bottom)
+        }
+        None => ((x, x + 1), y, y + 1),
+    };
+    Region {
+        left,
+        top,
+        right,
+        bottom,
+    }
+}
+
+/// Where the middle of the cell at `row` and `column` is on the display.
+pub(super) fn point_of(pixels: &[RowPixels], row: usize, column: usize) -> Point {
+    region_of(pixels, row, column).center()
 }
 
 /// A display's cells at one moment, with no knowledge of windows.

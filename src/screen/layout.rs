@@ -2,6 +2,7 @@
 
 use super::cursor::CursorShape;
 use super::grid::Point;
+use super::grid::Region;
 use super::style::{Color, Plain};
 use serde::{Deserialize, Serialize};
 
@@ -156,6 +157,8 @@ pub struct FringeMark {
     pub side: &'static str,
     pub bitmap: String,
     pub color: Color,
+    #[serde(skip)]
+    pub region: Region,
 }
 
 impl Layout {

@@ -170,6 +170,17 @@ impl Pane {
         self.area.fringe_marks.iter().map(in_words).collect()
     }
 
+    /// The fringe marks whose words hold `text`. Only a text that speaks of a fringe names any.
+    pub fn fringe_marks_named(&self, text: &str) -> Vec<&FringeMark> {
+        if !text.contains("fringe ") {
+            return Vec::new();
+        }
+        let marks = self.area.fringe_marks.iter().zip(self.fringe_marks());
+        marks
+            .filter_map(|(mark, words)| words.contains(text).then_some(mark))
+            .collect()
+    }
+
     /// The bars that the window has, each with its name in a snapshot.
     pub fn bars(&self) -> impl Iterator<Item = (&'static str, &StyledText)> {
         let bars = [

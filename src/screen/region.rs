@@ -1,18 +1,10 @@
 //! Finds the stretches of a screen that some text takes up, so that a report can mark them.
 
 use super::Screen;
-use super::grid::{Point, point_of};
+use super::grid::{Region, region_of};
 use super::pane::Pane;
-use serde::Serialize;
 use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
-
-/// A stretch of one row, from the point of its first cell to that of its last.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Region {
-    pub first: Point,
-    pub last: Point,
-}
 
 /// The rows of a window that are searched.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -35,6 +27,16 @@ impl Screen {
         let searched = panes.filter(|(number, _)| only.is_none_or(|only| only == *number));
         searched
             .flat_map(|(_, pane)| pane.regions(rows, find))
+            .collect()
+    }
+
+    /// The regions of the fringe marks that `text` describes, in `window` or else in any.
+    pub fn fringe_regions(&self, window: Option<usize>, text: &str) -> Vec<Region> {
+        let panes = self.panes.iter().enumerate();
+        let searched = panes.filter(|(number, _)| window.is_none_or(|only| only == *number));
+        searched
+            .flat_map(|(_, pane)| pane.fringe_marks_named(text))
+            .map(|mark| mark.region)
             .collect()
     }
 }
@@ -77,15 +79,15 @@ impl Pane {
         for (row, text) in numbered {
             let column =
                 |offset: usize| text[..offset.saturating_sub(row_start).min(text.len())].width();
-            let point = |column| point_of(&self.pixels, row, self.area.left + column);
+            let cell = |column| region_of(&self.pixels, row, self.area.left + column);
             for columns in found
                 .iter()
                 .map(|range| column(range.start)..column(range.end))
             {
                 if !columns.is_empty() {
                     regions.push(Region {
-                        first: point(columns.start),
-                        last: point(columns.end - 1),
+                        right: cell(columns.end - 1).right,
+                        ..cell(columns.start)
                     });
                 }
             }

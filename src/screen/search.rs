@@ -70,8 +70,8 @@ impl View<'_> {
     /// Whether `text` is in a window or on a bar. A newline in it matches a line's start or end.
     pub fn shows(&self, text: &str) -> bool {
         // Other text must not find the words that describe a mark.
-        let mut marks = self.panes.iter().flat_map(Pane::fringe_marks);
-        if text.contains("fringe ") && marks.any(|mark| mark.contains(text)) {
+        let has_mark = |pane: &Pane| !pane.fringe_marks_named(text).is_empty();
+        if self.panes.iter().any(has_mark) {
             return true;
         }
         let passages = self.passages();

@@ -157,10 +157,12 @@ impl Evidence {
             screen.regions(window, rows, &find)
         };
         match self {
-            Self::Shows(text)
-            | Self::Hides(text)
-            | Self::Plain(text)
-            | Self::Styled { text, .. } => literal(text, Rows::All),
+            Self::Shows(text) | Self::Hides(text) => [
+                literal(text, Rows::All),
+                screen.fringe_regions(window, text),
+            ]
+            .concat(),
+            Self::Plain(text) | Self::Styled { text, .. } => literal(text, Rows::All),
             Self::InOrder(texts) => texts
                 .iter()
                 .flat_map(|text| literal(text, Rows::All))

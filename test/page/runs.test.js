@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv";
 import { schema } from "mutation-testing-report-schema";
-import { check, PASS, Project, startBrowser } from "./project.js";
+import { check, isInView, PASS, Project, startBrowser } from "./project.js";
 
 const project = new Project();
 project.write(
@@ -22,6 +22,34 @@ project.spec("a", ["Show the page."], { requires: ["pk"] });
 const calls = [{ tool: "run-command", command: "pk-show" }, check({ matches: "^Title$" }), PASS];
 project.run({ calls, env: { LLM_TEST_REPORT_DIR: "plain" }, status: 0 });
 project.run({ action: ["llm-test-mutate"], status: 1 });
+
+const large = new Project();
+const unused = (n) => `(defun big-unused-${n} () (ding) (list ${n} "a"))`;
+large.write(
+  "big.el",
+  `(defun big-show () (interactive) (insert "Title")\n${"(ignore 1)\n".repeat(40)})
+${Array.from({ length: 40 }, (_, n) => unused(n)).join("\n")}
+(provide 'big)`,
+);
+large.spec("a", ["Show the page."], { requires: ["big"] });
+large.run({ calls: [{ ...calls[0], command: "big-show" }, ...calls.slice(1)], status: 0 });
+large.run({
+  action: ["llm-test-mutate"],
+  env: { LLM_TEST_MUTANTS: "3", LLM_TEST_CONFINE: "0" },
+  status: 0,
+});
+// The controller stops waiting at the first mutant, as it does after C-g.
+const STOP_EARLY = `(advice-add 'llm-test--serve-until :around
+  (lambda (serve task _)
+    (let (has-begun)
+      (setf (llm-test--task-on-notice task)
+            (lambda (_ text) (setq has-begun (string-search "mutants tried" text))))
+      (funcall serve task (lambda () has-begun)))))`;
+large.run({
+  action: ["ignore", "--eval", STOP_EARLY, "-f", "llm-test-mutate"],
+  env: { LLM_TEST_JOBS: "1", LLM_TEST_REPORT_DIR: "stopped" },
+  status: 2,
+});
 
 const open = await startBrowser();
 
@@ -43,6 +71,37 @@ test("a mutant has its source line, and leads to the step where it shows", async
   await page.goBack();
   await mutant.getByRole("link", { name: "a/1" }).click();
   await page.locator("#steps [aria-selected]", { hasText: "pk-show" }).waitFor();
+});
+
+test("a caught mutant leads to the failing step of the sound run, and back", async (context) => {
+  const page = await open(context, `${project.report()}#view=mutants&class=caught`);
+  await page.locator("#mutants section", { hasText: "XTitle" }).getByText("a/1").click();
+  await page.locator("#steps [aria-selected]", { hasText: "Title" }).waitFor();
+  assert.match(await page.locator("#sound-run").textContent(), /without the mutant pk.el:2:11/);
+  await page.goBack();
+  await page.locator("#mutants .chosen", { hasText: "XTitle" }).waitFor();
+});
+
+test("many mutants are grouped by function, searched, and each has an address", async (context) => {
+  const page = await open(context, `${large.report()}#view=mutants&class=unreached`);
+  assert.equal(await page.locator("#mutants summary").count(), 40);
+  assert.equal(await page.locator("#mutants section").count(), 0);
+  await page.getByText("big-unused-35").click();
+  await page.locator("#mutants section h3 a").last().click();
+  const copy = await open(context, page.url());
+  assert.ok(await isInView(copy.locator("#mutants .chosen", { hasText: "big-unused-35" })));
+  await page.getByRole("button", { name: "unreached" }).click();
+  await page.getByRole("searchbox").fill("unused-17");
+  assert.deepEqual(await page.locator("#mutants summary code").allTextContents(), [
+    "big-unused-17",
+  ]);
+});
+
+test("the mutants say that the run was sampled, unconfined or stopped", async (context) => {
+  const notes = async (folder) =>
+    await (await open(context, large.report(folder))).locator("#mutants").textContent();
+  assert.match(await notes("out"), /A mutant is.*unconfined.*outside the sample/);
+  assert.match(await notes("stopped"), /stopped, with \d+ not tried/);
 });
 
 test("a green run has a green tab", async (context) => {

@@ -7,6 +7,10 @@ import { check, FAIL, hasX, isInView, PASS, Project, startBrowser } from "./proj
 const MARKUP = "</script><img src=x><b>";
 const FULL_BUFFER =
   '(switch-to-buffer "full") (dotimes (n 36) (insert (format "row %02d %s\\n" n (make-string 60 ?x))))';
+const FRINGE_AND_IMAGE = `(erase-buffer)
+  (insert (propertize "!" 'display '(left-fringe right-triangle)) "flagged\\n")
+  (insert-image (create-image (concat "P1 64 48 " (mapconcat #'identity (make-list 3072 "1") " ")) 'pbm t :scale 1))
+  (insert "\\nlast")`;
 const project = new Project();
 
 function writePackage(word, known) {
@@ -16,6 +20,9 @@ function writePackage(word, known) {
      (defun pk-far () (interactive) (goto-char 1) (insert (make-string 75 ?-) "${word[0]}\\n"))
      (defun pk-all () (interactive) (erase-buffer) (dotimes (n 36) (insert (format "%d ${word}\\n" n))))
      (defun pk-boom () (interactive) (message "A clue") (when (equal "${word}" "WRONG") (car 1)))
+     (defun pk-deep (n) (if (> n 0) (pk-deep (1- n)) (car n)))
+     (defun pk-both () (interactive) (erase-buffer) (dotimes (n 4) (insert (format "%d ${word}\\n" n)))
+       (when (equal "${word}" "WRONG") (pk-deep 30)))
      (defun pk-known () (interactive) (insert "${known}"))
      (provide 'pk)`,
   );
@@ -35,6 +42,7 @@ const RECORDED = [
   [{ name: "column" }, [command("pk-far"), check({ shows: "-R" }), PASS]],
   [{ name: "everything" }, [command("pk-all"), check({ shows: "RIGHT" }), PASS]],
   [{ name: "boom" }, [command("pk-boom"), check({ shows: "row 01" }), PASS]],
+  [{ name: "both", init: "(erase-buffer)" }, [command("pk-both"), check({ shows: "RIGHT" }), PASS]],
   [{ name: "drift" }, [press("C-p"), command("pk-say"), check({ shows: "It is" }), PASS]],
   [{ name: "known", "expected-failure": true }, known("never")],
   [{ name: "mended", "expected-failure": true }, known("mended")],
@@ -57,6 +65,17 @@ const LIVE = [
     { name: "advice" },
     [{ tool: "suggest-improvement", suggestion: MARKUP }, check({ shows: "row" }), PASS],
   ],
+  [
+    { name: "x-marks", display: "graphical", skip: !hasX, init: FRINGE_AND_IMAGE },
+    hasX
+      ? [
+          { tool: "mouse", action: "move", text: "last" },
+          check({ shows: "[image]" }),
+          check({ hides: "left fringe right-triangle beside flagged" }),
+          FAIL,
+        ]
+      : [],
+  ],
   [{ name: "dead" }, [{ tool: "give-up", reason: "No printer." }]],
 ];
 
@@ -76,6 +95,9 @@ project.spec(
   { skip: true },
 );
 run([...RECORDED, ...LIVE], 1, LIVE);
+
+const FAILED = ["boom", "both", "column", "everything", "live", "message"];
+if (hasX) FAILED.push("x-marks");
 
 const openPage = await startBrowser();
 const open = (context, hash = "", size = undefined) =>
@@ -112,7 +134,7 @@ test("each kind of result has its own mark, count and filter", async (context) =
   const page = await open(context);
   const marks = [];
   for (const [kind, names] of [
-    ["5 failed", ["boom", "column", "everything", "live", "message"]],
+    [`${FAILED.length} failed`, FAILED],
     ["1 error", ["dead"]],
     ["1 unexpected pass", ["mended"]],
     ["1 expected failure", ["known"]],
@@ -125,12 +147,12 @@ test("each kind of result has its own mark, count and filter", async (context) =
     );
     marks.push(await page.locator("#tests [role=option]:visible .mark").first().textContent());
   }
-  await page.getByRole("button", { name: /32[01] skipped/ }).click();
+  await page.getByRole("button", { name: /32[02] skipped/ }).click();
   assert.ok((await listed(page)).length >= 320);
   assert.equal(new Set(marks).size, marks.length);
 });
 
-for (const width of [390, 850, 1280]) {
+for (const width of [390, 640, 850, 1280]) {
   test(`at ${width} pixels the changed characters and the screen are in view`, async (context) => {
     for (const [name, removed, added] of [
       ["message", "RIGHT", "WRONG"],
@@ -144,6 +166,7 @@ for (const width of [390, 850, 1280]) {
       assert.deepEqual(await marks.allTextContents(), [removed, added]);
       for (const mark of await marks.all()) assert.ok(await isInView(mark));
       assert.ok(await isInView(page.locator("#screen")));
+      assert.ok(await isInView(chosenStep(page)));
       assert.ok((await page.locator("#cause .difference").boundingBox()).width > 350);
       assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
     }
@@ -165,7 +188,7 @@ test("the filter takes a name, an outcome, a file or a tag, and says when nothin
     return listed(page);
   };
   assert.deepEqual(await filtered("Case 217"), ["many/case-217"]);
-  assert.equal((await filtered("failed")).length, 5);
+  assert.equal((await filtered("failed")).length, FAILED.length);
   assert.equal((await filtered("many.yaml")).length, 320);
   assert.deepEqual(await filtered("slow-ish"), ["a/prompt"]);
   assert.deepEqual(await filtered("nothing like it"), []);
@@ -274,9 +297,66 @@ test("a graphical test has its picture, with marks", { skip: !hasX }, async (con
   assert.ok(mark.x - picture.x < picture.width / 20 && mark.width < picture.width / 10);
 });
 
+test("a fringe mark, an image and the mouse are marked on X", { skip: !hasX }, async (context) => {
+  const page = await open(context, "test=a/x-marks");
+  const pixelsOf = async (selector) => {
+    const { naturalWidth } = await page
+      .locator("#screen img")
+      .evaluate((image) => ({ naturalWidth: image.naturalWidth }));
+    const picture = await page.locator("#screen img").boundingBox();
+    const { x, y, width, height } = await page.locator(selector).boundingBox();
+    const lengths = [x - picture.x, y - picture.y, width, height];
+    return lengths.map((length) => (length * naturalWidth) / picture.width);
+  };
+  const assertNear = (seen, wanted) =>
+    assert.ok(
+      seen.every((length, at) => Math.abs(length - wanted[at]) < 3),
+      `${seen}`,
+    );
+  assert.match(await chosenStep(page).textContent(), /^3check.*FAILS/);
+  assertNear(await pixelsOf(".evidence.unwanted"), [0, 0, 8, 17]);
+  await page.keyboard.press("ArrowLeft");
+  assertNear(await pixelsOf(".evidence"), [8, 17, 64, 48]);
+  await page.keyboard.press("ArrowLeft");
+  assertNear(await pixelsOf(".pointer"), [8, 65, 8, 17]);
+});
+
+test("a link takes the full name, and says so if there is no such test", async (context) => {
+  const page = await open(context, "test=llm-test/a/prompt&step=1");
+  assert.match(await chosenStep(page).textContent(), /M-x/);
+  await page.goto(`${project.report()}#test=a/gone`);
+  await page.getByRole("alert").getByText("no test a/gone").waitFor();
+  assert.ok(await page.locator("#test").isHidden());
+});
+
+test("arrows step on after a click on a chip, and add nothing to the history", async (context) => {
+  const page = await open(context, "test=a/click&step=1");
+  const entries = await page.evaluate(() => history.length);
+  await page.getByRole("button", { name: "Before the step" }).click();
+  assert.equal(await page.locator(".pointer").count(), 0);
+  await page.keyboard.press("ArrowRight");
+  assert.match(await chosenStep(page).textContent(), /^2check/);
+  assert.equal(await page.getByRole("button", { name: "After", pressed: true }).count(), 1);
+  await page.keyboard.press("ArrowUp");
+  assert.equal(await page.evaluate(() => history.length), entries);
+});
+
+test("a small screen can be enlarged", async (context) => {
+  const page = await open(context, "test=a/message", { width: 390, height: 844 });
+  await page.getByRole("button", { name: "Enlarge" }).click();
+  assert.ok((await page.locator("#screen").boundingBox()).width > 640);
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+});
+
+test("a long backtrace leaves the end of the difference in view", async (context) => {
+  const page = await open(context, "test=a/both");
+  assert.ok(await isInView(page.locator("#cause .difference .added").last()));
+  assert.ok(await isInView(page.locator("#cause .backtrace h3", { hasText: "definition" })));
+});
+
 test("the header and the tab tell of the run", async (context) => {
   const page = await open(context);
-  assert.equal(await page.title(), "✗ 7 of 334 tests unexpected · llm-test");
+  assert.equal(await page.title(), `✗ ${FAILED.length + 2} of 336 tests unexpected · llm-test`);
   assert.match(
     await page.locator("#run").textContent(),
     /20\d\d.* · [\d.]+ (ms|s|min).* · Emacs \d+\./,

@@ -6,9 +6,11 @@
  * @property {string} [test]
  * @property {string} [step]
  * @property {string} [moment] "before", or else after the step.
+ * @property {string} [zoom] "1" for a screen that is enlarged.
  * @property {string} [filter]
  * @property {string} [only] The name of a kind of test.
  * @property {string} [class] Of the mutants.
+ * @property {string} [mutant] The chosen one, or that from which a test was opened.
  */
 
 /** @returns {Place} */
@@ -19,7 +21,7 @@ function currentPlace() {
 /** The address of the current place with `changes`. @param {Place} changes */
 function addressWith(changes) {
   const members = Object.entries({ ...currentPlace(), ...changes }).filter(([, value]) => value);
-  return `#${new URLSearchParams(members).toString().replaceAll("%2F", "/")}`;
+  return `#${new URLSearchParams(members).toString().replace(/%2F|%3A|%7E/g, decodeURIComponent)}`;
 }
 
 /** Goes to another place, from which Back returns. @param {Place} changes */
@@ -35,4 +37,4 @@ function amendPlace(changes) {
 }
 
 /** @param {string} id @returns {Place} */
-const placeOfTest = (id) => ({ view: "", test: id, step: "", moment: "" });
+const placeOfTest = (id) => ({ view: "", test: id, step: "", moment: "", mutant: "" });

@@ -17,12 +17,15 @@
  */
 
 /** @typedef {{x: number, y: number}} Point A cell of a terminal, or a pixel of a picture. */
+/** @typedef {{left: number, top: number, right: number, bottom: number}} Region */
+/** Version 1.1.0 gives the points of the first and the last cell in place of a region.
+ * @typedef {{unwanted: boolean} & ({region: Region} | {first: Point, last: Point})} Mark */
 /** @typedef {[sign: string, text: string]} SignedLine The sign is "-", "+" or a space. */
 /** @typedef {[text: string, style: number, cells?: number]} Piece */
 /** @typedef {{rows: number[], cursor: [number, number], picture: ?number}} PooledScreen */
 /** @typedef {{rows: Piece[][], styles: Style[], pictures: string[]}} Pools */
 /** @typedef {{call: string, file: ?string, line: ?number}} Call */
-/** @typedef {{step: number, message: string, backtrace: Call[]}} LispError */
+/** @typedef {{step: number, message: string, hang?: boolean, backtrace: Call[]}} LispError */
 /** @typedef {{started: string, seconds: number, emacs: string[]}} Run */
 
 /**
@@ -39,7 +42,7 @@
  * @property {?number} seconds
  * @property {PooledScreen} screen
  * @property {?PooledScreen} before What the step met, if the screen had changed by itself.
- * @property {{first: Point, last: Point, unwanted: boolean}[]} marks Where a check's text stands.
+ * @property {Mark[]} marks Where a check's text stands.
  * @property {?Point} pointer Where the mouse went.
  * @property {SignedLine[]} drift
  */
@@ -61,23 +64,27 @@
 /** @typedef {Trace & {id: string, pools: Pools, kinds: Kind[]}} Test */
 
 /**
- * @typedef {object} Mutant
+ * @typedef {object} MutantData
  * @property {string} class
- * @property {{file: string, line: number, column: number, kind: string, before: string,
- *   original: string, replacement: string, after: string}} change
+ * @property {{file: string, line: number, column: number, function?: ?string, kind: string,
+ *   before: string, original: string, replacement: string, after: string}} change
  * @property {string} [test]
  * @property {number} [step]
  * @property {string} [reason]
  * @property {SignedLine[]} [difference]
- * @property {?string} [check]
+ * @property {?string} [check] Lines for a script that would catch it.
+ * @property {?string} [location] Where in the script those go.
  */
+
+/** @typedef {MutantData & {id: string}} Mutant */
 
 /**
  * @typedef {object} Part One run. That of an older release has only results.
  * @property {Run[]} runs
  * @property {(Partial<Trace> & {result: Result})[]} tests
  * @property {Pools} pools
- * @property {?Mutant[]} [mutation]
+ * @property {?MutantData[]} [mutation]
+ * @property {?string[]} [mutationRemarks] What limits the counts, such as a sample or a stop.
  */
 
 /**
@@ -117,21 +124,40 @@ const NO_TRACE = {
   messages: [],
 };
 
+/** Gives a function that returns a name as it is the first time, and then with a number. */
+function makeNumberer() {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  return (/** @type {string} */ name) => {
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    return count > 1 ? `${name}~${count}` : name;
+  };
+}
+
 /** The unexpected first. Merged runs may share a name, and then a number tells its tests apart.
  * @param {Part[]} runParts @returns {Test[]} */
 function collectTests(runParts) {
-  /** @type {Map<string, number>} */
-  const counts = new Map();
+  const numbered = makeNumberer();
   const collected = runParts.flatMap(({ tests: traces, pools }) =>
     traces.map((trace) => {
-      const name = shortName(trace.result.name);
-      const count = (counts.get(name) ?? 0) + 1;
-      counts.set(name, count);
+      const id = numbered(shortName(trace.result.name));
       const kinds = KINDS.filter((kind) => kind.fits(trace.result));
-      return { ...NO_TRACE, ...trace, id: count > 1 ? `${name}~${count}` : name, pools, kinds };
+      return { ...NO_TRACE, ...trace, id, pools, kinds };
     }),
   );
   return collected.sort((one, two) => Number(one.result.expected) - Number(two.result.expected));
+}
+
+/** Each mutant is named after its place. @param {Part[]} runParts @returns {Mutant[]} */
+function collectMutants(runParts) {
+  const numbered = makeNumberer();
+  return runParts
+    .flatMap((part) => part.mutation ?? [])
+    .map((mutant) => {
+      const { file, line, column } = mutant.change;
+      return { ...mutant, id: numbered(`${file}:${line}:${column}`) };
+    });
 }
 
 /** @param {string} name */
@@ -143,4 +169,4 @@ function shortName(name) {
 const parts = JSON.parse(document.getElementById("data")?.textContent ?? "").parts;
 const tests = collectTests(parts);
 const hasMutation = parts.some((part) => part.mutation);
-const mutants = parts.flatMap((part) => part.mutation ?? []);
+const mutants = collectMutants(parts);

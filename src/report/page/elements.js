@@ -15,7 +15,11 @@ function make(tag, className, ...children) {
  * @param {string} label @param {string} tone @param {() => void} act */
 function makeChip(label, tone, act) {
   const chip = make("button", tone, label);
-  chip.onclick = act;
+  chip.onclick = (event) => {
+    // After a click with the mouse, Left and Right must go on stepping, and not choose a chip.
+    if (event.detail > 0) chip.blur();
+    act();
+  };
   return chip;
 }
 
@@ -46,6 +50,11 @@ function chooseOption(list, index) {
   list.setAttribute("aria-activedescendant", option.id);
   const [inner, outer] = [option.getBoundingClientRect(), list.getBoundingClientRect()];
   list.scrollTop += Math.min(inner.top - outer.top, Math.max(0, inner.bottom - outer.bottom));
+}
+
+/** @param {string} address @param {...(Node | string)} children */
+function makeLink(address, ...children) {
+  return Object.assign(make("a", "", ...children), { href: address });
 }
 
 /** A button that copies `text`. Where there is no clipboard, as over plain HTTP, it shows the text.

@@ -7,25 +7,30 @@ const presentKinds = KINDS.filter((kind) => tests.some((test) => test.kinds.incl
  * @param {string} text */
 const wordsOf = (text) => text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
 
+/** @param {string[]} facts */
+const searchedTextOf = (facts) => facts.map((fact) => wordsOf(fact).join(" ")).join("\n");
+
 /** What the filter searches, for each test. */
 const searchedTexts = tests.map(({ id, description, result, kinds }) => {
   const facts = [id, result.name, result.file, ...(result.tags ?? []), description];
-  return [...facts, ...kinds.map((kind) => kind.name)]
-    .map((fact) => wordsOf(fact).join(" "))
-    .join("\n");
+  return searchedTextOf([...facts, ...kinds.map((kind) => kind.name)]);
 });
 
-/** The tests that the filters of `place` let through.
- * A phrase that some test has is meant as a phrase; otherwise its words may stand anywhere.
- * @param {Place} place */
-function matchingTests({ filter = "", only }) {
+/** Whether `filter` lets each of `texts` through.
+ * A phrase that some text has is meant as a phrase; otherwise its words may stand anywhere.
+ * @param {string[]} texts @param {string} filter */
+function matchesOf(texts, filter = "") {
   const words = wordsOf(filter);
   const phrase = words.join(" ");
-  const wanted = searchedTexts.some((text) => text.includes(phrase)) ? [phrase] : words;
+  const wanted = texts.some((text) => text.includes(phrase)) ? [phrase] : words;
+  return texts.map((text) => wanted.every((word) => text.includes(word)));
+}
+
+/** The tests that the filters of `place` let through. @param {Place} place */
+function matchingTests({ filter, only }) {
+  const matches = matchesOf(searchedTexts, filter);
   return tests.filter(
-    (test, index) =>
-      wanted.every((word) => searchedTexts[index].includes(word)) &&
-      (!only || test.kinds.some((kind) => kind.name === only)),
+    (test, index) => matches[index] && (!only || test.kinds.some((kind) => kind.name === only)),
   );
 }
 

@@ -1,23 +1,24 @@
 // Shows the place that the address names, and moves on from it by key.
 
-/** What is on the page. There is no test while the mutants are.
+/** What is on the page. There is no test while the mutants are, or if the address names none of
+ * this report's.
  * @type {{test?: Test, step: number, address?: string}} */
 const shown = { step: 0 };
 
 /** @param {Place} place */
+const isOfMutants = (place) => hasMutation && (place.view === "mutants" || !place.test);
+
+/** @param {Place} place */
 function testAt(place) {
-  if (hasMutation && (place.view === "mutants" || !place.test)) return undefined;
-  return (
-    tests.find((test) => test.id === place.test) ??
-    matchingTests(place)[0] ??
-    shown.test ??
-    tests[0]
-  );
+  if (isOfMutants(place)) return undefined;
+  const { test: name } = place;
+  if (name) return tests.find((test) => test.id === shortName(name));
+  return matchingTests(place)[0] ?? shown.test ?? tests[0];
 }
 
 /** @param {Place} place @param {Test} test */
 function stepAt(place, test) {
-  const asked = test.id === place.test ? Number.parseInt(place.step ?? "", 10) : Number.NaN;
+  const asked = place.test ? Number.parseInt(place.step ?? "", 10) : Number.NaN;
   return Number.isNaN(asked) ? test.opensAt : Math.max(0, Math.min(asked, test.frames.length - 1));
 }
 
@@ -28,17 +29,20 @@ function showPlace() {
   const isOtherTest = test !== shown.test;
   Object.assign(shown, { test, step: test ? stepAt(place, test) : 0, address: location.hash });
   byId("test").hidden = !test;
-  byId("mutants").hidden = Boolean(test) || !hasMutation;
+  byId("mutants").hidden = !isOfMutants(place);
+  byId("missing").hidden = Boolean(test) || isOfMutants(place) || !place.test;
+  byId("missing").textContent = `This report has no test ${place.test}. Choose one from the list.`;
   showList(place, test);
-  if (test && isOtherTest) showTest(test);
-  if (test) showStep(test, shown.step, place.moment === "before");
-  else if (hasMutation) showMutants(place);
   if (isOtherTest) scrollTo(0, 0);
+  if (test && isOtherTest) showTest(test);
+  if (test) showStep(test, shown.step, place);
+  else if (isOfMutants(place)) showMutants(place);
+  showWayBackToMutant(place);
 }
 
-/** @param {number} index */
-function goToStep(index) {
-  if (shown.test?.frames[index]) goTo({ test: shown.test.id, step: String(index) });
+/** @param {number} index @param {typeof goTo} go */
+function goToStep(index, go = goTo) {
+  if (shown.test?.frames[index]) go({ test: shown.test.id, step: String(index), moment: "" });
 }
 
 /** @param {number} direction */
@@ -46,23 +50,24 @@ function goToNextTest(direction) {
   const matching = matchingTests(currentPlace());
   const index = shown.test ? matching.indexOf(shown.test) : -1;
   const next = matching[index < 0 ? 0 : index + direction];
-  if (next) goTo(placeOfTest(next.id));
+  if (next) amendPlace(placeOfTest(next.id));
 }
 
 /** What an arrow key does with the focus on `target`. Nothing where the browser has a use for it.
+ * Arrows add nothing to the history, so that Back undoes the last click.
  * @param {HTMLElement} target @param {boolean} isVertical @param {number} direction */
 function actionOfArrow(target, isVertical, direction) {
-  const stepOn = () => goToStep(shown.step + direction);
+  const stepOn = () => goToStep(shown.step + direction, amendPlace);
   if (isVertical) {
     if (target.id === "steps") return stepOn;
-    const choosesTests = target.closest("nav") || (shown.test && !target.closest("#cause"));
+    const choosesTests = target.closest("nav") || (shown.test && !target.closest("#cause, #room"));
     return choosesTests ? () => goToNextTest(direction) : null;
   }
   if (target.closest(".chips")) {
     const neighbour = direction < 0 ? target.previousElementSibling : target.nextElementSibling;
     return () => /** @type {?HTMLElement} */ (neighbour)?.focus();
   }
-  return target === filterField ? null : stepOn;
+  return target === filterField || target.id === "room" ? null : stepOn;
 }
 
 /** @param {KeyboardEvent} event */

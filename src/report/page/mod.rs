@@ -51,6 +51,7 @@ pub fn part(
         "tests": traces,
         "pools": pools.into_json(),
         "mutation": mutation.map(|results| mutants::describe(results, base)),
+        "mutationRemarks": mutation.map(super::mutants::remarks),
     })
 }
 

@@ -13,8 +13,11 @@ const LONGEST_CODE: usize = 600;
 pub fn describe(results: &MutationResults, base: &Path) -> Vec<Value> {
     let describe_one = |(index, mutant, class): (usize, &Mutant, &MutantClass)| {
         let mut entry = match class {
-            MutantClass::Caught { test, reason, .. } => {
-                json!({"class": "caught", "test": test, "reason": reason.lines().next()})
+            MutantClass::Caught {
+                test, step, reason, ..
+            } => {
+                let reason = reason.lines().next();
+                json!({"class": "caught", "test": test, "step": step, "reason": reason})
             }
             MutantClass::Unchecked(finding) => json!({
                 "class": "unchecked",
@@ -43,6 +46,7 @@ fn change(library: &Library, mutant: &Mutant, base: &Path) -> Value {
         "file": relative(&library.file, base),
         "line": start.line,
         "column": start.column,
+        "function": library.function_at(mutant.range.start).map(|(name, _)| name),
         "kind": mutant.kind,
         "before": cut(before.unwrap_or_default(), LONGEST_CODE),
         "original": cut(library.original(mutant), LONGEST_CODE),

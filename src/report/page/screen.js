@@ -66,15 +66,31 @@ function drawPicture(url) {
   };
 }
 
-/** A box over the cells from `first` to `last`.
- * @param {Drawing} drawing @param {string} className @param {Point} first @param {Point} last */
-function drawBox({ size, cell, origin }, className, first, last) {
+/** The region of the cells from `first` to `last`, which are in one row.
+ * @param {Drawing} drawing @param {Point} first @param {Point} last @returns {Region} */
+function regionOfCells({ cell, origin }, first, last = first) {
+  const [left, top] = [first.x - origin.x, first.y - origin.y];
+  return { left, top, right: last.x - origin.x + cell.x, bottom: top + cell.y };
+}
+
+/** @param {Drawing} drawing @param {string} className @param {Region} region */
+function drawBox({ size }, className, { left, top, right, bottom }) {
   const box = make("i", className);
-  box.style.left = `${(100 * (first.x - origin.x)) / size.x}%`;
-  box.style.top = `${(100 * (first.y - origin.y)) / size.y}%`;
-  box.style.width = `${(100 * (last.x - first.x + cell.x)) / size.x}%`;
-  box.style.height = `${(100 * cell.y) / size.y}%`;
+  box.style.left = `${(100 * left) / size.x}%`;
+  box.style.top = `${(100 * top) / size.y}%`;
+  box.style.width = `${(100 * (right - left)) / size.x}%`;
+  box.style.height = `${(100 * (bottom - top)) / size.y}%`;
   return box;
+}
+
+/** The boxes for what the step of `frame` has checked, and for where it has moved the mouse.
+ * @param {Drawing} drawing @param {Frame} frame */
+function drawMarks(drawing, { marks, pointer }) {
+  const boxes = marks.map((mark) => {
+    const region = "region" in mark ? mark.region : regionOfCells(drawing, mark.first, mark.last);
+    return drawBox(drawing, mark.unwanted ? "evidence unwanted" : "evidence", region);
+  });
+  return pointer ? [...boxes, drawBox(drawing, "pointer", regionOfCells(drawing, pointer))] : boxes;
 }
 
 /** Shows the screen before or after a step, with its check's text and its click marked.
@@ -84,13 +100,10 @@ function showScreen({ frames, pools }, index, isBefore) {
   const screen = isBefore ? (frame.before ?? frames[index - 1].screen) : frame.screen;
   const drawing =
     screen.picture === null ? drawRows(screen, pools) : drawPicture(pools.pictures[screen.picture]);
-  const boxes = (isBefore ? [] : frame.marks).map(({ first, last, unwanted }) =>
-    drawBox(drawing, unwanted ? "evidence unwanted" : "evidence", first, last),
-  );
-  if (frame.pointer) boxes.push(drawBox(drawing, "pointer", frame.pointer, frame.pointer));
+  const boxes = isBefore ? [] : drawMarks(drawing, frame);
   if (screen.picture === null) {
     const cursor = { x: screen.cursor[1], y: screen.cursor[0] };
-    boxes.push(drawBox(drawing, "cursor", cursor, cursor));
+    boxes.push(drawBox(drawing, "cursor", regionOfCells(drawing, cursor)));
   }
   byId("display").style.setProperty("--columns", String(drawing.size.x / drawing.cell.x));
   byId("display").style.setProperty("--rows", String(drawing.size.y / drawing.cell.y));

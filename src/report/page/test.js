@@ -58,12 +58,18 @@ function makeStepOption(frame, index) {
 const makeSection = (title, ...content) => make("section", "", make("h3", "", title), ...content);
 
 /** @param {LispError} error */
-function drawError({ step, message, backtrace }) {
+function drawError({ step, message, hang, backtrace }) {
   const calls = backtrace.map(({ call, file, line }) =>
     make("div", "", call, file ? make("span", "quiet", `  at ${file}:${line}`) : ""),
   );
-  const title = step ? `Lisp error at step ${step}` : "Lisp error in set-up";
-  return makeSection(title, make("div", "code", make("div", "bad", message), ...calls));
+  const subject = `${hang ? "Hang" : "Lisp error"} ${step ? `at step ${step}` : "in set-up"}`;
+  const hasPlaces = backtrace.some((call) => call.file);
+  const section = makeSection(
+    hasPlaces ? `${subject} · each line number is that of a definition` : subject,
+    make("div", "code", hang ? "" : make("div", "bad", message), ...calls),
+  );
+  section.className = "backtrace";
+  return section;
 }
 
 /** A note may end in a command, which gets a button. @param {string} note */
@@ -119,14 +125,17 @@ function showTest(test) {
   for (const id of ["steps", "cause"]) byId(id).scrollTop = 0;
 }
 
-/** @param {Test} test @param {number} index @param {boolean} wantsBefore */
-function showStep(test, index, wantsBefore) {
+/** @param {Test} test @param {number} index @param {Place} place */
+function showStep(test, index, { moment, zoom }) {
   const cause = drawCause(test, index);
   byId("cause").replaceChildren(...cause);
   byId("cause").hidden = !cause.length;
   if (!test.frames.length) return;
-  const isBefore = wantsBefore && index > 0;
+  const isBefore = moment === "before" && index > 0;
   pressChip(byId("moments"), isBefore ? 0 : 1);
+  byId("zoom").setAttribute("aria-pressed", String(Boolean(zoom)));
+  byId("room").classList.toggle("enlarged", Boolean(zoom));
+  byId("room").classList.toggle("before", isBefore);
   showScreen(test, index, isBefore);
   chooseOption(byId("steps"), index);
 }
@@ -136,4 +145,5 @@ function buildMoments() {
     makeChip("Before the step", "", () => amendPlace({ moment: "before" })),
     makeChip("After", "", () => amendPlace({ moment: "" })),
   );
+  byId("zoom").onclick = () => amendPlace({ zoom: currentPlace().zoom ? "" : "1" });
 }

@@ -51,7 +51,6 @@ struct TraceFrame<'a> {
 /// Where a check's text stands.
 #[derive(Serialize)]
 struct TraceMark {
-    #[serde(flatten)]
     region: Region,
     /// Whether the check wants the text to be absent, as with `hides` and `lacks`.
     unwanted: bool,

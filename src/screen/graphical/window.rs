@@ -3,8 +3,10 @@
 
 use super::drawing::{Bitmap, Drawing, Rect};
 use super::row::{Metrics, PlacedCell, RowReader, bands};
+use crate::grid::point_of;
 use crate::{
-    Area, Cell, Cells, FrameBox, FringeMark, Grid, Layout, PixelArea, Point, RowPixels, Style,
+    Area, Cell, Cells, FrameBox, FringeMark, Grid, Layout, PixelArea, Point, Region, RowPixels,
+    Style,
 };
 use std::collections::HashMap;
 
@@ -91,6 +93,17 @@ fn on_display(frame: &FrameBox, (x, y): (f32, f32)) -> Point {
     }
 }
 
+fn region_on_display(frame: &FrameBox, rect: Rect) -> Region {
+    let first = on_display(frame, (rect.left, rect.top));
+    let last = on_display(frame, (rect.right, rect.bottom));
+    Region {
+        left: first.x,
+        top: first.y,
+        right: last.x,
+        bottom: last.y,
+    }
+}
+
 struct FrameReader<'r> {
     drawing: &'r Drawing,
     frame: &'r FrameBox,
@@ -138,13 +151,23 @@ impl FrameReader<'_> {
     }
 
     fn add_row(&self, grid: &mut Grid, cells: &[PlacedCell], band: Rect) {
-        let x_of = |placed: &PlacedCell| {
-            on_display(self.frame, (placed.left.midpoint(placed.right), 0.0)).x
+        let edges_of = |placed: &PlacedCell| {
+            let (left, right) = (placed.left, placed.right);
+            let region = region_on_display(
+                self.frame,
+                Rect {
+                    left,
+                    right,
+                    ..band
+                },
+            );
+            (region.left, region.right)
         };
-        let y = on_display(self.frame, band.center()).y;
+        let Region { top, bottom, .. } = region_on_display(self.frame, band);
         grid.pixels.push(RowPixels {
-            y,
-            xs: cells.iter().map(x_of).collect(),
+            top,
+            bottom,
+            cells: cells.iter().map(edges_of).collect(),
         });
         grid.rows
             .push(cells.iter().map(|placed| placed.cell.clone()).collect());
@@ -279,6 +302,14 @@ impl FrameReader<'_> {
                     side,
                     bitmap: name.map_or("unnamed", String::as_str).to_owned(),
                     color: bitmap.color,
+                    region: region_on_display(
+                        self.frame,
+                        Rect {
+                            left,
+                            right,
+                            ..band
+                        },
+                    ),
                 }
             }));
         }
@@ -289,9 +320,9 @@ impl FrameReader<'_> {
     fn paste(&self, whole: &mut Grid, own: &Grid, area: &Area, has_cursor: bool) {
         let Metrics { width, height, .. } = self.metrics();
         let columns = ((area.pixels.whole.1 - area.pixels.whole.0) / width) as usize;
-        for (index, (cells, pixels)) in own.rows.iter().zip(&own.pixels).enumerate() {
-            let row = (pixels.y as f32 / height) as usize;
-            let column = (pixels.xs.first().copied().unwrap_or(0) as f32 / width) as usize;
+        for (index, cells) in own.rows.iter().enumerate() {
+            let Point { x, y } = point_of(&own.pixels, index, 0);
+            let (row, column) = ((y as f32 / height) as usize, (x as f32 / width) as usize);
             whole.overwrite(row, column, &cells[..cells.len().min(columns.max(1))]);
             if has_cursor && index == own.cursor.0 {
                 whole.cursor = (row, column + own.cursor.1);
