@@ -49,7 +49,8 @@ function chooseOption(list, index) {
   option.setAttribute("aria-selected", "true");
   list.setAttribute("aria-activedescendant", option.id);
   const [inner, outer] = [option.getBoundingClientRect(), list.getBoundingClientRect()];
-  list.scrollTop += Math.min(inner.top - outer.top, Math.max(0, inner.bottom - outer.bottom));
+  const [top, bottom] = [outer.top + list.clientTop, outer.bottom - list.clientTop];
+  list.scrollTop += Math.ceil(Math.min(inner.top - top, Math.max(0, inner.bottom - bottom)));
 }
 
 /** @param {string} address @param {...(Node | string)} children */
