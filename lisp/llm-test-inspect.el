@@ -18,8 +18,9 @@
 (cl-defstruct (llm-test--session (:copier nil))
   "A child in the maintainer's hands.
 DESCRIPTION is that of its test.  TIMER serves the module's TASK.  The buffers
-SCREEN and STEPS show VIEW, which is the module's plist."
-  description task timer screen steps view)
+SCREEN and STEPS show VIEW, which is the module's plist.  Their windows are laid
+out for a child of WIDTH columns."
+  description task timer screen steps view (width 80))
 
 (defvar-local llm-test--session nil
   "The session that this buffer shows.")
@@ -80,6 +81,7 @@ SCREEN and STEPS show VIEW, which is the module's plist."
     (when-let* ((view (llm-test--session-view session))
                 ((not (eq view drawn))))
       (llm-test--follow-mode session)
+      (llm-test--follow-width session)
       (with-current-buffer (llm-test--session-screen session)
         ;; Text that is being marked must stay.
         (unless (region-active-p)
@@ -342,15 +344,34 @@ Killing the buffer ends the child.
     (unless (eq mode (buffer-local-value 'major-mode (llm-test--session-screen session)))
       (llm-test--set-mode session mode))))
 
+(defconst llm-test--narrowest-steps 45
+  "The fewest columns in which the steps are shown beside the screen.")
+
+(defun llm-test--show-steps (session)
+  "Show the steps of SESSION beside its screen if there is room, or else below it."
+  ;; Three columns are for the divider, and for the marks of a line's end.
+  (let ((room (- (frame-width) (llm-test--session-width session) 3)))
+    (delete-windows-on (llm-test--session-steps session) t)
+    (display-buffer-in-side-window (llm-test--session-steps session)
+                                   (if (>= room llm-test--narrowest-steps)
+                                       `((side . right) (window-width . ,room))
+                                     '((side . bottom) (window-height . 0.4))))))
+
+(defun llm-test--follow-width (session)
+  "Make room for the child of SESSION if its screen has another width now."
+  (let ((width (llm-test--picture-width (plist-get (llm-test--session-view session) :picture)))
+        (window (get-buffer-window (llm-test--session-screen session) t)))
+    (unless (or (zerop width) (= width (llm-test--session-width session)))
+      (setf (llm-test--session-width session) width)
+      (when window
+        (with-selected-window window
+          (llm-test--show-steps session))))))
+
 (defun llm-test--show-session (session)
   "Give this frame to the two buffers of SESSION."
   (pop-to-buffer-same-window (llm-test--session-screen session))
   (delete-other-windows)
-  (display-buffer-in-side-window
-   (llm-test--session-steps session)
-   (if (>= (frame-width) 130)
-       `((side . right) (window-width . ,(- (frame-width) 83)))
-     '((side . bottom) (window-height . 0.4)))))
+  (llm-test--show-steps session))
 
 (defun llm-test--open-session (purpose mode)
   "Open a session for PURPOSE on the test or the finding at point, with MODE."

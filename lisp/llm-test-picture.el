@@ -21,6 +21,12 @@
                             :strike-through (plist-get span :strike-through)
                             :inverse-video (plist-get span :inverse)))))
 
+(defun llm-test--picture-width (picture)
+  "Return the number of columns of the widest row of PICTURE."
+  (let ((width-of (lambda (row)
+                    (string-width (mapconcat (lambda (span) (plist-get span :text)) row "")))))
+    (apply #'max 0 (mapcar width-of (plist-get picture :rows)))))
+
 (defun llm-test--draw (picture window &optional cursor)
   "Replace the text of this buffer with PICTURE, to fit WINDOW if that is non-nil.
 With CURSOR, mark the child's cursor.  Return the position of that."
