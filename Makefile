@@ -16,7 +16,7 @@ SHELL_SCRIPTS := src/child/warden.sh scripts/action scripts/has-x scripts/need t
 
 .PHONY: all emacs display packages test test-rust test-ert test-action test-install test-mcp test-report \
   lint lint-lisp lint-macos demo examples harmless mutants mutants-vertico mutants-company \
-  bench bench-report soak dist clean
+  bench bench-report soak schemas dist clean
 
 all: $(MODULE)
 
@@ -126,11 +126,14 @@ bench-report: packages all $(NODE_TOOLS)/biome
 soak: emacs all
 	@$(BATCH) -L test -l test/bench.el -f bench-soak
 
+schemas:
+	WRITE_SCHEMAS=1 $(CARGO) test --locked --quiet --lib json_schema
+
 # With BUILT_IN=1 the package has the module in place of its source, for systems like this one.
 dist: $(if $(BUILT_IN),all)
 	rm -rf dist
 	mkdir -p dist/$(PACKAGE)
-	cp -R lisp/llm-test*.el lisp/probe README.md LICENSE dist/$(PACKAGE)
+	cp -R lisp/llm-test*.el lisp/probe lisp/schemas README.md LICENSE dist/$(PACKAGE)
 	cp -R $(if $(BUILT_IN),$(MODULE),src Cargo.toml Cargo.lock) dist/$(PACKAGE)
 	rm -f dist/$(PACKAGE)/llm-test-autoloads.el dist/$(PACKAGE)/probe/*.elc
 	echo '(define-package "llm-test" "$(VERSION)" "Plain-language tests of what a user sees" (quote ((emacs "28.1"))))' \

@@ -20,19 +20,13 @@ FILE may be that folder too, with a final slash."
   (let* ((folder (file-name-directory file))
          (known (assoc folder llm-test--registered #'file-equal-p))
          (default-directory (llm-test--project-of file)))
-    (llm-test--register folder
-                        (if known (cadr known) (llm-test--package-keywords default-directory)))))
-
-(defun llm-test--project-of (file)
-  "Return the parent of the folder of the spec FILE."
-  (file-name-directory (directory-file-name (file-name-directory file))))
+    (llm-test--register folder (if known (cadr known) (llm-test--spec-keywords folder)))))
 
 (defun llm-test--name-of-this-script ()
   "Return the name of the test whose script this buffer visits, if it visits one.
 The buffer is saved."
-  (when (and buffer-file-name (string-match "/recordings/[^/]+/[^/]+\\.yaml\\'" buffer-file-name))
-    (let ((folder (substring buffer-file-name 0 (1+ (match-beginning 0))))
-          (is-its-test (lambda (name)
+  (when-let* ((folder (llm-test--script-folder (or buffer-file-name ""))))
+    (let ((is-its-test (lambda (name)
                          (let ((test (llm-test--entry-handle (get name 'llm-test--entry))))
                            (file-equal-p (llm-test--module-script test) buffer-file-name)))))
       (save-buffer)
@@ -107,7 +101,7 @@ By default, do that for each registered folder, or else for the usual one.
 Interactively, ask first."
   (interactive
    (unless (or noninteractive llm-test--registered)
-     (list (read-directory-name "Prune the recordings of: " (llm-test--usual-folder) nil t))))
+     (list (llm-test--read-folder "Prune the recordings of: "))))
   (let ((files (seq-mapcat #'llm-test--unused-recordings
                            (cond (directory (list (llm-test--folder directory)))
                                  ((mapcar #'car llm-test--registered))

@@ -128,9 +128,13 @@ Otherwise it spends as long on collecting garbage as on starting.")
   (string-prefix-p (file-name-as-directory (file-truename folder))
                    (file-name-as-directory (file-truename "~"))))
 
+(defun llm-test--package-folders (root)
+  "Return the folders in which the package in the folder ROOT has its libraries."
+  (list (expand-file-name root) (expand-file-name "lisp" root)))
+
 (defun llm-test--package-keywords (root)
   "Return the keywords that put the package in the folder ROOT on the load path."
-  (list :extra-load-path (list (expand-file-name root) (expand-file-name "lisp" root))))
+  (list :extra-load-path (llm-test--package-folders root)))
 
 (defun llm-test--launch-settings (keywords &optional facts)
   "Return the settings for the child of a test that was registered with KEYWORDS.
@@ -152,7 +156,7 @@ FACTS is the module's plist for the test."
           :start-time (and (plist-get facts :now) (llm-test--seconds (plist-get facts :now) zone))
           :fixture-time (llm-test--seconds llm-test--fixture-time zone)
           :load-path-front (vconcat (plist-get keywords :extra-load-path) front)
-          :load-path-back (vconcat back)
+          :load-path-back (vconcat back (plist-get keywords :last-load-path))
           :package-autoloads (vconcat (llm-test--package-autoloads))
           :withheld-variables (llm-test--withheld-variables environment)
           :init-forms (and forms (mapconcat #'llm-test--print forms "\n")))))

@@ -70,17 +70,15 @@ there may be none."
 (defun llm-test--folders-here (needs-no-specs)
   "Return the spec folders that this buffer is about.
 With NEEDS-NO-SPECS, that may be the usual one of a project which has none."
-  (let ((root (locate-dominating-file default-directory
-                                      (or (llm-test--getenv "LLM_TEST_SPECS") "llm-tests")))
-        (usual-in (lambda (root) (let ((default-directory root)) (list (llm-test--usual-folder))))))
-    (cond ((string-match-p "\\.ya?ml\\'" (or buffer-file-name ""))
-           (list (file-name-directory (llm-test--file-at-point))))
-          (root (funcall usual-in root))
-          (needs-no-specs
-           (funcall usual-in (expand-file-name (or (locate-dominating-file default-directory ".git")
-                                                   default-directory))))
-          ((mapcar #'car (reverse llm-test--registered)))
-          (t (user-error "There are no specs here; visit one, or register them")))))
+  (cond ((string-match-p "\\.ya?ml\\'" (or buffer-file-name ""))
+         (list (file-name-directory (llm-test--file-at-point))))
+        ((llm-test--nearest-folder) (list (llm-test--nearest-folder)))
+        (needs-no-specs
+         (let ((default-directory (or (locate-dominating-file default-directory ".git")
+                                      default-directory)))
+           (list (llm-test--usual-folder))))
+        ((mapcar #'car (reverse llm-test--registered)))
+        (t (user-error "There are no specs here; visit one, or register them"))))
 
 (defun llm-test--show-listing (title findings text)
   "Fill this buffer with TITLE, the module's plists FINDINGS and TEXT, and show it."

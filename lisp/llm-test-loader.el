@@ -125,14 +125,26 @@ it needs Rust 1.88 and a C compiler"))
     (rename-file fresh module t))
   (message "llm-test: compiling the module...done"))
 
+(defun llm-test--module-file ()
+  "Return the name that the compiled module has."
+  (expand-file-name (concat "llm-test-module-" llm-test-version (llm-test--suffix))
+                    llm-test--directory))
+
+(defun llm-test--module-ready-p ()
+  "Return non-nil if the module can be used without compiling it."
+  (or (featurep 'llm-test-module)
+      (let ((crate (llm-test--crate)))
+        (and (file-exists-p (llm-test--module-file))
+             (not (and crate (llm-test--cargo)
+                       (llm-test--stale-p (llm-test--module-file) crate)))))))
+
 (defun llm-test--load-module (&optional as-it-is)
   "Load the module, after compiling it if it is missing or stale.
 With AS-IT-IS, compile nothing."
   (unless (featurep 'llm-test-module)
     (unless module-file-suffix
       (user-error "This Emacs was built without dynamic modules, which llm-test needs"))
-    (let ((module (expand-file-name (concat "llm-test-module-" llm-test-version (llm-test--suffix))
-                                    llm-test--directory))
+    (let ((module (llm-test--module-file))
           (crate (llm-test--crate)))
       (cond
        (as-it-is (unless (file-exists-p module) (user-error "There is no file %s" module)))

@@ -77,6 +77,29 @@ The status is 2, which tells a script that no test has judged the package."
   "Return the folder that holds the specs unless another is named."
   (llm-test--folder (or (llm-test--getenv "LLM_TEST_SPECS") "llm-tests")))
 
+(defun llm-test--script-folder (file)
+  "Return the folder of specs that FILE is a script of, if it is named like one."
+  (and (string-match "/recordings/[^/]+/[^/]+\\.yaml\\'" file)
+       (substring file 0 (1+ (match-beginning 0)))))
+
+(defun llm-test--nearest-folder ()
+  "Return the usual folder of specs of the project that this buffer is in, or nil."
+  (when-let* ((root (locate-dominating-file
+                     default-directory (or (llm-test--getenv "LLM_TEST_SPECS") "llm-tests"))))
+    (let ((default-directory root))
+      (llm-test--usual-folder))))
+
+(defun llm-test--read-folder (prompt)
+  "Read the name of a folder of specs with PROMPT, and offer the nearest one."
+  (read-directory-name prompt (or (llm-test--nearest-folder) default-directory) nil t))
+
+(defun llm-test--project-of (file)
+  "Return the package's folder for the spec FILE, or for its folder with a slash.
+That is the parent of the folder of specs, or the one above a `test' folder."
+  (let* ((parent-of (lambda (folder) (file-name-directory (directory-file-name folder))))
+         (parent (funcall parent-of (file-name-directory file))))
+    (if (string-match-p "/tests?/\\'" parent) (funcall parent-of parent) parent)))
+
 (defun llm-test--deeply-nested-p ()
   "Return non-nil if this buffer might overflow the stack of Emacs 28's reader."
   (save-excursion

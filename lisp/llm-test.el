@@ -34,6 +34,7 @@
 (autoload 'llm-test-update "llm-test-commands" nil t)
 (autoload 'llm-test-inspect "llm-test-inspect" nil t)
 (autoload 'llm-test-record-by-hand "llm-test-inspect" nil t)
+(autoload 'llm-test-spec-mode "llm-test-spec-mode" nil t)
 (autoload 'llm-test-mcp "llm-test-mcp")
 (autoload 'llm-test-mutate "llm-test-mutate" nil t)
 (autoload 'llm-test-explore "llm-test-explore" nil t)
@@ -154,6 +155,12 @@ START is as `llm-test--with-selection' gives it."
       (llm-test--refuse "%s must be a list of strings" keyword))
     strings))
 
+(defun llm-test--spec-keywords (folder)
+  "Return keywords that put the package of the specs in FOLDER on the load path."
+  (let* ((parent (file-name-directory (directory-file-name folder)))
+         (roots (delete-dups (list (llm-test--project-of folder) parent))))
+    (list :extra-load-path (seq-mapcat #'llm-test--package-folders roots))))
+
 (defun llm-test--define (keywords handle test)
   "Define the ERT test for HANDLE and the plist TEST, and return its name.
 KEYWORDS are what it was registered with."
@@ -220,9 +227,13 @@ Return their names.  Calling this again replaces that folder's tests.
 Of the KEYWORDS, PROVIDER overrides `llm-test-provider'.  The folders of
 EXTRA-LOAD-PATH, or of its alias :load-path, join the child's `load-path',
 and the list INIT-FORMS is evaluated there.  ENV lists the names of
-environment variables to pass on, or NAME=value strings."
+environment variables to pass on, or NAME=value strings.
+
+Interactively, EXTRA-LOAD-PATH is the package's folder, which holds DIRECTORY,
+and the `lisp' folder there.  If it is not given, those two are searched last."
   (interactive
-   (list (read-directory-name "Register the specs in: " (llm-test--usual-folder) nil t)))
+   (let ((folder (llm-test--folder (llm-test--read-folder "Register the specs in: "))))
+     (cons folder (llm-test--spec-keywords folder))))
   (cl-loop for key in keywords by #'cddr
            unless (memq key '(:provider :extra-load-path :load-path :init-forms :env))
            do (llm-test--refuse "%s is not one of :provider, :extra-load-path, :init-forms and :env"
@@ -231,10 +242,15 @@ environment variables to pass on, or NAME=value strings."
     (llm-test--refuse ":init-forms must be a list of forms"))
   (let* ((folders (append (llm-test--strings :extra-load-path extra-load-path)
                           (llm-test--strings :load-path (plist-get keywords :load-path))))
+         (project (llm-test--project-of (llm-test--folder directory)))
+         ;; A confined child may read all of its load path.
+         (last-folders (unless (or folders (llm-test--holds-home-p project))
+                         (llm-test--package-folders project)))
          (names (llm-test--register (llm-test--folder directory)
                                     (list :provider provider :init-forms init-forms
                                           :env (llm-test--strings :env env)
-                                          :extra-load-path (mapcar #'expand-file-name folders)))))
+                                          :extra-load-path (mapcar #'expand-file-name folders)
+                                          :last-load-path last-folders))))
     (when (called-interactively-p 'interactive)
       (message "Registered %d tests; run them with M-x ert" (length names)))
     names))
@@ -247,6 +263,25 @@ environment variables to pass on, or NAME=value strings."
                             (llm-test--package-keywords default-directory))
       ;; ERT would exit with this status too, but without the message.
       (user-error (llm-test--usage-error "%s" (error-message-string problem))))))
+
+;;;; Editing
+
+;; This is copied into the autoloads, so that opening other files loads nothing.
+;;;###autoload
+(progn
+  (defun llm-test-spec-mode-if-wanted ()
+    "Turn `llm-test-spec-mode' on if this buffer visits a spec or a script.
+Those are the YAML files of a registered folder, or of one called `llm-tests'."
+    (when (and buffer-file-name (string-match-p "\\.ya?ml\\'" buffer-file-name)
+               (not (file-remote-p buffer-file-name)))
+      (let ((folder (replace-regexp-in-string "/\\(?:recordings/[^/]+/\\)?[^/]+\\'" "/"
+                                              buffer-file-name t t)))
+        (when (or (string-suffix-p "/llm-tests/" folder)
+                  (assoc folder (bound-and-true-p llm-test--registered) #'file-equal-p))
+          (llm-test-spec-mode)))))
+  (add-hook 'after-change-major-mode-hook #'llm-test-spec-mode-if-wanted))
+
+;;;; Batch runs
 
 ;; ERT has no hook for its start.
 (when (and noninteractive

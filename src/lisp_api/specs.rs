@@ -2,9 +2,10 @@
 
 use super::data::{from_lisp, to_lisp};
 use crate::recording;
-use crate::spec::{self, Test};
+use crate::spec::{self, Position, Problem, Test};
 use emacs::{Env, IntoLisp, Result, Value, Vector, defun};
 use screen::Size;
+use serde_json::json;
 use std::cell::RefCell;
 use std::path::PathBuf;
 
@@ -19,10 +20,7 @@ fn load<'e>(
 ) -> Result<Value<'e>> {
     let path: PathBuf = from_lisp(path)?;
     let base: PathBuf = from_lisp(base)?;
-    let check_lisp = |code: &str| {
-        let imbalance = env.call("llm-test--imbalance", (code,)).ok()?;
-        from_lisp(imbalance).ok()?
-    };
+    let check_lisp = |code: &str| imbalance(env, code);
     let loaded = if single.is_not_nil() {
         spec::load_file(&path, &base, &check_lisp)
     } else {
@@ -42,6 +40,33 @@ fn load<'e>(
     let errors = to_lisp(env, &loaded.errors)?;
     let warnings = to_lisp(env, &loaded.warnings)?;
     env.list((errors, warnings, env.list(&groups[..])?))
+}
+
+/// What is wrong with the parentheses or strings of `code`, as Emacs's own reader finds it.
+fn imbalance(env: &Env, code: &str) -> Option<String> {
+    from_lisp(env.call("llm-test--imbalance", (code,)).ok()?).ok()?
+}
+
+/// Return a vector of the mistakes that the spec FILE, or the script if IS-SCRIPT, has with TEXT.
+/// Each is a plist of its :line, its :column, its :message and :is-warning.
+#[defun]
+fn problems<'e>(file: Value<'e>, text: Value<'e>, is_script: Value<'e>) -> Result<Value<'e>> {
+    let env = file.env;
+    let (file, text): (PathBuf, String) = (from_lisp(file)?, from_lisp(text)?);
+    let (errors, warnings) = if text.len() as u64 > spec::MAX_FILE_BYTES {
+        (vec![spec::too_large()], Vec::new())
+    } else if is_script.is_not_nil() {
+        (recording::script_problems(&file, &text), Vec::new())
+    } else {
+        spec::problems(&file, &text, &|code| imbalance(env, code))
+    };
+    let describe = |Problem { position, message }, is_warning: bool| {
+        let Position { line, column } = position;
+        json!({"line": line, "column": column, "message": message, "is-warning": is_warning})
+    };
+    let errors = errors.into_iter().map(|error| describe(error, false));
+    let warnings = warnings.into_iter().map(|warning| describe(warning, true));
+    to_lisp(env, &Vec::from_iter(errors.chain(warnings)))
 }
 
 /// Converts `test` to `(HANDLE . PLIST)`. This runs for every registered test, so the plist is

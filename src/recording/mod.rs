@@ -23,7 +23,7 @@ pub use finder::{Finder, Whereabouts, unused};
 pub use mask::Masks;
 pub use old_names::is_same_test;
 pub use replay::{Drift, KNOWN_HANG_TIME, Mismatch, Replay, Replayed};
-pub use script::step_text;
+pub use script::{problems as script_problems, step_text};
 pub use steps::Recording;
 pub use store::{SaveError, save, script_path};
 

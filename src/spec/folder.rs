@@ -73,6 +73,40 @@ fn load(files: &[PathBuf], base: &Path, check_lisp: LispCheck) -> LoadedSpecs {
     loaded
 }
 
+/// The errors and the warnings that the spec at `path` would have with this `text`.
+pub fn problems(path: &Path, text: &str, check_lisp: LispCheck) -> (Vec<Problem>, Vec<Problem>) {
+    let FileContents {
+        groups,
+        mut errors,
+        warnings,
+    } = FileContents::parse(path, text.as_bytes(), check_lisp);
+    let twins = tests_of_one_name(&groups).into_iter();
+    errors.extend(twins.map(|(earlier, later)| {
+        Problem::new(
+            later.position(),
+            name_clash(earlier, path.parent().unwrap_or(path)),
+        )
+    }));
+    (errors, warnings)
+}
+
+/// Each test that has the name of an earlier one, after that earlier one.
+fn tests_of_one_name(groups: &[(Arc<Group>, Vec<Test>)]) -> Vec<(&Test, &Test)> {
+    let mut by_name: HashMap<&str, &Test> = HashMap::new();
+    let tests = groups.iter().flat_map(|(_, tests)| tests);
+    let twins = tests.filter_map(|test| Some((by_name.insert(&test.name, test)?, test)));
+    twins.take(MAX_PROBLEMS).collect()
+}
+
+/// The error for a test that has the name of the `earlier` one.
+fn name_clash(earlier: &Test, base: &Path) -> String {
+    format!(
+        "{} is also the name of the test at {}; rename one of the groups or tests",
+        earlier.name,
+        earlier.location(base)
+    )
+}
+
 /// The groups and the problems of one file.
 #[derive(Default)]
 pub(super) struct FileContents {
@@ -144,20 +178,9 @@ impl LoadedSpecs {
 
     /// Reports tests that share a name, since ERT would silently keep only the last of them.
     fn report_duplicate_names(&mut self, base: &Path) {
-        let mut by_name: HashMap<&str, &Test> = HashMap::new();
-        let mut duplicates = Vec::new();
-        for test in self.groups.iter().flat_map(|(_, tests)| tests) {
-            if let Some(earlier) = by_name.insert(&test.name, test) {
-                duplicates.push((earlier, test));
-            }
-        }
-        for (earlier, later) in duplicates.into_iter().take(MAX_PROBLEMS) {
-            self.errors.push(format!(
-                "{}: {} is also the name of the test at {}; rename one of the groups or tests",
-                later.location(base),
-                later.name,
-                earlier.location(base)
-            ));
+        for (earlier, later) in tests_of_one_name(&self.groups) {
+            let (location, message) = (later.location(base), name_clash(earlier, base));
+            self.errors.push(format!("{location}: {message}"));
         }
     }
 }

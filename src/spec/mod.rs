@@ -19,16 +19,18 @@ mod yaml;
 mod yaml_errors;
 
 pub use comments::STEP_TEXT;
-pub use folder::{LoadedSpecs, load_file, load_folder};
+pub use folder::{LoadedSpecs, load_file, load_folder, problems};
 pub use nested::{RECORDINGS_FOLDER, nested_specs};
 pub use positions::Position;
 pub use reader::{Entries, SpecReader};
 pub use schema::parse_boolean;
 pub use set_up_data::{SetUpData, load_text};
-pub use source::{MAX_FILE_BYTES, Problem, Source, decode};
+pub use source::{MAX_FILE_BYTES, Problem, Source, decode, too_large};
 pub use test::{Test, slug};
 pub use values::Version;
 pub use yaml::{Node, NodeKind, parse as parse_yaml};
 
+#[cfg(test)]
+pub mod json_schema;
 #[cfg(test)]
 pub mod tests;

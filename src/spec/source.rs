@@ -89,10 +89,15 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Problem> {
     let mut limited = file.take(MAX_FILE_BYTES + 1);
     limited.read_to_end(&mut bytes).map_err(unreadable)?;
     if bytes.len() as u64 > MAX_FILE_BYTES {
-        let message = "the file is larger than 1 MiB; split it, or load large fixtures from `init`";
-        return Err(at_start(message));
+        return Err(too_large());
     }
     Ok(bytes)
+}
+
+/// The error for a file of more than [`MAX_FILE_BYTES`].
+pub fn too_large() -> Problem {
+    let message = "the file is larger than 1 MiB; split it, or load large fixtures from `init`";
+    Problem::new(Position::START, message)
 }
 
 /// The text with `\n` line ends, and a warning if its encoding was a guess.

@@ -8,8 +8,8 @@ use super::yaml::{Node, NodeKind, NodePlace};
 use crate::text::{cut, nearest, quoted};
 use std::sync::Arc;
 
-const GROUP_KEYS: &[&str] = &["group", "setup", "tests"];
-const TEST_KEYS: &[&str] = &["description", "name", "expected-failure"];
+pub(super) const GROUP_KEYS: &[&str] = &["group", "setup", "tests"];
+pub(super) const TEST_KEYS: &[&str] = &["description", "name", "expected-failure"];
 
 /// The mapping of a group or a test.
 struct Mapping<'n> {

@@ -5,5 +5,9 @@ mod reader;
 mod scalar;
 mod writer;
 
+pub use reader::problems;
 pub(super) use reader::read;
 pub use writer::step_text;
+
+#[cfg(test)]
+mod json_schema;

@@ -15,7 +15,7 @@ use serde_json::{Map, Value};
 use std::path::Path;
 use std::sync::Arc;
 
-const SCRIPT_KEYS: &[&str] = &[
+pub(super) const SCRIPT_KEYS: &[&str] = &[
     "format",
     "setup",
     "description",
@@ -24,7 +24,7 @@ const SCRIPT_KEYS: &[&str] = &[
     "verdict",
 ];
 /// The keys that a step can have besides the arguments of its tool.
-const STEP_KEYS: &[&str] = &["wait_for", "wait_until_gone", "result", "lisp_errors"];
+pub(super) const STEP_KEYS: &[&str] = &["wait_for", "wait_until_gone", "result", "lisp_errors"];
 
 static TOOLS: Lazy<Vec<Tool>> = Lazy::new(step_tools);
 
@@ -52,6 +52,11 @@ pub fn read(path: &Path, bytes: &[u8]) -> Result<(Recording, ScriptPlaces), Vec<
         Some((recording, nodes)) => Ok((recording, ScriptPlaces { source, nodes })),
         None => Err(errors),
     }
+}
+
+/// The mistakes that the script at `path` would have with this `text`.
+pub fn problems(path: &Path, text: &str) -> Vec<Problem> {
+    read(path, text.as_bytes()).err().unwrap_or_default()
 }
 
 /// A method that returns nothing has noted an error.
