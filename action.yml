@@ -1,5 +1,5 @@
 name: llm-test
-description: Replay an Emacs package's UI tests, or merge the reports of their shards.
+description: Replay an Emacs package's UI tests, explore the package, or merge the reports of several jobs.
 inputs:
   shard:
     description: As in 2/3, the second of three parts. By default all tests run.
@@ -7,6 +7,12 @@ inputs:
   merge:
     description: With true, no test runs, and the reports of the other jobs become one.
     default: "false"
+  explore:
+    description: With true, no test runs, and generated keys look for crashes in the package.
+    default: "false"
+  emacs:
+    description: The command that starts Emacs with the package's dependencies, such as `eask emacs` or `eldev emacs`.
+    default: ""
   load:
     description: A Lisp file that registers the specs. By default they are those in llm-tests/.
     default: ""
@@ -34,6 +40,8 @@ runs:
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action" replay'
       env:
+        INPUT_EMACS: ${{ inputs.emacs }}
+        INPUT_EXPLORE: ${{ inputs.explore }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_LOAD: ${{ inputs.load }}
     - if: inputs.merge == 'true'
