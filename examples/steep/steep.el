@@ -49,6 +49,8 @@
   (interactive
    (list (completing-read "Add tea: " steep-menu
                           (lambda (tea) (not (assoc (car tea) steep--pot))) t)))
+  (unless (assoc name steep-menu)
+    (user-error "No tea was chosen"))
   (push (list name "dry") steep--pot)
   (steep--redraw))
 
