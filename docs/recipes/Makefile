@@ -1,9 +1,10 @@
-# With Eask or Eldev, this is `eask emacs` or `eldev emacs`.
 EMACS ?= emacs
+# With Eask or Eldev, make this `eask emacs` or `eldev emacs`. Do not put those in EMACS, which both tools read.
+UI_EMACS ?= $(EMACS)
 LLM_TEST ?= ../llm-test
 # The folders of dependencies that package-install has not installed, such as ../dash.el
 LOAD_PATH ?=
-RUN = $(EMACS) -Q --batch -f package-initialize $(addprefix -L ,$(LOAD_PATH)) -L $(LLM_TEST)/lisp -l llm-test
+RUN = $(UI_EMACS) -Q --batch -f package-initialize $(addprefix -L ,$(LOAD_PATH)) -L $(LLM_TEST)/lisp -l llm-test
 
 .PHONY: ui-test ui-explore ui-prune
 
