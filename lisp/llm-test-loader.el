@@ -153,7 +153,11 @@ With AS-IT-IS, compile nothing."
        ((and (llm-test--cargo) (file-writable-p module)) (llm-test--build module crate))
        (t (message "llm-test: the module is older than its source, and cargo %s"
                    (if (llm-test--cargo) "cannot replace it" "is missing"))))
-      (module-load module)))
+      (module-load module))
+    ;; Emacs 28 would spend a fifth of a run's own time on collecting the garbage of its requests.
+    (when noninteractive
+      (set-default-toplevel-value 'gc-cons-threshold
+                                  (max (default-toplevel-value 'gc-cons-threshold) 16000000))))
   (unless (equal (llm-test--module-version) llm-test-version)
     (user-error "This Emacs has loaded llm-test's module %s, but its Lisp is %s; restart Emacs"
                 (llm-test--module-version) llm-test-version)))

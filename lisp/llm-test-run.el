@@ -32,9 +32,6 @@ ENDED is non-nil once the work has ended."
 (defun llm-test--start-task (options names on-notice &optional read-specs)
   "Start the task that the plist OPTIONS describes, on the tests NAMES.
 ON-NOTICE and READ-SPECS are as in the struct that is returned."
-  ;; Each request leaves garbage, and Emacs 28 spends a fifth of a run's own time on collecting it.
-  (when noninteractive
-    (setq gc-cons-threshold (max gc-cons-threshold 16000000)))
   (let ((handle-of (lambda (name) (llm-test--entry-handle (get name 'llm-test--entry)))))
     (make-llm-test--task :handle (llm-test--module-start options (vconcat (mapcar handle-of names)))
                          :on-notice on-notice :read-specs read-specs

@@ -6,6 +6,8 @@ use std::collections::{HashMap, HashSet};
 /// How many of a description's words make the name, unless another description starts alike.
 const USUAL_WORDS: usize = 6;
 const MOST_WORDS: usize = 14;
+/// How many of a description's characters those words are taken from.
+const LONGEST_START: usize = 400;
 
 /// Gives each of `tests` that has no name the fewest first words that no other of its group has.
 pub fn assign<'t>(tests: impl Iterator<Item = &'t mut Test>) {
@@ -45,8 +47,15 @@ fn assign_in_group(tests: Vec<&mut Test>) {
 }
 
 fn first_words(test: &Test) -> Vec<String> {
-    let start: String = test.description.chars().take(400).collect();
-    let slug = slug(&start);
+    // This runs for every test at registration, so only the start of a description is read.
+    let text = &test.description;
+    let long_text = Some(text).filter(|text| text.len() > LONGEST_START);
+    let end = long_text.and_then(|text| text.char_indices().nth(LONGEST_START));
+    let start = &text[..end.map_or(text.len(), |(at, _)| at)];
+    let chunks = start
+        .split(' ')
+        .filter(|chunk| chunk.contains(char::is_alphanumeric));
+    let slug = slug(&Vec::from_iter(chunks.take(MOST_WORDS)).join(" "));
     let words = slug.split('-').filter(|word| !word.is_empty());
     let words = Vec::from_iter(words.take(MOST_WORDS).map(str::to_owned));
     if words.is_empty() {

@@ -260,9 +260,14 @@ impl Test {
 /// `text` in lower case, with each run of characters other than letters and digits as one `-`.
 pub fn slug(text: &str) -> String {
     let mut slug = String::new();
-    for c in text.trim().to_lowercase().nfc() {
-        let continues_letter = is_combining_mark(c) && slug.ends_with(char::is_alphabetic);
-        if c.is_alphanumeric() || continues_letter {
+    let mut lower = text.trim().to_lowercase();
+    // Normalising is slow, and leaves ASCII as it is.
+    if !lower.is_ascii() {
+        lower = lower.nfc().collect();
+    }
+    for c in lower.chars() {
+        let continues_letter = || is_combining_mark(c) && slug.ends_with(char::is_alphabetic);
+        if c.is_alphanumeric() || continues_letter() {
             slug.push(c);
         } else if !slug.ends_with('-') {
             slug.push('-');
