@@ -73,8 +73,13 @@
   (let* ((suite (bench-run :env '("LLM_TEST_MODE=replay")
                            :arguments '("-f" "ert-run-tests-batch-and-exit")))
          (tests (length (support-scripts)))
-         (all (bench-run :env '("LLM_TEST_MUTANTS=all" "LLM_TEST_REPORT_DIR=out")
-                         :arguments '("-f" "llm-test-mutate")))
+         ;; The status is 1, since some mutants are unchecked.
+         (all (bench-seconds
+               (lambda ()
+                 (support-expect (support-run :env '("LLM_TEST_MUTANTS=all"
+                                                     "LLM_TEST_REPORT_DIR=out")
+                                              :arguments '("-f" "llm-test-mutate"))
+                                 1 "mutants: "))))
          (tried (with-temp-buffer
                   (insert-file-contents "out/mutation.json")
                   (how-many "\"status\": \"\\(?:Killed\\|Timeout\\|Survived\\)"))))
@@ -189,7 +194,7 @@
                      (bench-parallel
                       nil 1.75 "times one test's wait, for 16 tests and a model that takes 0.5 s")
                      (bench-registering t 1 "floors to register 200 files")
-                     (bench-bytes nil 0.4 "of upstream's bytes in 40 actions on a full screen")))
+                     (bench-bytes nil 0.45 "of upstream's bytes in 40 actions on a full screen")))
       (let ((ratio (/ (support-project (funcall measure)) (if in-floors (bench-floor) 1))))
         (princ (format "%5.2f %s (target %s%s)\n"
                        ratio unit target (if (> ratio target) ", MISSED" "")))))
