@@ -12,7 +12,7 @@ pub fn agent_tools(allow_eval: bool, display: DisplayKind) -> Vec<Tool> {
     let mut tools = action_tools();
     tools.push(Tool {
         name: "look",
-        description: "Get the whole frame state, with the style of all text that is not plain.",
+        description: "Get the whole frame state, with all styles.",
         arguments: Vec::new(),
     });
     if display == DisplayKind::Graphical {
@@ -24,26 +24,26 @@ pub fn agent_tools(allow_eval: bool, display: DisplayKind) -> Vec<Tool> {
     }
     tools.push(Tool {
         name: "start-over",
-        description: "Drop all steps so far, as after a slip, and begin again in a fresh Emacs.",
+        description: "Drop all steps, and begin again in a fresh Emacs.",
         arguments: Vec::new(),
     });
     tools.push(check_tool());
     tools.push(Tool {
         name: "suggest-improvement",
-        description: "Note something that would confuse the package's users.",
+        description: "Note what would confuse users.",
         arguments: vec![prose("suggestion")],
     });
     tools.extend(review_tools());
     tools.push(Tool {
         name: "give-up",
-        description: "End the test as an error: the description cannot be tested here.",
+        description: "End the test: it cannot be done here.",
         arguments: vec![prose("reason")],
     });
     if display == DisplayKind::Terminal {
         // The argument is still read, but a model has no choice to be told of.
         let arguments = tools.iter_mut().flat_map(|tool| &mut tool.arguments);
         for argument in arguments.filter(|argument| argument.name == "display") {
-            argument.meaning = Some("terminal");
+            argument.meaning = None;
         }
     }
     if !allow_eval {
@@ -148,12 +148,12 @@ pub fn review_tools() -> Vec<Tool> {
     vec![
         Tool {
             name: "pass-test",
-            description: "End the test: checks have shown every expectation to hold.",
+            description: "End the test: every expectation holds.",
             arguments: vec![prose("reason")],
         },
         Tool {
             name: "fail-test",
-            description: "End the test: say what was expected and what was seen.",
+            description: "End the test: say what differs.",
             arguments: vec![prose("reason")],
         },
     ]
@@ -176,7 +176,7 @@ fn action_tools() -> Vec<Tool> {
     vec![
         Tool {
             name: "send-keys",
-            description: "Press keys, in kbd notation: C-x C-f, M-x, RET, TAB, SPC, <down>.",
+            description: "Press keys, in kbd notation: C-x C-f, RET, SPC, <down>.",
             arguments: vec![Argument::required("keys", Text)],
         },
         Tool {
@@ -186,32 +186,32 @@ fn action_tools() -> Vec<Tool> {
         },
         Tool {
             name: "run-command",
-            description: "Run an interactive command by name, as M-x does.",
+            description: "Run a command, as M-x does.",
             arguments: vec![Argument::required("command", Text)],
         },
         Tool {
             name: "eval-elisp",
-            description: "Evaluate Lisp in the selected window's buffer and print the last value.",
+            description: "Evaluate Lisp in the selected buffer, and print the last value.",
             arguments: vec![Argument::required("code", Text).longest(LONGEST_LISP)],
         },
         Tool {
             name: "sleep",
-            description: "Wait, at most 60 seconds. A check waits better.",
+            description: "Wait. A check waits better.",
             arguments: vec![Argument::required("seconds", Wait)],
         },
         Tool {
             name: "skip-time",
-            description: "Let up to a year pass at once. Timers run.",
+            description: "Let time pass at once. Timers run.",
             arguments: vec![Argument::required("seconds", Seconds)],
         },
         Tool {
             name: "paste",
-            description: "Paste from another application.",
+            description: "Paste text.",
             arguments: vec![Argument::required("text", Text)],
         },
         Tool {
             name: "focus",
-            description: "Give the focus to a frame (the first is 0), or away from Emacs.",
+            description: "Focus a frame (from 0), or another application.",
             arguments: vec![
                 Argument::optional("frame", Integer),
                 Argument::optional("away", Boolean),
@@ -224,8 +224,8 @@ fn action_tools() -> Vec<Tool> {
         },
         Tool {
             name: "click",
-            description: "Click on text, also in a menu, the menu bar or the tab bar, or on a row \
-                          and column of a window (the selected one by default). Follows links.",
+            description: "Click on text, also in a menu or a bar, or on a row and column of a \
+                          window. Follows links.",
             arguments: with_place([
                 Argument::optional("button", Integer).meaning("1 to 3"),
                 Argument::optional("count", Integer).meaning("2 for a double click"),
@@ -233,8 +233,7 @@ fn action_tools() -> Vec<Tool> {
         },
         Tool {
             name: "mouse",
-            description: "One part of a gesture, at a place as for click. A drag is press, move \
-                          and release.",
+            description: "One part of a drag or other gesture, placed as for click.",
             arguments: with_place([
                 Argument::required("action", Text)
                     .meaning("press, move, release, wheel-up or wheel-down"),
@@ -243,7 +242,7 @@ fn action_tools() -> Vec<Tool> {
         },
         Tool {
             name: "restart-emacs",
-            description: "Quit Emacs and start it again in the same home folder.",
+            description: "Restart Emacs in the same home folder.",
             arguments: Vec::new(),
         },
         Tool {
@@ -260,47 +259,44 @@ fn action_tools() -> Vec<Tool> {
 fn check_tool() -> Tool {
     Tool {
         name: "check",
-        description: "Prove one expectation. Waits until all the evidence that you give is true \
-                      at once, and answers HOLDS or FAILS. Texts are literal and case-sensitive. \
+        description: "Prove one expectation. Waits until all its evidence is true at once, and \
+                      answers HOLDS or FAILS. Texts are literal and case-sensitive. \
                       Most checks are like {\"expectation\": \"fig is chosen\", \"rows\": \
                       [\"fig\", \"plum\"], \"pin\": true}.",
         arguments: vec![
-            Argument::required("expectation", Text).meaning("What this proves, in a few words"),
+            Argument::required("expectation", Text).meaning("What it proves, briefly"),
             Argument::optional("rows", Texts)
                 .meaning("Whole consecutive rows of one window, header line included"),
             Argument::optional("pin", Boolean).meaning(
                 "Also keep how the rows look. The result marks «a:a style», fill → and cursor ‸",
             ),
             Argument::optional("shows", Text)
-                .meaning("Text on the screen, where a line that wraps is joined"),
-            Argument::optional("hides", Text).meaning("Text that is nowhere on the screen"),
+                .meaning("Text on the screen; wrapped lines are joined"),
+            Argument::optional("hides", Text).meaning("Text that is not on it"),
             Argument::optional("in_order", Texts)
-                .meaning("Two or more texts that one window's body shows in this order"),
+                .meaning("Texts that one window shows in this order"),
             Argument::optional("matches", Text).meaning(
                 "A regular expression (Rust's) for a window's rows; ^ and $ match at each",
             ),
             Argument::optional("lacks", Text).meaning("One that must not match"),
-            Argument::optional("highlighted", Text)
-                .meaning("Text inside a highlight, such as the chosen candidate"),
-            Argument::optional("styled", Text).meaning("Text that is all drawn in face or style"),
-            Argument::optional("face", Text).meaning("A face's name"),
+            Argument::optional("highlighted", Text).meaning("Text inside a highlight"),
+            Argument::optional("styled", Text).meaning("Text drawn in face or style"),
+            Argument::optional("face", Text),
             Argument::optional("style", Text).meaning(
                 "Some of [not] bold, italic, underline, strike-through, inverse; foreground or \
                  background with #rrggbb or default. For styled or highlighted",
             ),
-            Argument::optional("plain", Text).meaning("Text drawn as the default face is now"),
+            Argument::optional("plain", Text).meaning("Text in the default face"),
             Argument::optional("cursor_line", Text).meaning("Text on the cursor's line"),
             Argument::optional("cursor", Text).meaning("box, bar, underline, hollow or hidden"),
             Argument::optional("window", Integer)
-                .meaning("Look only in this window; the minibuffer's number follows the last"),
+                .meaning("Only this window; the minibuffer follows the last"),
             Argument::optional("elisp", Text)
-                .meaning("A form without side effects that returns non-nil")
+                .meaning("A pure form that returns non-nil")
                 .longest(LONGEST_LISP),
-            Argument::optional("survives", Boolean)
-                .meaning("The last action neither hung nor signalled, but for a user-error"),
-            Argument::optional("faster_than", Seconds)
-                .meaning("Seconds that the last action may take"),
-            Argument::optional("timeout", Wait).meaning("Seconds to wait; 2 by default"),
+            Argument::optional("survives", Boolean).meaning("No hang or crash in the last action"),
+            Argument::optional("faster_than", Seconds).meaning("Most seconds for the last action"),
+            Argument::optional("timeout", Wait).meaning("Seconds; 2 by default"),
         ],
     }
 }
