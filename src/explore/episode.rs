@@ -11,7 +11,7 @@ use crate::step::{Action, Log, Status, Stop};
 use crate::test_env::Overrides;
 use fastrand::Rng;
 use serde_json::json;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -40,9 +40,10 @@ pub struct Sighting {
 /// What one episode has done and seen.
 #[derive(Default)]
 pub struct EpisodeResult {
-    /// How many actions were generated, and how many moves have run a command of the package.
+    /// How many actions were generated.
     pub actions: usize,
-    pub commands: usize,
+    /// The package's commands that moves have run.
+    pub commands: BTreeSet<String>,
     pub sightings: Vec<Sighting>,
     /// The package's command in which the episode has ended in a hang.
     pub hanging_command: Option<String>,
@@ -123,7 +124,7 @@ impl ExploredPackage {
             } else {
                 SUSPECT_TIME
             }));
-            episode.result.commands += usize::from(chosen.command.is_some());
+            episode.result.commands.extend(chosen.command.clone());
             episode.command = chosen.command.or(episode.command);
             for action in chosen.actions.iter().take(budget - episode.result.actions) {
                 episode.result.actions += usize::from(goes_on);

@@ -130,6 +130,31 @@ pub struct Inventory {
 }
 
 impl Inventory {
+    /// A line that says how many commands are among those that were `run`, and names some others.
+    /// A run without findings means little if it has never entered the package's mode.
+    pub fn reach(&self, run: &BTreeSet<String>) -> Option<String> {
+        const MOST_NAMED: usize = 8;
+        let commands = self
+            .commands
+            .iter()
+            .filter(|command| command.mode.is_none());
+        let (used, unused): (Vec<&str>, Vec<&str>) = commands
+            .map(|command| command.definition.name.as_str())
+            .partition(|name| run.contains(*name));
+        let all = used.len() + unused.len();
+        let mut line = format!("llm-test: {} of {all} commands were run", used.len());
+        if !unused.is_empty() {
+            let more = if unused.len() > MOST_NAMED {
+                " and others"
+            } else {
+                ""
+            };
+            let named = unused[..unused.len().min(MOST_NAMED)].join(", ");
+            line += &format!("; not {named}{more}");
+        }
+        (all > 0).then_some(line)
+    }
+
     /// Loads `libraries` in a child of `env`. With `needs_all`, each of them must load.
     pub fn take(
         env: &TestEnv,

@@ -184,6 +184,7 @@ impl<'e> Exploration<'e> {
             self.tell_undefined_keys(&mut tally)?;
         }
         remarks.extend(self.package.inventory.remarks());
+        remarks.extend(self.package.inventory.reach(&commands));
         if unsteady > 0 {
             remarks.push(format!(
                 "llm-test: {unsteady} more did not come again in a fresh Emacs, and are left out"
@@ -198,7 +199,7 @@ impl<'e> Exploration<'e> {
                     TaskEnding::UNFINISHED
                 }
             }
-            0 if commands == 0 => {
+            0 if commands.is_empty() => {
                 remarks.push(ExploreFailure::NothingUsed.to_string());
                 TaskEnding::UNFINISHED
             }

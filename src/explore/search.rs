@@ -7,7 +7,7 @@ use super::start::Start;
 use crate::step::Stop;
 use crate::task::{TaskContext, time_left};
 use fastrand::Rng;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -24,8 +24,8 @@ const MOST_SIGHTINGS: usize = 3;
 #[derive(Default)]
 pub struct SearchResult {
     pub actions: usize,
-    /// How many moves have run a command of the package.
-    pub commands: usize,
+    /// The package's commands that moves have run.
+    pub commands: BTreeSet<String>,
     /// For each cause, the shortest first.
     pub sightings: BTreeMap<Cause, Vec<Sighting>>,
     pub remarks: Vec<String>,
@@ -92,7 +92,7 @@ impl Search<'_> {
                     Err(stop) => return Err(stop.into()),
                 };
                 found.actions += episode.actions;
-                found.commands += episode.commands;
+                found.commands.extend(episode.commands);
                 hanging.extend(episode.hanging_command);
                 episode
                     .sightings

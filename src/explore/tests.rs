@@ -318,3 +318,12 @@ fn coverage_counts_a_key_only_if_it_was_pressed_for_its_command() {
         ]
     );
 }
+
+#[test]
+fn a_run_names_the_commands_that_it_has_not_reached() {
+    let line = inventory().reach(&["pk".to_owned()].into()).unwrap();
+    assert!(
+        line.starts_with("llm-test: 1 of 5 commands were run; not pk-"),
+        "{line}"
+    );
+}
