@@ -164,10 +164,13 @@ With HIDES, offer what it took away."
                    nil nil offers))))
 
 (defun llm-test--marked-rows ()
-  "Return a vector of the rows in the region, if it reaches past the end of one."
+  "Return a vector of the rows in the region, if it holds whole ones."
   (when (use-region-p)
-    (let ((text (buffer-substring-no-properties (region-beginning) (region-end))))
-      (and (string-search "\n" text)
+    (let ((text (buffer-substring-no-properties (region-beginning) (region-end)))
+          (is-at (lambda (position test) (save-excursion (goto-char position) (funcall test)))))
+      (and (or (string-search "\n" text)
+               (and (funcall is-at (region-beginning) #'bolp)
+                    (funcall is-at (region-end) (lambda () (looking-at-p " *$")))))
            (vconcat (split-string (string-remove-suffix "\n" text) "\n"))))))
 
 (defun llm-test-add-check (text &optional hides)

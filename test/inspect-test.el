@@ -140,12 +140,18 @@
    "M-x llm-test-inspect RET" '(:shows ">  2 check")
    "t" '(:shows ">  1 send-keys" :matches "c check +u undo")
    "k <f5> C-]" '(:matches "^Total: 2")
-   "M-< C-n C-n C-SPC C-n C-n c" '(:shows ">  3 check \"shows Total: 1\"")
+   "M-< C-n C-n C-SPC C-n C-n c" '(:shows ">  3 check \"pins Total: 1\"")
    "n d" '(:shows ">  4 check" :hides "slip") "f" '(:shows "Recorded") "q")
   (should (equal (inspect-test-steps)
                  '("send-keys: <f5>  # Once." "send-keys: <f5>" "rows:" "\"Total: 1\""
                    "\"Total: 2‸\"" "pin: marked" "shows: 'Total: 2'" "timeout: 0"
                    "send-keys: <f5>" "shows: 'Total: 3'"))))
+
+(support-deftest inspect-pins-a-row-that-is-marked-up-to-its-end
+  (inspect-test-package '(1+ n))
+  (inspect-test-play
+   "M-x llm-test-record-by-hand RET" '(:shows "0 start") "t e a" '(:shows "type-text \"tea")
+   "C-] M-< C-n C-SPC C-e c" '(:shows "2 check \"pins tea\"") "q"))
 
 (provide 'inspect-test)
 ;;; inspect-test.el ends here

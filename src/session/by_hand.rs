@@ -110,7 +110,7 @@ fn pinned_check(rows: &[MarkedRow]) -> Option<Check> {
     let first = texts.iter().find(|text| !text.trim().is_empty())?;
     Some(Check {
         expectation: format!(
-            "shows {}",
+            "pins {}",
             cut(&Vec::from_iter(first.split_whitespace()).join(" "), 60)
         ),
         evidence: vec![Evidence::Rows(WantedRows::ToPin(texts))],
