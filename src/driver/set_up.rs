@@ -8,6 +8,9 @@ use crate::step::{Log, Status, Stop};
 use screen::StyleLetters;
 use std::sync::Arc;
 
+const LOAD_PATH_ADVICE: &str = "The test's Emacs has the load path of the Emacs that runs it. In \
+    batch, add a dependency with -f package-initialize, or with -L FOLDER, before -l llm-test.";
+
 /// Why a driver did not open.
 #[derive(Debug)]
 pub struct OpenError {
@@ -121,6 +124,9 @@ impl Driver {
         }
         let snapshot = &self.screen.snapshot;
         match reply {
+            ProbeReply::Error { text, .. } if text.contains("Cannot open load file") => Some(
+                format!("Set-up signalled an error in {text}\n{LOAD_PATH_ADVICE}"),
+            ),
             ProbeReply::Error { text, .. } => Some(format!("Set-up signalled an error in {text}")),
             ProbeReply::Waiting => {
                 // A function that reads one key asks in the echo area.

@@ -9,7 +9,10 @@ pub fn run(job: &Job, file: &RecordingFile) -> TestResult {
     let env = &job.env;
     let recording = match env.read_recording(file) {
         Ok(recording) => recording,
-        Err(stop) => return job.without_recording(&stop.to_string()),
+        Err(stop) => {
+            return job
+                .without_recording(&format!("{stop}\nMend the file, or record the test again."));
+        }
     };
     let mut result = result_of(job, &recording, env.replay(&recording));
     if !result.is_expected() && result.mismatch().is_some() {
