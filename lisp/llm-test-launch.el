@@ -125,8 +125,10 @@ Otherwise it spends as long on collecting garbage as on starting.")
 
 (defun llm-test--holds-home-p (folder)
   "Return non-nil if FOLDER is the user's home folder, or a folder above that."
-  (string-prefix-p (file-name-as-directory (file-truename folder))
-                   (file-name-as-directory (file-truename "~"))))
+  (or (file-equal-p folder "~")
+      ;; A build may point HOME into the project, so only the account's own home counts here.
+      (let ((own (expand-file-name (concat "~" (user-real-login-name)))))
+        (and (file-directory-p own) (file-in-directory-p own folder)))))
 
 (defun llm-test--package-folders (root)
   "Return the folders in which the package in the folder ROOT has its libraries."

@@ -225,7 +225,8 @@
 (support-deftest mcp-refuses-to-serve-the-home-folder
   (support-expect (support-run :env (list (concat "HOME=" default-directory))
                                :arguments '("-f" "llm-test-mcp"))
-                  2 "holds your home folder" "--chdir"))
+                  2 "holds your home folder" "--chdir")
+  (support-expect (support-run :arguments '("--chdir" "/" "-f" "llm-test-mcp")) 2 "--chdir"))
 
 (provide 'mcp-test)
 ;;; mcp-test.el ends here

@@ -124,7 +124,7 @@ impl ScriptReader<'_, '_> {
         let (key, node) = pairs.last()?;
         if !is_key(key, "verdict") {
             let place = entries.get("verdict").map_or(root.place, |node| node.place);
-            let message = "the last key must be `verdict`; end the script with `verdict: passed`";
+            let message = "the last key must be `verdict`; add it, unless the file was cut short";
             return self.0.error(place, message);
         }
         Some(self.0.known_name("verdict", node, &["passed", "failed"])? == "passed")
