@@ -136,12 +136,22 @@
   (pcase-dolist (`(,format . ,summary) '(("recording-1" "2 replayed" "1 expected failures")
                                          ("recording-1-examples" "3 replayed")
                                          ("recording-2" "2 replayed" "1 expected failures")
-                                         ("recording-3" "4 replayed" "1 expected failures")))
+                                         ("recording-3" "5 replayed" "1 expected failures")))
     (copy-directory (expand-file-name (concat "test/formats/" format) support-root) format)
     (apply #'support-expect
            (support-run :env `("LLM_TEST_MODE=replay" ,(concat "LLM_TEST_SPECS=" format))
                         :arguments '("-f" "ert-run-tests-batch-and-exit"))
            0 summary)))
+
+(support-deftest replay-only-a-script-gets-a-clients-frame
+  (pcase-dolist (`(,format . ,has-client) '(("recording-2" . nil) ("recording-3" . t)))
+    (copy-directory (expand-file-name (concat "test/formats/" format) support-root) format)
+    (support-expect (support-run :env `("LLM_TEST_MODE=replay" "LLM_TEST_REPORT_DIR=out"
+                                        ,(concat "LLM_TEST_SPECS=" format))
+                                 :arguments '("-f" "ert-run-tests-batch-and-exit"))
+                    0)
+    ;; The mode line marks a client's frame.
+    (should (eq (and (string-search "UUU:@" (support-read "out/index.html")) t) has-client))))
 
 (support-deftest replay-path-of-the-project-stays-text-wherever-it-is-put-back
   (let* ((top default-directory)
