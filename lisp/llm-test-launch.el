@@ -11,6 +11,7 @@
 
 (require 'seq)
 (require 'subr-x)
+(require 'llm-test-confine)
 (require 'llm-test-settings)
 
 (defconst llm-test--prelude
@@ -158,7 +159,9 @@ FACTS is the module's plist for the test."
           :start-time (and (plist-get facts :now) (llm-test--seconds (plist-get facts :now) zone))
           :fixture-time (llm-test--seconds llm-test--fixture-time zone)
           :load-path-front (vconcat (plist-get keywords :extra-load-path) front)
-          :load-path-back (vconcat back (plist-get keywords :last-load-path))
+          ;; A confined child may read all of its load path, so it gets only what was asked for.
+          :load-path-back (vconcat back (unless (llm-test--confine-p)
+                                          (plist-get keywords :last-load-path)))
           :package-autoloads (vconcat (llm-test--package-autoloads))
           :withheld-variables (llm-test--withheld-variables environment)
           :init-forms (and forms (mapconcat #'llm-test--print forms "\n")))))

@@ -230,7 +230,8 @@ and the list INIT-FORMS is evaluated there.  ENV lists the names of
 environment variables to pass on, or NAME=value strings.
 
 Interactively, EXTRA-LOAD-PATH is the package's folder, which holds DIRECTORY,
-and the `lisp' folder there.  If it is not given, those two are searched last."
+and the `lisp' folder there.  If it is not given, a child that is not confined
+searches those two last."
   (interactive
    (let ((folder (llm-test--folder (llm-test--read-folder "Register the specs in: "))))
      (cons folder (llm-test--spec-keywords folder))))
@@ -242,10 +243,9 @@ and the `lisp' folder there.  If it is not given, those two are searched last."
     (llm-test--refuse ":init-forms must be a list of forms"))
   (let* ((folders (append (llm-test--strings :extra-load-path extra-load-path)
                           (llm-test--strings :load-path (plist-get keywords :load-path))))
-         (project (llm-test--project-of (llm-test--folder directory)))
-         ;; A confined child may read all of its load path.
-         (last-folders (unless (or folders (llm-test--holds-home-p project))
-                         (llm-test--package-folders project)))
+         (last-folders (unless folders
+                         (llm-test--package-folders
+                          (llm-test--project-of (llm-test--folder directory)))))
          (names (llm-test--register (llm-test--folder directory)
                                     (list :provider provider :init-forms init-forms
                                           :env (llm-test--strings :env env)
