@@ -125,7 +125,9 @@ the keys of the alist SKIPPED are left out.  PREFIX leads to MAP."
   (cond ((not (string-suffix-p "-mode" (symbol-name command))) nil)
         ((boundp command) "minor")
         ((or (eq (get command 'mode-class) 'special)
-             (provided-mode-derived-p command 'special-mode 'comint-mode 'compilation-mode))
+             (provided-mode-derived-p command 'special-mode)
+             (provided-mode-derived-p command 'comint-mode)
+             (provided-mode-derived-p command 'compilation-mode))
          "special")
         (t "major")))
 
