@@ -55,6 +55,11 @@
   (explore-test-package '(user-error "Unmark first"))
   (support-expect (explore-test-replay) 0 "1 results as expected"))
 
+(support-deftest explore-loads-a-package-whose-variables-have-no-prefix
+  (explore-test-package '(car pk-marked) '(defvar file nil) '(defvar name nil)
+                        '(defvar inventory nil))
+  (support-expect (explore-test-run) 1 "pk.el:4: error: " "findings: 1 new"))
+
 (support-deftest explore-hang-exit-and-late-error-are-found-and-replay
   (pcase-dolist (`(,body . ,headline)
                  '(((while t) . "pk.el:4: hang: ")

@@ -49,6 +49,10 @@
              collect (let-alist mutant
                        (list .replacement (car (split-string .statusReason ":")))))))
 
+(support-deftest mutation-loads-a-package-whose-variables-have-no-prefix
+  (mutation-test-prepare mutation-test-page "(defvar file nil) (defvar source nil)")
+  (support-expect (mutation-test-run) 1 "\npk.el:5:1: unchecked: drop a form\n"))
+
 (support-deftest mutation-gives-each-class-and-writes-to-no-source
   (mutation-test-prepare (append mutation-test-page '("(setq-local pk-idle 1)"))
                          "(defun pk-unused () (ding))")

@@ -160,11 +160,11 @@
           :places (vconcat (nreverse places))
           :mutants (vconcat (nreverse mutants)))))
 
-(defun llm-test-probe--survey (file)
-  "Return the module's plist for the Lisp FILE, after loading it for its macros."
-  (ignore-errors (load file nil t t))
+(defun llm-test-probe--survey (probe-file)
+  "Return the module's plist for PROBE-FILE, after loading it for its macros."
+  (ignore-errors (load probe-file nil t t))
   (with-temp-buffer
-    (insert-file-contents file)
+    (insert-file-contents probe-file)
     (when (re-search-forward "[^\0-\x10ffff]" nil t)
       (error "Line %d holds a byte that is no text" (line-number-at-pos)))
     (llm-test-probe--survey-buffer)))

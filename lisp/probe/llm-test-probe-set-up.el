@@ -48,77 +48,83 @@ The module refuses a file that is another copy than the project's.")
           (when source
             (push (directory-file-name (file-name-directory source)) load-path)))))))
 
-(defun llm-test-probe--require (name)
-  "Load the library NAME, from the project if only an orphaned .elc is found."
-  (let* ((feature (intern name))
-         (own (llm-test-probe--project-source name))
-         (found (and own (locate-library name))))
-    (require feature (and found (not (llm-test-probe--source-beside found)) own))
-    (llm-test-probe--note-library name (and own (symbol-file feature 'provide)))))
+(defun llm-test-probe--require (probe-name)
+  "Load the library PROBE-NAME.
+Take it from the project if only an orphaned .elc is found."
+  (let* ((probe-feature (intern probe-name))
+         (probe-own (llm-test-probe--project-source probe-name))
+         (probe-found (and probe-own (locate-library probe-name))))
+    (require probe-feature
+             (and probe-found (not (llm-test-probe--source-beside probe-found)) probe-own))
+    (llm-test-probe--note-library probe-name (and probe-own (symbol-file probe-feature 'provide)))))
 
-(defun llm-test-probe--set-up-part (name function)
-  "Call FUNCTION, and say of an error that it came in NAME, and in which file."
+(defun llm-test-probe--set-up-part (probe-name probe-function)
+  "Call PROBE-FUNCTION.
+Say of an error that it came in PROBE-NAME, and in which file."
   (condition-case problem
-      (funcall function)
+      (funcall probe-function)
     (error
      (let ((file (plist-get (llm-test-probe--find-signal problem) :file)))
        (throw 'llm-test-probe--answer
               (llm-test-probe--error-reply
-               problem (format "%s%s: " name (if file (concat ", while loading " file) ""))))))))
+               problem (format "%s%s: " probe-name
+                               (if file (concat ", while loading " file) ""))))))))
 
-(defun llm-test-probe--set-up-code (origin code)
-  "Evaluate the forms in CODE, which came from ORIGIN."
-  (dolist (form (llm-test-probe--set-up-part origin (lambda () (llm-test-probe--read code))))
+(defun llm-test-probe--set-up-code (probe-origin probe-code)
+  "Evaluate the forms in PROBE-CODE, which came from PROBE-ORIGIN."
+  (dolist (probe-form (llm-test-probe--set-up-part
+                       probe-origin (lambda () (llm-test-probe--read probe-code))))
     (llm-test-probe--set-up-part
-     (format "%s, in the form %s" origin
+     (format "%s, in the form %s" probe-origin
              (let ((print-length 3) (print-level 2) (print-escape-newlines t))
-               (prin1-to-string form)))
-     (lambda () (eval form t)))))
+               (prin1-to-string probe-form)))
+     (lambda () (eval probe-form t)))))
 
-(defun llm-test-probe--carry-out (part)
-  "Carry out PART of a test's set-up."
-  (let ((feature (plist-get part :feature)))
+(defun llm-test-probe--carry-out (probe-part)
+  "Carry out PROBE-PART of a test's set-up."
+  (let ((probe-feature (plist-get probe-part :feature)))
     (cond
-     (feature
-      (llm-test-probe--set-up-part (concat "requires, for " feature)
-                                   (lambda () (llm-test-probe--require feature))))
-     ((plist-get part :function)
-      (let ((function (intern (plist-get part :function))))
-        (autoload function (plist-get part :library))
-        (llm-test-probe--set-up-part "the probe"
-                                     (lambda () (funcall function (plist-get part :argument))))))
-     ((plist-get part :libraries)
-      (mapc (lambda (name)
-              (llm-test-probe--set-up-part (concat "autoloads, for " name)
-                                           (lambda () (llm-test-probe--autoload name))))
-            (plist-get part :libraries)))
-     (t (llm-test-probe--set-up-code (plist-get part :origin) (plist-get part :code))))))
+     (probe-feature
+      (llm-test-probe--set-up-part (concat "requires, for " probe-feature)
+                                   (lambda () (llm-test-probe--require probe-feature))))
+     ((plist-get probe-part :function)
+      (let ((probe-function (intern (plist-get probe-part :function))))
+        (autoload probe-function (plist-get probe-part :library))
+        (llm-test-probe--set-up-part
+         "the probe" (lambda () (funcall probe-function (plist-get probe-part :argument))))))
+     ((plist-get probe-part :libraries)
+      (mapc (lambda (probe-name)
+              (llm-test-probe--set-up-part (concat "autoloads, for " probe-name)
+                                           (lambda () (llm-test-probe--autoload probe-name))))
+            (plist-get probe-part :libraries)))
+     (t (llm-test-probe--set-up-code (plist-get probe-part :origin)
+                                     (plist-get probe-part :code))))))
 
-(defun llm-test-probe--as-init-file (parts)
-  "Carry out the PARTS of a set-up, and run the hooks that follow an init file."
+(defun llm-test-probe--as-init-file (probe-parts)
+  "Carry out a set-up's PROBE-PARTS, then the hooks that follow an init file."
   ;; The functions that these hooks had have run already.
   (setq after-init-hook nil emacs-startup-hook nil)
   (let ((after-init-time nil))
-    (mapc #'llm-test-probe--carry-out parts))
-  (dolist (hook '(after-init-hook emacs-startup-hook))
-    (llm-test-probe--set-up-part (symbol-name hook) (lambda () (run-hooks hook)))))
+    (mapc #'llm-test-probe--carry-out probe-parts))
+  (dolist (probe-hook '(after-init-hook emacs-startup-hook))
+    (llm-test-probe--set-up-part (symbol-name probe-hook) (lambda () (run-hooks probe-hook)))))
 
-(defun llm-test-probe--set-up (request)
-  "Set the child up as REQUEST asks."
-  (let ((projects (mapcar #'file-name-as-directory (plist-get request :projects))))
-    (setq llm-test-probe--source-folders (append (plist-get request :source-folders) nil)
-          load-path (append (plist-get request :load-path-front)
+(defun llm-test-probe--set-up (probe-request)
+  "Set the child up as PROBE-REQUEST asks."
+  (let ((probe-projects (mapcar #'file-name-as-directory (plist-get probe-request :projects))))
+    (setq llm-test-probe--source-folders (append (plist-get probe-request :source-folders) nil)
+          load-path (append (plist-get probe-request :load-path-front)
                             load-path
-                            (plist-get request :load-path-back)
+                            (plist-get probe-request :load-path-back)
                             nil))
     ;; Each file puts its package first on the load path, where the project must be.
     (let ((load-path load-path))
-      (mapc (lambda (file) (ignore-errors (load file nil t t)))
-            (plist-get request :package-autoloads)))
-    (mapc #'llm-test-probe--prefer-sources projects)
+      (mapc (lambda (probe-file) (ignore-errors (load probe-file nil t t)))
+            (plist-get probe-request :package-autoloads)))
+    (mapc #'llm-test-probe--prefer-sources probe-projects)
     (if (memq 'daemon llm-test-probe--traits)
-        (llm-test-probe--as-init-file (plist-get request :parts))
-      (mapc #'llm-test-probe--carry-out (plist-get request :parts))))
+        (llm-test-probe--as-init-file (plist-get probe-request :parts))
+      (mapc #'llm-test-probe--carry-out (plist-get probe-request :parts))))
   ;; A user who has the package compiled never sees these.
   (when (string-match-p "\\.el: Warning: " (or (current-message) ""))
     (message nil))
@@ -140,14 +146,14 @@ has the package compiled never sees that."
           :zone (format-time-string "%Z %z" 1579089600)
           :locale (or (car (delq nil (delete "" locales))) "C"))))
 
-(defun llm-test-probe--run-kill-hooks ()
+(defun llm-test-probe--run-kill-hooks (_request)
   "Run `kill-emacs-hook'.  As when Emacs quits, an error stops only its function."
   ;; That would close the clients' frames, before the probe could report.
   (remove-hook 'kill-emacs-hook 'server-force-stop)
   (run-hook-wrapped 'kill-emacs-hook
-                    (lambda (function)
+                    (lambda (probe-function)
                       (condition-case problem
-                          (funcall function)
+                          (funcall probe-function)
                         (error (llm-test-probe--note-shown-error problem "kill-emacs-hook: ")))
                       nil)))
 
