@@ -108,10 +108,10 @@ Emacs 28 may be built without `json-serialize'."
 Only real input makes a terminal's keyboard the current one, with its keymaps."
   (let ((probe-mark (vector llm-test-probe--end-mark)))
     (define-key special-event-map probe-mark
-      (lambda ()
-        (interactive)
-        (define-key special-event-map probe-mark nil)
-        (funcall callback)))
+                (lambda ()
+                  (interactive)
+                  (define-key special-event-map probe-mark nil)
+                  (funcall callback)))
     (llm-test-probe--send (list :echo (concat bytes probe-mark)) terminal)))
 
 (provide 'llm-test-probe-wire)
