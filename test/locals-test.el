@@ -29,7 +29,7 @@
                        (directory-files (expand-file-name "probe" support-lisp) t "\\.el\\'"))))
     (cl-remove-if (lambda (name)
                     (or (not (symbolp name)) (special-variable-p name)
-                        (string-match-p "\\`[&_]\\|probe-\\|-.*-" (symbol-name name))))
+                        (string-match-p "\\`[&_]\\|probe-" (symbol-name name))))
                   (delete-dups (locals-test-bound-in forms)))))
 
 (defun locals-test-package (names)
@@ -75,11 +75,11 @@ Its `pk-look' adds to the file hidden those that a caller has bound."
     (should-not (delete-dups (split-string (support-read "hidden"))))))
 
 (support-deftest locals-hide-no-variable-on-a-terminal
-                 (locals-test-play))
+  (locals-test-play))
 
 (support-deftest locals-hide-no-variable-in-a-graphical-daemon
-                 (support-need-x)
-                 (locals-test-play "display: graphical" "daemon: true" "now: 2031-03-04 09:00"))
+  (support-need-x)
+  (locals-test-play "display: graphical" "daemon: true" "now: 2031-03-04 09:00"))
 
 (provide 'locals-test)
 ;;; locals-test.el ends here
