@@ -59,7 +59,7 @@ impl FoundTest {
             Err(error) if error.kind() == ErrorKind::NotFound => self.spec.clone(),
             Err(error) => return Err(format!("{name} cannot be read: {error}")),
             Ok(bytes) => {
-                let (old, _) =
+                let old =
                     decode(&bytes).map_err(|problem| format!("{name}: {}", problem.message))?;
                 format!("{old}---\n{}", self.spec)
             }

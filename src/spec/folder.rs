@@ -141,8 +141,7 @@ impl FileContents {
         bytes: &[u8],
         check_lisp: LispCheck,
     ) -> Result<(), Problem> {
-        let (text, encoding_warning) = source::decode(bytes)?;
-        self.warnings.extend(encoding_warning);
+        let text = source::decode(bytes)?;
         let mut documents = yaml::parse(&text)?;
         documents.retain(|document| !matches!(document.kind, NodeKind::Null(_)));
         if documents.is_empty() {

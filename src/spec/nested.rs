@@ -41,7 +41,7 @@ fn subfolders(folder: &Path) -> Vec<PathBuf> {
 }
 
 fn looks_like_a_spec(file: &Path) -> bool {
-    let Ok((text, _)) = source::read(file).and_then(|bytes| source::decode(&bytes)) else {
+    let Ok(text) = source::read(file).and_then(|bytes| source::decode(&bytes)) else {
         return false;
     };
     let text = text.to_lowercase();

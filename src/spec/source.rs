@@ -2,18 +2,13 @@
 
 use super::positions::{self, Position};
 use crate::text::relative;
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::UTF_8;
 use once_cell::sync::OnceCell;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 /// The most bytes of a spec or a script.
 pub const MAX_FILE_BYTES: u64 = 1 << 20;
-
-/// The top-level domain that tells the detector to lean towards Windows-1252. A spec has few
-/// letters outside ASCII to go by, and without this `naïve` is read as `naīve`, and `£` as `Ł`.
-const WESTERN_HINT: &[u8] = b"us";
 
 /// A spec file and its decoded text.
 #[derive(Debug, PartialEq)]
@@ -100,43 +95,21 @@ pub fn too_large() -> Problem {
     Problem::new(Position::START, message)
 }
 
-/// The text with `\n` line ends, and a warning if its encoding was a guess.
-pub fn decode(bytes: &[u8]) -> Result<(String, Option<Problem>), Problem> {
+/// The text of UTF-8, or of UTF-16 with a byte-order mark, with `\n` line ends.
+pub fn decode(bytes: &[u8]) -> Result<String, Problem> {
     // A byte-order mark overrides the encoding that `decode` is called on.
-    let (text, encoding, is_malformed) = detect_encoding(bytes).decode(bytes);
-    let name = encoding.name();
-    if is_malformed {
-        let position = first_position(&text, |c| c == char::REPLACEMENT_CHARACTER);
-        let message = format!("this is not valid {name}; save the file as UTF-8");
-        return Err(Problem::new(position, message));
-    }
-    let is_unicode = [UTF_8, UTF_16LE, UTF_16BE].contains(&encoding);
-    let warning = (!is_unicode).then(|| {
-        let position = first_position(&text, |c| !c.is_ascii());
-        let message =
-            format!("this is not UTF-8, so the file was read as {name}; save it as UTF-8");
-        Problem::new(position, message)
-    });
-    Ok((normalize(&text), warning))
-}
-
-fn detect_encoding(bytes: &[u8]) -> &'static Encoding {
-    match bytes {
-        // YAML's own rule for UTF-16 without a byte-order mark, which the detector never guesses.
-        [1..=127, 0, ..] => UTF_16LE,
-        [0, 1..=127, ..] => UTF_16BE,
-        _ => {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(bytes, true);
-            detector.guess(Some(WESTERN_HINT), Utf8Detection::Allow)
-        }
-    }
-}
-
-/// The position of the first character of `text` that `is_wanted`.
-fn first_position(text: &str, is_wanted: fn(char) -> bool) -> Position {
-    let offset = text.find(is_wanted).unwrap_or(0);
-    Position::after(&text[..offset])
+    let (text, encoding, is_malformed) = UTF_8.decode(bytes);
+    let text = normalize(&text);
+    // UTF-16 without its mark is valid UTF-8 in which every other character is NUL.
+    let is_misread = |c| c == '\0' || (is_malformed && c == char::REPLACEMENT_CHARACTER);
+    let Some(offset) = text.find(is_misread) else {
+        return Ok(text);
+    };
+    let message = format!(
+        "this is not valid {}; save the file as UTF-8",
+        encoding.name()
+    );
+    Err(Problem::new(Position::after(&text[..offset]), message))
 }
 
 /// `text` with `\n` line ends, and without the marks that editors and `cat` leave in a file.

@@ -4,7 +4,7 @@ use super::folder::FileContents;
 use super::*;
 use crate::step::Fixture;
 use crate::text::indent;
-use encoding_rs::{Encoding, KOI8_R, WINDOWS_1251, WINDOWS_1252};
+use encoding_rs::{ISO_8859_15, KOI8_R};
 use proptest::prelude::*;
 use screen::samples::seeded;
 use std::path::Path;
@@ -98,55 +98,25 @@ fn the_case_of_keys_makes_no_difference() {
 }
 
 #[test]
-fn utf8_and_utf16_are_read_without_a_warning() {
-    for text in [CLEAN, &format!("\u{feff}{CLEAN}")] {
-        let little_endian = utf16(text, u16::to_le_bytes);
-        let big_endian = utf16(text, u16::to_be_bytes);
-        for bytes in [text.as_bytes(), &little_endian, &big_endian] {
-            reads_as_clean(bytes);
-            assert_eq!(load(bytes).warnings, [""; 0]);
+fn utf8_and_marked_utf16_are_read() {
+    let marked = format!("\u{feff}{CLEAN}");
+    reads_as_clean(&marked);
+    reads_as_clean(utf16(&marked, u16::to_le_bytes));
+    reads_as_clean(utf16(&marked, u16::to_be_bytes));
+}
+
+#[test]
+fn any_other_encoding_is_refused_at_its_line() {
+    let refusal =
+        |place| format!("specs/a.yaml:{place}: this is not valid UTF-8; save the file as UTF-8");
+    for (encoding, text) in [(ISO_8859_15, "Type €."), (KOI8_R, "Type привет.")] {
+        let spec = with_entry(text);
+        for spec in [spec.replace('\n', "\r"), spec] {
+            assert_eq!(load(encoding.encode(&spec).0).errors, [refusal("3:10")]);
         }
     }
-}
-
-/// A spec with one `description`, saved in `encoding`.
-fn saved_in(encoding: &'static Encoding, description: &str) -> Vec<u8> {
-    encoding.encode(&with_entry(description)).0.into_owned()
-}
-
-#[test]
-fn short_western_text_is_read_as_windows_1252() {
-    for text in [
-        "Type café.",
-        "Type naïve.",
-        "Type Größe.",
-        "Type ¿año?",
-        "Type «fête».",
-        "See “Done” – it’s there — now.",
-        "It costs £5.",
-        "It costs €5.",
-        "Wait 5 µs.",
-    ] {
-        assert_eq!(tests(saved_in(WINDOWS_1252, text))[0].description, text);
-    }
-}
-
-#[test]
-fn cyrillic_is_not_read_as_latin() {
-    for encoding in [WINDOWS_1251, KOI8_R] {
-        for text in ["Нажмите клавишу и введите текст.", "Type привет."]
-        {
-            assert_eq!(tests(saved_in(encoding, text))[0].description, text);
-        }
-    }
-}
-
-#[test]
-fn a_guessed_encoding_is_named_in_a_warning() {
-    let warnings = load(saved_in(WINDOWS_1251, "Type привет.")).warnings;
-    let expected = "specs/a.yaml:3:10: warning: \
-                    this is not UTF-8, so the file was read as windows-1251; save it as UTF-8";
-    assert_eq!(warnings, [expected]);
+    let unmarked = utf16(&with_entry("Type a."), u16::to_le_bytes);
+    assert_eq!(load(unmarked).errors, [refusal("1:2")]);
 }
 
 #[test]

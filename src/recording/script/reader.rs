@@ -30,7 +30,7 @@ static TOOLS: Lazy<Vec<Tool>> = Lazy::new(step_tools);
 
 /// Reads the `bytes` of the script at `path`. The recording has no screens yet.
 pub fn read(path: &Path, bytes: &[u8]) -> Result<(Recording, ScriptPlaces), Vec<Problem>> {
-    let (text, _) = decode(bytes).map_err(|problem| vec![problem])?;
+    let text = decode(bytes).map_err(|problem| vec![problem])?;
     let mut documents = parse_yaml(&text).map_err(|problem| vec![problem])?;
     documents.retain(|document| !matches!(document.kind, NodeKind::Null(_)));
     let source = Arc::new(Source::new(path.to_owned(), text));

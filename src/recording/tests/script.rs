@@ -47,7 +47,8 @@ fn read(bytes: impl AsRef<[u8]>) -> Result<Recording, String> {
 fn a_script_reads_alike_however_it_was_saved() {
     let clean = read(CLEAN).unwrap();
     assert_eq!(clean.script_text(), CLEAN);
-    let utf_16 = Vec::from_iter(CLEAN.encode_utf16().flat_map(u16::to_le_bytes));
+    let marked = format!("\u{feff}{CLEAN}");
+    let utf_16 = Vec::from_iter(marked.encode_utf16().flat_map(u16::to_le_bytes));
     let reindented = CLEAN.replace("\n  ", "\n").replace("\n    -", "\n  -");
     for variant in [
         format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")).into(),
