@@ -61,5 +61,24 @@ mkdir -p target/release && cp %1$sbuilt target/release/libllm_test_module%2$s"
                        (message "Registered %d" (length names))))))))
     (should-not (member "FAILS" (support-statuses results)))))
 
+(support-deftest loader-build-installs-nothing-unasked
+  (pcase-dolist (`(,name . ,code) '(("id" . "echo 1000") ("apt-get" . "") ("sudo" . "echo >ran")))
+    (support-write (concat "bin/" name) (concat "#!/bin/sh\n" code))
+    (set-file-modes (concat "bin/" name) #o755))
+  (let ((installs-p
+         (lambda (variable &optional typed)
+           (let* ((process-environment
+                   (list variable (concat "PATH=" (expand-file-name "bin") ":" (getenv "PATH"))))
+                  (process (make-process
+                            :name "need" :connection-type (if typed 'pty 'pipe)
+                            :command (list (expand-file-name "scripts/need" support-root) "none"))))
+             (process-send-string process (or typed "y\n"))
+             (support-wait (lambda () (not (process-live-p process))))
+             (prog1 (file-exists-p "ran") (delete-file "ran"))))))
+    (should-not (funcall installs-p "CI="))
+    (should-not (funcall installs-p "CI=false" "\n"))
+    (should (funcall installs-p "CI=" "y\n"))
+    (should (funcall installs-p "CI=true"))))
+
 (provide 'loader-test)
 ;;; loader-test.el ends here
