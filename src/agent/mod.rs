@@ -2,6 +2,7 @@
 
 mod conversation;
 mod model;
+mod prompt;
 mod review;
 mod tool_session;
 

@@ -1,7 +1,8 @@
 //! A second conversation, which sees the evidence for a pass and none of the agent's words.
 
 use super::model::{Model, follow_up};
-use super::tool_session::{ToolSession, prose};
+use super::prompt::{prose, review_instructions};
+use super::tool_session::ToolSession;
 use crate::deadline::Deadline;
 use crate::provider::{Answer, Message};
 use crate::spec::Test;
@@ -45,8 +46,7 @@ pub fn review(
 ) -> Result<Option<String>, Stop> {
     model.report_progress("review");
     let tools = review_tools();
-    let instructions = include_str!("review.txt").trim_end().to_owned();
-    let mut conversation = model.open(&test.name, instructions, &tools)?;
+    let mut conversation = model.open(&test.name, review_instructions(test), &tools)?;
     let mut message = Message::Text(format!("{}\n\n{}", prose(test), evidence(log)));
     for _ in 0..MOST_TURNS {
         let mut passed = false;

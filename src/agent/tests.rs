@@ -244,5 +244,20 @@ fn the_prompt_and_the_tools_stay_under_9500_bytes() {
     let tools = agent_tools(true, Default::default())
         .into_iter()
         .map(|tool| tool.name.len() + tool.description.len() + tool.schema().to_string().len());
-    assert!(include_str!("agent.txt").len() + tools.sum::<usize>() < 9500);
+    let prompt = include_str!("agent.txt").replace(['⟦', '⟧'], "");
+    assert!(prompt.len() + tools.sum::<usize>() < 9500);
+}
+
+#[test]
+fn the_instructions_speak_of_evaluating_lisp_only_where_that_is_allowed() {
+    for allows_eval in [true, false] {
+        let keys = format!("description: Type.\nallow-eval: {allows_eval}");
+        let test = FakeProject::new(&keys).tests().remove(0);
+        let agent = prompt::agent_instructions(&test, None);
+        assert_eq!(agent.contains("Use Lisp"), allows_eval);
+        for words in [agent, prompt::review_instructions(&test)] {
+            assert_eq!(words.contains("elisp"), allows_eval);
+            assert!(words.contains("Lisp error") && !words.contains(['⟦', '⟧']));
+        }
+    }
 }

@@ -1,9 +1,9 @@
 //! Presents an open test as tools, which a model or an agent calls to get answers or a verdict.
 
+use super::prompt::{agent_instructions, prose};
 use crate::open_test::{Objection, OpenTest};
 use crate::provider::{Answer, ToolCall};
-use crate::spec::Test;
-use crate::step::{DisplayKind, Outcome, Status, Step, Stop};
+use crate::step::{Outcome, Status, Step, Stop};
 use crate::tools::{ParsedCall, Tool, agent_tools, parse_call};
 use screen::Narrator;
 
@@ -45,15 +45,8 @@ impl ToolSession {
 
     /// The system prompt.
     pub fn instructions(&self) -> String {
-        let display = match self.open.env.test.display() {
-            DisplayKind::Terminal => include_str!("terminal.txt"),
-            DisplayKind::Graphical => include_str!("graphical.txt"),
-        };
-        let usual = format!("{}\n{}", include_str!("agent.txt"), display.trim_end());
-        match &self.open.env.settings.agent.instructions {
-            Some(added) => format!("{usual}\n\n{added}"),
-            None => usual,
-        }
+        let env = &self.open.env;
+        agent_instructions(&env.test, env.settings.agent.instructions.as_deref())
     }
 
     /// The test's prose, any steps that have been taken, and the screen.
@@ -144,15 +137,6 @@ impl ToolSession {
             }
         }
         Ok(TurnEnd::Answers(answers))
-    }
-}
-
-/// The setup and the description of `test`, as a model and a review get them.
-pub(super) fn prose(test: &Test) -> String {
-    let description = format!("Description:\n{}", test.description.trim());
-    match test.group.setup.trim() {
-        "" => description,
-        setup => format!("Setup:\n{setup}\n\n{description}"),
     }
 }
 
