@@ -135,7 +135,10 @@
     (unwind-protect
         (mcp-client-with (:env (list url "LLM_TEST_MODEL=openai-chat/scripted"))
           (mcp-client-act "start-test")
-          (mcp-client-expect (mcp-test-prove "word") "failed" "overturned the pass: Thin"))
+          (mcp-client-expect (mcp-test-prove "word") "refused" "overturned the pass: Thin")
+          (mcp-client-expect (mcp-client-act "pass-test" :reason "Again.") "refused")
+          (mcp-client-expect (mcp-client-act "pass-test" :reason "Again.")
+                             "failed" "overturned the pass: Thin"))
       (delete-process model)))
   (should-not (file-exists-p "llm-tests/recordings")))
 

@@ -18,7 +18,7 @@ pub fn drive(model: &mut Model, session: &mut ToolSession) -> Result<Outcome, St
             message,
             session.open.driver.deadline(),
         )?;
-        message = match session.take(calls, &|doing| model.report_progress(doing))? {
+        message = match session.take(calls, model)? {
             TurnEnd::Verdict(outcome) => return Ok(outcome),
             TurnEnd::Answers(answers) => follow_up(answers),
         };

@@ -8,7 +8,7 @@ mod tool_session;
 
 pub use conversation::drive;
 pub use model::{Model, ModelHost};
-pub use review::{review, uphold};
+pub use review::review;
 pub use tool_session::{ToolSession, TurnEnd};
 
 #[cfg(test)]

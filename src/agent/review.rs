@@ -2,52 +2,35 @@
 
 use super::model::{Model, follow_up};
 use super::prompt::{prose, review_instructions};
-use super::tool_session::ToolSession;
 use crate::deadline::Deadline;
 use crate::provider::{Answer, Message};
 use crate::spec::Test;
-use crate::step::{Attempt, Log, Outcome, Stop};
+use crate::step::{Attempt, Log, Stop};
 use crate::text::cut;
 use crate::tools::{ParsedCall, parse_call, review_tools};
 use screen::Narrator;
 
 const MOST_TURNS: usize = 3;
 
-/// Returns `verdict`, unless it is a pass that the review or `llm-test-warnings-as-errors`
-/// overturns.
-pub fn uphold(model: &mut Model, session: &ToolSession, verdict: Outcome) -> Result<Outcome, Stop> {
-    let (env, driver) = (&session.open.env, &session.open.driver);
-    let objection = if !matches!(verdict, Outcome::Passed(_)) {
-        None
-    } else if env.settings.agent.warnings_as_errors && !session.suggestions.is_empty() {
-        Some(format!(
-            "The model made a suggestion, and llm-test-warnings-as-errors is set: {}",
-            session.suggestions.join(" ")
-        ))
-    } else if model.host.reviews_passes() {
-        review(model, &env.test, driver.log(), driver.deadline())?
-    } else {
-        None
-    };
-    match objection {
-        None => Ok(verdict),
-        // The known bug did not show, so this is not the failure that is expected.
-        Some(reason) if env.test.expected_failure => Err(Stop::NoVerdict(reason)),
-        Some(reason) => Ok(Outcome::Failed(reason)),
-    }
-}
-
 /// The reason for which the steps in `log` do not prove `test`, if a review finds one.
+///
+/// The review is told of the `earlier` objections, so that asking again is no second throw of dice.
 pub fn review(
     model: &mut Model,
     test: &Test,
     log: &Log,
+    earlier: &[String],
     deadline: &Deadline,
 ) -> Result<Option<String>, Stop> {
     model.report_progress("review");
     let tools = review_tools();
     let mut conversation = model.open(&test.name, review_instructions(test), &tools)?;
-    let mut message = Message::Text(format!("{}\n\n{}", prose(test), evidence(log)));
+    let mut case = format!("{}\n\n{}", prose(test), evidence(log));
+    for objection in earlier {
+        case += &format!("This came before the last steps, which may have met it. {objection}\n\n");
+    }
+    let mut message =
+        Message::Text(case + "Was every expectation in the description shown to hold?");
     for _ in 0..MOST_TURNS {
         let mut passed = false;
         let mut answers = Vec::new();
@@ -102,5 +85,5 @@ fn evidence(log: &Log) -> String {
             narrator.tell(screen)
         );
     }
-    text + "Was every expectation in the description shown to hold?"
+    text
 }

@@ -103,17 +103,20 @@ fn run(
     let mut model = Model::new(&script, env.settings.agent.max_tokens);
     let mut session = ToolSession::new(open_after(&env, []), None);
     let verdict = drive(&mut model, &mut session);
-    let upheld = verdict.and_then(|verdict| uphold(&mut model, &session, verdict));
-    let steps = session.open.driver.close().steps.len();
+    let outcome = session.outcome(verdict);
     (
-        upheld.unwrap_or_else(Outcome::Error),
+        outcome,
         script.heard.take(),
-        steps,
+        session.open.driver.close().steps.len(),
     )
 }
 
 fn plain() -> Value {
     json!({})
+}
+
+fn reviewed() -> Value {
+    json!({"review": true})
 }
 
 fn outcome(settings: Value, turns: &[&str]) -> Outcome {
@@ -212,14 +215,9 @@ fn a_suggestion_fails_the_test_only_on_request() {
 
 #[test]
 fn the_review_sees_the_evidence_and_none_of_the_agents_words() {
-    let reviewed = || json!({"review": true});
-    let (overturned, heard, _) = run(
+    let (_, heard, _) = run(
         reviewed(),
-        [reply("suggest type holds pass"), reply("pass fail")],
-    );
-    assert_eq!(
-        overturned,
-        Outcome::Failed("The review overturned the pass: no good".into())
+        [reply("suggest type holds pass"), reply("pass")],
     );
     assert!(
         heard[1].contains("Type abc.") && heard[1].contains("check \"typed\" shows=\"abc\"\nHOLDS")
@@ -259,5 +257,38 @@ fn the_instructions_speak_of_evaluating_lisp_only_where_that_is_allowed() {
             assert_eq!(words.contains("elisp"), allows_eval);
             assert!(words.contains("Lisp error") && !words.contains(['⟦', '⟧']));
         }
+    }
+}
+
+#[test]
+fn an_objection_goes_back_to_the_model_and_then_to_the_next_review() {
+    let turns = ["type holds pass", "pass fail", "holds pass", "pass"];
+    let (ended, heard, steps) = run(reviewed(), turns.map(reply));
+    assert_eq!((ended.name(), steps), ("passed", 3));
+    assert!(heard[2].contains("pass-test is refused: The review overturned the pass: no good"));
+    assert!(heard[3].contains("no good") && !heard[1].contains("no good"));
+}
+
+#[test]
+fn an_objection_that_is_not_met_is_in_the_red_result() {
+    let objection = "The review overturned the pass: no good";
+    let thrice = [
+        "type holds pass",
+        "fail",
+        "pass",
+        "fail",
+        "pass",
+        "fail",
+        "pass",
+        "pass",
+    ];
+    assert_eq!(
+        outcome(reviewed(), &thrice),
+        Outcome::Failed(objection.into())
+    );
+    for (last_turn, name) in [("fail", "failed"), ("give-up", "error")] {
+        let ended = outcome(reviewed(), &["type holds pass", "fail", last_turn]);
+        assert_eq!(ended.name(), name);
+        assert!(ended.reason().starts_with(objection), "{ended:?}");
     }
 }

@@ -12,7 +12,7 @@ use crate::results::TestResult;
 use crate::run::{Job, ModelAccess, Plan, Saving, SharedByJobs, conclude, unopened};
 use crate::settings::Mode;
 use crate::spec::Test;
-use crate::step::{Outcome, Stop};
+use crate::step::{Outcome, Stop, Usage};
 use crate::task::{Task, TaskContext, without_panic};
 use crate::test_env::{Overrides, TestEnv};
 use crate::text::printable;
@@ -100,6 +100,8 @@ struct AgentTest {
     records: bool,
     /// The recording that `resume` has found.
     old: Option<Recording>,
+    /// The tokens of its reviews so far.
+    usage: Usage,
 }
 
 /// The state of a [`TestWorker`]'s task, which holds the test while it is open.
@@ -205,6 +207,7 @@ impl TestSlot {
                 session,
                 records,
                 old,
+                usage: Usage::default(),
             });
         }
         Ok(text.into())
@@ -266,7 +269,10 @@ impl TestSlot {
             name,
             arguments,
         };
-        match test.session.take(vec![tool_call], &|_| ()) {
+        let mut reviewer = test.job.model(test.usage);
+        let turn_end = test.session.take(vec![tool_call], &mut reviewer);
+        test.usage = reviewer.usage;
+        match turn_end {
             Ok(TurnEnd::Answers(mut answers)) => {
                 let answer = answers.remove(0);
                 test.job
@@ -301,9 +307,17 @@ impl TestSlot {
             session,
             records,
             old,
+            usage,
         } = test;
-        let conclusion =
-            conclude(&job, job.model(), session, verdict, records, old.as_ref()).explained();
+        let conclusion = conclude(
+            &job,
+            job.model(usage),
+            session,
+            verdict,
+            records,
+            old.as_ref(),
+        )
+        .explained();
         let has_passed = matches!(conclusion.result.outcome, Outcome::Passed(_));
         let mut ending = self.ending(&job, conclusion.result);
         if let Some(cause) = why_unreviewed(&job.env).filter(|_| has_passed) {

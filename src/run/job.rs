@@ -93,8 +93,11 @@ impl Job {
         }
     }
 
-    pub fn model(&self) -> Model<'_> {
-        Model::new(self, self.env.settings.agent.max_tokens)
+    /// The test's model, which has spent `usage` on this test so far.
+    pub fn model(&self, usage: Usage) -> Model<'_> {
+        let mut model = Model::new(self, self.env.settings.agent.max_tokens);
+        model.usage = usage;
+        model
     }
 
     /// The test's recording, or else what there is from before the test was edited.

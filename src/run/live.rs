@@ -6,7 +6,7 @@ use crate::driver::OpenError;
 use crate::open_test::OpenTest;
 use crate::recording::Recording;
 use crate::results::{StepSource, TestResult};
-use crate::step::{Outcome, Stop};
+use crate::step::{Outcome, Stop, Usage};
 use crate::test_env::NotSaved;
 use crate::text::quoted;
 
@@ -69,23 +69,22 @@ pub fn go_on(
     records: bool,
     old: Option<&Recording>,
 ) -> Conclusion {
-    let mut model = job.model();
+    let mut model = job.model(Usage::default());
     let verdict = agent::drive(&mut model, &mut session);
     conclude(job, model, session, verdict, records, old)
 }
 
-/// Has a pass reviewed, and ends the child. With `records`, saves the steps in place of `old`.
+/// Ends the child. With `records`, saves the steps in place of `old`.
 pub fn conclude(
     job: &Job,
-    mut model: Model,
+    model: Model,
     session: ToolSession,
     verdict: Result<Outcome, Stop>,
     records: bool,
     old: Option<&Recording>,
 ) -> Conclusion {
     let env = &job.env;
-    let upheld = verdict.and_then(|verdict| agent::uphold(&mut model, &session, verdict));
-    let mut result = job.result(upheld.unwrap_or_else(Outcome::Error));
+    let mut result = job.result(session.outcome(verdict));
     let (log, recording) = session
         .open
         .finish(matches!(result.outcome, Outcome::Passed(_)));

@@ -7,7 +7,7 @@ use crate::agent::{self, ToolSession};
 use crate::open_test::{self, Handover};
 use crate::recording::{Masks, Recording, RecordingFile, Whereabouts};
 use crate::results::{TestResult, Update};
-use crate::step::{Log, Outcome, Stop};
+use crate::step::{Log, Outcome, Stop, Usage};
 use crate::test_env::{NotSaved, Overrides};
 use crate::text::indent;
 
@@ -165,8 +165,8 @@ fn review_new_words(
             no_model.unwrap_or_default()
         )));
     };
-    let mut model = job.model();
-    let gap = agent::review(&mut model, &env.test, log, &env.deadline());
+    let mut model = job.model(Usage::default());
+    let gap = agent::review(&mut model, &env.test, log, &[], &env.deadline());
     result.usage += model.usage;
     gap
 }
