@@ -6,12 +6,11 @@ use crate::agent::{ModelHost, ToolSession, TurnEnd};
 use crate::deadline::{Cancellation, LONGEST_IDLE};
 use crate::open_test::{self, Handover, OpenTest};
 use crate::provider::ToolCall;
-use crate::recording::{Recording, is_same_test};
+use crate::recording::Recording;
 use crate::report;
 use crate::results::TestResult;
 use crate::run::{Job, ModelAccess, Plan, Saving, SharedByJobs, conclude, unopened};
 use crate::settings::Mode;
-use crate::spec::Test;
 use crate::step::{Outcome, Stop, Usage};
 use crate::task::{Task, TaskContext, without_panic};
 use crate::test_env::{Overrides, TestEnv};
@@ -294,9 +293,8 @@ impl TestSlot {
         if self.unread.is_some() {
             return Err(ToolError::UnreadAnswer);
         }
-        let on_its_emacs = |test: &Test| test.clone().on_emacs(job.env.settings.version().as_ref());
-        match find(&read_specs(&self.context)?, &self.name).map(on_its_emacs) {
-            Ok(test) if is_same_test(&test, &job.env.test) => Ok(()),
+        match find(&read_specs(&self.context)?, &self.name) {
+            Ok(test) if *test == job.env.test => Ok(()),
             _ => Err(ToolError::SpecChanged(self.name.clone())),
         }
     }

@@ -243,3 +243,32 @@ fn a_pass_says_that_no_review_ran() {
     let ending = client.call_in_test("pass-test", json!({"reason": "Typed."}));
     assert!(ending.contains("No review ran, because"), "{ending}");
 }
+
+#[test]
+fn a_verdict_is_refused_after_any_edit_of_its_test_but_not_of_another() {
+    let project = FakeProject::new("description: Type abc.");
+    let mut client = Client::new(&project, FakeLauncher::default());
+    let mut passed_after = |entries: &[&str]| {
+        project.write_tests(&["description: Type abc."]);
+        client.call_in_test("start-test", json!({}));
+        client.call_in_test("type-text", json!({"text": "abc"}));
+        client.call_in_test("check", json!({"expectation": "typed", "shows": "abc"}));
+        project.write_tests(entries);
+        client.call_in_test("pass-test", json!({"reason": "Seen."}))
+    };
+    for key in [
+        "width: 30",
+        "daemon: true",
+        "mask: a",
+        "strict-screens: true",
+    ] {
+        let reply = passed_after(&[&format!("description: Type abc.\n{key}")]);
+        assert!(
+            reply.contains("has changed since start-test"),
+            "{key}: {reply}"
+        );
+    }
+    assert!(
+        passed_after(&["\ndescription: Type abc.", "description: Other."]).contains("Recorded")
+    );
+}

@@ -21,7 +21,6 @@ mod wait;
 pub use file::RecordingFile;
 pub use finder::{Finder, Whereabouts, unused};
 pub use mask::Masks;
-pub use old_names::is_same_test;
 pub use replay::{Drift, KNOWN_HANG_TIME, Mismatch, Replay, Replayed};
 pub use script::{problems as script_problems, step_text};
 pub use steps::Recording;

@@ -28,11 +28,6 @@ pub fn existing_path(test: &Test, usual_size: Size) -> Option<PathBuf> {
     files.find(|file| file.symlink_metadata().is_ok())
 }
 
-/// Whether two tests have the same prose and the same set-up.
-pub fn is_same_test(one: &Test, other: &Test) -> bool {
-    identities(one).next() == identities(other).next()
-}
-
 /// The identity in the name of `file`, if that is the name of a recording of format 1 or 2.
 pub fn identity_of(file: &Path) -> Option<String> {
     Some(NAME.captures(file.file_name()?.to_str()?)?[1].to_owned())

@@ -23,7 +23,7 @@ pub enum CopyError {
 }
 
 /// Files that were read for a child's home folder.
-#[derive(Debug, Default, Clone)]
+#[derive(Debug, Default, Clone, PartialEq)]
 pub struct Copies {
     pub fixtures: Fixtures,
     /// The canonical path of each file and tree that the fixtures came from.

@@ -1,7 +1,7 @@
 //! The options that groups and tests share: their keys, and what each may hold.
 
 use super::reader::{Entries, SpecReader};
-use super::test::{Skip, SpecOptions};
+use super::test::{Mask, Skip, SpecOptions};
 use super::yaml::{Node, NodeKind, NodePlace};
 use crate::text::pattern_problem;
 use crate::text::{cut, quoted};
@@ -170,9 +170,9 @@ impl SpecReader<'_> {
         }
     }
 
-    fn masks(&mut self, node: &Node) -> Vec<Regex> {
+    fn masks(&mut self, node: &Node) -> Vec<Mask> {
         let items = self.items("mask", node).into_iter();
-        items.filter_map(|item| self.mask(item)).collect()
+        items.filter_map(|item| self.mask(item)).map(Mask).collect()
     }
 }
 

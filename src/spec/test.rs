@@ -28,7 +28,7 @@ pub struct Group {
 }
 
 /// The keys that both a group and a test can have.
-#[derive(Debug, Default, Clone)]
+#[derive(Debug, Default, Clone, PartialEq)]
 pub(super) struct SpecOptions {
     pub(super) requires: Vec<String>,
     pub(super) autoloads: Vec<String>,
@@ -44,7 +44,7 @@ pub(super) struct SpecOptions {
     pub(super) max_emacs: Option<Version>,
     pub(super) init: Option<String>,
     pub(super) tags: Vec<String>,
-    pub(super) masks: Vec<Regex>,
+    pub(super) masks: Vec<Mask>,
     pub(super) skip: Option<Skip>,
     pub(super) timeout: Option<Duration>,
     pub(super) allow_eval: Option<bool>,
@@ -53,13 +53,30 @@ pub(super) struct SpecOptions {
     pub(super) strict_screens: Option<bool>,
 }
 
-/// The value of `skip`.
+/// One pattern of `mask`.
 #[derive(Debug, Clone)]
+pub(super) struct Mask(pub(super) Regex);
+
+impl PartialEq for Mask {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.as_str() == other.0.as_str()
+    }
+}
+
+/// The value of `skip`.
+#[derive(Debug, Clone, PartialEq)]
 pub(super) enum Skip {
     /// Lets a test run although its group is skipped.
     No,
     Because(String),
 }
+
+/// A test's names and words, its options, and the versions on which it is expected to fail.
+type TestMeaning<'t> = (
+    [&'t String; 4],
+    [&'t SpecOptions; 2],
+    &'t Option<VersionRange>,
+);
 
 /// One entry of a group's `tests`.
 #[derive(Debug, Clone)]
@@ -79,7 +96,40 @@ pub struct Test {
     pub(super) place: yaml::NodePlace,
 }
 
+/// Tests are equal if their specs say the same of them, wherever in the file they stand.
+impl PartialEq for Test {
+    fn eq(&self, other: &Self) -> bool {
+        self.meaning() == other.meaning()
+    }
+}
+
 impl Test {
+    /// All but the test's place. Every field is named, so that a new one cannot be forgotten.
+    fn meaning(&self) -> TestMeaning<'_> {
+        let Self {
+            name,
+            description,
+            failing_versions,
+            script_name,
+            group,
+            options,
+            expected_failure: _,
+            has_own_name: _,
+            place: _,
+        } = self;
+        let Group {
+            name: _,
+            setup,
+            options: shared,
+            source: _,
+        } = &**group;
+        (
+            [name, script_name, setup, description],
+            [shared, options],
+            failing_versions,
+        )
+    }
+
     /// The group's options, and then the test's.
     fn layers(&self) -> impl DoubleEndedIterator<Item = &SpecOptions> {
         [&self.group.options, &self.options].into_iter()
@@ -191,7 +241,8 @@ impl Test {
     /// The patterns of text that may differ from run to run.
     pub fn masks(&self) -> Vec<Regex> {
         self.layers()
-            .flat_map(|options| options.masks.clone())
+            .flat_map(|options| &options.masks)
+            .map(|mask| mask.0.clone())
             .collect()
     }
 
