@@ -153,5 +153,11 @@
    "M-x llm-test-record-by-hand RET" '(:shows "0 start") "t e a" '(:shows "type-text \"tea")
    "C-] M-< C-n C-SPC C-e c" '(:shows "2 check \"pins tea\"") "q"))
 
+(support-deftest inspect-by-hand-offers-no-invisible-text
+  (inspect-test-package
+   '(prog1 1 (insert (propertize "Secret" 'face '(:foreground "red" :background "red")))))
+  (inspect-test-play "M-x llm-test-record-by-hand RET" '(:shows "0 start")
+                     "<f5>" '(:shows "Total: 1") "C-] c" '(:shows "(default Total: 1)") "C-g"))
+
 (provide 'inspect-test)
 ;;; inspect-test.el ends here
