@@ -127,5 +127,10 @@
                                                  '(bold (:foreground "#aa0000")))))))
                    '("FAILS" "FAILS" "HOLDS" "HOLDS")))))
 
+(support-deftest input-every-key-is-translated
+  (support-holds '((type-text :text "aaa") (send-keys :keys "a a M-a")
+                   (check :expectation "each" :rows ["bbbbb!"]))
+                 :init (list '(keyboard-translate ?a ?b) (support-on-key '(insert "!") [?\M-b]))))
+
 (provide 'input-test)
 ;;; input-test.el ends here

@@ -36,12 +36,22 @@ event, and returns nil when it is done, or else the seconds until its next call.
 (defvar llm-test-probe--command nil
   "The command that the next `llm-test-command' event runs.")
 
+(defun llm-test-probe--translated (event)
+  "Return EVENT as `keyboard-translate-table' has it."
+  (let ((table keyboard-translate-table))
+    (or (and table (characterp event) (or (char-table-p table) (< event (length table)))
+             (aref table event))
+        event)))
+
 (defun llm-test-probe--unread (&rest events)
-  "Have Emacs read EVENTS as if they were typed."
+  "Have Emacs, which is waiting for input, read EVENTS as if they were typed."
   (funcall llm-test-probe--before-event)
-  (setq unread-command-events
-        (append unread-command-events
-                (mapcar (lambda (event) (cons t event)) events))))
+  (let (unread)
+    (dolist (event events)
+      ;; Emacs translates the event that ends its wait, and takes later ones as they are.
+      (push (cons t (if (or unread unread-command-events) (llm-test-probe--translated event) event))
+            unread))
+    (setq unread-command-events (append unread-command-events (nreverse unread)))))
 
 (defun llm-test-probe--enter (events)
   "Have Emacs read EVENTS, all at once, in the frame that has the focus."
@@ -96,6 +106,8 @@ Functions that read one event would return it, where a terminal makes them quit.
                (symbolp this-command)
                (string-suffix-p "self-insert-command" (symbol-name this-command))
                (not (or unread-command-events executing-kbd-macro
+                        ;; Emacs is not waiting yet, so it would not translate the key.
+                        keyboard-translate-table
                         ;; Candidates are drawn from hooks that run after this one.
                         (and (minibufferp) minibuffer-completion-table)))
                (not (llm-test-probe--next-timer)))
