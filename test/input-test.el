@@ -132,5 +132,10 @@
                    (check :expectation "each" :rows ["bbbbb!"]))
                  :init (list '(keyboard-translate ?a ?b) (support-on-key '(insert "!") [?\M-b]))))
 
+(support-deftest input-quitting-asks-about-active-processes
+  (support-holds '((send-keys :keys "C-x C-c") (check :expectation "asked" :shows "Active processes")
+                   (send-keys :keys "no RET"))
+                 :init '((start-process "brew" nil "sleep" "600"))))
+
 (provide 'input-test)
 ;;; input-test.el ends here

@@ -37,6 +37,15 @@ uncompiled, since loading the compiler takes a tenth of a short test's time."
       (when is-client
         (push llm-test-probe--stand-in server-clients)))))
 
+(defun llm-test-probe--quit-as-one-emacs (kill-client argument)
+  "Quit Emacs if the first frame is the only one, or else call KILL-CLIENT.
+Either gets the prefix ARGUMENT.  The child ends with that frame, so its user
+must be asked what the user of `emacs -nw' is."
+  (if (delq llm-test-probe--stand-in (mapcar (lambda (frame) (frame-parameter frame 'client))
+                                             (llm-test-probe--user-frames)))
+      (funcall kill-client argument)
+    (save-buffers-kill-emacs argument)))
+
 (defun llm-test-probe--make-client-frame ()
   "Return a new frame on the module's terminal, with a stand-in for its client."
   (let* ((client (make-pipe-process :name " llm-test-client" :noquery t :stop t :sentinel #'ignore))
@@ -49,6 +58,7 @@ uncompiled, since loading the compiler takes a tenth of a short test's time."
     (push (setq llm-test-probe--stand-in client) server-clients)
     (dolist (function '(server-start server-stop))
       (advice-add function :around #'llm-test-probe--spare-stand-in))
+    (advice-add 'server-save-buffers-kill-terminal :around #'llm-test-probe--quit-as-one-emacs)
     frame))
 
 (defun llm-test-probe--open-terminal ()
