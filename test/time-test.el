@@ -72,5 +72,21 @@
     (should (string-search "Emacs was busy for" (nth 1 results)))
     (should (equal (support-statuses (list (nth 2 results) (nth 4 results))) '("FAILS" "HOLDS")))))
 
+(support-deftest time-without-now-keeps-whole-minutes-and-the-idle-time
+  (support-holds
+   '((send-keys :keys "<f5>") (skip-time :seconds 610)
+     (check :expectation "each minute" :elisp "(<= 10 pk-runs 11)")
+     (check :expectation "idle" :rows ["idle 100, idle 300,"])
+     (send-keys :keys "RET") (skip-time :seconds 150)
+     (check :expectation "anew" :rows ["idle 100,"]))
+   :init `((defvar pk-runs 0)
+           (defun pk-tell ()
+             (insert (format "idle %d, " (* 50 (round (float-time (current-idle-time)) 50)))))
+           (run-with-idle-timer
+            100 t (lambda ()
+                    (pk-tell)
+                    (run-with-idle-timer (time-add (current-idle-time) 200) nil #'pk-tell)))
+           ,(support-on-key '(run-at-time t 60 (lambda () (setq pk-runs (1+ pk-runs))))))))
+
 (provide 'time-test)
 ;;; time-test.el ends here

@@ -21,6 +21,10 @@
 (defvar llm-test-probe--early-timers nil
   "The idle timers that the last look may run ahead of their time.")
 
+(defconst llm-test-probe--real-idle-time (symbol-function 'current-idle-time)
+  "The primitive that tells the idle time by which Emacs runs its idle timers.
+Under its own name, it includes the time that has been skipped.")
+
 (defun llm-test-probe--timer-slot (accessor timer)
   "Return ACCESSOR of TIMER.  Inline, it would load `cl-macs' into the child."
   (funcall accessor timer))
@@ -39,7 +43,9 @@ NOW is the time on their clock."
 
 (defun llm-test-probe--idle-timers-due (seconds)
   "Return (SECONDS-LEFT . TIMER) for the idle timers that are due within SECONDS."
-  (llm-test-probe--timers-due timer-idle-list (float-time (or (current-idle-time) 0)) seconds))
+  (llm-test-probe--timers-due timer-idle-list
+                              (float-time (or (funcall llm-test-probe--real-idle-time) 0))
+                              seconds))
 
 (defun llm-test-probe--next-timer ()
   "Return the seconds until a timer that is about to run, if there is one.

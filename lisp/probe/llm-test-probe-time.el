@@ -6,11 +6,13 @@
 
 ;; Runs in the child, and is loaded when time is first skipped.  Goes from one
 ;; timer to the next, and lets Emacs itself run each.  Under `now' the clock is
-;; moved on.  Otherwise the timers are moved nearer.
+;; moved on.  Otherwise the timers are moved nearer, and what Emacs works out
+;; from the clock for its timers is corrected by the time that was skipped.
 
 ;;; Code:
 
 (require 'llm-test-probe-input "probe/llm-test-probe-input")
+(require 'llm-test-probe-trial "probe/llm-test-probe-trial")
 (require 'llm-test-probe-wire "probe/llm-test-probe-wire")
 
 (defvar llm-test-probe--reply)
@@ -23,6 +25,12 @@
 
 (defvar llm-test-probe--moved-idle-timers nil
   "A list of (TIMER OWN-TIME . MOVED-TIME) for each idle timer that has been moved.")
+
+(defvar llm-test-probe--skipped-seconds 0
+  "By how much the timers have been moved in all.")
+
+(defvar llm-test-probe--skipped-idle-seconds 0
+  "By how much the idle timers have been moved in this period of idleness.")
 
 (defun llm-test-probe--clock-file ()
   "Return the file with the offset of the child's clock, if the test has `now'."
@@ -51,26 +59,45 @@
     (when (time-equal-p (timer--time (car moved)) (cddr moved))
       (timer-inc-time (car moved) (time-subtract (cadr moved) (cddr moved)))))
   (setq llm-test-probe--moved-idle-timers nil
+        llm-test-probe--skipped-idle-seconds 0
         llm-test-probe--before-event #'ignore)
   (llm-test-probe--sort-timers))
 
-(defun llm-test-probe--move-idle-timer (timer seconds)
-  "Have the idle TIMER come SECONDS sooner, in this period of idleness alone."
+(defun llm-test-probe--move-idle-timer (timer &rest _)
+  "Have the idle TIMER come sooner by the idleness that has been skipped."
   (let* ((moved (assq timer llm-test-probe--moved-idle-timers))
          (time (timer--time timer))
-         (own (if (and moved (time-equal-p time (cddr moved))) (cadr moved) time)))
-    (timer-inc-time timer (- (min seconds (float-time time))))
-    (setq llm-test-probe--moved-idle-timers
-          (cons `(,timer ,own . ,(timer--time timer))
-                (delq moved llm-test-probe--moved-idle-timers))
-          llm-test-probe--before-event #'llm-test-probe--restore-idle-timers)))
+         (own (if (and moved (time-equal-p time (cddr moved))) (cadr moved) time))
+         (wanted (max 0 (- (float-time own) llm-test-probe--skipped-idle-seconds))))
+    (when (> llm-test-probe--skipped-idle-seconds 0)
+      (timer-inc-time timer (time-subtract wanted time))
+      (setq llm-test-probe--moved-idle-timers
+            (cons `(,timer ,own . ,(timer--time timer))
+                  (delq moved llm-test-probe--moved-idle-timers))))))
+
+(defun llm-test-probe--idle-time ()
+  "Return what `current-idle-time' does, with the idleness that has been skipped."
+  (let ((real (funcall llm-test-probe--real-idle-time)))
+    (and real (time-convert (time-add real llm-test-probe--skipped-idle-seconds) 'list))))
+
+(defun llm-test-probe--next-multiple (next-multiple time seconds)
+  "Call NEXT-MULTIPLE with TIME and SECONDS, on a clock that the skips have moved.
+On the real clock, a timer for each whole minute would find the same one again."
+  (let ((skipped llm-test-probe--skipped-seconds))
+    (time-subtract (funcall next-multiple (time-add time skipped) seconds) skipped)))
 
 (defun llm-test-probe--move-timers (seconds)
   "Have every timer come SECONDS sooner."
+  (unless (advice-member-p #'llm-test-probe--move-idle-timer 'timer-activate-when-idle)
+    (advice-add 'timer-activate-when-idle :before #'llm-test-probe--move-idle-timer)
+    (advice-add 'timer-next-integral-multiple-of-time :around #'llm-test-probe--next-multiple)
+    (llm-test-probe--replace-primitive 'current-idle-time #'llm-test-probe--idle-time))
+  (setq llm-test-probe--skipped-seconds (+ llm-test-probe--skipped-seconds seconds)
+        llm-test-probe--skipped-idle-seconds (+ llm-test-probe--skipped-idle-seconds seconds)
+        llm-test-probe--before-event #'llm-test-probe--restore-idle-timers)
   (dolist (timer timer-list)
     (timer-inc-time timer (- seconds)))
-  (dolist (due (llm-test-probe--idle-timers-due most-positive-fixnum))
-    (llm-test-probe--move-idle-timer (cdr due) seconds))
+  (mapc #'llm-test-probe--move-idle-timer timer-idle-list)
   (llm-test-probe--sort-timers))
 
 (defun llm-test-probe--first-timer (seconds runs is-exhausted)

@@ -60,16 +60,19 @@ HOOK is the `signal-hook-function' for any handler of `handler-bind'."
       (push (llm-test-probe--run-once (pop clauses)) wrapped))
     (apply handler-bind-1 body (nconc (nreverse wrapped) clauses))))
 
+(defun llm-test-probe--replace-primitive (name function)
+  "Make FUNCTION the definition of the primitive NAME, with no trampoline.
+That would cost a compiler's run.  Without one, only native code keeps the
+primitive, and in the child only Emacs's own Lisp is native."
+  (llm-test-probe--call-with-bindings
+   '((native-comp-enable-subr-trampolines) (comp-enable-subr-trampolines))
+   (lambda () (fset name function))))
+
 (when (fboundp 'handler-bind-1)
-  (let ((primitive (symbol-function 'handler-bind-1)))
-    ;; A trampoline would cost a compiler's run.  Without one, only native code
-    ;; keeps the primitive, and in the child only Emacs's own Lisp is native.
-    (llm-test-probe--call-with-bindings
-     '((native-comp-enable-subr-trampolines))
-     (lambda ()
-       (fset 'handler-bind-1
-             (lambda (body &rest clauses)
-               (llm-test-probe--wrap-handlers primitive body clauses)))))))
+  (let ((probe-primitive (symbol-function 'handler-bind-1)))
+    (llm-test-probe--replace-primitive
+     'handler-bind-1
+     (lambda (body &rest clauses) (llm-test-probe--wrap-handlers probe-primitive body clauses)))))
 
 (provide 'llm-test-probe-trial)
 ;;; llm-test-probe-trial.el ends here
