@@ -88,5 +88,13 @@
                     (run-with-idle-timer (time-add (current-idle-time) 200) nil #'pk-tell)))
            ,(support-on-key '(run-at-time t 60 (lambda () (setq pk-runs (1+ pk-runs))))))))
 
+(support-deftest time-a-libfaketime-that-does-not-load-is-an-error
+  (support-spec "now: 2031-03-04 09:00")
+  (support-write "prefix/lib/faketime/libfaketime.so.1" "damaged")
+  (support-expect (support-run :script (list support-proven)
+                               :env (list (format "PATH=%s:%s" (expand-file-name "prefix/bin")
+                                                  (getenv "PATH"))))
+                  1 "`now` has not set the child's clock" "prefix/lib/faketime"))
+
 (provide 'time-test)
 ;;; time-test.el ends here

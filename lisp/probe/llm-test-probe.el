@@ -284,6 +284,7 @@ If it is done, return nil.  If it signals, the request ends with that error."
          :errors (llm-test-probe--take-errors)
          :messages (llm-test-probe--log-end)
          :interruption llm-test-probe--interruption
+         :clock (float-time)
          :busy-seconds llm-test-probe--busy-time
          :news (funcall llm-test-probe--news-function)
          :has-subprocesses (llm-test-probe--has-subprocesses-p)
@@ -381,7 +382,7 @@ The next arguments are the list for `llm-test-probe--traits', and the folder."
   (if llm-test-probe--told-place
       (llm-test-probe--ask-terminal llm-test-probe--told-place ""
                                     (lambda () (llm-test-probe-accept '(:kind "look"))))
-    (llm-test-probe--send '(:reply (:kind "waiting")))))
+    (llm-test-probe--send (list :clock (float-time)))))
 
 (provide 'llm-test-probe)
 ;;; llm-test-probe.el ends here

@@ -5,15 +5,41 @@ use super::Program;
 use super::folder::{CLOCK_FILE, Folder};
 use crate::step::Stop;
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
 #[cfg(target_os = "macos")]
 const PRELOAD: (&str, &str) = ("DYLD_INSERT_LIBRARIES", "faketime/libfaketime.1.dylib");
 #[cfg(not(target_os = "macos"))]
 const PRELOAD: (&str, &str) = ("LD_PRELOAD", "faketime/libfaketime.so.1");
 
+/// A clock that libfaketime has been asked to set.
+pub struct SetClock {
+    library: PathBuf,
+    /// In seconds since 1970.
+    start: i64,
+    set_at: Instant,
+}
+
+impl SetClock {
+    /// Fails unless the child, which has just told the time `told`, runs on this clock. The dynamic
+    /// loader only warns of a library that it cannot preload.
+    pub fn verify(&self, told: f64) -> Result<(), Stop> {
+        // The offset is in whole seconds.
+        let plausible = -1.0..self.set_at.elapsed().as_secs_f64() + 2.0;
+        if plausible.contains(&(told - self.start as f64)) {
+            return Ok(());
+        }
+        Err(Stop::SetUp(format!(
+            "`now` has not set the child's clock, since {} does not work in this Emacs. Install a \
+             libfaketime that is built for it.",
+            self.library.display()
+        )))
+    }
+}
+
 /// Makes the clock of `program`, which runs in `folder`, begin at `start`, in seconds since 1970.
-pub fn set(program: &mut Program, folder: &Folder, start: i64) -> Result<(), Stop> {
+pub fn set(program: &mut Program, folder: &Folder, start: i64) -> Result<SetClock, Stop> {
+    let set_at = Instant::now();
     let (preload, file) = PRELOAD;
     let mut candidates = library_folders(program.path())
         .into_iter()
@@ -46,9 +72,13 @@ pub fn set(program: &mut Program, folder: &Folder, start: i64) -> Result<(), Sto
             .push("DYLD_FORCE_FLAT_NAMESPACE=1".to_owned());
     }
     if let Some(confinement) = &mut program.confinement {
-        confinement.readable.push(library);
+        confinement.readable.push(library.clone());
     }
-    Ok(())
+    Ok(SetClock {
+        library,
+        start,
+        set_at,
+    })
 }
 
 /// The folders in which to look for libfaketime: the library folders beside each folder of `path`,

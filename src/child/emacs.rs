@@ -54,10 +54,11 @@ impl Launcher for EmacsLauncher {
     fn launch(&self, recipe: &ChildRecipe, deadline: &Deadline) -> Result<Box<dyn Child>, Stop> {
         let mut recipe = recipe.clone();
         let folder = Folder::create().map_err(|error| recipe.cannot_start(error))?;
-        if let Some(start) = recipe.start_time {
-            clock::set(&mut recipe.program, &folder, start)?;
-        }
-        let child = EmacsChild::start(recipe, self.courier.clone(), Arc::new(folder), deadline)?;
+        let set_clock = |start| clock::set(&mut recipe.program, &folder, start);
+        let clock = recipe.start_time.map(set_clock).transpose()?;
+        let child = EmacsChild::spawn(recipe, self.courier.clone(), Arc::new(folder), deadline)?;
+        let told_time = child.await_probe(deadline)?.clock;
+        clock.iter().try_for_each(|clock| clock.verify(told_time))?;
         Ok(Box::new(child))
     }
 }
@@ -78,8 +79,8 @@ struct EmacsChild {
 }
 
 impl EmacsChild {
-    /// Returns when Emacs is ready for its first request.
-    fn start(
+    /// Starts Emacs, which takes no request before [`Self::await_probe`] has returned.
+    fn spawn(
         recipe: ChildRecipe,
         courier: Arc<dyn Courier>,
         folder: Arc<Folder>,
@@ -110,7 +111,7 @@ impl EmacsChild {
         let start_deadline = deadline.with_allowance(recipe.start_timeout);
         let spawned = Process::spawn(&Warden::default(), &program, &folder, pty, &start_deadline);
         let process = Some(spawned.map_err(cannot_start)?);
-        let child = Self {
+        Ok(Self {
             process,
             folder,
             desktop,
@@ -118,15 +119,13 @@ impl EmacsChild {
             recipe,
             courier,
             busy_limit: None,
-        };
-        child.await_probe(deadline)?;
-        Ok(child)
+        })
     }
 
     /// Waits for the probe's first report.
-    fn await_probe(&self, deadline: &Deadline) -> Result<(), Stop> {
+    fn await_probe(&self, deadline: &Deadline) -> Result<ProbeReport, Stop> {
         match self.receive_report(self.recipe.start_timeout, deadline)? {
-            Some(_) => Ok(()),
+            Some((report, _)) => Ok(report),
             None => Err(Stop::DeadChild(format!(
                 "The child Emacs did not start within {} s (llm-test-timeout).{}",
                 self.recipe.start_timeout.as_secs_f64(),
@@ -395,13 +394,13 @@ impl Child for EmacsChild {
         }
         let cleared = self.folder.clear_for_restart();
         cleared.map_err(|error| self.recipe.cannot_start(error))?;
-        *self = Self::start(
+        *self = Self::spawn(
             self.recipe.clone(),
             self.courier.clone(),
             self.folder.clone(),
             deadline,
         )?;
-        Ok(())
+        self.await_probe(deadline).map(drop)
     }
 
     fn root(&self) -> &Path {

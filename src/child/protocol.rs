@@ -216,6 +216,8 @@ pub struct ProbeReport {
     pub echo: Option<String>,
     /// Whether the X server is to take the focus from Emacs. The request's own report follows.
     pub gives_up_focus: bool,
+    /// The time on the child's clock, in seconds since 1970.
+    pub clock: f64,
     #[serde(flatten)]
     pub observation: Observation,
 }
