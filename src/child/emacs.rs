@@ -75,7 +75,6 @@ struct EmacsChild {
     output: Receiver<ChildOutput>,
     recipe: ChildRecipe,
     courier: Arc<dyn Courier>,
-    busy_limit: Option<Duration>,
 }
 
 impl EmacsChild {
@@ -118,7 +117,6 @@ impl EmacsChild {
             output,
             recipe,
             courier,
-            busy_limit: None,
         })
     }
 
@@ -310,10 +308,15 @@ impl EmacsChild {
 }
 
 impl Child for EmacsChild {
-    fn ask(&mut self, request: ProbeRequest, deadline: &Deadline) -> Result<Observation, Stop> {
+    fn ask(
+        &mut self,
+        request: ProbeRequest,
+        busy_limit: Option<Duration>,
+        deadline: &Deadline,
+    ) -> Result<Observation, Stop> {
         let process = self.process.as_ref().and_then(Process::id);
         let waited_before = time_without_core(process);
-        let mut observation = match self.busy_limit {
+        let mut observation = match busy_limit {
             Some(limit) => self.ask_within(limit, request, deadline)?,
             None => match self.exchange(request, deadline)? {
                 Some(observation) => observation,
@@ -323,10 +326,6 @@ impl Child for EmacsChild {
         let waited = time_without_core(process).saturating_sub(waited_before);
         observation.busy_seconds = (observation.busy_seconds - waited.as_secs_f64()).max(0.0);
         Ok(observation)
-    }
-
-    fn limit_busy_time(&mut self, limit: Option<Duration>) {
-        self.busy_limit = limit;
     }
 
     fn has_drawn(&self) -> bool {

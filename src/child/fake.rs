@@ -109,7 +109,12 @@ fn error(message: String, origin: Origin) -> LispError {
 }
 
 impl Child for FakeChild {
-    fn ask(&mut self, request: ProbeRequest, _: &Deadline) -> Result<Observation, Stop> {
+    fn ask(
+        &mut self,
+        request: ProbeRequest,
+        _: Option<Duration>,
+        _: &Deadline,
+    ) -> Result<Observation, Stop> {
         let mut observation = Observation::default();
         match self.later.take() {
             Some((text, 0)) => self.text += &text,
@@ -151,8 +156,6 @@ impl Child for FakeChild {
         observation.has_subprocesses = self.launcher.has_subprocesses;
         Ok(observation)
     }
-
-    fn limit_busy_time(&mut self, _: Option<Duration>) {}
 
     fn has_drawn(&self) -> bool {
         self.later.is_some()

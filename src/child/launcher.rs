@@ -15,11 +15,15 @@ use std::time::Duration;
 /// An Emacs that takes requests. Dropping it ends it, with all that it started.
 pub trait Child: Send {
     /// Returns when the child has dealt with `request`, or has been interrupted.
-    fn ask(&mut self, request: ProbeRequest, deadline: &Deadline) -> Result<Observation, Stop>;
-
-    /// From now on, interrupts a request once Emacs has worked on it for `limit`, by its CPU time,
-    /// or has waited for some seconds. With `None`, only the timeout of the recipe counts.
-    fn limit_busy_time(&mut self, limit: Option<Duration>);
+    ///
+    /// With a `busy_limit`, it is interrupted once Emacs has worked for that long, by its CPU time,
+    /// or has waited for some seconds. Otherwise the timeout of the recipe counts.
+    fn ask(
+        &mut self,
+        request: ProbeRequest,
+        busy_limit: Option<Duration>,
+        deadline: &Deadline,
+    ) -> Result<Observation, Stop>;
 
     /// Whether the child has drawn anything since it was last observed.
     fn has_drawn(&self) -> bool;

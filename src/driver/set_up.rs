@@ -101,8 +101,11 @@ impl Driver {
         }
         self.child.restart(&self.deadline)?;
         self.mouse = Mouse::default();
-        let reply = self.run_set_up_lisp()?;
-        match self.set_up_problem(reply) {
+        // The limit on busy time is for actions, and a set-up may load much.
+        let busy_limit = self.busy_limit.take();
+        let reply = self.run_set_up_lisp();
+        self.busy_limit = busy_limit;
+        match self.set_up_problem(reply?) {
             None => Ok(StepEnding::new(Status::Done, "Restarted.")),
             Some(problem) => Err(Stop::SetUp(format!("After the restart: {problem}"))),
         }

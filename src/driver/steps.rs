@@ -96,7 +96,6 @@ impl Driver {
     /// With `None`, `llm-test-timeout` decides again.
     pub fn limit_busy_time(&mut self, limit: Option<Duration>) {
         self.busy_limit = limit.map(|limit| self.stretched(limit));
-        self.child.limit_busy_time(self.busy_limit);
     }
 
     /// Carries `action` out. The step is logged even if the test stops in it.
@@ -321,7 +320,7 @@ impl Driver {
     /// Asks the child, and keeps what it showed.
     pub(super) fn ask(&mut self, request: ProbeRequest) -> Result<ProbeReply, Stop> {
         let start = Instant::now();
-        let mut observation = self.child.ask(request, &self.deadline)?;
+        let mut observation = self.child.ask(request, self.busy_limit, &self.deadline)?;
         if let (Some(listener), Some(news)) = (&self.config.listener, observation.news) {
             listener.observed(news, start.elapsed());
         }
