@@ -96,5 +96,21 @@
                                                   (getenv "PATH"))))
                   1 "`now` has not set the child's clock" "prefix/lib/faketime"))
 
+(support-deftest time-a-freeze-fails-a-limit-although-the-core-is-crowded
+  (skip-unless (executable-find "taskset"))
+  (let* ((load '(progn (process-lines "taskset" "-pc" (number-to-string (pk-core))
+                                      (number-to-string (emacs-pid)))
+                       (dotimes (_ 8) (start-process "load" nil "sh" "-c" "while :; do :; done"))))
+         (results (support-play
+                   '((send-keys :keys "<f5>") (check :expectation "it" :faster_than 0.3)
+                     (send-keys :keys "a") (check :expectation "it" :faster_than 30))
+                   :init `((defun pk-core ()
+                             (let ((line (car (process-lines "sh" "-c" "taskset -pc $$"))))
+                               (string-to-number (car (last (split-string line))))))
+                           ,load
+                           ,(support-on-key '(let ((end (+ (float-time) 1)))
+                                               (while (< (float-time) end))))))))
+    (should (string-prefix-p "FAILS" (nth 1 results)))))
+
 (provide 'time-test)
 ;;; time-test.el ends here

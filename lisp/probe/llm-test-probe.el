@@ -67,6 +67,12 @@
 (defvar llm-test-probe--busy-time 0
   "The seconds of this request in which Emacs would not have taken a key.")
 
+(defvar llm-test-probe--cpu-time-at-schedule 0
+  "The CPU time that Emacs had used when the next tick was scheduled.")
+
+(defvar llm-test-probe--busy-cpu-time 0
+  "The CPU time that Emacs has used during `llm-test-probe--busy-time'.")
+
 (defvar llm-test-probe--pauses-end 0
   "The time after which a new `sit-for' is no longer waited for.")
 
@@ -87,6 +93,7 @@
   (setq llm-test-probe--request request
         llm-test-probe--waits 0
         llm-test-probe--busy-time 0
+        llm-test-probe--busy-cpu-time 0
         llm-test-probe--tick-time nil
         llm-test-probe--last-look-end nil
         llm-test-probe--reply nil)
@@ -181,12 +188,16 @@ requests."
   (when llm-test-probe--tick-time
     (setq llm-test-probe--busy-time (+ llm-test-probe--busy-time waited
                                        (max 0 (- (float-time) llm-test-probe--tick-time)))
+          llm-test-probe--busy-cpu-time (+ llm-test-probe--busy-cpu-time
+                                           (- (float-time (get-internal-run-time))
+                                              llm-test-probe--cpu-time-at-schedule))
           llm-test-probe--tick-time nil)))
 
 (defun llm-test-probe--schedule (delay &optional calm)
   "Tick after DELAY seconds.  CALM says that the last tick found nothing to do."
   (llm-test-probe--count-busy-time 0)
-  (setq llm-test-probe--tick-time (+ (float-time) delay))
+  (setq llm-test-probe--tick-time (+ (float-time) delay)
+        llm-test-probe--cpu-time-at-schedule (float-time (get-internal-run-time)))
   (when llm-test-probe--timer
     (cancel-timer llm-test-probe--timer))
   (setq llm-test-probe--timer (timer-create))
@@ -286,6 +297,7 @@ If it is done, return nil.  If it signals, the request ends with that error."
          :interruption llm-test-probe--interruption
          :clock (float-time)
          :busy-seconds llm-test-probe--busy-time
+         :busy-cpu-seconds llm-test-probe--busy-cpu-time
          :news (funcall llm-test-probe--news-function)
          :has-subprocesses (llm-test-probe--has-subprocesses-p)
          :reply (if (and llm-test-probe--command (not llm-test-probe--interruption))

@@ -1,7 +1,7 @@
 //! A real Emacs as a [`Child`]: how it starts, is asked, is interrupted and is found dead.
 
 use super::confinement::Rules;
-use super::cpu_time::{CpuStopwatch, time_without_core};
+use super::cpu_time::{CoreTimes, CpuStopwatch};
 use super::display::{ChildOutput, Desktop, Terminal};
 use super::folder::{Folder, open_unfollowed};
 use super::launcher::{Child, ChildRecipe, Launcher};
@@ -315,7 +315,7 @@ impl Child for EmacsChild {
         deadline: &Deadline,
     ) -> Result<Observation, Stop> {
         let process = self.process.as_ref().and_then(Process::id);
-        let waited_before = time_without_core(process);
+        let times_before = CoreTimes::of(process);
         let mut observation = match busy_limit {
             Some(limit) => self.ask_within(limit, request, deadline)?,
             None => match self.exchange(request, deadline)? {
@@ -323,8 +323,9 @@ impl Child for EmacsChild {
                 None => self.interrupt(deadline)?,
             },
         };
-        let waited = time_without_core(process).saturating_sub(waited_before);
-        observation.busy_seconds = (observation.busy_seconds - waited.as_secs_f64()).max(0.0);
+        observation.busy_seconds = CoreTimes::of(process)
+            .since(times_before)
+            .on_a_free_core(observation.busy_seconds, observation.busy_cpu_seconds);
         Ok(observation)
     }
 

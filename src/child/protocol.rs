@@ -193,6 +193,8 @@ pub struct Observation {
     pub has_subprocesses: bool,
     /// For how long the request has kept Emacs from taking a key.
     pub busy_seconds: f64,
+    /// The CPU time that Emacs has used in those seconds.
+    pub busy_cpu_seconds: f64,
     /// The attributes of the face that the request named, if there is such a face.
     pub face: Option<Attributes>,
     /// The child's environment, such as its version of Emacs. Only the report after set-up has it.
