@@ -96,6 +96,19 @@
     (should (equal (support-field (car results) 'windows 0 'lines) '("one [image dots.pbm]" "two")))
     (should (equal (support-statuses results) '("HOLDS" "FAILS")))))
 
+(graphical-test-deftest graphical-no-check-of-absence-overlooks-a-fringe-mark
+  (let ((results
+         (support-play
+          (mapcar (lambda (evidence) (apply #'graphical-test-check evidence))
+                  '((:hides "left fringe") (:hides "right-triangle") (:hides "fringe")
+                    (:lacks "left fringe right-\\w+") (:shows "fringe") (:shows "right")
+                    (:matches "fringe .* beside two") (:hides "right") (:lacks "right fringe")))
+          :init '((insert "the left angle\n" (propertize "!" 'display '(left-fringe right-triangle))
+                          "two")))))
+    (should (string-search "as the mark \"left fringe right-triangle beside two" (car results)))
+    (should (equal (support-statuses results)
+                   '("FAILS" "FAILS" "FAILS" "FAILS" "FAILS" "FAILS" "HOLDS" "HOLDS" "HOLDS")))))
+
 ;;;; Frames above the main one
 
 (graphical-test-deftest graphical-child-frame-covers-text-and-takes-a-click

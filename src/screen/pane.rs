@@ -170,15 +170,18 @@ impl Pane {
         self.area.fringe_marks.iter().map(in_words).collect()
     }
 
-    /// The fringe marks whose words hold `text`. Only a text that speaks of a fringe names any.
-    pub fn fringe_marks_named(&self, text: &str) -> Vec<&FringeMark> {
-        if !text.contains("fringe ") {
-            return Vec::new();
-        }
+    /// The fringe marks that `query` speaks of, each with its words. `query` is a text or a pattern.
+    /// Other text must not find the words that describe a mark, such as "left" or "in".
+    pub fn fringe_marks_meant_by(
+        &self,
+        query: &str,
+    ) -> impl Iterator<Item = (&FringeMark, String)> {
+        let is_meant = move |(mark, _): &(&FringeMark, String)| {
+            let telling_words = ["fringe", "beside ", &mark.bitmap];
+            telling_words.iter().any(|word| query.contains(word))
+        };
         let marks = self.area.fringe_marks.iter().zip(self.fringe_marks());
-        marks
-            .filter_map(|(mark, words)| words.contains(text).then_some(mark))
-            .collect()
+        marks.filter(is_meant)
     }
 
     /// The bars that the window has, each with its name in a snapshot.

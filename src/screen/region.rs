@@ -35,8 +35,9 @@ impl Screen {
         let panes = self.panes.iter().enumerate();
         let searched = panes.filter(|(number, _)| window.is_none_or(|only| only == *number));
         searched
-            .flat_map(|(_, pane)| pane.fringe_marks_named(text))
-            .map(|mark| mark.region)
+            .flat_map(|(_, pane)| pane.fringe_marks_meant_by(text))
+            .filter(|(_, words)| words.contains(text))
+            .map(|(mark, _)| mark.region)
             .collect()
     }
 }

@@ -69,17 +69,21 @@ impl View<'_> {
 
     /// Whether `text` is in a window or on a bar. A newline in it matches a line's start or end.
     pub fn shows(&self, text: &str) -> bool {
-        // Other text must not find the words that describe a mark.
-        let has_mark = |pane: &Pane| !pane.fringe_marks_named(text).is_empty();
-        if self.panes.iter().any(has_mark) {
-            return true;
-        }
         let passages = self.passages();
         let framed = passages
             .iter()
             .map(|passage| format!("\n{}\n", passage.text));
         let lines = self.whole_lines().map(|line| line.text.clone());
         framed.chain(lines).any(|drawn| is_read_in(text, &drawn))
+    }
+
+    /// The words for each fringe mark that `query`, a text or a pattern, speaks of.
+    pub fn fringe_marks_meant_by(&self, query: &str) -> Vec<String> {
+        let marks = self
+            .panes
+            .iter()
+            .flat_map(|pane| pane.fringe_marks_meant_by(query));
+        marks.map(|(_, words)| words).collect()
     }
 
     /// The length of the longest prefix of `texts` that one window or bar shows in order.

@@ -74,10 +74,11 @@ impl Pattern {
         self.0.as_str()
     }
 
-    fn first_match(&self, view: &View) -> Option<String> {
-        view.drawn_rows()
-            .iter()
-            .find_map(|rows| Some(self.0.find(rows)?.as_str().to_owned()))
+    /// The first match in the rows of `view`, or in the words for its fringe `marks`.
+    fn first_match(&self, view: &View, marks: &[String]) -> Option<String> {
+        let rows = view.drawn_rows();
+        let mut texts = rows.iter().chain(marks);
+        texts.find_map(|text| Some(self.0.find(text)?.as_str().to_owned()))
     }
 }
 
@@ -104,21 +105,26 @@ impl Evidence {
     pub fn objection(&self, view: &View, context: &CheckContext) -> Option<String> {
         match self {
             Self::Rows(rows) => rows.objection(view, &context.letters),
-            Self::Shows(text) => (!view.shows(text)).then(|| missing(view, text)),
-            Self::Hides(text) => view.shows(text).then(|| {
-                let line = view.nearest(text).unwrap_or_default();
-                format!("{} is on the screen, in {}.", excerpt(text), excerpt(&line))
-            }),
+            Self::Shows(text) => {
+                let is_mark = marks_named_by(view, text)
+                    .iter()
+                    .any(|mark| mark.contains(text));
+                (!is_mark && !view.shows(text)).then(|| missing(view, text))
+            }
+            Self::Hides(text) => not_hidden(view, text),
             Self::InOrder(texts) => out_of_order(view, texts),
-            Self::Matches(pattern) => pattern.first_match(view).is_none().then(|| {
-                format!(
-                    "No rows match {}.{}",
-                    excerpt(pattern.source()),
-                    hints(view, pattern.source())
-                )
-            }),
+            Self::Matches(pattern) => pattern
+                .first_match(view, &marks_named_by(view, pattern.source()))
+                .is_none()
+                .then(|| {
+                    format!(
+                        "No rows match {}.{}",
+                        excerpt(pattern.source()),
+                        hints(view, pattern.source())
+                    )
+                }),
             Self::Lacks(pattern) => pattern
-                .first_match(view)
+                .first_match(view, &view.fringe_marks_meant_by(pattern.source()))
                 .map(|found| format!("{} matches {}.", excerpt(pattern.source()), excerpt(&found))),
             Self::Highlighted { text, style } => not_highlighted(view, text, style.as_deref()),
             Self::Styled { text, look } => look.objection(view, text, context.face),
@@ -199,6 +205,27 @@ impl Evidence {
 
 fn excerpt(text: &str) -> String {
     quoted(&cut(text.trim_end(), 200))
+}
+
+/// The fringe marks that may bear `query` out. A word alone could be the package's own text, so it
+/// is enough to fail a check of absence, but not to make a check hold.
+fn marks_named_by(view: &View, query: &str) -> Vec<String> {
+    match query.contains("fringe") && query.trim() != "fringe" {
+        true => view.fringe_marks_meant_by(query),
+        false => Vec::new(),
+    }
+}
+
+fn not_hidden(view: &View, text: &str) -> Option<String> {
+    let mut marks = view.fringe_marks_meant_by(text).into_iter();
+    let place = match view.shows(text) {
+        true => format!("in {}", excerpt(&view.nearest(text).unwrap_or_default())),
+        false => format!(
+            "as the mark {}",
+            excerpt(&marks.find(|mark| mark.contains(text))?)
+        ),
+    };
+    Some(format!("{} is on the screen, {place}.", excerpt(text)))
 }
 
 fn missing(view: &View, text: &str) -> String {
