@@ -101,6 +101,27 @@
                   '(:styled "rest" :face "no-such-face"))
                  '("HOLDS" "HOLDS" "FAILS" "FAILS" "ERROR" "ERROR"))))
 
+(support-deftest sight-face-among-more-attributes-must-have-been-applied
+  (sight-test-each-display
+   (lambda ()
+     (let ((texts '("other" "merged" "heir" "overlaid" "shown" "before" "in the bar" "echoed")))
+       (should (equal (apply #'sight-test-statuses
+                             `((defface pk-done '((t :weight bold)) "")
+                               (defface pk-heir '((t :inherit pk-done :foreground "red")) "")
+                               (defun pk-both (text) (propertize text 'face '(pk-done underline)))
+                               ,(sight-test-insert "other" 'error)
+                               ,(sight-test-insert "merged" '(underline pk-done))
+                               ,(sight-test-insert "heir" 'pk-heir)
+                               ,(sight-test-insert "overlaid" 'underline)
+                               (overlay-put (make-overlay (- (point) 9) (1- (point))) 'face 'pk-done)
+                               (insert "\n" (propertize "x" 'display (pk-both "shown")) " ")
+                               (overlay-put (make-overlay (point) (point))
+                                            'before-string (pk-both "before"))
+                               (setq mode-line-format (pk-both "in the bar"))
+                               (message "%s" (pk-both "echoed")))
+                             (mapcar (lambda (text) (list :styled text :face "pk-done")) texts))
+                      (cons "FAILS" (make-list 7 "HOLDS"))))))))
+
 (support-deftest sight-theme-is-told-as-a-change-of-styles
   (let ((results (support-play '((eval-elisp :code "(set-face-foreground 'default \"#102030\")")
                                  (look)))))

@@ -49,10 +49,10 @@
   (list :style (llm-test-probe--face-attributes 'default frame)
         :dark (eq (frame-parameter frame 'background-mode) 'dark)))
 
-(defun llm-test-probe--named-face (name frame)
-  "Return the attributes of the face NAME in FRAME, or nil if there is none."
+(defun llm-test-probe--named-face (name)
+  "Return the face with NAME, or nil if there is none."
   (let ((face (and name (intern-soft name))))
-    (and face (facep face) (llm-test-probe--face-attributes face frame))))
+    (and face (facep face) face)))
 
 (provide 'llm-test-probe-faces)
 ;;; llm-test-probe-faces.el ends here

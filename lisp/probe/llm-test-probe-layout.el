@@ -12,6 +12,9 @@
 (require 'llm-test-probe-faces "probe/llm-test-probe-faces")
 (require 'llm-test-probe-frames "probe/llm-test-probe-frames")
 
+(autoload 'llm-test-probe--tab-bar-text-in-face "probe/llm-test-probe-applied")
+(autoload 'llm-test-probe--window-text-in-face "probe/llm-test-probe-applied")
+
 (declare-function llm-test-probe--cursor-shape "llm-test-probe-x")
 (declare-function llm-test-probe--window-pixels "llm-test-probe-x")
 (declare-function font-info "font.c")
@@ -71,8 +74,8 @@ Each is a plist of its :row, its :last character, and the :next one."
           (setq row (1+ row) start (point)))
         (vconcat (nreverse wraps))))))
 
-(defun llm-test-probe--window (window frames)
-  "Describe WINDOW, which is in one of FRAMES."
+(defun llm-test-probe--window (window frames face)
+  "Describe WINDOW, which is in one of FRAMES, and its text in FACE if that is given."
   (with-current-buffer (window-buffer window)
     (let ((frame (window-frame window)))
       (append (list :buffer (buffer-name)
@@ -84,6 +87,7 @@ Each is a plist of its :row, its :last character, and the :next one."
                     :partial (or (> (window-start window) (point-min))
                                  (< (or (window-end window) 0) (point-max)))
                     :wraps (llm-test-probe--wraps window)
+                    :text-in-face (and face (llm-test-probe--window-text-in-face window face))
                     :tab-line (> (window-tab-line-height window) 0)
                     :header-line (> (window-header-line-height window) 0)
                     :mode-line (> (window-mode-line-height window) 0))
@@ -151,8 +155,9 @@ Each is a plist of its :row, its :last character, and the :next one."
           :cursor-shape (and (display-graphic-p (window-frame selected))
                              (llm-test-probe--cursor-shape selected)))))
 
-(defun llm-test-probe--layout (frames)
-  "Describe FRAMES, the first of which is the main one."
+(defun llm-test-probe--layout (frames face)
+  "Describe FRAMES, the first of which is the main one.
+FACE is the face that a check asks about, or nil."
   (save-current-buffer
     (let* ((frame (car frames))
            ;; A daemon's own frame is on no display.
@@ -164,6 +169,7 @@ Each is a plist of its :row, its :last character, and the :next one."
                          (minibuffer-window frame)))
            (selected (frame-selected-window
                       (car (or (memq (llm-test-probe--key-frame) frames) frames))))
+           (has-tab-bar (> (or (frame-parameter frame 'tab-bar-lines) 0) 0))
            ;; A toolkit's menu bar is no part of the frame.
            (menu-bar (or (and (not (display-graphic-p frame))
                               (frame-parameter frame 'menu-bar-lines))
@@ -173,12 +179,14 @@ Each is a plist of its :row, its :last character, and the :next one."
        (llm-test-probe--desktop selected)
        (list :is-graphical (and (display-graphic-p frame) t)
              :frames (vconcat (mapcar #'llm-test-probe--frame-box frames))
-             :windows (vconcat (mapcar (lambda (window) (llm-test-probe--window window frames))
+             :windows (vconcat (mapcar (lambda (window) (llm-test-probe--window window frames face))
                                        windows))
-             :minibuffer (llm-test-probe--window minibuffer frames)
+             :minibuffer (llm-test-probe--window minibuffer frames face)
              :selected (- (length windows) (length (memq selected windows)))
              :menu-bar (and (> menu-bar 0) 0)
-             :tab-bar (and (> (or (frame-parameter frame 'tab-bar-lines) 0) 0) menu-bar)
+             :tab-bar (and has-tab-bar menu-bar)
+             :tab-bar-text-in-face (and has-tab-bar face
+                                        (llm-test-probe--tab-bar-text-in-face face))
              :plain (llm-test-probe--plain frame)
              :echoing (and (current-message) t)
              :pending-keys (llm-test-probe--pending-keys))

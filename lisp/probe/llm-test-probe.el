@@ -279,31 +279,36 @@ If it is done, return nil.  If it signals, the request ends with that error."
         (llm-test-probe--run-idle-timer probe-work))
       t)))
 
+(defun llm-test-probe--describe-screen (face)
+  "Return the part of a report that is about the screen, and about FACE if given."
+  ;; A tooltip may appear during the export, so the frames are listed once.
+  (let ((frames (llm-test-probe--frames)))
+    (when (display-graphic-p (car frames))
+      (llm-test-probe--export frames llm-test-probe--folder))
+    (list :layout (llm-test-probe--layout frames face)
+          :face (and face (llm-test-probe--face-attributes face (car frames))))))
+
 (defun llm-test-probe--report ()
   "Tell the module how the request ended."
   (llm-test-probe--send
-   ;; A tooltip may appear during the export, so the frames are listed once.
-   (list :layout (let ((frames (llm-test-probe--frames)))
-                   (when (display-graphic-p (llm-test-probe--frame))
-                     (llm-test-probe--export frames llm-test-probe--folder))
-                   (llm-test-probe--layout frames))
-         :face (llm-test-probe--named-face (plist-get llm-test-probe--request :face)
-                                           (llm-test-probe--frame))
-         :environment (and (equal (plist-get llm-test-probe--request :kind) "set-up")
-                           (llm-test-probe--environment))
-         :libraries (prog1 llm-test-probe--libraries (setq llm-test-probe--libraries nil))
-         :errors (llm-test-probe--take-errors)
-         :messages (llm-test-probe--log-end)
-         :interruption llm-test-probe--interruption
-         :clock (float-time)
-         :busy-seconds llm-test-probe--busy-time
-         :busy-cpu-seconds llm-test-probe--busy-cpu-time
-         :news (funcall llm-test-probe--news-function)
-         :has-subprocesses (llm-test-probe--has-subprocesses-p)
-         :reply (if (and llm-test-probe--command (not llm-test-probe--interruption))
-                    '(:kind "error"
-                            :text "The command did not run, because Emacs was waiting for a key")
-                  llm-test-probe--reply)))
+   (append
+    (llm-test-probe--describe-screen
+     (llm-test-probe--named-face (plist-get llm-test-probe--request :face)))
+    (list :environment (and (equal (plist-get llm-test-probe--request :kind) "set-up")
+                            (llm-test-probe--environment))
+          :libraries (prog1 llm-test-probe--libraries (setq llm-test-probe--libraries nil))
+          :errors (llm-test-probe--take-errors)
+          :messages (llm-test-probe--log-end)
+          :interruption llm-test-probe--interruption
+          :clock (float-time)
+          :busy-seconds llm-test-probe--busy-time
+          :busy-cpu-seconds llm-test-probe--busy-cpu-time
+          :news (funcall llm-test-probe--news-function)
+          :has-subprocesses (llm-test-probe--has-subprocesses-p)
+          :reply (if (and llm-test-probe--command (not llm-test-probe--interruption))
+                     '(:kind "error"
+                             :text "The command did not run, because Emacs was waiting for a key")
+                   llm-test-probe--reply))))
   (setq llm-test-probe--request nil
         llm-test-probe--command nil
         llm-test-probe--interruption nil))

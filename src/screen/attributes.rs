@@ -113,6 +113,19 @@ impl Attributes {
         plain.resolve(wanted) == plain.resolve(style) || self.hold_by_swapping(style, plain)
     }
 
+    /// Whether text in `style` has nothing that these attributes would not give to plain text.
+    pub(super) fn account_for(&self, style: Style, is_blank: bool, plain: &Plain) -> bool {
+        let alone = self.applied_to(plain.style);
+        if is_blank {
+            return plain.describe_blank(alone) == plain.describe_blank(style);
+        }
+        let look = |of: Style| {
+            let switches = [of.bold, of.italic, of.underline, of.strike_through];
+            (switches, plain.ink_and_paper(of))
+        };
+        look(alone) == look(style)
+    }
+
     /// Whether `style` shows the wanted inverse video as swapped colours. Emacs draws it that way
     /// when it knows both colours.
     fn hold_by_swapping(&self, style: Style, plain: &Plain) -> bool {

@@ -19,6 +19,8 @@ pub struct Layout {
     /// The row of the menu bar, if it is shown. `tab_bar` is the row of the tab bar.
     pub menu_bar: Option<usize>,
     pub tab_bar: Option<usize>,
+    /// As [`Area::text_in_face`], for the tab bar.
+    pub tab_bar_text_in_face: String,
     pub plain: Plain,
     /// Whether a message covers the minibuffer.
     pub echoing: bool,
@@ -76,6 +78,8 @@ pub struct Area {
     pub partial: bool,
     /// The rows that wrap. The probe lists none if every such row ends in a `\`.
     pub wraps: Vec<Wrap>,
+    /// If a check names a face, all the window's text to which Emacs has applied that face.
+    pub text_in_face: String,
     pub tab_line: bool,
     pub header_line: bool,
     pub mode_line: bool,

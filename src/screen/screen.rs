@@ -21,6 +21,7 @@ pub struct Screen {
     pub(crate) panes: Vec<Pane>,
     pub(crate) menu_bar: Option<Bar>,
     pub(crate) tab_bar: Option<Bar>,
+    pub(crate) tab_bar_text_in_face: String,
     pub(crate) plain: Plain,
     /// A copy of this screen that keeps text drawn in its background's colour, if there is such
     /// text. Recordings of format 1 hold that text.
@@ -135,6 +136,7 @@ impl Screen {
             panes,
             menu_bar: layout.menu_bar.map(bar),
             tab_bar,
+            tab_bar_text_in_face: layout.tab_bar_text_in_face.clone(),
             plain: layout.plain,
             with_invisible_text: None,
         }

@@ -16,6 +16,7 @@ pub struct View<'s> {
     /// The window whose cursor counts.
     pub(super) with_cursor: Option<&'s Pane>,
     tab_bar: Option<&'s StyledText>,
+    tab_bar_text_in_face: &'s str,
     pub(super) plain: Plain,
 }
 
@@ -30,6 +31,7 @@ impl Screen {
             panes: std::slice::from_ref(pane),
             with_cursor: Some(pane),
             tab_bar: None,
+            tab_bar_text_in_face: "",
             plain: self.plain,
         })
     }
@@ -39,6 +41,7 @@ impl Screen {
             panes: &self.panes,
             with_cursor: self.pane(None).ok(),
             tab_bar: self.tab_bar.as_ref().map(|bar| &bar.content),
+            tab_bar_text_in_face: &self.tab_bar_text_in_face,
             plain: self.plain,
         }
     }
@@ -169,12 +172,32 @@ impl View<'_> {
     }
 
     /// Whether `text` occurs somewhere with all its runs satisfying `wanted`. `wanted` gets a run's
-    /// style, and whether the run is blank.
-    fn shows_drawn(&self, text: &str, wanted: impl Fn(Style, bool) -> bool) -> bool {
-        let fits = |(text, style): &(String, Style)| wanted(*style, text.trim().is_empty());
+    /// style, and its text without blanks.
+    fn shows_drawn(&self, text: &str, wanted: impl Fn(Style, &str) -> bool) -> bool {
+        let fits = |(text, style): &(String, Style)| wanted(*style, &without_blanks(text));
         self.occurrences(text)
             .iter()
             .any(|runs| runs.iter().all(fits))
+    }
+
+    /// A view of each window and of the tab bar, with its text that has the face of a check.
+    fn parts_with_text_in_face(&self) -> impl Iterator<Item = (Self, &str)> {
+        let of_pane = |index: usize| {
+            let view = Self {
+                panes: &self.panes[index..=index],
+                tab_bar: None,
+                ..*self
+            };
+            (view, self.panes[index].area.text_in_face.as_str())
+        };
+        let of_tab_bar = (
+            Self {
+                panes: &[],
+                ..*self
+            },
+            self.tab_bar_text_in_face,
+        );
+        (0..self.panes.len()).map(of_pane).chain([of_tab_bar])
     }
 
     /// Whether `text` stands at several places, and is not drawn alike at all of them.
@@ -183,18 +206,32 @@ impl View<'_> {
         occurrences.iter().any(|runs| *runs != occurrences[0])
     }
 
-    /// Whether `text` stands somewhere with all of it having each of `attributes`.
-    pub fn shows_styled(&self, text: &str, attributes: &[Attributes]) -> bool {
-        self.shows_drawn(text, |style, is_blank| {
-            attributes
-                .iter()
-                .all(|wanted| wanted.hold_for(style, is_blank, &self.plain))
+    /// Whether `text` stands somewhere with all of it having `attributes`, and those of a `face`.
+    /// Text that has more than the face gives must be among that to which Emacs has applied it.
+    pub fn shows_styled(
+        &self,
+        text: &str,
+        face: Option<Attributes>,
+        attributes: Attributes,
+    ) -> bool {
+        let plain = &self.plain;
+        self.parts_with_text_in_face().any(|(part, in_face)| {
+            let is_applied =
+                |run: &str| !in_face.is_empty() && without_blanks(in_face).contains(run);
+            part.shows_drawn(text, |style, run| {
+                let is_blank = run.is_empty();
+                let is_in = |face: Attributes| {
+                    face.hold_for(style, is_blank, plain)
+                        && (face.account_for(style, is_blank, plain) || is_applied(run))
+                };
+                attributes.hold_for(style, is_blank, plain) && face.is_none_or(is_in)
+            })
         })
     }
 
     /// Whether `text` stands somewhere drawn as the face `default` is.
     pub fn shows_plain(&self, text: &str) -> bool {
-        self.shows_drawn(text, |style, is_blank| match is_blank {
+        self.shows_drawn(text, |style, run| match run.is_empty() {
             true => self.plain.describe_blank(style).is_none(),
             false => self.plain.describe(style).is_none(),
         })
@@ -250,4 +287,9 @@ impl View<'_> {
         let area = areas.find(|area| area.partial && area.mode_line)?;
         Some(&area.buffer)
     }
+}
+
+/// `text` in a form that is the same however it is wrapped, padded or composed.
+fn without_blanks(text: &str) -> String {
+    normalized(text).split_whitespace().collect()
 }

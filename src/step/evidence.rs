@@ -47,13 +47,20 @@ pub struct WantedLook {
 impl WantedLook {
     /// Why no `text` in `view` looks so. `face` holds the attributes of the face that this names.
     fn objection(&self, view: &View, text: &str, face: Attributes) -> Option<String> {
-        let of_face = self.face.iter().map(|name| {
+        let (style_words, attributes) = self.style.clone().unzip();
+        if view.shows_styled(
+            text,
+            self.face.as_ref().map(|_| face),
+            attributes.unwrap_or_default(),
+        ) {
+            return None;
+        }
+        let face_words = self.face.iter().map(|name| {
             let words = view.describe(&face).unwrap_or_default();
-            (format!("drawn as {name} ({words})"), face)
+            format!("drawn as {name} ({words})")
         });
-        let (words, attributes): (Vec<_>, Vec<_>) = of_face.chain(self.style.clone()).unzip();
-        (!view.shows_styled(text, &attributes))
-            .then(|| drawn_otherwise(view, text, &words.join(" and ")))
+        let wanted = Vec::from_iter(face_words.chain(style_words)).join(" and ");
+        Some(drawn_otherwise(view, text, &wanted))
     }
 }
 

@@ -124,7 +124,7 @@ fn styled_text_must_have_the_attributes_all_over() {
     assert_eq!(
         objections(
             body,
-            json!({"styled": "hot tea", "face": "any", "plain": " pot"})
+            json!({"styled": "hot ", "face": "any", "plain": " pot"})
         ),
         ""
     );
@@ -132,7 +132,9 @@ fn styled_text_must_have_the_attributes_all_over() {
         objections(body, json!({"styled": "a p", "style": "underline"})),
         "\"a p\" is not underline: \"a\" is bold, underline, foreground #cd0000; \" p\" is plain."
     );
-    assert!(objections(body, json!({"styled": "pot", "face": "any"})).contains("as any (bold"));
+    for text in ["pot", "tea"] {
+        assert!(objections(body, json!({"styled": text, "face": "any"})).contains("as any (bold"));
+    }
     assert!(objections(body, json!({"plain": "tea"})).contains("is not plain"));
 }
 
