@@ -1,9 +1,11 @@
-//! Finds text that YAML ends at ` #`, which silently drops the rest of a sentence or of a form.
+//! Finds comments: all of them, and those at which YAML silently drops the rest of a sentence or of
+//! a form.
 
 use super::positions::Position;
 use super::source::Problem;
+use super::yaml::{self, Node, NodeKind};
 use crate::text::{cut, quoted};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// What messages call the text of an argument in a script.
 pub const STEP_TEXT: &str = "this step";
@@ -97,5 +99,50 @@ impl Comment<'_> {
              put the text in quotes, or the comment on its own line"
         );
         Problem::new(Position::after(self.before), message)
+    }
+}
+
+/// Each comment in the YAML `source`, with the index of its line.
+///
+/// A `#` may also be part of a text. So each gets a number, and YAML's reader shows which of the
+/// numbers end up in a value.
+pub fn all_comments(source: &str) -> Vec<(usize, &str)> {
+    let mut candidates = Vec::new();
+    let mut numbered = String::new();
+    for (index, line) in source.split_inclusive('\n').enumerate() {
+        for (at, character) in line.char_indices() {
+            numbered.push(character);
+            if character == '#' {
+                numbered += &format!("{}#", candidates.len());
+                candidates.push((index, line[at..].trim_end()));
+            }
+        }
+    }
+    let mut in_values = HashSet::new();
+    for document in yaml::parse(&numbered).unwrap_or_default() {
+        collect_numbers(&document, &mut in_values);
+    }
+    let mut comments = Vec::from_iter(
+        candidates
+            .into_iter()
+            .enumerate()
+            .filter_map(|(number, candidate)| (!in_values.contains(&number)).then_some(candidate)),
+    );
+    comments.dedup_by_key(|(index, _)| *index);
+    comments
+}
+
+/// Adds the numbers that stand between two `#` in the values of `node`.
+fn collect_numbers(node: &Node, numbers: &mut HashSet<usize>) {
+    match &node.kind {
+        NodeKind::Null(_) => {}
+        NodeKind::Text { text, .. } => {
+            let between = text.split('#').skip(1).step_by(2);
+            numbers.extend(between.filter_map(|number| number.parse::<usize>().ok()));
+        }
+        NodeKind::List(items) => items.iter().for_each(|item| collect_numbers(item, numbers)),
+        NodeKind::Map(pairs) => {
+            (pairs.iter()).for_each(|(_, value)| collect_numbers(value, numbers))
+        }
     }
 }

@@ -18,7 +18,7 @@ mod world;
 mod yaml;
 mod yaml_errors;
 
-pub use comments::STEP_TEXT;
+pub use comments::{STEP_TEXT, all_comments};
 pub use folder::{LoadedSpecs, load_file, load_folder, problems};
 pub use nested::{RECORDINGS_FOLDER, nested_specs};
 pub use positions::Position;

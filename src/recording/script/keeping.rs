@@ -2,63 +2,88 @@
 
 use super::reader::read;
 use crate::recording::steps::{RecordedStep, Recording, ScriptPlaces};
+use crate::spec::all_comments;
 use similar::DiffTag;
+use std::ops::Range;
 use std::path::Path;
+
+/// Some lines of a script.
+struct Part {
+    text: String,
+    /// What stays if the lines are rewritten: their comments, and the empty lines at their start.
+    remains: Vec<String>,
+}
+
+impl Part {
+    /// The remains, each on a line of its own after `indentation`.
+    fn remains(&self, indentation: &str) -> String {
+        let line = |remain: &String| format!("{indentation}{remain}").trim_end().to_owned() + "\n";
+        self.remains.iter().map(line).collect()
+    }
+}
 
 /// A script's text, cut before its steps. The comments above a part belong to that part.
 struct ScriptParts {
-    heading: String,
-    steps: Vec<String>,
-    ending: String,
+    heading: Part,
+    steps: Vec<Part>,
+    ending: Part,
+    /// What stands before the dash of a step.
+    indentation: String,
 }
 
 impl ScriptParts {
     /// Cuts the script at `places`, unless some of its steps share a line.
     fn of(places: &ScriptPlaces) -> Option<Self> {
         let lines = Vec::from_iter(places.source.text.split_inclusive('\n'));
-        let belongs_below = |line: &&&str| matches!(line.trim(), "" | "-") || is_comment(line);
+        let comments = all_comments(&places.source.text);
+        let part = |range: Range<usize>| {
+            let own = &lines[range.clone()];
+            let gap = own
+                .iter()
+                .map_while(|line| line.trim().is_empty().then_some(""));
+            let inside = comments.iter().filter(|(index, _)| range.contains(index));
+            Part {
+                text: own.concat(),
+                remains: gap
+                    .chain(inside.map(|(_, comment)| *comment))
+                    .map(str::to_owned)
+                    .collect(),
+            }
+        };
+        let belongs_below = |index: &usize| {
+            let line = lines[*index].trim();
+            matches!(line, "" | "-") || comments.binary_search(&(*index, line)).is_ok()
+        };
         let start_of = |number| {
             let own = places.line(number) - 1;
-            own - lines[..own].iter().rev().take_while(belongs_below).count()
+            (0..own)
+                .rev()
+                .take_while(belongs_below)
+                .last()
+                .unwrap_or(own)
         };
         let starts = Vec::from_iter((1..places.nodes.len()).map(start_of));
+        let mut from_first_step = lines[starts[0]..].iter();
+        let dash = from_first_step.find(|line| line.trim_start().starts_with('-'))?;
         starts.is_sorted_by(|a, b| a < b).then(|| Self {
-            heading: lines[..starts[0]].concat(),
+            heading: part(0..starts[0]),
             steps: starts
                 .windows(2)
-                .map(|pair| lines[pair[0]..pair[1]].concat())
+                .map(|pair| part(pair[0]..pair[1]))
                 .collect(),
-            ending: lines[starts[starts.len() - 1]..].concat(),
+            ending: part(starts[starts.len() - 1]..lines.len()),
+            indentation: dash[..dash.len() - dash.trim_start().len()].to_owned(),
         })
     }
 
     /// The text of a `new` step, indented as the others are.
     fn indented(&self, new: &RecordedStep) -> String {
-        let dash = self.steps[0]
-            .lines()
-            .find(|line| line.trim_start().starts_with('-'));
-        let indentation = dash
-            .and_then(|line| line.split_once('-'))
-            .unwrap_or_default()
-            .0;
         let line_of = |line: &str| match line.strip_prefix("  ") {
-            Some(rest) => format!("{indentation}{rest}"),
+            Some(rest) => format!("{}{rest}", self.indentation),
             None => line.to_owned(),
         };
         new.text().split_inclusive('\n').map(line_of).collect()
     }
-}
-
-fn is_comment(line: &str) -> bool {
-    line.trim_start().starts_with('#')
-}
-
-/// The comments and the empty lines at the start of `part`.
-fn comments_above(part: &str) -> String {
-    let lines = part.split_inclusive('\n');
-    lines
-        .take_while(|line| is_comment(line) || line.trim().is_empty())
-        .collect()
 }
 
 impl Recording {
@@ -73,9 +98,10 @@ impl Recording {
 
     /// The bytes of the script. What is the same in the `old` script keeps its text from there.
     pub(in crate::recording) fn script_bytes(&self, old: Option<&Self>) -> Vec<u8> {
-        let origin = old.and_then(|old| old.origin.as_ref());
-        let (Some(old), Some(origin)) = (old, origin.filter(|origin| origin.script.is_some()))
-        else {
+        let Some((old, origin, places)) = old.and_then(|old| {
+            let origin = old.origin.as_ref()?;
+            Some((old, origin, origin.script.as_ref()?))
+        }) else {
             return self.script_text().into();
         };
         if self.has_script_of(old) {
@@ -85,23 +111,21 @@ impl Recording {
         let reads_back = |text: &String| {
             read(Path::new(""), text.as_bytes()).is_ok_and(|(read, _)| read.has_script_of(self))
         };
-        let parts = origin.script.as_ref().and_then(ScriptParts::of);
-        let kept = parts
-            .map(|parts| self.text_keeping(old, &parts))
-            .filter(reads_back);
-        kept.unwrap_or_else(|| self.script_text()).into()
+        let below_all_comments = || {
+            let comments = all_comments(&places.source.text).into_iter();
+            String::from_iter(comments.map(|(_, comment)| format!("{comment}\n")))
+                + &self.script_text()
+        };
+        let kept = ScriptParts::of(places).map(|parts| self.text_keeping(old, &parts));
+        kept.filter(reads_back)
+            .unwrap_or_else(below_all_comments)
+            .into()
     }
 
     fn text_keeping(&self, old: &Self, parts: &ScriptParts) -> String {
         let mut text = match self.has_heading_of(old) {
-            true => parts.heading.clone(),
-            false => {
-                let comments = parts
-                    .heading
-                    .split_inclusive('\n')
-                    .filter(|line| line.starts_with('#'));
-                comments.collect::<String>() + &self.heading_text()
-            }
+            true => parts.heading.text.clone(),
+            false => parts.heading.remains("") + &self.heading_text(),
         };
         let [old_steps, new_steps] =
             [old, self].map(|script| Vec::from_iter(script.steps.iter().map(RecordedStep::text)));
@@ -109,17 +133,17 @@ impl Recording {
             let (tag, removed, added) = operation.as_tag_tuple();
             let mut replaced = parts.steps[removed].iter();
             if tag == DiffTag::Equal {
-                text.extend(replaced.map(String::as_str));
+                text.extend(replaced.map(|part| part.text.as_str()));
                 continue;
             }
             for step in &self.steps[added] {
-                text.extend(replaced.next().map(|part| comments_above(part)));
+                text.extend(replaced.next().map(|part| part.remains(&parts.indentation)));
                 text += &parts.indented(step);
             }
         }
         match self.passed == old.passed {
-            true => text + &parts.ending,
-            false => text + &comments_above(&parts.ending) + &self.verdict_text(),
+            true => text + &parts.ending.text,
+            false => text + &parts.ending.remains("") + &self.verdict_text(),
         }
     }
 }

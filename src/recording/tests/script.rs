@@ -190,6 +190,31 @@ fn a_changed_script_keeps_the_comments_and_the_layout_of_what_stays() {
 }
 
 #[test]
+fn a_comment_stays_wherever_it_stood_in_what_is_rewritten() {
+    let rewritten = |text: &str| {
+        let old = read(text).unwrap();
+        let mut new = old.with_action(1, shows("two", "b"));
+        new.heading.description = Some("New.".into());
+        String::from_utf8(new.script_bytes(Some(&old))).unwrap()
+    };
+    let (heading, step) = (
+        "format: 3\ndescription: New.\nsteps:\n",
+        "  - check: two\n    shows: b\n    timeout: 0\n",
+    );
+    assert_eq!(
+        rewritten(
+            "format: 3  # One.\ndescription: Old.\nsteps:\n  - check: one  # Two, #2.\n    # Three.\n    \
+             rows: ['a # b', c#d]  # Four.\n    shows: |\n      # e\nverdict: passed\n"
+        ),
+        format!("# One.\n{heading}  # Two, #2.\n  # Three.\n  # Four.\n{step}verdict: passed\n")
+    );
+    assert_eq!(
+        rewritten("format: 3\nsteps: [{check: one, shows: a}]  # One.\nverdict: passed\n"),
+        format!("# One.\n{heading}{step}verdict: passed\n")
+    );
+}
+
+#[test]
 fn screens_fit_only_the_steps_that_they_were_made_for() {
     let recording = recorded(true, [typed("a"), shows("a", "a")]);
     let fits = |mut script: Recording, screens: &str| {
