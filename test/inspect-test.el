@@ -144,7 +144,7 @@
    "n d" '(:shows ">  4 check" :hides "slip") "f" '(:shows "Recorded") "q")
   (should (equal (inspect-test-steps)
                  '("send-keys: <f5>  # Once." "send-keys: <f5>" "rows:" "\"Total: 1\""
-                   "\"Total: 2‸\"" "pin: marked" "shows: 'Total: 2'" "timeout: 0"
+                   "\"Total: 2‸\"" "pin: styled" "shows: 'Total: 2'" "timeout: 0"
                    "send-keys: <f5>" "shows: 'Total: 3'"))))
 
 (support-deftest inspect-pins-a-row-that-is-marked-up-to-its-end

@@ -147,7 +147,9 @@ impl Driver {
         match rows {
             WantedRows::Texts(_) => return None,
             WantedRows::ToPin(_) => {}
-            WantedRows::Pinned(given) => drop(self.given_letters.letter(&drawn, given)),
+            WantedRows::Pinned { rows: given, .. } => {
+                drop(self.given_letters.letter(&drawn, given))
+            }
         }
         Some(rows.fitted_to(&drawn, &mut self.log.letters))
     }

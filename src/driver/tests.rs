@@ -180,14 +180,14 @@ fn failing_rows_show_the_nearest_as_a_diff_although_a_row_was_put_in() {
 fn a_pin_marks_styles_fills_and_the_cursor_and_escapes_its_own_signs() {
     let text = "\x1b[1ma\x1b[m \x1b[1mb\x1b[m «c»\n\x1b[44m語 d\x1b[K\x1b[m\n\x1b[1m→\x1b[m: ";
     let pinned = rows(&["a b «c»", "語 d", "→:"], json!(true));
-    let marked = ["«a:a b» ««c«»", "«b:語 d→»", "«a:«→»: ‸"];
+    let marked = ["«a:a b» ««c«»", "«b#語 d→»", "«a:«→»: ‸"];
     let driver = after([drawn(text), pinned]);
     assert_eq!(
         driver.log().steps[1].action(),
-        Some(&rows(&marked, json!("marked")))
+        Some(&rows(&marked, json!("styled")))
     );
     assert_eq!(
-        last_result([drawn(text), rows(&marked, json!("marked"))]),
+        last_result([drawn(text), rows(&marked, json!("styled"))]),
         "HOLDS"
     );
 }
@@ -207,6 +207,33 @@ fn a_pin_accepts_another_colour_and_no_other_pattern() {
         !holds("\x1b[41mfig\x1b[m \x1b[41mpie\x1b[m\nplum"),
         "two styles become one"
     );
+}
+
+#[test]
+fn a_pin_sees_a_background_come_or_go_unless_it_is_older_than_that_mark() {
+    let holds = |sign: &str, pin: &str| {
+        let pinned = rows(
+            &["«a:-»«b#(»"
+                .replace('#', if pin == "styled" { "#" } else { ":" })
+                .as_str()],
+            json!(pin),
+        );
+        last_result([
+            drawn(&format!("\x1b[{sign}m-\x1b[m\x1b[42m(\x1b[m\n")),
+            pinned,
+        ]) == "HOLDS"
+    };
+    let signs = ["31", "34", "31;42", "31;7"];
+    assert_eq!(
+        signs.map(|sign| holds(sign, "styled")),
+        [true, true, false, false]
+    );
+    assert_eq!(signs.map(|sign| holds(sign, "marked")), [true; 4]);
+    let lost = [
+        drawn("\x1b[31m(\x1b[m\n"),
+        rows(&["«b#(»"], json!("styled")),
+    ];
+    assert!(last_result(lost).ends_with("+ \"«b:(»\""));
 }
 
 #[test]

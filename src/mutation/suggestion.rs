@@ -87,7 +87,7 @@ fn pins_of(sound: &Screen, letters: &StyleLetters) -> Vec<(String, Evidence)> {
             .iter()
             .map(MarkedRow::text)
             .find(|text| !text.trim().is_empty())?;
-        let pinned = WantedRows::Pinned(letters.clone().letter(rows, &[]));
+        let pinned = WantedRows::ToPin(Vec::new()).fitted_to(rows, &mut letters.clone());
         Some((format!("the look of {subject}"), Evidence::Rows(pinned)))
     };
     stretches.filter_map(pin).collect()

@@ -62,10 +62,11 @@ impl Recording {
             log.error_messages()
                 .any(|came| masks.error(came) == masks.error(error))
         };
+        let lacks_marks = self.lacks_marks();
         for (step, taken) in new.steps.iter_mut().zip(&log.steps) {
             if let Some(action) = taken
                 .action()
-                .filter(|_| self.awaits_marks() && step.check().is_some())
+                .filter(|_| lacks_marks && step.check().is_some())
             {
                 step.action = masks.hide_paths(action);
             }

@@ -103,12 +103,8 @@ impl RecordedStep {
         }
     }
 
-    /// Whether the step has `pin: true`, and so does not say yet how its rows look.
-    pub(super) fn awaits_marks(&self) -> bool {
-        matches!(
-            self.check().and_then(Check::rows),
-            Some(WantedRows::ToPin(_))
-        )
+    fn rows(&self) -> Option<&WantedRows> {
+        self.check()?.rows()
     }
 }
 
@@ -229,7 +225,14 @@ impl Recording {
 
     /// Whether a step has `pin: true`, and so does not say yet how its rows look.
     pub fn awaits_marks(&self) -> bool {
-        self.steps.iter().any(RecordedStep::awaits_marks)
+        let mut rows = self.steps.iter().filter_map(RecordedStep::rows);
+        rows.any(|rows| matches!(rows, WantedRows::ToPin(_)))
+    }
+
+    /// Whether a pin lacks all its marks, or those of backgrounds.
+    pub fn lacks_marks(&self) -> bool {
+        let mut rows = self.steps.iter().filter_map(RecordedStep::rows);
+        rows.any(WantedRows::lacks_marks)
     }
 
     /// Whether the screens lack something that those of a recording with `masks` have.

@@ -246,19 +246,19 @@ fn update_gives_an_edited_script_screens_and_leaves_its_bytes() {
 }
 
 #[test]
-fn update_gives_a_new_pin_its_marks() {
-    let project = FakeProject::new("description: Greet.");
-    let file = record_all(&project, &greet()).remove(0);
-    edit(&file, "shows: total 2", "rows: Hi, total 2\n    pin: true");
-    assert_eq!(
-        updated(&project, str::to_owned).update,
-        Some(Update::Rewritten)
-    );
-    assert!(
-        std::fs::read_to_string(&file)
-            .unwrap()
-            .contains("\"Hi, total 2‸\"\n    pin: marked")
-    );
+fn update_gives_a_pin_the_marks_that_it_lacks() {
+    for pin in ["total 2\n    pin: true", "«x:total 2»‸\n    pin: marked"] {
+        let project = FakeProject::new("description: Greet.");
+        let file = record_all(&project, &greet()).remove(0);
+        edit(&file, "shows: total 2", &format!("rows: Hi, {pin}"));
+        let highlighting = |text: &str| text.replace("total 2", "\x1b[42mtotal 2\x1b[m");
+        assert_eq!(
+            updated(&project, highlighting).update,
+            Some(Update::Rewritten)
+        );
+        let script = std::fs::read_to_string(&file).unwrap();
+        assert!(script.contains("#total 2»‸\"\n    pin: styled"), "{script}");
+    }
 }
 
 #[test]

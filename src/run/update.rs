@@ -137,7 +137,7 @@ fn renewal(
     }
     // Another major version drifts wherever its own wording differs, and would undo an update.
     let is_own_drift = has_drifted && old.heading.other_emacs(&log.environment).is_none();
-    let is_stale = is_own_drift || old.tells_less_than(masks) || old.awaits_marks();
+    let is_stale = is_own_drift || old.tells_less_than(masks) || old.lacks_marks();
     is_stale.then(|| old.refreshed(test, log, masks))
 }
 

@@ -41,6 +41,8 @@ pub struct Pane {
     /// Every row of the body, with the blanks up to the window's edge.
     pub rows: Vec<StyledText>,
     pub lines: Vec<JoinedLine>,
+    /// The colour that is no highlight in this window.
+    pub background: Color,
     pub highlights: Vec<Highlight>,
     pub cursor: Option<BodyPosition>,
     pub tab_line: Option<StyledText>,
@@ -70,6 +72,7 @@ impl Pane {
             pixels: grid.pixels.clone(),
             rows: body.clone().map(|row| StyledText::of(cells(row))).collect(),
             lines: join_rows(grid, area, body.clone()),
+            background,
             highlights,
             cursor: cursor.map(|(row, column)| BodyPosition {
                 row: row - area.top,

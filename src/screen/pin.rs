@@ -1,9 +1,10 @@
 //! Pins: rows with marks for their pattern of styles, and for the cursor.
 //!
-//! `«a:fig»` is text in the style `a`, `→` in a style fills the row to the window's edge, and `‸`
-//! is the cursor. A `«` before one of these signs makes it text.
+//! `«a:fig»` is text in the style `a`, and `«a#fig»` the same for a style with a background of its
+//! own. `→` in a style fills the row to the window's edge, and `‸` is the cursor. A `«` before one
+//! of these signs makes it text.
 
-use super::style::Plain;
+use super::style::{Color, Plain};
 use super::styled_text::StyledText;
 use std::collections::HashMap;
 use std::fmt;
@@ -17,8 +18,19 @@ const CLOSE: char = '»';
 const FILL: char = '→';
 const CURSOR: char = '‸';
 
-/// What sets a cell apart from plain text: a letter in a script, or a style's words on a screen.
-type Mark = Arc<str>;
+/// What follows the letter of a style without a background of its own, and of a style with one.
+const NO_BACKGROUND: char = ':';
+const BACKGROUND: char = '#';
+
+/// A letter in a script, or a style's words on a screen.
+type StyleName = Arc<str>;
+
+/// What sets a cell apart from plain text.
+#[derive(Debug, Clone, PartialEq)]
+struct Mark {
+    style: StyleName,
+    has_background: bool,
+}
 
 /// What a pinned row holds at one place.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -40,15 +52,20 @@ pub struct MarkedRow {
 /// The error for a row whose marks cannot be read.
 #[derive(Debug, Clone, PartialEq, Error)]
 #[error(
-    "The marks in {0:?} cannot be read. Styled text is «a:text», the cursor is ‸, and a « before \
+    "The marks in {0:?} cannot be read. Styled text is «a:text» or «a#text», the cursor is ‸, and a « before \
      «, », → or ‸ makes that text."
 )]
 pub struct BadMarks(String);
 
 impl MarkedRow {
-    /// `row` as it is drawn, with the words for each style as its marks.
-    pub(super) fn of(row: &StyledText, cursor_column: Option<usize>, plain: &Plain) -> Self {
-        let mut cells = marked_cells(row, plain);
+    /// `row` as it is drawn on the window's `background`, with the words for each style as its marks.
+    pub(super) fn of(
+        row: &StyledText,
+        cursor_column: Option<usize>,
+        plain: &Plain,
+        background: Color,
+    ) -> Self {
+        let mut cells = marked_cells(row, plain, background);
         let cursor = cursor_column.map(|column| index_of_column(&row.text, column));
         let is_blank = |(sign, _): &&(Sign, _)| *sign == Sign::Character(' ');
         let is_plain_blank = |cell: &&(Sign, Option<Mark>)| is_blank(cell) && cell.1.is_none();
@@ -90,6 +107,14 @@ impl MarkedRow {
         String::from_iter(characters).trim_end_matches(' ').into()
     }
 
+    /// This row without its marks of backgrounds.
+    pub fn without_backgrounds(mut self) -> Self {
+        for mark in self.cells.iter_mut().flat_map(|(_, mark)| mark) {
+            mark.has_background = false;
+        }
+        self
+    }
+
     fn mark_at(&self, index: usize) -> Option<&Mark> {
         self.cells.get(index)?.1.as_ref()
     }
@@ -110,7 +135,7 @@ fn index_of_column(text: &str, column: usize) -> usize {
 ///
 /// Only a part of a blank's style can be seen. So blanks take the mark of the text beside them
 /// whenever they would look the same in that text's style.
-fn marked_cells(row: &StyledText, plain: &Plain) -> Vec<(Sign, Option<Mark>)> {
+fn marked_cells(row: &StyledText, plain: &Plain, background: Color) -> Vec<(Sign, Option<Mark>)> {
     let styled = row
         .runs()
         .flat_map(|(text, style)| text.chars().map(move |c| (c, style)));
@@ -142,7 +167,10 @@ fn marked_cells(row: &StyledText, plain: &Plain) -> Vec<(Sign, Option<Mark>)> {
         } else {
             plain.describe(style)
         };
-        let mark = words.map(Mark::from);
+        let mark = words.map(|words| Mark {
+            style: words.into(),
+            has_background: plain.has_own_background(style, background),
+        });
         cells.extend(run.iter().map(|(c, _)| (Sign::Character(*c), mark.clone())));
     }
     cells
@@ -160,8 +188,17 @@ impl fmt::Display for MarkedRow {
             if self.cursor == Some(index) {
                 text.push(CURSOR);
             }
-            if let Some(letter) = mark.filter(|_| mark != open) {
-                text += &format!("{OPEN}{letter}:");
+            if let Some(Mark {
+                style,
+                has_background,
+            }) = mark.filter(|_| mark != open)
+            {
+                let sign = if *has_background {
+                    BACKGROUND
+                } else {
+                    NO_BACKGROUND
+                };
+                text += &format!("{OPEN}{style}{sign}");
             }
             open = mark;
             match self.cells.get(index).map(|(sign, _)| *sign) {
@@ -189,9 +226,14 @@ impl FromStr for MarkedRow {
                     Sign::Character(rest.next().ok_or_else(bad)?)
                 }
                 OPEN => {
-                    let (letter, after) = rest.as_str().split_once(':').ok_or_else(bad)?;
+                    let signs = [NO_BACKGROUND, BACKGROUND];
+                    let (letter, after) = rest.as_str().split_once(signs).ok_or_else(bad)?;
                     let is_word = !letter.is_empty() && letter.chars().all(char::is_alphanumeric);
-                    if !is_word || open.replace(Mark::from(letter)).is_some() {
+                    let mark = Mark {
+                        style: letter.into(),
+                        has_background: rest.as_str()[letter.len()..].starts_with(BACKGROUND),
+                    };
+                    if !is_word || open.replace(mark).is_some() {
                         return Err(bad());
                     }
                     rest = after.chars();
@@ -214,7 +256,7 @@ impl FromStr for MarkedRow {
 
 /// The letter that each style has in one test.
 #[derive(Debug, Default, Clone, PartialEq)]
-pub struct StyleLetters(HashMap<Mark, Mark>);
+pub struct StyleLetters(HashMap<StyleName, StyleName>);
 
 impl StyleLetters {
     /// The `drawn` rows with letters as their marks.
@@ -231,8 +273,8 @@ impl StyleLetters {
                 .or(wanted.iter().find(has_its_text))
                 .or(in_place);
             for (index, (_, mark)) in row.cells.iter_mut().enumerate() {
-                if let Some(style) = mark {
-                    let preferred = twin.and_then(|twin| twin.mark_at(index));
+                if let Some(Mark { style, .. }) = mark {
+                    let preferred = twin.and_then(|twin| Some(&twin.mark_at(index)?.style));
                     *style = self.letter_of(style, preferred, wanted);
                 }
             }
@@ -240,19 +282,24 @@ impl StyleLetters {
         lettered
     }
 
-    fn letter_of(&mut self, style: &Mark, preferred: Option<&Mark>, wanted: &[MarkedRow]) -> Mark {
+    fn letter_of(
+        &mut self,
+        style: &StyleName,
+        preferred: Option<&StyleName>,
+        wanted: &[MarkedRow],
+    ) -> StyleName {
         if let Some(letter) = self.0.get(style) {
             return letter.clone();
         }
-        let is_free = |letter: &Mark| !self.0.values().any(|taken| taken == letter);
-        let is_unwanted = |letter: &Mark| {
+        let is_free = |letter: &StyleName| !self.0.values().any(|taken| taken == letter);
+        let is_unwanted = |letter: &StyleName| {
             let mut cells = wanted.iter().flat_map(|row| &row.cells);
-            cells.all(|(_, mark)| mark.as_ref() != Some(letter))
+            cells.all(|(_, mark)| mark.as_ref().is_none_or(|mark| mark.style != *letter))
         };
         let single = ('a'..='z').map(String::from);
         let mut letters = single
             .chain((1..).map(|number| format!("z{number}")))
-            .map(Mark::from);
+            .map(StyleName::from);
         let letter = (preferred.cloned().filter(is_free))
             .or_else(|| letters.find(|letter| is_free(letter) && is_unwanted(letter)))
             .expect("the letters never run out");

@@ -97,6 +97,7 @@ impl View<'_> {
                 rows[index],
                 own_cursor.map(|cursor| cursor.column),
                 &self.plain,
+                pane.background,
             )
         };
         range.map(mark_row).collect()

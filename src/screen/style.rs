@@ -133,6 +133,15 @@ impl Plain {
         }
     }
 
+    /// Whether text in `style` stands on another colour than its window's `background`.
+    pub(super) fn has_own_background(&self, style: Style, background: Color) -> bool {
+        let of_window = Style {
+            background,
+            ..self.style
+        };
+        self.ink_and_paper(style).1 != self.ink_and_paper(of_window).1
+    }
+
     /// Whether text in `style` has its background's colour.
     pub(super) fn hides(&self, style: Style) -> bool {
         let (ink, paper) = self.ink_and_paper(style);

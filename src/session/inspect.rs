@@ -102,6 +102,9 @@ fn accept_rows(env: &TestEnv, script: &Recording, replay: &Replay) -> Result<(),
     let view = screen
         .view(check.window)
         .map_err(|problem| problem.to_string())?;
+    if rows.find(&view, &log.letters).is_some() {
+        return Err("The rows are right. Other evidence of this check fails.".into());
+    }
     let nearest = view.nearest_rows(&rows.texts());
     if nearest.iter().all(|row| row.text().trim().is_empty()) {
         return Err("No rows like these are on the screen.".into());
@@ -109,9 +112,6 @@ fn accept_rows(env: &TestEnv, script: &Recording, replay: &Replay) -> Result<(),
     let accepted =
         Action::Check(check.with_rows(&rows.fitted_to(&nearest, &mut log.letters.clone())));
     let accepted = env.masks_in(replay.driver.log()).hide_paths(&accepted);
-    if script.action(number) == Some(&accepted) {
-        return Err("The rows are right. Other evidence of this check fails.".into());
-    }
     let saved = env.save(&script.with_action(number, accepted), Some(script));
     saved.map(drop).map_err(|cause| cause.sentence())
 }

@@ -39,7 +39,7 @@ pub enum InvalidAction {
     TooManyRows(usize),
     #[error("`pin` goes with `rows`.")]
     StrayPin,
-    #[error("`pin` is true, false, or `marked` for rows that have their marks.")]
+    #[error("`pin` is true, false, or `styled` for rows that have their marks.")]
     BadPin,
     #[error(transparent)]
     Marks(#[from] BadMarks),

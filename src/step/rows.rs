@@ -9,6 +9,8 @@ use similar::DiffTag;
 /// The most rows in one check. No window is higher.
 const MOST_ROWS: usize = *screen::Size::HEIGHTS.end() as usize;
 /// The value of `pin` for rows that have their marks.
+const STYLED: &str = "styled";
+/// The same for rows whose marks say nothing of backgrounds.
 const MARKED: &str = "marked";
 
 /// Consecutive rows of one window.
@@ -17,7 +19,10 @@ pub enum WantedRows {
     Texts(Vec<String>),
     /// The rows are to get the marks of how they look when their check holds.
     ToPin(Vec<String>),
-    Pinned(Vec<MarkedRow>),
+    Pinned {
+        rows: Vec<MarkedRow>,
+        tells_backgrounds: bool,
+    },
 }
 
 impl WantedRows {
@@ -38,9 +43,14 @@ impl WantedRows {
         match pin {
             Value::Null | Value::Bool(false) => Ok(Self::Texts(rows)),
             Value::Bool(true) => Ok(Self::ToPin(rows)),
-            _ if pin == MARKED => {
-                let marked: Result<_, _> = rows.iter().map(|row| row.parse()).collect();
-                Ok(Self::Pinned(marked?))
+            _ if pin == STYLED || pin == MARKED => {
+                let rows: Vec<MarkedRow> = Result::from_iter(rows.iter().map(|row| row.parse()))?;
+                let has_background = |row: &MarkedRow| row.clone().without_backgrounds() != *row;
+                let tells_backgrounds = pin == STYLED || rows.iter().any(has_background);
+                Ok(Self::Pinned {
+                    rows,
+                    tells_backgrounds,
+                })
             }
             _ => Err(InvalidAction::BadPin),
         }
@@ -50,7 +60,9 @@ impl WantedRows {
         let pin = match self {
             Self::Texts(_) => Value::Null,
             Self::ToPin(_) => json!(true),
-            Self::Pinned(_) => json!(MARKED),
+            Self::Pinned {
+                tells_backgrounds, ..
+            } => json!(if *tells_backgrounds { STYLED } else { MARKED }),
         };
         vec![("rows", json!(self.as_written())), ("pin", pin)]
     }
@@ -59,7 +71,7 @@ impl WantedRows {
     pub fn as_written(&self) -> Vec<String> {
         match self {
             Self::Texts(texts) | Self::ToPin(texts) => texts.clone(),
-            Self::Pinned(rows) => rows.iter().map(MarkedRow::to_string).collect(),
+            Self::Pinned { rows, .. } => rows.iter().map(MarkedRow::to_string).collect(),
         }
     }
 
@@ -67,7 +79,7 @@ impl WantedRows {
     pub fn texts(&self) -> Vec<String> {
         match self {
             Self::Texts(texts) | Self::ToPin(texts) => texts.clone(),
-            Self::Pinned(rows) => rows.iter().map(MarkedRow::text).collect(),
+            Self::Pinned { rows, .. } => rows.iter().map(MarkedRow::text).collect(),
         }
     }
 
@@ -75,19 +87,52 @@ impl WantedRows {
     pub fn find(&self, view: &View, letters: &StyleLetters) -> Option<Vec<MarkedRow>> {
         let has_the_pattern = |drawn: &Vec<MarkedRow>| match self {
             Self::Texts(_) | Self::ToPin(_) => true,
-            Self::Pinned(rows) => letters.clone().letter(drawn, rows) == *rows,
+            Self::Pinned { rows, .. } => self.as_this_tells(drawn, letters) == *rows,
         };
         view.find_rows(&self.texts())
             .into_iter()
             .find(has_the_pattern)
     }
 
-    /// Evidence of the same kind for the `drawn` rows. New styles get their `letters`.
+    /// Evidence for the `drawn` rows, with a whole pin if this has any. New styles get their
+    /// `letters`.
     pub fn fitted_to(&self, drawn: &[MarkedRow], letters: &mut StyleLetters) -> Self {
-        match self {
-            Self::Texts(_) => Self::Texts(drawn.iter().map(MarkedRow::text).collect()),
-            Self::ToPin(_) => Self::Pinned(letters.letter(drawn, &[])),
-            Self::Pinned(rows) => Self::Pinned(letters.letter(drawn, rows)),
+        let given = match self {
+            Self::Texts(_) => return Self::Texts(drawn.iter().map(MarkedRow::text).collect()),
+            Self::ToPin(_) => &[][..],
+            Self::Pinned { rows, .. } => rows,
+        };
+        Self::Pinned {
+            rows: letters.letter(drawn, given),
+            tells_backgrounds: true,
+        }
+    }
+
+    /// Whether this is a pin that a replay can tell more of than the script does.
+    pub fn lacks_marks(&self) -> bool {
+        matches!(
+            self,
+            Self::ToPin(_)
+                | Self::Pinned {
+                    tells_backgrounds: false,
+                    ..
+                }
+        )
+    }
+
+    /// The `drawn` rows with `letters`, and with no more marks than this pin has.
+    fn as_this_tells(&self, drawn: &[MarkedRow], letters: &StyleLetters) -> Vec<MarkedRow> {
+        let Self::Pinned {
+            rows,
+            tells_backgrounds,
+        } = self
+        else {
+            return drawn.to_vec();
+        };
+        let lettered = letters.clone().letter(drawn, rows);
+        match tells_backgrounds {
+            true => lettered,
+            false => Vec::from_iter(lettered.into_iter().map(MarkedRow::without_backgrounds)),
         }
     }
 
@@ -97,8 +142,12 @@ impl WantedRows {
             return None;
         }
         let nearest = view.nearest_rows(&self.texts());
-        let today = match self {
-            Self::Pinned(_) => self.fitted_to(&nearest, &mut letters.clone()).as_written(),
+        let today: Vec<String> = match self {
+            Self::Pinned { .. } => self
+                .as_this_tells(&nearest, letters)
+                .iter()
+                .map(MarkedRow::to_string)
+                .collect(),
             Self::Texts(_) | Self::ToPin(_) => nearest.iter().map(MarkedRow::text).collect(),
         };
         let wanted = self.as_written();

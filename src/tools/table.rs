@@ -268,7 +268,7 @@ fn check_tool() -> Tool {
             Argument::optional("rows", Texts)
                 .meaning("Whole consecutive rows of one window, header line included"),
             Argument::optional("pin", Boolean).meaning(
-                "Also keep how the rows look. The result marks «a:a style», fill → and cursor ‸",
+                "Also keep their look. Marks: «a:style», «b#with background», fill →, cursor ‸",
             ),
             Argument::optional("shows", Text)
                 .meaning("Text on the screen; wrapped lines are joined"),
