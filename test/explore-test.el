@@ -162,5 +162,22 @@ verdict: passed")
     (support-spec "requires: pk")
     (support-expect (funcall coverage) 2 "The suite is red")))
 
+(support-deftest explore-two-runs-that-save-at-once-lose-no-finding
+  (support-need-landlock 2)
+  (let ((commands (mapcar (lambda (n) (intern (format "pk-crash-%d" n))) '(1 2 3 4 5 6))))
+    (apply #'explore-test-package nil
+           (mapcar (lambda (name) `(defun ,name () (interactive) (car 1))) commands))
+    (let ((runs (mapcar (lambda (avoided)
+                          (let ((process-environment
+                                 (support-environment
+                                  `("LLM_TEST_SAVE=1" "LLM_TEST_SEED=1" "LLM_TEST_ACTIONS=100"
+                                    ,(concat "LLM_TEST_AVOID=" avoided)))))
+                            (start-process "explorer" nil support-emacs "-Q" "--batch"
+                                           "-L" support-lisp "-l" "llm-test"
+                                           "-f" "llm-test-explore")))
+                        '("-[12]$" "-[56]$"))))
+      (support-wait (lambda () (not (cl-some #'process-live-p runs))))))
+  (support-expect (explore-test-replay) 0 "6 expected failures"))
+
 (provide 'explore-test)
 ;;; explore-test.el ends here

@@ -4,9 +4,9 @@ use super::cause::FindingKind;
 use super::finding::Finding;
 use super::moves::notation;
 use super::start::{FOUND_FILE, FOUND_GROUP, Start};
-use crate::atomic;
+use crate::atomic::LockedFolder;
 use crate::recording::Recording;
-use crate::spec::{decode, load_text, slug};
+use crate::spec::{decode, load_file, load_text, slug};
 use crate::step::{Action, Attempt, Check, Evidence, Log, Status, Step};
 use crate::text::{cut, printable};
 use serde_json::{Map, json};
@@ -55,19 +55,34 @@ impl FoundTest {
     pub fn save(&self) -> Result<String, String> {
         let (env, file) = (&self.start.env, self.start.env.test.file());
         let name = env.name_of(file);
-        let text = match std::fs::read(file) {
-            Err(error) if error.kind() == ErrorKind::NotFound => self.spec.clone(),
-            Err(error) => return Err(format!("{name} cannot be read: {error}")),
-            Ok(bytes) => {
-                let old =
-                    decode(&bytes).map_err(|problem| format!("{name}: {}", problem.message))?;
-                format!("{old}---\n{}", self.spec)
-            }
-        };
-        load_text(file, &text)?;
-        env.confirm_and_save(&self.recording, None)
+        env.confirm(&self.recording)
             .map_err(|cause| cause.to_string())?;
-        atomic::write(file, &text).map_err(|error| error.to_string())?;
+        // Another explorer may be saving too, and must read the spec only after this one's write.
+        let folder = LockedFolder::of(file).map_err(|error| error.to_string())?;
+        let old_bytes = match std::fs::read(file) {
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            read => Some(read.map_err(|error| format!("{name} cannot be read: {error}"))?),
+        };
+        let text = match old_bytes.as_deref().map(decode) {
+            None => self.spec.clone(),
+            Some(Ok(old)) => format!("{old}---\n{}", self.spec),
+            Some(Err(problem)) => return Err(format!("{name}: {}", problem.message)),
+        };
+        let saved_meanwhile = load_file(file, file, &|_| None).groups.into_iter();
+        if saved_meanwhile
+            .flat_map(|(_, tests)| tests)
+            .any(|test| test.name == env.test.name)
+        {
+            return Ok(format!(
+                "Another run has saved it as {} in {name}",
+                env.test.name
+            ));
+        }
+        load_text(file, &text)?;
+        env.save(&self.recording, None)
+            .map_err(|cause| cause.to_string())?;
+        (folder.replace(file, old_bytes.as_deref(), text.as_bytes()))
+            .map_err(|error| error.to_string())?;
         Ok(format!("Saved as {} in {name}", env.test.name))
     }
 }

@@ -96,9 +96,6 @@ struct StartArguments {
 struct AgentTest {
     job: Job,
     session: ToolSession,
-    records: bool,
-    /// The recording that `resume` has found.
-    old: Option<Recording>,
     /// The tokens of its reviews so far.
     usage: Usage,
 }
@@ -165,11 +162,15 @@ impl TestSlot {
         let arguments: StartArguments = call.read_arguments()?;
         let test = find(&read_specs(&self.context)?, &self.name)?.clone();
         self.unread = None;
-        if let Some(earlier) = self.test.take().filter(|earlier| earlier.records) {
+        if let Some(earlier) = self
+            .test
+            .take()
+            .filter(|earlier| earlier.session.open.is_to_be_saved)
+        {
             self.keep_unsaved(earlier.session.open.finish(false).1);
         }
         let job = self.job(TestEnv::load(&self.context, test)?)?;
-        let records = match Plan::new(
+        let (records, mut replaced) = match Plan::new(
             &job.env.test,
             &job.env.settings,
             Mode::Record,
@@ -178,16 +179,14 @@ impl TestSlot {
             Plan::Skip(reason) => {
                 return Ok(self.ending(&job, job.result(Outcome::Skipped(reason))));
             }
-            plan => plan == Plan::Live { records: true },
+            Plan::Record(replaced) => (true, replaced),
+            _ => (false, None),
         };
-        let (mut old, mut handover) = (None, None);
+        let mut handover = None;
         if records && (arguments.resume || arguments.steps.is_some()) {
-            old = job
-                .whereabouts()
-                .file()
-                .map(|file| job.env.read_recording(file))
-                .transpose()?;
-            handover = self.resume(&job.env, old.as_ref(), arguments.steps)?;
+            replaced = job.whereabouts().file().cloned();
+            let old = replaced.as_ref().map(|file| job.env.read_recording(file));
+            handover = self.resume(&job.env, old.transpose()?.as_ref(), arguments.steps)?;
         }
         let mut session = match handover {
             Some(Handover { open, words }) => ToolSession::new(open, Some(words)),
@@ -196,6 +195,7 @@ impl TestSlot {
                 Err(error) => return Ok(self.ending(&job, unopened(&job, error))),
             },
         };
+        session.open.replaced = replaced;
         let mut parts = Vec::from_iter((!arguments.brief).then(|| session.instructions()));
         parts.push(session.task());
         let text = job.secrets.hide(&parts.join("\n\n"));
@@ -204,8 +204,6 @@ impl TestSlot {
             self.test = Some(AgentTest {
                 job,
                 session,
-                records,
-                old,
                 usage: Usage::default(),
             });
         }
@@ -303,19 +301,9 @@ impl TestSlot {
         let AgentTest {
             job,
             session,
-            records,
-            old,
             usage,
         } = test;
-        let conclusion = conclude(
-            &job,
-            job.model(usage),
-            session,
-            verdict,
-            records,
-            old.as_ref(),
-        )
-        .explained();
+        let conclusion = conclude(&job, job.model(usage), session, verdict).explained();
         let has_passed = matches!(conclusion.result.outcome, Outcome::Passed(_));
         let mut ending = self.ending(&job, conclusion.result);
         if let Some(cause) = why_unreviewed(&job.env).filter(|_| has_passed) {

@@ -2,7 +2,7 @@
 
 use super::rules::{Objection, PassRules};
 use crate::driver::{Driver, OpenError};
-use crate::recording::Recording;
+use crate::recording::{Recording, RecordingFile};
 use crate::step::{Check, Log, Stop};
 use crate::test_env::{Overrides, TestEnv};
 
@@ -13,6 +13,10 @@ pub struct OpenTest {
     pub driver: Driver,
     /// Whether the steps of a pass will become a script.
     pub is_to_be_saved: bool,
+    /// The file that this script is to replace, as it was before the test began.
+    pub replaced: Option<RecordingFile>,
+    /// The recording whose first steps were taken before anyone chose one.
+    continued: Recording,
     rules: PassRules,
 }
 
@@ -28,10 +32,10 @@ impl OpenTest {
             converts_recordings: true,
             ..Overrides::default()
         });
-        Ok(Self::around(
-            env,
-            converting.replay_start(recording, count)?.driver,
-        ))
+        Ok(Self {
+            continued: recording.clone(),
+            ..Self::around(env, converting.replay_start(recording, count)?.driver)
+        })
     }
 
     fn around(env: &TestEnv, driver: Driver) -> Self {
@@ -39,6 +43,8 @@ impl OpenTest {
             env: env.clone(),
             driver,
             is_to_be_saved: env.test.record(),
+            replaced: None,
+            continued: Recording::default(),
             rules: PassRules::default(),
         }
     }
@@ -57,7 +63,8 @@ impl OpenTest {
         if !self.driver.forget_last_check() {
             let recording = self.recording_by_hand();
             let kept = recording.step_count().saturating_sub(1);
-            *self = Self::open_after(&self.env, &recording, kept)?;
+            let reopened = Self::open_after(&self.env, &recording, kept)?;
+            (self.driver, self.rules) = (reopened.driver, reopened.rules);
         }
         Ok(())
     }
@@ -90,15 +97,16 @@ impl OpenTest {
     /// Replays the steps on `llm-test-other-emacsen`. A check that fails there counts as failed,
     /// so that taking it again puts the new one in its place.
     fn objection_of_other_emacsen(&mut self) -> Option<Objection> {
-        let Self { env, driver, .. } = self;
+        let env = &self.env;
         if env.settings.other_emacsen.is_empty()
             || !self.is_to_be_saved
             || env.test.expected_failure
         {
             return None;
         }
-        let recording = Recording::new(&env.test, driver.log(), true, &env.masks_in(driver.log()));
-        let disagreement = env.disagreement_of_others(&recording)?;
+        let disagreement =
+            env.disagreement_of_others(&self.recording_of(self.driver.log(), true))?;
+        let driver = &mut self.driver;
         let kept = driver.log().kept_steps();
         if let Some(&index) = disagreement.step.and_then(|number| kept.get(number - 1))
             && driver.log().steps[index].check().is_some()
@@ -110,20 +118,20 @@ impl OpenTest {
 
     /// The steps so far with the verdict that the test expects, and with typed keys joined.
     pub fn recording_by_hand(&self) -> Recording {
-        let (test, log) = (&self.env.test, self.driver.log().with_joined_keys());
-        Recording::new(
-            test,
-            &log,
-            !test.expected_failure,
-            &self.env.masks_in(self.driver.log()),
+        self.recording_of(
+            &self.driver.log().with_joined_keys(),
+            !self.env.test.expected_failure,
         )
+    }
+
+    fn recording_of(&self, log: &Log, passed: bool) -> Recording {
+        let recording = Recording::new(&self.env.test, log, passed, &self.env.masks_in(log));
+        recording.with_waits_of(&self.continued)
     }
 
     /// Ends the child. Returns what happened in it, and the recording of that with a verdict.
     pub fn finish(self, passed: bool) -> (Log, Recording) {
-        let masks = self.env.masks_in(self.driver.log());
-        let log = self.driver.close();
-        let recording = Recording::new(&self.env.test, &log, passed, &masks);
-        (log, recording)
+        let recording = self.recording_of(self.driver.log(), passed);
+        (self.driver.close(), recording)
     }
 }

@@ -35,12 +35,17 @@ impl RecordingFile {
         Self { path, bytes }
     }
 
-    /// The script `text`, as if it had been read from `path`.
-    pub fn unsaved(path: PathBuf, text: &str) -> Self {
+    /// A file with `bytes`, as if those had been read from `path`.
+    pub fn with_bytes(path: PathBuf, bytes: &[u8]) -> Self {
         Self {
             path,
-            bytes: Ok(text.as_bytes().into()),
+            bytes: Ok(bytes.into()),
         }
+    }
+
+    /// What the file held, if it could be read.
+    pub(super) fn bytes(&self) -> Option<&[u8]> {
+        self.bytes.as_deref().ok()
     }
 
     /// Reads the recording for `test`, with screens that fit it. Messages name files from `base`.

@@ -41,6 +41,15 @@ pub struct Finder {
 }
 
 impl Finder {
+    /// The file that `test` loses when it is recorded afresh. An outdated one under another name is
+    /// left alone, since only its words suggest that it is this test's.
+    pub fn find_replaced(&self, test: &Test, usual_size: Size) -> Option<RecordingFile> {
+        match self.find(test, usual_size) {
+            Whereabouts::Outdated(old) if old.path != script_path(test) => None,
+            whereabouts => whereabouts.file().cloned(),
+        }
+    }
+
     /// `usual_size` is that of the frame, which formats 1 and 2 have in their file names.
     pub fn find(&self, test: &Test, usual_size: Size) -> Whereabouts {
         if let Some(file) = at_own_path(test, usual_size) {

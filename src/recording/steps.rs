@@ -209,6 +209,19 @@ impl Recording {
         self.heading.format == FORMAT
     }
 
+    /// This recording with the waits of `old`, as far as the two begin with the same actions. A
+    /// replay of those steps does not show which waits their maintainer has written.
+    pub fn with_waits_of(mut self, old: &Self) -> Self {
+        for (step, old_step) in self.steps.iter_mut().zip(&old.steps) {
+            if step.action != old_step.action {
+                break;
+            } else if old_step.wait != ScriptWait::default() {
+                step.wait = old_step.wait.clone();
+            }
+        }
+        self
+    }
+
     /// This recording with the prose that `test` has now, unless it has no description of its own.
     pub fn with_prose_of(&self, test: &Test) -> Self {
         let mut new = self.clone();

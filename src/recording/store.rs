@@ -3,8 +3,8 @@
 use super::file::{
     MOST_SCREEN_BYTES, RecordingFile, SCREENS_EXTENSION, SCRIPT_EXTENSION, is_script,
 };
-use super::steps::{Recording, RecordingOrigin};
-use crate::atomic::{self, WriteError};
+use super::steps::Recording;
+use crate::atomic::{LockedFolder, WriteError, holds};
 use crate::spec::{MAX_FILE_BYTES, RECORDINGS_FOLDER, Test, slug};
 use crate::text::digest;
 use std::fs;
@@ -57,12 +57,22 @@ fn file_name(slug: &str) -> String {
     )
 }
 
-/// Writes `recording` to the script `path` and to its screens, in place of the `old` recording.
+/// Writes `recording` to the script `path` and to its screens, in place of the `old` file. Returns
+/// the new script. Nothing is written if `old` has changed since it was read, or if a script for
+/// the same words has appeared at `path`.
 ///
 /// Each file is replaced whole, the screens first, and `old` goes last. So after a kill there is
 /// always a script, at worst with screens that do not fit it.
-pub fn save(path: &Path, recording: &Recording, old: Option<&Recording>) -> Result<(), SaveError> {
-    let (script, screens) = (recording.script_bytes(old), recording.screens_text());
+pub fn save(
+    path: &Path,
+    recording: &Recording,
+    old: Option<&RecordingFile>,
+) -> Result<RecordingFile, SaveError> {
+    let old_steps = old.and_then(|old| old.read_steps(path).ok());
+    let (script, screens) = (
+        recording.script_bytes(old_steps.as_ref()),
+        recording.screens_text(),
+    );
     let has_too_many_screens = screens
         .as_ref()
         .is_some_and(|text| text.len() as u64 > MOST_SCREEN_BYTES);
@@ -70,40 +80,49 @@ pub fn save(path: &Path, recording: &Recording, old: Option<&Recording>) -> Resu
         return Err(SaveError::TooLarge);
     }
     let _moving = MOVING.lock().unwrap_or_else(PoisonError::into_inner);
-    let old = old.and_then(|old| old.origin.as_ref());
-    if old.is_none_or(|old| old.file != path) {
+    let folder = LockedFolder::of(path)?;
+    let (in_place, elsewhere) = (
+        old.filter(|old| old.path == path),
+        old.filter(|old| old.path != path),
+    );
+    let moved = elsewhere.map(present_path).transpose()?;
+    if in_place.is_none() {
         set_aside_another_tests(path, recording)?;
     }
-    if let Some(screens) = screens {
-        write_if_changed(&path.with_extension(SCREENS_EXTENSION), screens.as_bytes())?;
+    let is_saved = holds(path, Some(&script));
+    let is_unreadable = in_place.is_some_and(|old| old.bytes().is_none());
+    let as_read = in_place.and_then(RecordingFile::bytes);
+    if !(is_saved || is_unreadable || holds(path, as_read)) {
+        return Err(WriteError::Changed(path.to_owned()).into());
     }
-    write_if_changed(path, &script)?;
-    old.filter(|old| old.file != path).map_or(Ok(()), remove)
-}
-
-fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
-    match path.is_file() && fs::read(path).is_ok_and(|known| known == bytes) {
-        true => Ok(()),
-        false => atomic::write(path, bytes),
+    let screens_path = path.with_extension(SCREENS_EXTENSION);
+    if let Some(screens) = screens.filter(|text| !holds(&screens_path, Some(text.as_bytes()))) {
+        folder.write(&screens_path, screens.as_bytes())?;
     }
+    if is_unreadable {
+        folder.write(path, &script)?;
+    } else if !is_saved {
+        folder.replace(path, as_read, &script)?;
+    }
+    moved.iter().try_for_each(|file| remove(file))?;
+    Ok(RecordingFile::with_bytes(path.to_owned(), &script))
 }
 
 /// Renames a script at `path` that has other words than `recording`. Its test finds it by them.
 fn set_aside_another_tests(path: &Path, recording: &Recording) -> Result<(), SaveError> {
-    let Ok(other) = RecordingFile::open(path.to_owned()).read_steps(path) else {
-        return Ok(());
-    };
+    let file = RecordingFile::open(path.to_owned());
     let prose = |script: &Recording| {
         (
             script.heading.setup.clone(),
             script.heading.description.clone(),
         )
     };
-    let is_foreign = other.heading.description.is_some() && prose(&other) != prose(recording);
-    let Some(origin) = other.origin.filter(|_| is_foreign) else {
+    let is_foreign =
+        |other: Recording| other.heading.description.is_some() && prose(&other) != prose(recording);
+    if !file.read_steps(path).is_ok_and(is_foreign) {
         return Ok(());
-    };
-    let aside = place_aside(&origin);
+    }
+    let aside = place_aside(&file);
     fs::rename(path, &aside).map_err(|error| SaveError::Move(path.to_owned(), error))?;
     // A script need not have screens.
     let _ = fs::rename(
@@ -113,21 +132,23 @@ fn set_aside_another_tests(path: &Path, recording: &Recording) -> Result<(), Sav
     Ok(())
 }
 
-fn place_aside(origin: &RecordingOrigin) -> PathBuf {
-    origin.file.with_extension(format!(
-        "{}.{SCRIPT_EXTENSION}",
-        &digest(&origin.bytes)[..8]
-    ))
+fn place_aside(file: &RecordingFile) -> PathBuf {
+    let hash = digest(file.bytes().unwrap_or_default());
+    file.path
+        .with_extension(format!("{}.{SCRIPT_EXTENSION}", &hash[..8]))
 }
 
-/// Removes the files of `old`, where it was read or where it has been set aside since.
-fn remove(old: &RecordingOrigin) -> Result<(), SaveError> {
-    let is_it = |file: &PathBuf| fs::read(file).is_ok_and(|bytes| *bytes == *old.bytes);
-    let Some(file) = [old.file.clone(), place_aside(old)].into_iter().find(is_it) else {
-        return Ok(());
-    };
-    fs::remove_file(&file).map_err(|error| SaveError::Move(file.clone(), error))?;
-    if is_script(&file) {
+/// Where `old` is now, unchanged: where it was read, or where it has been set aside since.
+fn present_path(old: &RecordingFile) -> Result<PathBuf, WriteError> {
+    let mut places = [old.path.clone(), place_aside(old)].into_iter();
+    let found = places.find(|place| old.bytes().is_none_or(|bytes| holds(place, Some(bytes))));
+    found.ok_or_else(|| WriteError::Changed(old.path.clone()))
+}
+
+/// Removes the recording in `file`, with its screens.
+fn remove(file: &Path) -> Result<(), SaveError> {
+    fs::remove_file(file).map_err(|error| SaveError::Move(file.to_owned(), error))?;
+    if is_script(file) {
         // There may be no screens, and the group's folder may hold other scripts.
         let _ = fs::remove_file(file.with_extension(SCREENS_EXTENSION));
         let _ = file.parent().map(fs::remove_dir);

@@ -4,7 +4,7 @@ use super::job::Job;
 use crate::agent::{self, Model, ToolSession};
 use crate::driver::OpenError;
 use crate::open_test::OpenTest;
-use crate::recording::Recording;
+use crate::recording::{Recording, RecordingFile};
 use crate::results::{StepSource, TestResult};
 use crate::step::{Outcome, Stop, Usage};
 use crate::test_env::NotSaved;
@@ -35,14 +35,15 @@ impl Conclusion {
     }
 }
 
-/// Has the job's model carry its test out from the start. With `records`, that is saved.
-pub fn run(job: &Job, records: bool) -> Conclusion {
+/// Has the job's model carry its test out from the start. With `records`, that is saved in place
+/// of the file `replaced`.
+pub fn run(job: &Job, records: bool, replaced: Option<RecordingFile>) -> Conclusion {
     let result = match (job.access.provider(), &job.env) {
         (Err(stop), _) => job.result(Outcome::Error(stop)),
         (Ok(_), env) => match OpenTest::open(env) {
             Ok(mut open) => {
-                open.is_to_be_saved = records;
-                return go_on(job, ToolSession::new(open, None), records, None);
+                (open.is_to_be_saved, open.replaced) = (records, replaced);
+                return go_on(job, ToolSession::new(open, None));
             }
             Err(error) => unopened(job, error),
         },
@@ -63,28 +64,22 @@ pub fn unopened(job: &Job, OpenError { stop, log }: OpenError) -> TestResult {
 }
 
 /// Has the job's model go on in `session` to a verdict.
-pub fn go_on(
-    job: &Job,
-    mut session: ToolSession,
-    records: bool,
-    old: Option<&Recording>,
-) -> Conclusion {
+pub fn go_on(job: &Job, mut session: ToolSession) -> Conclusion {
     let mut model = job.model(Usage::default());
     let verdict = agent::drive(&mut model, &mut session);
-    conclude(job, model, session, verdict, records, old)
+    conclude(job, model, session, verdict)
 }
 
-/// Ends the child. With `records`, saves the steps in place of `old`.
+/// Ends the child. Saves the steps, if they are to be saved.
 pub fn conclude(
     job: &Job,
     model: Model,
     session: ToolSession,
     verdict: Result<Outcome, Stop>,
-    records: bool,
-    old: Option<&Recording>,
 ) -> Conclusion {
     let env = &job.env;
     let mut result = job.result(session.outcome(verdict));
+    let (records, replaced) = (session.open.is_to_be_saved, session.open.replaced.clone());
     let (log, recording) = session
         .open
         .finish(matches!(result.outcome, Outcome::Passed(_)));
@@ -94,12 +89,13 @@ pub fn conclude(
         Saving::NoVerdict(recording)
     } else {
         model.report_progress("replaying before the recording is saved");
-        let replaced = old
-            .cloned()
-            .or_else(|| env.replaced_recording(&job.shared.finder));
         match env.save_new_steps(&recording, replaced.as_ref()) {
-            Ok(removal) => {
-                let lost = replaced
+            Ok(_) => {
+                let old = replaced
+                    .as_ref()
+                    .and_then(|file| env.read_recording(file).ok());
+                let removal = replaced.and_then(|file| env.note_on_removal(&file));
+                let lost = old
                     .iter()
                     .flat_map(|old| old.expectations_missing_from(&env.test, &log));
                 let lost = lost.map(|expectation| {

@@ -15,10 +15,10 @@ pub enum Plan {
     Replay(RecordingFile),
     /// There is no recording, and none may be made.
     Missing(Whereabouts),
-    /// A model runs the test, and perhaps that is recorded.
-    Live {
-        records: bool,
-    },
+    /// A model runs the test, and nothing is saved.
+    Live,
+    /// A model runs the test, and that is saved in place of this file.
+    Record(Option<RecordingFile>),
     /// The recording is brought up to date.
     Update(Whereabouts),
 }
@@ -37,13 +37,15 @@ impl Plan {
                 Self::Skip("it has `record: false`, so there is nothing to update".into())
             }
             Mode::Update => Self::Update(find()),
-            _ if !test.record() => Self::Live { records: false },
-            Mode::Live => Self::Live { records: false },
-            Mode::Record => Self::Live { records: true },
+            _ if !test.record() => Self::Live,
+            Mode::Live => Self::Live,
+            Mode::Record => Self::Record(finder.find_replaced(test, settings.size())),
             Mode::Auto | Mode::Replay => match find() {
                 Whereabouts::Current(file) => Self::Replay(file),
-                _ if mode == Mode::Auto => Self::Live { records: true },
-                other => Self::Missing(other),
+                other if mode == Mode::Replay => Self::Missing(other),
+                Whereabouts::Nowhere => Self::Record(None),
+                // The old script may hold its maintainer's own checks and comments.
+                reworded => Self::Update(reworded),
             },
         }
     }
@@ -58,7 +60,7 @@ impl Plan {
     }
 
     pub fn may_need_model(&self) -> bool {
-        matches!(self, Self::Live { .. } | Self::Update(_))
+        matches!(self, Self::Live | Self::Record(_) | Self::Update(_))
     }
 }
 
@@ -68,7 +70,8 @@ pub fn follow(job: &Job, plan: Plan) -> TestResult {
         Plan::Skip(reason) => job.result(Outcome::Skipped(reason)),
         Plan::Replay(file) => replay::run(job, &file),
         Plan::Missing(whereabouts) => replay::missing(job, &whereabouts),
-        Plan::Live { records } => live::run(job, records).explained().result,
+        Plan::Live => live::run(job, false, None).result,
+        Plan::Record(replaced) => live::run(job, true, replaced).explained().result,
         Plan::Update(whereabouts) => update::run(job, whereabouts),
     })
 }

@@ -1,5 +1,6 @@
 use super::*;
 use crate::child::fake::FakeLauncher;
+use crate::open_test::OpenTest;
 use crate::recording::Finder;
 use crate::results::{TestResult, Update};
 use crate::settings::Mode;
@@ -61,8 +62,8 @@ fn a_mode_means_a_plan_by_whether_the_test_is_and_may_be_recorded() {
                 Plan::Skip(_) => "skip",
                 Plan::Replay(_) => "replay",
                 Plan::Missing(_) => "missing",
-                Plan::Live { records: true } => "record",
-                Plan::Live { records: false } => "live",
+                Plan::Record(_) => "record",
+                Plan::Live => "live",
                 Plan::Update(_) => "update",
             },
         )
@@ -76,6 +77,11 @@ fn a_mode_means_a_plan_by_whether_the_test_is_and_may_be_recorded() {
     assert_eq!(
         plans(&project),
         ["replay", "replay", "record", "live", "update"]
+    );
+    project.write_tests(&["description: Greet all."]);
+    assert_eq!(
+        plans(&project),
+        ["update", "missing", "record", "live", "update"]
     );
     project.write_tests(&["description: Greet.\nrecord: false"]);
     assert_eq!(plans(&project), ["live", "skip", "live", "live", "skip"]);
@@ -304,4 +310,45 @@ fn a_script_with_lisp_is_refused_once_its_test_forbids_that() {
     project.write_tests(&["description: Greet.\nallow-eval: false"]);
     let result = results(&project, FakeLauncher::default(), Mode::Replay).remove(0);
     assert!(result.outcome.reason().contains("`allow-eval` forbids"));
+}
+
+#[test]
+fn no_save_writes_over_what_was_saved_since_its_test_began() {
+    let project = FakeProject::new("name: old\ndescription: Greet.");
+    let env = env_in(&project, FakeLauncher::default());
+    let recording = record(&env, greet());
+    let as_read = Finder::default().find_replaced(&env.test, env.settings.size());
+    edit(&env.file, "verdict:", "# Mine.\nverdict:");
+    let edited = std::fs::read(&env.file).unwrap();
+    project.write_tests(&["name: new\ndescription: Greet."]);
+    let renamed = env_in(&project, FakeLauncher::default());
+    for (env, replaced) in [
+        (&env, as_read.as_ref()),
+        (&env, None),
+        (&renamed, as_read.as_ref()),
+    ] {
+        let refusal = env.save(&recording, replaced).unwrap_err().to_string();
+        assert!(
+            refusal.contains("old.yaml has changed since it was read"),
+            "{refusal}"
+        );
+    }
+    assert_eq!(std::fs::read(&env.file).unwrap(), edited);
+    assert!(!renamed.file.exists());
+}
+
+#[test]
+fn steps_that_are_taken_over_keep_the_waits_of_their_script() {
+    let project = FakeProject::new("description: Greet.");
+    let env = env_in(&project, FakeLauncher::default());
+    record(&env, greet());
+    edit(
+        &env.file,
+        "    timeout: 0",
+        "    timeout: 0\n    wait_for: Hi",
+    );
+    let file = Finder::default().find_replaced(&env.test, env.settings.size());
+    let old = env.read_recording(&file.unwrap()).unwrap();
+    let (_, new) = OpenTest::open_after(&env, &old, 2).unwrap().finish(true);
+    assert!(new.has_script_of(&old), "{}", new.script_text());
 }

@@ -13,7 +13,7 @@ use crate::text::indent;
 
 /// Leaves the recording of the job's test in its file, or else leaves every file as it is.
 pub fn run(job: &Job, whereabouts: Whereabouts) -> TestResult {
-    let record = || of_conclusion(live::run(job, true), Update::Recorded);
+    let record = || of_conclusion(live::run(job, true, None), Update::Recorded);
     let mut result = match whereabouts {
         Whereabouts::Current(file) | Whereabouts::Outdated(file) => update_from(job, &file),
         Whereabouts::Unsure(files) => {
@@ -72,7 +72,7 @@ fn update_from(job: &Job, file: &RecordingFile) -> TestResult {
         if !old.is_script() && env.replay(&old).outcome.is_expected(test.expected_failure) {
             result.notes.push(ONLY_WITH_OLD_INPUT.to_owned());
         }
-        return mend(job, &old, held, result);
+        return mend(job, file, &old, held, result);
     }
     let Some(log) = result.log.as_ref().filter(|_| result.is_expected()) else {
         return result;
@@ -84,7 +84,7 @@ fn update_from(job: &Job, file: &RecordingFile) -> TestResult {
             Ok(None) => {}
             Ok(Some(gap)) => {
                 result.outcome = Outcome::Error(Stop::Recording(gap));
-                return mend(job, &old, old.step_count(), result);
+                return mend(job, file, &old, old.step_count(), result);
             }
             Err(stop) => {
                 result.outcome = Outcome::Error(stop);
@@ -102,17 +102,14 @@ fn update_from(job: &Job, file: &RecordingFile) -> TestResult {
         result.update = Some(Update::Unchanged);
         return result;
     };
-    let saved = match renewed {
-        Some(_) => env.confirm_and_save(&new, Some(&old)),
-        None => env.save(&new, Some(&old)),
-    };
-    match saved {
-        Ok(removal) => {
+    let confirmed = renewed.iter().try_for_each(|new| env.confirm(new));
+    match confirmed.and_then(|()| env.save(&new, Some(file))) {
+        Ok(_) => {
             result.update = Some(update);
             result
                 .notes
                 .push(format!("{deed} {}", env.name_of(&env.file)));
-            result.notes.extend(removal);
+            result.notes.extend(env.note_on_removal(file));
         }
         Err(cause) => note_refusal(&mut result, &cause),
     }
@@ -171,8 +168,15 @@ fn review_new_words(
     gap
 }
 
-/// Has the model go on after the first `held` steps of `old`. Without a model, `red` stands.
-fn mend(job: &Job, old: &Recording, held: usize, mut red: TestResult) -> TestResult {
+/// Has the model go on after the first `held` steps of `old`, which is in `file`. Without a model,
+/// `red` stands.
+fn mend(
+    job: &Job,
+    file: &RecordingFile,
+    old: &Recording,
+    held: usize,
+    mut red: TestResult,
+) -> TestResult {
     if let Err(stop) = job.access.provider() {
         let advice = format!("If the package is right, a model can mend the recording. {stop}");
         red.notes.push(advice);
@@ -180,13 +184,16 @@ fn mend(job: &Job, old: &Recording, held: usize, mut red: TestResult) -> TestRes
     }
     let problem = red.outcome.reason();
     let session = match open_test::take_over(&job.env, old, held, &problem) {
-        Ok(Handover { open, words }) => ToolSession::new(open, Some(words)),
+        Ok(Handover { mut open, words }) => {
+            open.replaced = Some(file.clone());
+            ToolSession::new(open, Some(words))
+        }
         Err(stop) => {
             red.outcome = Outcome::Error(stop);
             return red;
         }
     };
-    let mut result = of_conclusion(live::go_on(job, session, true, Some(old)), Update::Mended);
+    let mut result = of_conclusion(live::go_on(job, session), Update::Mended);
     result.usage += red.usage;
     let first_line = problem.lines().next().unwrap_or_default();
     let takeover = format!("The model took over after step {held}. {first_line}");

@@ -3,7 +3,7 @@
 use super::link::{Motion, Order, UserLink};
 use super::view::{SessionView, StepLine};
 use crate::open_test::{Objection, OpenTest};
-use crate::recording::{Finder, Recording};
+use crate::recording::{Finder, Recording, RecordingFile};
 use crate::step::{Action, Check, Evidence, Log, Stop, WantedRows};
 use crate::test_env::TestEnv;
 use crate::text::cut;
@@ -35,19 +35,23 @@ impl LaterSteps<'_> {
 
 /// Opens the test at its start, and follows orders until one says to begin again.
 pub fn run(env: &TestEnv, link: &mut UserLink) -> Result<(), Stop> {
-    take_over(env, link, &Recording::default(), 0)
+    let replaced = Finder::default().find_replaced(&env.test, env.settings.size());
+    take_over(env, link, replaced, &Recording::default(), 0)
 }
 
 /// Opens the test after the first `taken` steps of `old`, whose other steps are kept for later.
+/// The new script takes the place of the file `replaced`.
 pub fn take_over(
     env: &TestEnv,
     link: &mut UserLink,
+    replaced: Option<RecordingFile>,
     old: &Recording,
     taken: usize,
 ) -> Result<(), Stop> {
     link.view = SessionView::new(true);
     link.say("Starting...");
     let mut open = OpenTest::open_after(env, old, taken)?;
+    open.replaced = replaced;
     open.note_steps_seen();
     let mut later = LaterSteps {
         recording: old,
@@ -93,7 +97,7 @@ pub fn take_over(
                 }
                 if went_well {
                     link.say("Replaying before the recording is saved...");
-                    link.say(&save(&mut open, old)?);
+                    link.say(&save(&mut open)?);
                 } else {
                     link.say("Not saved: this later step no longer fits. Type u to undo it.");
                 }
@@ -119,7 +123,7 @@ fn pinned_check(rows: &[MarkedRow]) -> Option<Check> {
 }
 
 /// Saves the recording if the rules for a verdict allow it, and says what happened.
-fn save(open: &mut OpenTest, taken_over: &Recording) -> Result<String, Stop> {
+fn save(open: &mut OpenTest) -> Result<String, Stop> {
     if !open.env.test.record() {
         return Ok("Not saved: the test has `record: false`.".to_owned());
     }
@@ -140,10 +144,11 @@ fn save(open: &mut OpenTest, taken_over: &Recording) -> Result<String, Stop> {
         Some(Objection::OtherEmacs(disagreement)) => disagreement.to_string(),
         None => {
             let env = &open.env;
-            let taken_over = taken_over.file().map(|_| taken_over.clone());
-            let old = env.replaced_recording(&Finder::default()).or(taken_over);
-            match env.save_new_steps(&open.recording_by_hand(), old.as_ref()) {
-                Ok(_) => return Ok(format!("Recorded {}", env.name_of(&env.file))),
+            match env.save_new_steps(&open.recording_by_hand(), open.replaced.as_ref()) {
+                Ok(saved) => {
+                    open.replaced = Some(saved);
+                    return Ok(format!("Recorded {}", env.name_of(&env.file)));
+                }
                 Err(cause) => cause.to_string(),
             }
         }

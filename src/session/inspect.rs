@@ -28,7 +28,7 @@ pub fn run_unsaved(mut env: TestEnv, link: &mut UserLink, script: &str) -> Resul
     step_through(
         &env,
         link,
-        &RecordingFile::unsaved(env.file.clone(), script),
+        &RecordingFile::with_bytes(env.file.clone(), script.as_bytes()),
     )
 }
 
@@ -70,14 +70,21 @@ fn step_through(env: &TestEnv, link: &mut UserLink, file: &RecordingFile) -> Res
                 replay = env.replay_start(&recording, taken.saturating_sub(1))?;
                 link.view.note.clear();
             }
-            Order::Move(Motion::Accept) => match accept_rows(env, &recording, &replay) {
+            Order::Move(Motion::Accept) => match accept_rows(env, file, &recording, &replay) {
                 Ok(()) => return Ok(()),
                 Err(problem) => link.say(&problem),
             },
             Order::Move(Motion::TakeOver) => {
                 let has_failed = taken > 0 && link.view.steps[taken - 1].problem.is_some();
                 drop(replay);
-                return by_hand::take_over(env, link, &recording, taken - usize::from(has_failed));
+                let saved = file.path.exists().then(|| file.clone());
+                return by_hand::take_over(
+                    env,
+                    link,
+                    saved,
+                    &recording,
+                    taken - usize::from(has_failed),
+                );
             }
             Order::Move(Motion::Again) => return Ok(()),
             Order::Pin(_) | Order::Move(Motion::Finish | Motion::Skip) => {
@@ -88,7 +95,12 @@ fn step_through(env: &TestEnv, link: &mut UserLink, file: &RecordingFile) -> Res
 }
 
 /// Writes today's rows into the script, for the `rows` check at which `replay` has failed.
-fn accept_rows(env: &TestEnv, script: &Recording, replay: &Replay) -> Result<(), String> {
+fn accept_rows(
+    env: &TestEnv,
+    file: &RecordingFile,
+    script: &Recording,
+    replay: &Replay,
+) -> Result<(), String> {
     let (number, log) = (replay.taken(), replay.driver.log());
     // Keys that the maintainer has typed since would be part of what is accepted.
     let step = log
@@ -112,7 +124,7 @@ fn accept_rows(env: &TestEnv, script: &Recording, replay: &Replay) -> Result<(),
     let accepted =
         Action::Check(check.with_rows(&rows.fitted_to(&nearest, &mut log.letters.clone())));
     let accepted = env.masks_in(replay.driver.log()).hide_paths(&accepted);
-    let saved = env.save(&script.with_action(number, accepted), Some(script));
+    let saved = env.save(&script.with_action(number, accepted), Some(file));
     saved.map(drop).map_err(|cause| cause.sentence())
 }
 

@@ -1,7 +1,7 @@
 //! Saves a recording only once a replay in a fresh child has come to the same verdict.
 
 use super::environment::TestEnv;
-use crate::recording::{self, Finder, Recording, Replayed, SaveError, Whereabouts};
+use crate::recording::{self, Recording, RecordingFile, Replayed, SaveError};
 use thiserror::Error;
 
 /// Why a run left no recording. Its verdict stands all the same.
@@ -38,13 +38,8 @@ impl NotSaved {
 }
 
 impl TestEnv {
-    /// Writes `recording` as the test's script, in place of `old`, if its verdict is the expected
-    /// one and if it replays. Returns a note on an old file that has gone.
-    pub fn confirm_and_save(
-        &self,
-        recording: &Recording,
-        old: Option<&Recording>,
-    ) -> Result<Option<String>, NotSaved> {
+    /// Fails unless `recording` has the expected verdict, and replays.
+    pub fn confirm(&self, recording: &Recording) -> Result<(), NotSaved> {
         if recording.passed == self.test.expected_failure {
             return Err(NotSaved::UnexpectedVerdict);
         }
@@ -55,16 +50,16 @@ impl TestEnv {
         if !outcome.is_expected(self.test.expected_failure) {
             return Err(NotSaved::ReplayDisagrees(outcome.reason()));
         }
-        self.save(recording, old)
+        Ok(())
     }
 
-    /// The same for steps that have just been chosen. The other Emacsen have replayed those of a
-    /// pass before it was accepted, and replay those of a failure now.
+    /// Confirms and saves steps that have just been chosen. The other Emacsen have replayed those of
+    /// a pass before it was accepted, and replay those of a failure now.
     pub fn save_new_steps(
         &self,
         recording: &Recording,
-        old: Option<&Recording>,
-    ) -> Result<Option<String>, NotSaved> {
+        old: Option<&RecordingFile>,
+    ) -> Result<RecordingFile, NotSaved> {
         let is_known_bug =
             !recording.passed && self.test.expected_failure && recording.rests_on_a_check();
         if let Some(disagreement) = is_known_bug
@@ -73,29 +68,22 @@ impl TestEnv {
         {
             return Err(NotSaved::OtherEmacsDisagrees(disagreement));
         }
-        self.confirm_and_save(recording, old)
+        self.confirm(recording)?;
+        self.save(recording, old)
     }
 
     /// Writes `recording` as the test's script, in place of `old`, with no replay.
     pub fn save(
         &self,
         recording: &Recording,
-        old: Option<&Recording>,
-    ) -> Result<Option<String>, NotSaved> {
-        recording::save(&self.file, recording, old)?;
-        let gone = old
-            .and_then(Recording::file)
-            .filter(|file| **file != self.file);
-        Ok(gone.map(|file| format!("Removed {}", self.name_of(file))))
+        old: Option<&RecordingFile>,
+    ) -> Result<RecordingFile, NotSaved> {
+        Ok(recording::save(&self.file, recording, old)?)
     }
 
-    /// The recording that the test loses when it is recorded afresh. An outdated one under another
-    /// name is left alone, since only its words suggest that it is this test's.
-    pub fn replaced_recording(&self, finder: &Finder) -> Option<Recording> {
-        match finder.find(&self.test, self.settings.size()) {
-            Whereabouts::Outdated(old) if old.path != self.file => None,
-            whereabouts => self.read_recording(whereabouts.file()?).ok(),
-        }
+    /// What to tell of the file `old` once the test's script has taken its place, if it has gone.
+    pub fn note_on_removal(&self, old: &RecordingFile) -> Option<String> {
+        (old.path != self.file).then(|| format!("Removed {}", self.name_of(&old.path)))
     }
 
     /// Replays `recording` on each of `llm-test-other-emacsen`, until one disagrees.

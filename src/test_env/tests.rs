@@ -32,7 +32,8 @@ pub fn open_after(env: &TestEnv, actions: impl IntoIterator<Item = Action>) -> O
 /// Saves `actions` as the recording of the test of `env`.
 pub fn record(env: &TestEnv, actions: impl IntoIterator<Item = Action>) -> Recording {
     let (_, recording) = open_after(env, actions).finish(!env.test.expected_failure);
-    env.confirm_and_save(&recording, None).unwrap();
+    let replaced = Finder::default().find_replaced(&env.test, env.settings.size());
+    env.save_new_steps(&recording, replaced.as_ref()).unwrap();
     recording
 }
 
@@ -43,12 +44,12 @@ fn a_recording_is_saved_only_if_a_fresh_child_agrees() {
     let (_, recording) = open_after(&sound, [typed("a"), shows("a", "\na")]).finish(true);
     let broken = env_in(&project, FakeLauncher::with_package(str::to_uppercase));
     assert!(matches!(
-        broken.confirm_and_save(&recording, None),
+        broken.save_new_steps(&recording, None),
         Err(NotSaved::ReplayDisagrees(_))
     ));
     assert!(!sound.file.exists());
-    sound.confirm_and_save(&recording, None).unwrap();
-    let saved = sound.replaced_recording(&Finder::default()).unwrap();
+    let file = sound.save_new_steps(&recording, None).unwrap();
+    let saved = sound.read_recording(&file).unwrap();
     assert!(saved.has_script_of(&recording) && saved.has_screens());
 }
 

@@ -150,15 +150,11 @@ fn saving_loses_no_script_of_a_test_that_had_the_name() {
     ];
     project.write_tests(&entries);
     let (tests, finder) = (project.tests(), Finder::default());
-    let old = finder
-        .find(&tests[1], SIZE)
-        .file()
-        .unwrap()
-        .read(&tests[1], project.root())
-        .unwrap();
+    let file = finder.find(&tests[1], SIZE).file().cloned().unwrap();
+    let old = file.read(&tests[1], project.root()).unwrap();
     save(&script_path(&tests[0]), &old.with_prose_of(&tests[0]), None).unwrap();
     assert!(found_after(&project, &entries)[1].starts_with("a/one."));
-    save(&script_path(&tests[1]), &old, Some(&old)).unwrap();
+    save(&script_path(&tests[1]), &old, Some(&file)).unwrap();
     assert_eq!(
         found_after(&project, &entries),
         ["a/one.yaml", "a/two.yaml"]
