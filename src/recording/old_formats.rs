@@ -5,7 +5,7 @@ use super::lines::{DamageCause, LineReader, numbered_lines};
 use super::steps::{RecordedScreens, RecordedStep, Recording, StepTranscripts};
 use crate::step::{Action, Status};
 use screen::Detail;
-use serde_json::Map;
+use serde_json::{Map, Value};
 
 const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
 
@@ -123,6 +123,18 @@ fn read_step(reader: &mut LineReader, number: usize) -> Result<RecordedStep, Dam
     while let Some((name, json)) = reader.take(argument) {
         let value = serde_json::from_str(json).map_err(|_| DamageCause::BadValue(name.into()))?;
         arguments.insert(name.to_owned(), value);
+    }
+    // In these formats a face stood for its attributes alone. Where those are its name, `style`
+    // says the same.
+    let is_attribute = |face: &Value| {
+        ["bold", "italic", "underline"]
+            .iter()
+            .any(|name| face == name)
+    };
+    let has_no_style = !arguments.contains_key("style") && !arguments.contains_key("highlighted");
+    if has_no_style && arguments.get("face").is_some_and(is_attribute) {
+        let attribute = arguments.shift_remove("face").unwrap_or_default();
+        arguments.insert("style".to_owned(), attribute);
     }
     let action = Action::from_parts(tool, arguments)?;
     let status = match reader.take_after("  result: ") {
