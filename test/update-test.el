@@ -170,5 +170,20 @@
   (support-expect (update-test-run "record" :env '("LLM_TEST_OTHER_EMACSEN=emacs-0"))
                   1 "Cannot run \"emacs-0\", which LLM_TEST_OTHER_EMACSEN names"))
 
+(support-deftest update-stops-at-the-step-with-which-the-screens-get-too-large
+  (support-spec "name: long" "width: 500" "height: 200")
+  (support-write "llm-tests/recordings/a/long.yaml"
+                 (concat "format: 3\nsteps:\n"
+                         (apply #'concat (make-list 500 "  - send-keys: <f5>\n"))
+                         "  - {check: a, shows: a}\nverdict: passed\n"))
+  (let* ((redraw '(let ((row (make-string 490 (+ #x430 (setq pk-odd (- 1 pk-odd))))))
+                    (delete-region 1 (point-max))
+                    (dotimes (_ 190) (insert row "\n"))))
+         (output (support-expect (support-run :env '("LLM_TEST_MODE=update")
+                                              :init `((defvar pk-odd 0) ,(support-on-key redraw)))
+                                 1 "screens pass 16 MiB at step")))
+    (should (string-match "long\\.yaml:\\([0-9]+\\)" output))
+    (should (< (string-to-number (match-string 1 output)) 100))))
+
 (provide 'update-test)
 ;;; update-test.el ends here

@@ -91,8 +91,7 @@ impl ToolSession {
             let answer = match parse_call(&self.tools, &call.name, &call.arguments) {
                 Ok(ParsedCall::Act(action)) => {
                     model.report_progress(&action.title());
-                    let mut answer =
-                        tell(&mut self.narrator, call, self.open.driver.perform(&action)?);
+                    let mut answer = tell(&mut self.narrator, call, self.open.perform(&action)?);
                     if let Some(number) = self.open.driver.log().last_step_number() {
                         answer.text += &format!("\nThat was step {number}.");
                     }

@@ -2,8 +2,8 @@
 
 use super::rules::{Objection, PassRules};
 use crate::driver::{Driver, OpenError};
-use crate::recording::{Recording, RecordingFile};
-use crate::step::{Check, Log, Stop};
+use crate::recording::{Recording, RecordingFile, SizeMeter};
+use crate::step::{Action, Check, Log, Step, Stop};
 use crate::test_env::{Overrides, TestEnv};
 
 /// A test's child with the steps that have been taken in it. Dropping it ends the child.
@@ -18,6 +18,7 @@ pub struct OpenTest {
     /// The recording whose first steps were taken before anyone chose one.
     continued: Recording,
     rules: PassRules,
+    size_meter: SizeMeter,
 }
 
 impl OpenTest {
@@ -46,7 +47,18 @@ impl OpenTest {
             replaced: None,
             continued: Recording::default(),
             rules: PassRules::default(),
+            size_meter: SizeMeter::default(),
         }
+    }
+
+    /// Carries `action` out. The test stops here if it is to be saved, and has grown too large.
+    pub fn perform(&mut self, action: &Action) -> Result<&Step, Stop> {
+        let masks = self.env.masks_in(self.driver.log());
+        let step = self.driver.perform(action)?;
+        if self.is_to_be_saved {
+            self.size_meter.count(step, &masks)?;
+        }
+        Ok(step)
     }
 
     /// Drops the steps so far, and goes on in a fresh child. The test's time runs on.
@@ -54,6 +66,7 @@ impl OpenTest {
         let fresh = self.env.open().map_err(|error| error.stop)?;
         self.driver.replace_child(fresh);
         self.rules.start_over();
+        self.size_meter = SizeMeter::default();
         Ok(())
     }
 

@@ -109,3 +109,16 @@ fn a_check_that_fails_on_another_emacs_must_be_replaced_before_a_pass() {
     assert_eq!(open.request_pass(), Ok(None));
     assert_eq!(open.finish(true).1.step_count(), 1);
 }
+
+#[test]
+fn a_test_stops_at_the_step_with_which_its_script_gets_too_large() {
+    let mut open = open_after(&env("", FakeLauncher::default()), []);
+    let long = crate::step::Action::Paste {
+        text: "a".repeat(20_000),
+    };
+    let stop = (0..60).find_map(|_| open.perform(&long).err()).unwrap();
+    assert!(
+        stop.to_string().contains("passes 1 MiB at step 53"),
+        "{stop}"
+    );
+}

@@ -14,6 +14,7 @@ mod old_names;
 mod replay;
 mod screens_file;
 mod script;
+mod size;
 mod steps;
 mod store;
 mod wait;
@@ -23,6 +24,7 @@ pub use finder::{Finder, Whereabouts, unused};
 pub use mask::Masks;
 pub use replay::{Drift, KNOWN_HANG_TIME, Mismatch, Replay, Replayed};
 pub use script::{problems as script_problems, step_text};
+pub use size::SizeMeter;
 pub use steps::Recording;
 pub use store::{SaveError, save, script_path};
 

@@ -3,6 +3,7 @@
 use super::arrival::{Arrival, await_arrival};
 use super::excuses::Excuses;
 use super::mask::Masks;
+use super::size::SizeMeter;
 use super::steps::{RecordedScreens, RecordedStep, Recording, StepTranscripts};
 use super::wait::LONGEST_WAIT;
 use crate::driver::Driver;
@@ -92,6 +93,8 @@ pub struct Replay<'r> {
     whole_masks: Masks,
     masks: Masks,
     strict: bool,
+    /// Present if today's screens are to be saved.
+    pub size_meter: Option<SizeMeter>,
     excuses: Excuses,
     recorded: Transcript,
     today: Transcript,
@@ -127,6 +130,7 @@ impl<'r> Replay<'r> {
             mended: Vec::new(),
             masks,
             strict,
+            size_meter: None,
             recorded: Transcript::default(),
             today: Transcript::default(),
             differences: Vec::new(),
@@ -268,6 +272,11 @@ impl<'r> Replay<'r> {
             }
             step => step?,
         };
+        if let Some(meter) = &mut self.size_meter
+            && let Err(stop) = meter.count(&step, &self.whole_masks)
+        {
+            return Err(Stop::Recording(self.placed(stop.to_string())).into());
+        }
         let before = self.move_to(
             self.screens_of(index).map(|screens| &screens.after),
             &step.screen,

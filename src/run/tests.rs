@@ -158,7 +158,7 @@ fn one_more_child_than_the_limit_is_warm_and_cancelling_ends_them_all() {
     let entries = ["a", "b", "c", "d"].map(|name| format!("name: {name}\ndescription: Greet."));
     project.write_tests(&entries.each_ref().map(String::as_str));
     for file in record_all(&project, &greet()) {
-        edit(&file, "type-text: Hi, total 2", "sleep: 500");
+        edit(&file, "type-text: Hi, total 2", "sleep: 60");
     }
     project.set("jobs", json!(2));
     let launcher = FakeLauncher::default();

@@ -5,7 +5,7 @@ use crate::child::{ChildRecipe, Launcher, LiveView, SetUpPart};
 use crate::deadline::Deadline;
 use crate::driver::{Driver, DriverConfig, Listener, OpenError};
 use crate::project::Project;
-use crate::recording::{self, Masks, Recording, RecordingFile, Replay, Replayed};
+use crate::recording::{self, Masks, Recording, RecordingFile, Replay, Replayed, SizeMeter};
 use crate::secrets::Secrets;
 use crate::settings::{OtherEmacs, Settings};
 use crate::spec::Test;
@@ -203,13 +203,15 @@ impl TestEnv {
         })?;
         let masks = self.masks_in(driver.log());
         let expects_failure = self.test.expected_failure;
-        Ok(Replay::new(
+        let mut replay = Replay::new(
             recording,
             driver,
             masks,
             expects_failure,
             self.refuses_drift,
-        ))
+        );
+        replay.size_meter = self.converts_recordings.then(SizeMeter::default);
+        Ok(replay)
     }
 
     /// Opens a child and takes the first `count` steps of `recording`, whatever comes of them.

@@ -40,8 +40,9 @@ pub struct BadCall {
     slip: ArgumentProblem,
 }
 
+/// What is wrong with the name or the arguments of a call, or of a script's step.
 #[derive(Debug, PartialEq, Error)]
-enum ArgumentProblem {
+pub enum ArgumentProblem {
     #[error("There is no tool {name} here.{guess} The tools are {offered}.")]
     UnknownTool {
         name: String,
@@ -117,6 +118,26 @@ impl Tool {
         Ok(serde_json::from_value(arguments.into()).expect("the fields are the tool's arguments"))
     }
 
+    /// The action of a script's step, whose `arguments` have the right types. It has the limits of
+    /// a call, but that a check may also have been given the `longest_wait` before its step.
+    pub fn read_step(
+        &self,
+        arguments: Map<String, Value>,
+        longest_wait: f64,
+    ) -> Result<Action, ArgumentProblem> {
+        for (argument, value) in
+            (self.arguments.iter()).filter_map(|own| Some((own, arguments.get(own.name)?)))
+        {
+            let is_timeout = argument.name == "timeout";
+            argument.admit(value, if is_timeout { longest_wait } else { 0.0 })?;
+        }
+        self.action(arguments)
+    }
+
+    fn action(&self, arguments: Map<String, Value>) -> Result<Action, ArgumentProblem> {
+        refuse_many_keys(Action::from_parts(self.name, arguments)?)
+    }
+
     fn read_call(&self, given: &Value) -> Result<ParsedCall, ArgumentProblem> {
         // These end the test whatever is wrong with their arguments.
         let reason = || prose(&self.conform(given).unwrap_or_default(), "reason");
@@ -132,7 +153,7 @@ impl Tool {
             "start-over" => ParsedCall::StartOver,
             "screenshot" => ParsedCall::Screenshot,
             "pass-test" => ParsedCall::Pass(prose(&arguments, "reason")),
-            tool => ParsedCall::Act(refuse_many_keys(Action::from_parts(tool, arguments)?)?),
+            _ => ParsedCall::Act(self.action(arguments)?),
         })
     }
 
@@ -151,7 +172,9 @@ impl Tool {
                 // Some gateways make a model fill in every argument.
                 Some(argument) if !argument.required && is_empty(value) => {}
                 Some(argument) => {
-                    arguments.insert(usual_name, argument.convert(value)?);
+                    let converted = argument.convert(value)?;
+                    argument.admit(&converted, 0.0)?;
+                    arguments.insert(usual_name, converted);
                 }
                 None if VERDICTS.contains(&tool) => {}
                 // Ignoring it would drop something that the model counts on.
@@ -215,9 +238,6 @@ impl Argument {
                 items.iter().map(|item| self.convert_text(item)).collect()
             }
             ArgumentKind::Wait | ArgumentKind::Seconds => match count(value) {
-                Some(seconds) if self.kind == ArgumentKind::Wait && seconds > LONGEST_WAIT => {
-                    Err(ArgumentProblem::WaitTooLong { name: self.name })
-                }
                 Some(seconds) => Ok(seconds.into()),
                 None => Err(self.must_be("a number, 0 or more")),
             },
@@ -235,15 +255,29 @@ impl Argument {
 
     fn convert_text(&self, value: &Value) -> Result<Value, ArgumentProblem> {
         match value {
-            Value::String(text) if text.chars().count() > self.longest => {
-                Err(ArgumentProblem::TooLong {
-                    name: self.name,
-                    longest: self.longest,
-                })
-            }
             Value::String(_) => Ok(value.clone()),
             Value::Number(number) => Ok(number.to_string().into()),
             _ => Err(self.must_be("a string")),
+        }
+    }
+
+    /// Refuses a `value` of the right type that is past this argument's limit. A wait may last for
+    /// `extra_seconds` more.
+    fn admit(&self, value: &Value, extra_seconds: f64) -> Result<(), ArgumentProblem> {
+        let (name, longest) = (self.name, self.longest);
+        match value {
+            Value::String(text) if text.chars().count() > longest => {
+                Err(ArgumentProblem::TooLong { name, longest })
+            }
+            Value::Array(items) => items
+                .iter()
+                .try_for_each(|item| self.admit(item, extra_seconds)),
+            _ if self.kind == ArgumentKind::Wait
+                && count(value) > Some(LONGEST_WAIT + extra_seconds) =>
+            {
+                Err(ArgumentProblem::WaitTooLong { name })
+            }
+            _ => Ok(()),
         }
     }
 

@@ -295,7 +295,7 @@ fn check_tool() -> Tool {
                 .meaning("A pure form that returns non-nil")
                 .longest(LONGEST_LISP),
             Argument::optional("survives", Boolean).meaning("No hang or crash in the last action"),
-            Argument::optional("faster_than", Seconds).meaning("Most seconds for the last action"),
+            Argument::optional("faster_than", Wait).meaning("Most seconds for the last action"),
             Argument::optional("timeout", Wait).meaning("Seconds; 2 by default"),
         ],
     }

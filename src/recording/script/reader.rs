@@ -2,12 +2,12 @@
 
 use crate::recording::heading::{FORMAT, Heading, plain_prose};
 use crate::recording::steps::{RecordedStep, Recording, ScriptPlaces};
-use crate::recording::wait::ScriptWait;
+use crate::recording::wait::{LONGEST_WAIT, ScriptWait};
 use crate::spec::{
     Entries, Node, NodeKind, Position, Problem, STEP_TEXT, Source, SpecReader, decode,
     parse_boolean, parse_yaml,
 };
-use crate::step::{Action, Status};
+use crate::step::Status;
 use crate::text::{cut, quoted};
 use crate::tools::{ArgumentKind, Tool, step_tools};
 use once_cell::sync::Lazy;
@@ -194,7 +194,7 @@ impl ScriptReader<'_, '_> {
         if self.0.errors.len() > errors_before {
             return None;
         }
-        let mut step = match Action::from_parts(name, arguments) {
+        let mut step = match tool.read_step(arguments, LONGEST_WAIT.as_secs_f64()) {
             Ok(action) => RecordedStep::of(action),
             Err(problem) => return self.0.error(node.place, problem.to_string()),
         };

@@ -156,15 +156,31 @@ fn a_failure_that_marks_no_check_is_that_of_the_last() {
 }
 
 #[test]
-fn a_script_is_not_held_to_the_limits_of_a_model() {
-    let mut recording = recorded(true, [typed("a"), typed("a"), shows("a", "a")]);
-    recording.steps[0].action = typed(&"a".repeat(30_000));
-    recording.steps[1].action = Action::Sleep { seconds: 90.0 };
-    assert!(
-        read(recording.script_text())
-            .unwrap()
-            .has_script_of(&recording)
-    );
+fn a_step_past_the_limits_of_a_call_is_refused_at_its_place() {
+    let with = |step: &str| {
+        read(format!(
+            "format: 3\nsteps:\n  - {{check: a, shows: a}}\n  - {step}\nverdict: passed\n"
+        ))
+    };
+    for (step, limit) in [
+        (&*format!("type-text: {}", "a".repeat(20_001)), "20000"),
+        (
+            &format!("{{check: b, rows: [{}]}}", "a".repeat(20_001)),
+            "20000",
+        ),
+        ("send-keys: 999999999*a", "20000"),
+        ("sleep: 61", "60"),
+        ("{check: b, faster_than: 61}", "60"),
+        ("{check: b, shows: b, timeout: 66}", "60"),
+    ] {
+        let refusal = with(step).unwrap_err();
+        assert!(
+            refusal.starts_with("4:5: ") && refusal.contains(limit),
+            "{refusal}"
+        );
+    }
+    // Recording adds the wait before a check to the timeout that the model gave.
+    with("{check: b, shows: b, timeout: 65}").unwrap();
 }
 
 #[test]
