@@ -10,6 +10,7 @@
 ;;; Code:
 
 (require 'llm-test-probe-inventory "probe/llm-test-probe-inventory")
+(require 'llm-test-probe-wire "probe/llm-test-probe-wire")
 
 (defvar llm-test-probe--news-function)
 (defvar llm-test-probe--pause)
@@ -155,6 +156,24 @@
                              (llm-test-probe--candidates))
             :offers (ignore-errors (llm-test-probe--offers))))))
 
+;;;; Whom to blame for the end
+
+(defun llm-test-probe--note-suspect (function &rest _)
+  "Leave the name and the file of FUNCTION for the module, if it is the package's.
+An Emacs that has ended, or that cannot be interrupted, sends no report."
+  (let ((file (and (symbolp function)
+                   (if (autoloadp (symbol-function function))
+                       (locate-library (cadr (symbol-function function)))
+                     (cdr (assq function (car (llm-test-probe--definitions))))))))
+    (when (llm-test-probe--package-file-p file)
+      (llm-test-probe--write (llm-test-probe--json (list :name (symbol-name function) :file file))
+                             (expand-file-name "suspect" llm-test-probe--folder)))))
+
+(defun llm-test-probe--note-who-exits ()
+  "Note the package's innermost function that is at work, as Emacs exits."
+  (dolist (frame (reverse (backtrace-frames)))
+    (llm-test-probe--note-suspect (nth 1 frame))))
+
 ;;;; Starting
 
 (defun llm-test-probe--refuse (&rest _)
@@ -172,6 +191,8 @@
   ;; An error below `eval' is that of the user's text, so the module must see those calls.
   (setq llm-test-probe--plumbing (remq 'eval llm-test-probe--plumbing))
   (setq llm-test-probe--avoided (mapcar #'intern (plist-get settings :avoided)))
+  (advice-add 'command-execute :before #'llm-test-probe--note-suspect)
+  (add-hook 'kill-emacs-hook #'llm-test-probe--note-who-exits -100)
   (when llm-test-probe--avoided
     (advice-add 'command-execute :before #'llm-test-probe--guard))
   (dolist (door llm-test-probe--doors)

@@ -16,6 +16,7 @@ mod trampoline;
 pub use confinement::{Confinement, holds_user_files, kernel_support};
 pub use display::LiveView;
 pub use emacs::{Courier, EmacsLauncher};
+pub use folder::open_unfollowed;
 pub use launcher::{Child, ChildRecipe, Launcher};
 pub use program::Program;
 pub use protocol::{Interruption, Key, MouseEvent, ProbeReply, ProbeRequest, SetUpPart};

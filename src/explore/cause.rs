@@ -96,10 +96,16 @@ impl Mishap {
             .collect()
     }
 
-    /// Emacs has ended, as `how` says, in the package's command `function`.
+    /// Emacs has ended, as `how` says, in or after the package's `function`.
     pub fn of_exit(function: Definition, how: &str) -> Self {
         let first_line = how.lines().next().unwrap_or_default();
         Self::new(FindingKind::Exit, "", first_line, vec![function], 0)
+    }
+
+    /// Emacs no longer answers, in or after the package's `function`.
+    pub fn of_endless_hang(function: Definition) -> Self {
+        let message = "Emacs hangs, and cannot be interrupted";
+        Self::new(FindingKind::Hang, "", message, vec![function], 0)
     }
 
     /// A loop is interrupted at another depth each time, so its cause is the outermost function.

@@ -5,6 +5,7 @@ use super::inventory::{Definition, Inventory, PackageLibrary};
 use super::moves::{Mover, Repertoire};
 use super::situation::{NewsBox, Offers, Situation, probe_call};
 use super::start::Start;
+use crate::child::open_unfollowed;
 use crate::driver::Driver;
 use crate::open_test::OpenTest;
 use crate::step::{Action, Log, Status, Stop};
@@ -12,6 +13,7 @@ use crate::test_env::Overrides;
 use fastrand::Rng;
 use serde_json::json;
 use std::collections::{BTreeSet, HashSet};
+use std::io::Read;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -147,7 +149,6 @@ impl ExploredPackage {
     ) -> Result<Rerun, Stop> {
         let mut open = self.open(start, None)?;
         open.driver.limit_busy_time(Some(busy_limit));
-        let exiting = wanted.filter(|wanted| wanted.cause.kind == FindingKind::Exit);
         let mut mishaps: Vec<(usize, Mishap)> = Vec::new();
         for (index, action) in actions.iter().map(Some).chain([None]).enumerate() {
             // With a prompt's answer dropped, a later command would run where `M-x` cannot.
@@ -155,10 +156,7 @@ impl ExploredPackage {
             if is_prompting && matches!(action, Some(Action::RunCommand { .. })) {
                 break;
             }
-            let command = exiting
-                .map(|wanted| wanted.functions[0].clone())
-                .unwrap_or_default();
-            let (seen, goes_on) = attempt(&mut open.driver, action, command)?;
+            let (seen, goes_on) = self.attempt(&mut open.driver, action)?;
             mishaps.extend(
                 seen.into_iter()
                     .map(|mishap| (actions.len().min(index + 1), mishap)),
@@ -174,6 +172,45 @@ impl ExploredPackage {
         Ok(Rerun {
             mishaps,
             log: open.driver.close(),
+        })
+    }
+
+    /// Takes `action`, or else the last look. Returns the mishaps, and whether the child can go on.
+    fn attempt(
+        &self,
+        driver: &mut Driver,
+        action: Option<&Action>,
+    ) -> Result<(Vec<Mishap>, bool), Stop> {
+        let taken = match action {
+            Some(action) => driver.perform(action).map(Some),
+            None => driver.last_look(),
+        };
+        match taken {
+            Ok(None) => Ok((Vec::new(), true)),
+            Ok(Some(step)) => Ok((
+                Mishap::all_in(step),
+                !step.hung && step.status != Status::Fails,
+            )),
+            Err(Stop::DeadChild(how)) => {
+                Ok((vec![Mishap::of_exit(self.suspect(driver), &how)], false))
+            }
+            Err(Stop::NoAnswer(_)) => {
+                Ok((vec![Mishap::of_endless_hang(self.suspect(driver))], false))
+            }
+            Err(Stop::OutOfTime(_) | Stop::SetUp(_)) => Ok((Vec::new(), false)),
+            Err(stop) => Err(stop),
+        }
+    }
+
+    /// The function of the package that the lost child of `driver` was last known to run. If it has
+    /// run no command of the package, the first library stands in.
+    fn suspect(&self, driver: &Driver) -> Definition {
+        const LONGEST_NOTE: u64 = 8192;
+        let note = open_unfollowed(&driver.log().root.join("suspect")).ok();
+        let noted = note.and_then(|file| serde_json::from_reader(file.take(LONGEST_NOTE)).ok());
+        noted.unwrap_or_else(|| Definition {
+            name: self.libraries[0].name.clone(),
+            file: self.libraries[0].file.clone().unwrap_or_default(),
         })
     }
 }
@@ -195,22 +232,7 @@ impl Episode<'_> {
     /// Takes `action`, or else the last look, and returns whether the episode can go on.
     fn take(&mut self, driver: &mut Driver, action: Option<&Action>) -> Result<bool, Stop> {
         let before = self.situation.clone();
-        let name = self.command.clone().unwrap_or_default();
-        let mut commands = self
-            .package
-            .inventory
-            .commands
-            .iter()
-            .map(|command| &command.definition);
-        let command = commands.find(|command| command.name == name).cloned();
-        let (mishaps, goes_on) = attempt(
-            driver,
-            action,
-            command.unwrap_or(Definition {
-                name,
-                ..Definition::default()
-            }),
-        )?;
+        let (mishaps, goes_on) = self.package.attempt(driver, action)?;
         self.taken.extend(action.cloned());
         self.read_news();
         let now = &self.situation;
@@ -245,28 +267,5 @@ impl Episode<'_> {
             }
             self.situation = situation;
         }
-    }
-}
-
-/// Takes `action`, or else the last look. Returns the mishaps, and whether the child can go on.
-/// An exit is blamed on the package's `command`.
-fn attempt(
-    driver: &mut Driver,
-    action: Option<&Action>,
-    command: Definition,
-) -> Result<(Vec<Mishap>, bool), Stop> {
-    let taken = match action {
-        Some(action) => driver.perform(action).map(Some),
-        None => driver.last_look(),
-    };
-    match taken {
-        Ok(None) => Ok((Vec::new(), true)),
-        Ok(Some(step)) => Ok((
-            Mishap::all_in(step),
-            !step.hung && step.status != Status::Fails,
-        )),
-        Err(Stop::DeadChild(how)) => Ok((vec![Mishap::of_exit(command, &how)], false)),
-        Err(Stop::NoAnswer(_) | Stop::OutOfTime(_) | Stop::SetUp(_)) => Ok((Vec::new(), false)),
-        Err(stop) => Err(stop),
     }
 }

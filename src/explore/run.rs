@@ -152,10 +152,6 @@ impl<'e> Exploration<'e> {
         } = search.run(self.starts.clone())?;
         tally.known = sightings.len();
         sightings.retain(|cause, _| !known.contains(cause));
-        // Emacs may end in any command, so one saved exit stands for all.
-        sightings.retain(|cause, _| {
-            cause.kind != FindingKind::Exit || known.iter().all(|own| own.kind != cause.kind)
-        });
         tally.known -= sightings.len();
         let mut worst_first = Vec::from_iter(sightings.into_values());
         worst_first.sort_by_key(|same| {

@@ -265,7 +265,9 @@ impl<'r> Replay<'r> {
         self.driver
             .limit_busy_time(is_known_crash.then_some(KNOWN_HANG_TIME));
         let step = match self.repeat(&place, recorded, index) {
-            Err(EarlyEnd::Stopped(Stop::DeadChild(how))) if is_known_crash => {
+            Err(EarlyEnd::Stopped(Stop::DeadChild(how) | Stop::NoAnswer(how)))
+                if is_known_crash =>
+            {
                 return Ok(Some(Outcome::Failed(
                     self.placed(format!("Emacs did not survive {place}\n{how}")),
                 )));
