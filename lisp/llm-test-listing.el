@@ -53,7 +53,10 @@ there may be none."
     (condition-case problem
         (llm-test--list options-function (seq-mapcat #'cddr (reverse llm-test--registered))
                         (lambda (kind value)
-                          (cond ((equal kind "finding") (message "%s" (plist-get value :text)))
+                          (cond ((equal kind "finding")
+                                 (dolist (part '(:text :annotation))
+                                   (when (plist-get value part)
+                                     (message "%s" (plist-get value part)))))
                                 ((> (float-time) next-line-time)
                                  (setq next-line-time (+ (float-time) 10))
                                  (message "llm-test: %s" value))))

@@ -63,6 +63,8 @@
 (support-deftest explore-hang-exit-and-late-error-are-found-and-replay
   (pcase-dolist (`(,body . ,headline)
                  '(((while t) . "pk.el:4: hang: ")
+                   ((let ((inhibit-quit t) (debug-on-event nil)) (while t))
+                    . "pk.el:4: hang: Emacs hangs, and cannot be interrupted")
                    ((kill-emacs 3) . "pk.el:4: exit: The child Emacs exited with status 3")
                    ((run-at-time 0.3 nil #'pk-late) . "pk.el:8: error: Error running timer")
                    ((run-at-time 0.3 nil #'pk-spin) . "pk.el:9: hang: ")))
@@ -71,6 +73,20 @@
                     1 headline "Keys: m s\n" "Saved as" "1 new")
     (support-expect (explore-test-replay) 0 "1 expected failures")
     (delete-file "llm-tests/found.yaml")))
+
+(support-deftest explore-a-known-exit-hides-no-other
+  (explore-test-package '(kill-emacs 3))
+  (support-expect (explore-test-run "LLM_TEST_SAVE=1") 1 "1 new, 0 known")
+  (explore-test-package '(kill-emacs 3)
+                        '(defun pk-crash () (interactive) (signal-process (emacs-pid) 'kill)))
+  (support-expect (explore-test-run "LLM_TEST_ACTIONS=100")
+                  1 "killed by signal 9, in pk-crash" "1 new, 1 known"))
+
+(support-deftest explore-finding-is-placed-in-the-source-on-github-and-in-reports
+  (explore-test-package '(car pk-marked))
+  (support-expect (explore-test-run "GITHUB_ACTIONS=true" "LLM_TEST_REPORT_DIR=out")
+                  1 "\n::error file=pk.el,line=4,")
+  (should (string-search "file=\"pk.el\" line=\"4\"" (support-read "out/junit.xml"))))
 
 (support-deftest explore-finds-nothing-in-what-a-package-refuses-or-must-not-run
   (explore-test-package '(error "Not now")

@@ -229,14 +229,20 @@ impl Inventory {
 }
 
 impl Definition {
-    /// `file:line` of the definition, or else of the first mention. The file is named from `base`.
+    /// `file:line` for [`Self::place`]. The file is named from `base`.
     pub fn location(&self, base: &Path) -> String {
+        let (source, line) = self.place();
+        format!("{}:{line}", relative(&source, base))
+    }
+
+    /// The source file, and the line of the definition or else of the first mention.
+    pub fn place(&self) -> (PathBuf, usize) {
         let source = self.file.with_extension("el");
         let first_mention = || {
             let text = String::from_utf8_lossy(&std::fs::read(&source).ok()?).into_owned();
             Some(text.lines().position(|line| line.contains(&self.name))? + 1)
         };
         let line = definition_line(&source, &self.name).or_else(first_mention);
-        format!("{}:{}", relative(&source, base), line.unwrap_or(1))
+        (source, line.unwrap_or(1))
     }
 }

@@ -29,6 +29,8 @@ use std::sync::Arc;
 #[serde(rename_all = "kebab-case")]
 pub struct ShownFinding {
     pub text: String,
+    /// The workflow command that shows the finding on GitHub.
+    annotation: Option<String>,
     /// What the inspector needs to open the finding: a spec's file and text, and a script.
     spec_file: Option<PathBuf>,
     spec: Option<String>,
@@ -275,24 +277,26 @@ impl<'e> Exploration<'e> {
             saving.map(|saved| saved.unwrap_or_else(|problem| format!("Not saved: {problem}"))),
         );
         let text = finding.text(&self.options.run.directory, &notes);
-        (tally.show)(ShownFinding {
+        let mut shown = ShownFinding {
             text: text.clone(),
+            annotation: None,
             spec_file: found
                 .as_ref()
                 .map(|found| found.start.env.test.file().to_owned()),
             spec: found.as_ref().map(|found| found.spec.clone()),
             script: found.as_ref().map(|found| found.recording.script_text()),
-        });
-        if let Some(FoundTest { start, log, .. }) =
-            found.filter(|_| self.options.run.report_folder.is_some())
-        {
+        };
+        if let Some(FoundTest { start, log, .. }) = found {
             let mut test = start.env.test;
             test.expected_failure = false;
-            tally.reporter.add(TestResult {
+            let summary = tally.reporter.add(TestResult {
+                blamed_place: Some(finding.culprit().place()),
                 source: StepSource::Replayed(Comparison::default()),
                 log: Some(log),
                 ..TestResult::new(test, Outcome::Failed(text))
             });
+            shown.annotation = summary.annotation;
         }
+        (tally.show)(shown);
     }
 }

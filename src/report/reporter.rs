@@ -28,7 +28,7 @@ pub struct Summary {
     /// Drift, suggestions, tokens and what became of the recording.
     remarks: Option<String>,
     /// The workflow command that shows an unexpected outcome on GitHub.
-    annotation: Option<String>,
+    pub annotation: Option<String>,
 }
 
 impl Summary {

@@ -1,8 +1,9 @@
 //! Everything that is known about a test when it has ended. Every report is a view of this.
 
 use crate::recording::{Drift, Mismatch};
-use crate::spec::Test;
+use crate::spec::{Position, Test};
 use crate::step::{Log, Outcome, Usage};
+use std::path::{Path, PathBuf};
 
 /// Where a test's steps came from.
 #[derive(Debug)]
@@ -56,6 +57,8 @@ pub struct TestResult {
     pub update: Option<Update>,
     /// The shell command that runs this test alone.
     pub command: Option<String>,
+    /// The file and the line to name in place of the test's own, as for a finding of the explorer.
+    pub blamed_place: Option<(PathBuf, usize)>,
 }
 
 impl TestResult {
@@ -70,6 +73,21 @@ impl TestResult {
             notes: Vec::new(),
             update: None,
             command: None,
+            blamed_place: None,
+        }
+    }
+
+    /// Where the reports place this result.
+    pub fn place(&self) -> (&Path, Position) {
+        match &self.blamed_place {
+            Some((file, line)) => (
+                file,
+                Position {
+                    line: *line,
+                    column: 1,
+                },
+            ),
+            None => (self.test.file(), self.test.position()),
         }
     }
 
