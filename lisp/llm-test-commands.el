@@ -20,7 +20,7 @@ FILE may be that folder too, with a final slash."
   (let* ((folder (file-name-directory file))
          (known (assoc folder llm-test--registered #'file-equal-p))
          (default-directory (llm-test--project-of file)))
-    (llm-test--register folder (if known (cadr known) (llm-test--spec-keywords folder)))))
+    (llm-test--register folder (cadr known))))
 
 (defun llm-test--name-of-this-script ()
   "Return the name of the test whose script this buffer visits, if it visits one.

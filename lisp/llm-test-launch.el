@@ -11,7 +11,6 @@
 
 (require 'seq)
 (require 'subr-x)
-(require 'llm-test-confine)
 (require 'llm-test-settings)
 
 (defconst llm-test--prelude
@@ -131,13 +130,10 @@ Otherwise it spends as long on collecting garbage as on starting.")
       (let ((own (expand-file-name (concat "~" (user-real-login-name)))))
         (and (file-directory-p own) (file-in-directory-p own folder)))))
 
-(defun llm-test--package-folders (root)
-  "Return the folders in which the package in the folder ROOT has its libraries."
-  (list (expand-file-name root) (expand-file-name "lisp" root)))
-
-(defun llm-test--package-keywords (root)
-  "Return the keywords that put the package in the folder ROOT on the load path."
-  (list :extra-load-path (llm-test--package-folders root)))
+(defun llm-test--default-keywords ()
+  "Return the keywords of specs that nobody has registered.
+They put the current folder on the load path, wherever the specs are."
+  (list :extra-load-path (list (expand-file-name ".") (expand-file-name "lisp"))))
 
 (defun llm-test--launch-settings (keywords &optional facts)
   "Return the settings for the child of a test that was registered with KEYWORDS.
@@ -158,10 +154,9 @@ FACTS is the module's plist for the test."
           :other-emacsen (llm-test--other-emacsen)
           :start-time (and (plist-get facts :now) (llm-test--seconds (plist-get facts :now) zone))
           :fixture-time (llm-test--seconds llm-test--fixture-time zone)
-          :load-path-front (vconcat (plist-get keywords :extra-load-path) front)
-          ;; A confined child may read all of its load path, so it gets only what was asked for.
-          :load-path-back (vconcat back (unless (llm-test--confine-p)
-                                          (plist-get keywords :last-load-path)))
+          :extra-load-path (vconcat (plist-get keywords :extra-load-path))
+          :load-path-front (vconcat front)
+          :load-path-back (vconcat back)
           :package-autoloads (vconcat (llm-test--package-autoloads))
           :withheld-variables (llm-test--withheld-variables environment)
           :init-forms (and forms (mapconcat #'llm-test--print forms "\n")))))

@@ -57,8 +57,7 @@ put --chdir and your package's folder after --batch in the client's settings"
          (llm-test--hints llm-test--mcp-hints)
          (registrations (or (mapcar (lambda (entry) (cons (car entry) (cadr entry)))
                                     (reverse llm-test--registered))
-                            (list (cons (llm-test--usual-folder)
-                                        (llm-test--package-keywords default-directory)))))
+                            (list (cons (llm-test--usual-folder) (llm-test--default-keywords)))))
          (server (llm-test--start-task (llm-test--mcp-options (mapcar #'car registrations))
                                        nil #'ignore
                                        (apply-partially #'llm-test--mcp-specs registrations))))

@@ -168,7 +168,7 @@ M-x llm-test-update."))))
                              (file-in-directory-p (car registered) default-directory))
                            llm-test--registered)))
     (make-llm-test--entry
-     :keywords (if sibling (cadr sibling) (llm-test--package-keywords default-directory)))))
+     :keywords (if sibling (cadr sibling) (llm-test--default-keywords)))))
 
 (defun llm-test--answer (task kind name question)
   "Answer QUESTION of TASK, which asks for the KIND of the test NAME.

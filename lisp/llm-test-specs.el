@@ -12,7 +12,7 @@
 (require 'cl-lib)
 (require 'llm-test-settings)
 
-(llm-test--declare-module llm-test--module-load llm-test--module-line
+(llm-test--declare-module llm-test--module-load llm-test--module-line llm-test--module-project
                           llm-test--module-nested-specs llm-test--module-remove-report)
 
 (cl-defstruct llm-test-spec
@@ -94,11 +94,13 @@ The status is 2, which tells a script that no test has judged the package."
   (read-directory-name prompt (or (llm-test--nearest-folder) default-directory) nil t))
 
 (defun llm-test--project-of (file)
-  "Return the package's folder for the spec FILE, or for its folder with a slash.
-That is the parent of the folder of specs, or the one above a `test' folder."
-  (let* ((parent-of (lambda (folder) (file-name-directory (directory-file-name folder))))
-         (parent (funcall parent-of (file-name-directory file))))
-    (if (string-match-p "/tests?/\\'" parent) (funcall parent-of parent) parent)))
+  "Return the project's top for the spec FILE, or for its folder with a slash."
+  (llm-test--load-module)
+  (let ((folder (file-name-directory file)))
+    ;; A command has no folder that it was started in, so the specs' repository stands in.
+    (file-name-as-directory
+     (llm-test--module-project folder (expand-file-name (or (locate-dominating-file folder ".git")
+                                                            (concat folder "..")))))))
 
 (defun llm-test--deeply-nested-p ()
   "Return non-nil if this buffer might overflow the stack of Emacs 28's reader."

@@ -155,12 +155,6 @@ START is as `llm-test--with-selection' gives it."
       (llm-test--refuse "%s must be a list of strings" keyword))
     strings))
 
-(defun llm-test--spec-keywords (folder)
-  "Return keywords that put the package of the specs in FOLDER on the load path."
-  (let* ((parent (file-name-directory (directory-file-name folder)))
-         (roots (delete-dups (list (llm-test--project-of folder) parent))))
-    (list :extra-load-path (seq-mapcat #'llm-test--package-folders roots))))
-
 (defun llm-test--define (keywords handle test)
   "Define the ERT test for HANDLE and the plist TEST, and return its name.
 KEYWORDS are what it was registered with."
@@ -229,12 +223,9 @@ EXTRA-LOAD-PATH, or of its alias :load-path, join the child's `load-path',
 and the list INIT-FORMS is evaluated there.  ENV lists the names of
 environment variables to pass on, or NAME=value strings.
 
-Interactively, EXTRA-LOAD-PATH is the package's folder, which holds DIRECTORY,
-and the `lisp' folder there.  If it is not given, a child that is not confined
-searches those two last."
-  (interactive
-   (let ((folder (llm-test--folder (llm-test--read-folder "Register the specs in: "))))
-     (cons folder (llm-test--spec-keywords folder))))
+The project's own libraries are on the child's `load-path' in any case, before
+every folder outside the project."
+  (interactive (list (llm-test--read-folder "Register the specs in: ")))
   (cl-loop for key in keywords by #'cddr
            unless (memq key '(:provider :extra-load-path :load-path :init-forms :env))
            do (llm-test--refuse "%s is not one of :provider, :extra-load-path, :init-forms and :env"
@@ -243,14 +234,10 @@ searches those two last."
     (llm-test--refuse ":init-forms must be a list of forms"))
   (let* ((folders (append (llm-test--strings :extra-load-path extra-load-path)
                           (llm-test--strings :load-path (plist-get keywords :load-path))))
-         (last-folders (unless folders
-                         (llm-test--package-folders
-                          (llm-test--project-of (llm-test--folder directory)))))
          (names (llm-test--register (llm-test--folder directory)
                                     (list :provider provider :init-forms init-forms
                                           :env (llm-test--strings :env env)
-                                          :extra-load-path (mapcar #'expand-file-name folders)
-                                          :last-load-path last-folders))))
+                                          :extra-load-path (mapcar #'expand-file-name folders)))))
     (when (called-interactively-p 'interactive)
       (message "Registered %d tests; run them with M-x ert" (length names)))
     names))
@@ -259,8 +246,7 @@ searches those two last."
   "Register the usual folder, unless specs have been registered."
   (unless llm-test--registered
     (condition-case problem
-        (llm-test--register (llm-test--usual-folder)
-                            (llm-test--package-keywords default-directory))
+        (llm-test--register (llm-test--usual-folder) (llm-test--default-keywords))
       ;; ERT would exit with this status too, but without the message.
       (user-error (llm-test--usage-error "%s" (error-message-string problem))))))
 

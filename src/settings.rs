@@ -78,9 +78,11 @@ pub struct Settings {
     /// The controller's current folder.
     pub directory: PathBuf,
     pub program: Program,
-    /// The child's load path, before and after the built-in part.
-    pub load_path_front: Vec<String>,
-    pub load_path_back: Vec<String>,
+    /// The folders that the test was registered with.
+    pub extra_load_path: Vec<PathBuf>,
+    /// The controller's load path, before and after the built-in part.
+    pub load_path_front: Vec<PathBuf>,
+    pub load_path_back: Vec<PathBuf>,
     /// The autoload files of the packages that the controller has activated.
     pub package_autoloads: Vec<String>,
     /// The version of the child's Emacs, if it has told one.
@@ -131,9 +133,13 @@ impl Settings {
         }
     }
 
-    /// The child's load path, but for its built-in part.
+    /// The folders that the controller gives the child's load path.
     pub fn load_path(&self) -> impl Iterator<Item = &Path> {
-        let folders = self.load_path_front.iter().chain(&self.load_path_back);
-        folders.map(Path::new)
+        let parts = [
+            &self.extra_load_path,
+            &self.load_path_front,
+            &self.load_path_back,
+        ];
+        parts.into_iter().flatten().map(PathBuf::as_path)
     }
 }

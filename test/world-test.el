@@ -131,5 +131,36 @@
                                                      (lambda () (setq erased t))))))
                  '(t nil))))
 
+(defun world-test-two-copies (folder)
+  "Write a package of two libraries into FOLDER, and an older copy into `.old'."
+  (dolist (place (list folder ".old/"))
+    (support-write (concat place "pk.el") "(autoload 'pk-word \"pk-util\") (provide 'pk)")
+    (support-write (concat place "pk-util.el")
+                   (format "(defun pk-word () %S) (provide 'pk-util)" place))))
+
+(support-deftest world-every-library-of-the-project-beats-an-installed-copy
+  (dolist (folder '("./" "lisp/" "src/" "extensions/"))
+    (support-project
+      (world-test-two-copies folder)
+      (support-spec "requires: pk")
+      (should (equal (read (car (support-play
+                                 '((eval-elisp :code "(pk-word)"))
+                                 :keywords '(:extra-load-path (".old"))
+                                 :init `((add-to-list 'load-path ,(expand-file-name ".old"))))))
+                     folder)))))
+
+(support-deftest world-another-copy-that-is-loaded-in-mid-test-is-an-error
+  (world-test-two-copies "lisp/")
+  (support-expect (support-run :script `((eval-elisp :code ,(format "(load %S)" (expand-file-name
+                                                                                  ".old/pk-util")))
+                                         ,support-proven)
+                               :keywords '(:extra-load-path (".old")))
+                  1 ".old/pk-util.el was loaded in place of the project's"))
+
+(support-deftest world-a-preloaded-library-is-taken-from-the-project
+  (support-write "eldoc.el" "(defvar pk-own t) (provide 'eldoc)")
+  (support-spec "requires: eldoc")
+  (support-holds '((check :expectation "own" :elisp "(boundp 'pk-own)"))))
+
 (provide 'world-test)
 ;;; world-test.el ends here

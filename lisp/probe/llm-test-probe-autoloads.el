@@ -39,11 +39,16 @@
       (dolist (probe-form (llm-test-probe--read probe-code))
         (eval probe-form t)))))
 
+(defun llm-test-probe--source-beside (file)
+  "Return the source of the Lisp FILE, if it is one or has one beside it."
+  (let ((source (if (string-suffix-p ".elc" file) (substring file 0 -1) file)))
+    (cond ((file-exists-p source) source)
+          ((file-exists-p (concat source ".gz")) (concat source ".gz")))))
+
 (defun llm-test-probe--autoload (probe-name)
   "Load the cookies of the library PROBE-NAME."
   (let ((probe-found (or (locate-library probe-name)
                          (error "There is no library %s on the load path" probe-name))))
-    (llm-test-probe--note-library probe-name probe-found)
     (llm-test-probe--load-cookies
      (or (llm-test-probe--source-beside probe-found)
          (error "%s has no source beside it, to take cookies from" probe-found)))))

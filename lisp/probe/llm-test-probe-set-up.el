@@ -5,7 +5,7 @@
 ;;; Commentary:
 
 ;; Runs in the child.  Loads a test's libraries and evaluates its `init', and
-;; tells the module which copy of each library it has found.
+;; sees to it that the project's libraries are taken from the project.
 
 ;;; Code:
 
@@ -15,48 +15,51 @@
 
 (autoload 'llm-test-probe--autoload "probe/llm-test-probe-autoloads")
 
-(defvar llm-test-probe--source-folders nil
-  "The folders in which the project may keep its libraries.")
+(defvar llm-test-probe--project nil
+  "The project's top folder, with a final slash.")
 
-(defvar llm-test-probe--libraries nil
-  "A vector of the name and the file of each library that the test has named.
-The module refuses a file that is another copy than the project's.")
+(defvar llm-test-probe--project-libraries nil
+  "The names of the project's libraries.")
 
-(defun llm-test-probe--project-source (name)
-  "Return the project's source file of the library NAME, or nil."
-  (locate-file (concat name ".el") llm-test-probe--source-folders))
+(defvar llm-test-probe--foreign-copies nil
+  "The files outside the project that one of its libraries has been loaded from.
+The module stops the test if one of them differs from the project's.")
 
-(defun llm-test-probe--note-library (name file)
-  "Note that the library NAME has been taken from FILE, if that is non-nil."
-  (when file
-    (setq llm-test-probe--libraries (vconcat llm-test-probe--libraries `([,name ,file])))))
+(defun llm-test-probe--in-project-p (file)
+  "Return non-nil if FILE is in the project, and not in a hidden folder there."
+  (let ((top llm-test-probe--project))
+    (and file (string-prefix-p top (concat file "/"))
+         (not (string-search "/." file (1- (length top)))))))
 
-(defun llm-test-probe--source-beside (file)
-  "Return the source of the Lisp FILE, if it is one or has one beside it."
-  (let ((source (if (string-suffix-p ".elc" file) (substring file 0 -1) file)))
-    (cond ((file-exists-p source) source)
-          ((file-exists-p (concat source ".gz")) (concat source ".gz")))))
+(defun llm-test-probe--put-project-first ()
+  "Move the project's folders before those that a set-up has put on `load-path'."
+  (let (inside outside)
+    (dolist (folder load-path)
+      (if (llm-test-probe--in-project-p folder) (push folder inside) (push folder outside)))
+    (setq load-path (nconc (nreverse inside) (nreverse outside)))))
 
-(defun llm-test-probe--prefer-sources (project)
-  "Put a source file of PROJECT before a compiled one that it left behind there."
-  (dolist (folder load-path)
-    (when (and folder (string-prefix-p project (concat folder "/"))
-               (file-accessible-directory-p folder))
-      (dolist (compiled (directory-files folder t "\\.elc\\'" t))
-        (let ((source (and (not (llm-test-probe--source-beside compiled))
-                           (llm-test-probe--project-source (file-name-base compiled)))))
-          (when source
-            (push (directory-file-name (file-name-directory source)) load-path)))))))
+(defun llm-test-probe--note-copy (file)
+  "Note FILE, which has been loaded, if it stands for a library of the project."
+  (let ((name (file-name-base (if (string-suffix-p ".gz" file) (substring file 0 -3) file))))
+    (when (and (member name llm-test-probe--project-libraries)
+               (not (llm-test-probe--in-project-p file))
+               ;; A file of that name may also be a part of something else, as semantic/util is.
+               (or (member (cons 'provide (intern name)) (assoc file load-history))
+                   (member (directory-file-name (file-name-directory file)) load-path)))
+      (push file llm-test-probe--foreign-copies))))
+
+(defun llm-test-probe--take-foreign-copies ()
+  "Return a vector of the copies that have been noted since the last call."
+  (prog1 (vconcat llm-test-probe--foreign-copies)
+    (setq llm-test-probe--foreign-copies nil)))
 
 (defun llm-test-probe--require (probe-name)
-  "Load the library PROBE-NAME.
-Take it from the project if only an orphaned .elc is found."
-  (let* ((probe-feature (intern probe-name))
-         (probe-own (llm-test-probe--project-source probe-name))
-         (probe-found (and probe-own (locate-library probe-name))))
-    (require probe-feature
-             (and probe-found (not (llm-test-probe--source-beside probe-found)) probe-own))
-    (llm-test-probe--note-library probe-name (and probe-own (symbol-file probe-feature 'provide)))))
+  "Load the library PROBE-NAME, from the project even if Emacs has preloaded it."
+  (let ((probe-feature (intern probe-name)))
+    (if (and (featurep probe-feature) (member probe-name llm-test-probe--project-libraries)
+             (not (llm-test-probe--in-project-p (symbol-file probe-feature 'provide))))
+        (load probe-name nil t)
+      (require probe-feature))))
 
 (defun llm-test-probe--set-up-part (probe-name probe-function)
   "Call PROBE-FUNCTION.
@@ -78,7 +81,8 @@ Say of an error that it came in PROBE-NAME, and in which file."
      (format "%s, in the form %s" probe-origin
              (let ((print-length 3) (print-level 2) (print-escape-newlines t))
                (prin1-to-string probe-form)))
-     (lambda () (eval probe-form t)))))
+     (lambda () (eval probe-form t)))
+    (llm-test-probe--put-project-first)))
 
 (defun llm-test-probe--carry-out (probe-part)
   "Carry out PROBE-PART of a test's set-up."
@@ -111,20 +115,20 @@ Say of an error that it came in PROBE-NAME, and in which file."
 
 (defun llm-test-probe--set-up (probe-request)
   "Set the child up as PROBE-REQUEST asks."
-  (let ((probe-projects (mapcar #'file-name-as-directory (plist-get probe-request :projects))))
-    (setq llm-test-probe--source-folders (append (plist-get probe-request :source-folders) nil)
-          load-path (append (plist-get probe-request :load-path-front)
-                            load-path
-                            (plist-get probe-request :load-path-back)
-                            nil))
-    ;; Each file puts its package first on the load path, where the project must be.
-    (let ((load-path load-path))
-      (mapc (lambda (probe-file) (ignore-errors (load probe-file nil t t)))
-            (plist-get probe-request :package-autoloads)))
-    (mapc #'llm-test-probe--prefer-sources probe-projects)
-    (if (memq 'daemon llm-test-probe--traits)
-        (llm-test-probe--as-init-file (plist-get probe-request :parts))
-      (mapc #'llm-test-probe--carry-out (plist-get probe-request :parts))))
+  (setq llm-test-probe--project (file-name-as-directory (plist-get probe-request :project))
+        llm-test-probe--project-libraries (append (plist-get probe-request :libraries) nil)
+        load-path (append (plist-get probe-request :load-path-front)
+                          load-path
+                          (plist-get probe-request :load-path-back)
+                          nil))
+  (add-hook 'after-load-functions #'llm-test-probe--note-copy)
+  ;; Each file puts its package first on the load path, where the project must be.
+  (let ((load-path load-path))
+    (mapc (lambda (probe-file) (ignore-errors (load probe-file nil t t)))
+          (plist-get probe-request :package-autoloads)))
+  (if (memq 'daemon llm-test-probe--traits)
+      (llm-test-probe--as-init-file (plist-get probe-request :parts))
+    (mapc #'llm-test-probe--carry-out (plist-get probe-request :parts)))
   ;; A user who has the package compiled never sees these.
   (when (string-match-p "\\.el: Warning: " (or (current-message) ""))
     (message nil))

@@ -296,7 +296,7 @@ If it is done, return nil.  If it signals, the request ends with that error."
      (llm-test-probe--named-face (plist-get llm-test-probe--request :face)))
     (list :environment (and (equal (plist-get llm-test-probe--request :kind) "set-up")
                             (llm-test-probe--environment))
-          :libraries (prog1 llm-test-probe--libraries (setq llm-test-probe--libraries nil))
+          :foreign-copies (llm-test-probe--take-foreign-copies)
           :errors (llm-test-probe--take-errors)
           :messages (llm-test-probe--log-end)
           :interruption llm-test-probe--interruption

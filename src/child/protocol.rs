@@ -18,10 +18,11 @@ use thiserror::Error;
 )]
 pub enum ProbeRequest {
     SetUp {
-        load_path_front: Vec<String>,
-        load_path_back: Vec<String>,
-        projects: Vec<PathBuf>,
-        source_folders: Vec<PathBuf>,
+        load_path_front: Vec<PathBuf>,
+        load_path_back: Vec<PathBuf>,
+        /// The project's top, and the names of its libraries.
+        project: PathBuf,
+        libraries: Vec<String>,
         package_autoloads: Vec<String>,
         parts: Vec<SetUpPart>,
     },
@@ -199,8 +200,9 @@ pub struct Observation {
     pub face: Option<Attributes>,
     /// The child's environment, such as its version of Emacs. Only the report after set-up has it.
     pub environment: Option<Environment>,
-    /// After set-up, the name of each library that the spec names, with the file that was found.
-    pub libraries: Vec<(String, PathBuf)>,
+    /// The files outside the project from which one of its libraries has been loaded since the last
+    /// observation.
+    pub foreign_copies: Vec<PathBuf>,
     /// Data for the driver's listener, from the probe library that a [`SetUpPart::Call`] loaded.
     pub news: Option<Value>,
 }

@@ -5,6 +5,7 @@ use crate::child::{ProbeRequest, SetUpPart};
 use crate::deadline::Deadline;
 use crate::project::Project;
 use crate::step::{DisplayKind, Fixtures, NamedFolders};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -46,9 +47,9 @@ impl DriverConfig {
 pub struct SetUp {
     pub files: Fixtures,
     /// The load path, before and after the built-in part.
-    pub load_path_front: Vec<String>,
-    pub load_path_back: Vec<String>,
-    /// The project under test. Set-up fails if a required library is loaded from a copy that
+    pub load_path_front: Vec<PathBuf>,
+    pub load_path_back: Vec<PathBuf>,
+    /// The project under test. The test stops if one of its libraries is loaded from a copy that
     /// differs from the project's source.
     pub project: Project,
     /// The autoload files of the packages that the controller has activated.
@@ -62,8 +63,8 @@ impl SetUp {
         ProbeRequest::SetUp {
             load_path_front: self.load_path_front.clone(),
             load_path_back: self.load_path_back.clone(),
-            projects: self.project.roots().to_vec(),
-            source_folders: self.project.source_folders(),
+            project: self.project.top().to_owned(),
+            libraries: self.project.library_names(),
             package_autoloads: self.package_autoloads.clone(),
             parts: self.parts.clone(),
         }

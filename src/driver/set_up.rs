@@ -6,6 +6,7 @@ use super::steps::{Driver, StepEnding};
 use crate::child::{Child, ProbeReply, ProbeRequest};
 use crate::step::{Log, Status, Stop};
 use screen::StyleLetters;
+use std::path::Path;
 use std::sync::Arc;
 
 const LOAD_PATH_ADVICE: &str = "The test's Emacs has the load path of the Emacs that runs it. In \
@@ -39,7 +40,6 @@ impl Driver {
             deadline: config.deadline.renewed(),
             screen: Arc::default(),
             errors: Vec::new(),
-            libraries: Vec::new(),
             interruption: None,
             has_subprocesses: false,
             face: None,
@@ -111,17 +111,20 @@ impl Driver {
         }
     }
 
+    /// Stops the test if the child has `loaded` a library that differs from the project's own.
+    pub(super) fn refuse_other_copy(&self, loaded: &Path) -> Result<(), Stop> {
+        let Some(own) = self.config.set_up.project.source_passed_over(loaded) else {
+            return Ok(());
+        };
+        Err(Stop::SetUp(format!(
+            "{} was loaded in place of the project's {}, from which it differs. Have the set-up \
+             load that library by its name alone.",
+            loaded.display(),
+            own.display()
+        )))
+    }
+
     fn set_up_problem(&mut self, reply: ProbeReply) -> Option<String> {
-        // Another copy of the package comes first, since it may be why the rest has failed.
-        for (name, loaded) in &self.libraries {
-            if let Some(own) = self.config.set_up.project.source_passed_over(name, loaded) {
-                let (loaded, own) = (loaded.display(), own.display());
-                return Some(format!(
-                    "{loaded} was loaded in place of the project's {own}, from which it differs; \
-                     put the project first, with :extra-load-path"
-                ));
-            }
-        }
         if let Some(interruption) = self.take_interruption() {
             return Some(format!("Set-up did not end. {interruption}"));
         }

@@ -8,7 +8,6 @@ use crate::deadline::Deadline;
 use crate::step::{Action, Attempt, LispError, Log, NamedFolders, Origin, Status, Step, Stop};
 use crate::text::cut;
 use screen::{Attributes, Screen, Size, StyleLetters};
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -31,8 +30,6 @@ pub struct Driver {
     pub(super) screen: Arc<Screen>,
     /// Lisp errors that no step has shown yet.
     pub(super) errors: Vec<LispError>,
-    /// The libraries that the last set-up has found, by their names.
-    pub(super) libraries: Vec<(String, PathBuf)>,
     /// An interruption that no step has told of yet.
     pub(super) interruption: Option<Interruption>,
     pub(super) has_subprocesses: bool,
@@ -348,9 +345,10 @@ impl Driver {
         self.busy_seconds += observation.busy_seconds;
         if let Some(environment) = observation.environment {
             self.log.environment = environment;
-            self.libraries = observation.libraries;
         }
         self.has_subprocesses = observation.has_subprocesses;
+        (observation.foreign_copies.iter())
+            .try_for_each(|loaded| self.refuse_other_copy(loaded))?;
         Ok(observation.reply)
     }
 

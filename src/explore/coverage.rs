@@ -184,7 +184,7 @@ fn measure(
         || Start::bare(context, options, &libraries).map(|start| start.env),
         Ok,
     )?;
-    let inventory = Inventory::take(&env, &libraries, !options.libraries.is_empty())?;
+    let inventory = Inventory::take(&env, &libraries, |_| !options.libraries.is_empty())?;
     let (mut lines, counts) = uses.gaps(&inventory, &options.run.directory);
     lines.extend(
         inventory

@@ -7,7 +7,7 @@ use thiserror::Error;
 #[derive(Debug, Error)]
 pub enum ExploreFailure {
     #[error(
-        "There is no Lisp library in {0}, nor in its lisp/ or src/. \
+        "There is no Lisp library in {0}, nor in its lisp/, src/ or extensions/. \
          Name files or features in LLM_TEST_EXPLORE."
     )]
     NoLibraries(String),

@@ -3,7 +3,7 @@
 use super::failure::ExploreFailure;
 use super::options::ExploreOptions;
 use super::situation::{NewsBox, probe_call};
-use crate::project::Project;
+use crate::project::{Project, library_name};
 use crate::report::definition_line;
 use crate::test_env::{Overrides, TestEnv};
 use crate::text::relative;
@@ -14,11 +14,6 @@ use serde_json::json;
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-/// The names of Lisp files that are generated, or that hold tests or settings.
-static NO_LIBRARY: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(r"^[.#]|^tests?(-|$)|-(tests?|autoloads|pkg)$").expect("the pattern is valid")
-});
 
 /// An autoload cookie, with the name that the next form defines as the group.
 static COOKIE: Lazy<Regex> = Lazy::new(|| {
@@ -34,15 +29,18 @@ pub struct PackageLibrary {
     pub file: Option<PathBuf>,
 }
 
+impl PackageLibrary {
+    pub fn is_extension(&self) -> bool {
+        let folder = self.file.as_deref().and_then(Path::parent);
+        folder.is_some_and(|folder| folder.ends_with("extensions"))
+    }
+}
+
 /// The libraries that `options` name, or else the project's own.
 pub fn libraries(options: &ExploreOptions) -> Result<Vec<PackageLibrary>, ExploreFailure> {
     let base = &options.run.directory;
     let of_file = |file: PathBuf| PackageLibrary {
-        name: file
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into(),
+        name: library_name(&file),
         file: Some(file),
     };
     let named = |name: &String| match name.ends_with(".el") || name.contains('/') {
@@ -56,23 +54,12 @@ pub fn libraries(options: &ExploreOptions) -> Result<Vec<PackageLibrary>, Explor
     if !options.libraries.is_empty() {
         return options.libraries.iter().map(named).collect();
     }
-    let top = options.spec_folder.parent().unwrap_or(base);
-    let folders = Project::new(top, base).source_folders();
-    let entries = folders
-        .iter()
-        .flat_map(|folder| folder.read_dir())
-        .flatten()
-        .flatten();
-    let is_lisp = |file: &PathBuf| file.extension() == Some("el".as_ref()) && file.is_file();
-    let files: BTreeSet<PathBuf> = entries.map(|entry| entry.path()).filter(is_lisp).collect();
-    let own = Vec::from_iter(
-        files
-            .into_iter()
-            .map(of_file)
-            .filter(|own| !NO_LIBRARY.is_match(&own.name)),
-    );
+    let project = Project::of(&options.spec_folder, base);
+    let own = Vec::from_iter(project.libraries().cloned().map(of_file));
     match own.is_empty() {
-        true => Err(ExploreFailure::NoLibraries(top.display().to_string())),
+        true => Err(ExploreFailure::NoLibraries(
+            project.top().display().to_string(),
+        )),
         false => Ok(own),
     }
 }
@@ -155,11 +142,11 @@ impl Inventory {
         (all > 0).then_some(line)
     }
 
-    /// Loads `libraries` in a child of `env`. With `needs_all`, each of them must load.
+    /// Loads `libraries` in a child of `env`. Each one that `is_needed` must load.
     pub fn take(
         env: &TestEnv,
         libraries: &[PackageLibrary],
-        needs_all: bool,
+        is_needed: impl Fn(&PackageLibrary) -> bool,
     ) -> Result<Self, ExploreFailure> {
         let news = Arc::new(NewsBox::default());
         let folders = libraries
@@ -175,8 +162,13 @@ impl Inventory {
             .map_err(|error| ExploreFailure::BadStart(env.test.name.clone(), error.stop))?;
         let mut inventory: Self = news.take().pop().unwrap_or_default();
         let has_none = inventory.commands.is_empty() && inventory.keys.is_empty();
-        if let Some((name, problem)) = inventory.failures.first().filter(|_| needs_all || has_none)
-        {
+        let is_fatal = |(name, _): &&(String, String)| {
+            has_none
+                || libraries
+                    .iter()
+                    .any(|library| library.name == *name && is_needed(library))
+        };
+        if let Some((name, problem)) = inventory.failures.iter().find(is_fatal) {
             return Err(ExploreFailure::DoesNotLoad(name.clone(), problem.clone()));
         } else if has_none {
             let names = Vec::from_iter(libraries.iter().map(|library| library.name.as_str()));

@@ -5,7 +5,7 @@ use super::episode::{ExploredPackage, SUSPECT_TIME, Sighting};
 use super::failure::ExploreFailure;
 use super::finding::Finding;
 use super::found_file::FoundTest;
-use super::inventory::{self, Inventory};
+use super::inventory::{self, Inventory, PackageLibrary};
 use super::moves::Repertoire;
 use super::options::ExploreOptions;
 use super::search::{Search, SearchResult};
@@ -100,8 +100,11 @@ impl<'e> Exploration<'e> {
         if !first.env.settings.confine && !options.may_run_unconfined {
             return Err(ExploreFailure::Unconfined);
         }
-        let needs_all = starts.is_empty() || !options.libraries.is_empty();
-        let inventory = Inventory::take(&first.env, &libraries, needs_all)?;
+        // An extension may be for another package, which is not installed.
+        let is_needed = |library: &PackageLibrary| {
+            !options.libraries.is_empty() || (starts.is_empty() && !library.is_extension())
+        };
+        let inventory = Inventory::take(&first.env, &libraries, is_needed)?;
         if starts.is_empty() {
             starts = first.in_each_mode(&libraries, &inventory)?;
         }

@@ -2,6 +2,7 @@
 
 use super::inventory::{Inventory, ModeKind, PackageLibrary};
 use super::options::ExploreOptions;
+use crate::project::Project;
 use crate::recording::{Finder, Recording};
 use crate::settings::Settings;
 use crate::spec::{SetUpData, Test, load_text};
@@ -71,7 +72,12 @@ impl Start {
             .iter()
             .filter_map(|library| library.file.as_deref()?.parent());
         let mut outside = Vec::from_iter(folders.map(Path::to_owned));
-        outside.retain(|folder| !settings.load_path().any(|known| known == folder));
+        let project = Project::of(&options.spec_folder, &options.run.directory);
+        let known = project.load_path(
+            &[],
+            &Vec::from_iter(settings.load_path().map(Path::to_owned)),
+        );
+        outside.retain(|folder| !known.contains(folder));
         outside.dedup();
         let set_up = SetUpData::default();
         let test = test_of(&options.spec_folder, &set_up)?;
@@ -152,7 +158,13 @@ impl Start {
             )
         };
         let mut loading: String = self.readable.iter().map(extend_path).collect();
-        for PackageLibrary { name, .. } in libraries {
+        let loads = |library: &&PackageLibrary| {
+            inventory
+                .failures
+                .iter()
+                .all(|(name, _)| *name != library.name)
+        };
+        for PackageLibrary { name, .. } in libraries.iter().filter(loads) {
             loading += &match inventory.features.contains(name) {
                 true => format!("(require '{name})\n"),
                 false => format!("(load {} nil t)\n", quoted(name)),

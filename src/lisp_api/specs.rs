@@ -1,6 +1,7 @@
 //! The functions that read specs. Lisp gets each test as a handle.
 
 use super::data::{from_lisp, to_lisp};
+use crate::project::Project;
 use crate::recording;
 use crate::spec::{self, Position, Problem, Test};
 use crate::step::DisplayKind;
@@ -107,6 +108,16 @@ fn line(test: &Test) -> Result<usize> {
 #[defun]
 fn script(test: &Test) -> Result<String> {
     Ok(recording::script_path(test).to_string_lossy().into_owned())
+}
+
+/// Return the top of the project of the specs in FOLDER, for a run that starts in START.
+#[defun]
+fn project(folder: Value<'_>, start: Value<'_>) -> Result<String> {
+    let (folder, start): (PathBuf, PathBuf) = (from_lisp(folder)?, from_lisp(start)?);
+    Ok(Project::of(&folder, &start)
+        .top()
+        .to_string_lossy()
+        .into_owned())
 }
 
 /// Return a vector of the specs in the subfolders of FOLDER.

@@ -2,7 +2,7 @@
 
 use super::failure::MutationFailure;
 use crate::child::spawning::exclusively;
-use crate::project::is_made_of;
+use crate::project::{is_generated, is_made_of};
 use crate::test_env::TestEnv;
 use crate::text::relative;
 use similar::DiffTag;
@@ -31,8 +31,7 @@ pub fn named(names: &[String], base: &Path) -> Result<BTreeSet<PathBuf>, Mutatio
 pub fn own_source(loaded: &Path, env: &TestEnv) -> Option<PathBuf> {
     let source = loaded.with_extension("el");
     let name = source.file_stem()?.to_str()?;
-    let is_generated = name.ends_with("-autoloads") || name.ends_with("-pkg");
-    if is_generated || source.starts_with(env.settings.program.probe_folder.join("probe")) {
+    if is_generated(name) || source.starts_with(env.settings.program.probe_folder.join("probe")) {
         return None;
     }
     let is_for_tests = |inner: &PathBuf| inner.iter().any(|part| part == "test" || part == "tests");
@@ -41,7 +40,9 @@ pub fn own_source(loaded: &Path, env: &TestEnv) -> Option<PathBuf> {
         .inner_path(&source)
         .filter(|inner| !is_for_tests(inner));
     let in_place = inner_path.map(|_| source.clone());
-    let mut candidates = in_place.into_iter().chain(env.project.source_of(name));
+    let mut candidates = in_place
+        .into_iter()
+        .chain(env.project.source_of(name).cloned());
     candidates.find(|file| !file.starts_with(env.test.folder()) && is_made_of(loaded, file))
 }
 

@@ -293,7 +293,7 @@ impl Test {
     }
 
     /// The parent of the spec's folder.
-    pub fn project(&self) -> &Path {
+    pub fn above_specs(&self) -> &Path {
         self.folder().parent().unwrap_or(self.folder())
     }
 

@@ -1,6 +1,7 @@
 //! Works out what the confined child of a test may use.
 
 use crate::child::{Confinement, holds_user_files};
+use crate::driver::SetUp;
 use crate::project::Project;
 use crate::settings::Settings;
 use crate::spec::Test;
@@ -17,25 +18,24 @@ pub const NOTE: &str = "The child was confined (LLM_TEST_CONFINE). If it needs m
 const MOST_FOLDERS_SEARCHED: usize = 20;
 
 /// The confinement of the children of `test`.
-pub fn confinement(test: &Test, settings: &Settings, project: &Project) -> Confinement {
+pub fn confinement(test: &Test, settings: &Settings, set_up: &SetUp) -> Confinement {
+    let project = &set_up.project;
     let program = &settings.program;
     let emacs = Path::new(&program.emacs);
     let mut confinement = Confinement::new(emacs, program.path(), test.allow_network());
     let readable = &mut confinement.readable;
     readable.extend([program.probe_folder.clone(), test.folder().to_owned()]);
     readable.extend(settings.readable_paths.iter().cloned());
-    for folder in settings.load_path() {
+    for folder in set_up.load_path_front.iter().chain(&set_up.load_path_back) {
         readable.push(folder.to_owned());
         readable.extend(link_targets(folder, project));
     }
-    readable.extend(own_sources(test, project));
+    readable.push(project.top().to_owned());
     confinement
 }
 
 /// Fails if `copy` would bring the child of `test` what `confinement` keeps from it.
-pub fn check_copies(test: &Test, project: &Project, confinement: &Confinement) -> Result<(), Stop> {
-    let mut confinement = confinement.clone();
-    confinement.readable.extend_from_slice(project.roots());
+pub fn check_copies(test: &Test, confinement: &Confinement) -> Result<(), Stop> {
     let mut origins = test.copy_origins();
     match origins.find(|origin| !confinement.allows_reading(origin)) {
         None => Ok(()),
@@ -51,7 +51,9 @@ pub fn check_copies(test: &Test, project: &Project, confinement: &Confinement) -
 ///
 /// A pull request can add a link to the project, so one there must not lead out of it.
 fn link_targets(folder: &Path, project: &Project) -> Vec<PathBuf> {
-    let is_own = project.inner_path(folder).is_some();
+    if project.inner_path(folder).is_some() {
+        return Vec::new();
+    }
     let home = std::env::home_dir();
     let mut targets = Vec::new();
     let mut folders = VecDeque::from([folder.to_owned()]);
@@ -62,19 +64,11 @@ fn link_targets(folder: &Path, project: &Project) -> Vec<PathBuf> {
         for entry in next.read_dir().into_iter().flatten().flatten() {
             match entry.file_type() {
                 Ok(kind) if kind.is_symlink() => targets.extend(entry.path().canonicalize()),
-                Ok(kind) if kind.is_dir() && !is_own => folders.push_back(entry.path()),
+                Ok(kind) if kind.is_dir() => folders.push_back(entry.path()),
                 _ => {}
             }
         }
     }
-    targets.retain(|target| !is_own || project.encloses(target));
     targets.retain(|target| !(target.is_dir() && holds_user_files(target, home.as_deref())));
     targets
-}
-
-/// The project's own source of the libraries that `test` names, which the probe may load.
-fn own_sources(test: &Test, project: &Project) -> Vec<PathBuf> {
-    let libraries = test.requires().into_iter().chain(test.autoloads());
-    let sources = libraries.filter_map(|library| project.source_of(library));
-    sources.filter(|source| project.encloses(source)).collect()
 }

@@ -66,10 +66,12 @@ impl TestEnv {
     /// Cancelling the task of `context` stops whatever is done in the children.
     pub fn new(context: &TaskContext, test: Test, settings: Arc<Settings>) -> Self {
         let test = test.on_emacs(settings.version().as_ref());
-        let project = Project::new(test.project(), &settings.directory);
-        let folders = NamedFolders::new(test.project(), settings.load_path());
+        let project = Project::of(test.folder(), &settings.directory);
+        let set_up = recipe::set_up(&test, &settings, &project);
+        let folders = NamedFolders::new(test.above_specs(), settings.load_path());
+        let recipe = recipe::child(&test, &settings, &set_up);
         let config = DriverConfig {
-            set_up: recipe::set_up(&test, &settings, &project),
+            set_up,
             display: test.display(),
             is_daemon: test.is_daemon(),
             folders: folders.clone(),
@@ -82,7 +84,7 @@ impl TestEnv {
         Self {
             file: recording::script_path(&test),
             launcher: context.launcher.clone(),
-            recipe: recipe::child(&test, &settings, &project),
+            recipe,
             masks: Masks::new(folders, test.masks()).with_styles(test.strict_screens()),
             turn: None,
             refuses_drift: test.strict_screens(),
@@ -140,7 +142,7 @@ impl TestEnv {
             test: self.test.clone().on_emacs(version.as_ref()),
             recipe: ChildRecipe {
                 secrets: self.recipe.secrets.clone(),
-                ..recipe::child(&self.test, &settings, &self.project)
+                ..recipe::child(&self.test, &settings, &self.config.set_up)
             },
             settings: Arc::new(settings),
             refuses_drift: false,
@@ -176,7 +178,7 @@ impl TestEnv {
 
     fn open_from(&self, recipe: &ChildRecipe) -> Result<Driver, OpenError> {
         if let Some(confinement) = &recipe.program.confinement {
-            confine::check_copies(&self.test, &self.project, confinement)?;
+            confine::check_copies(&self.test, confinement)?;
         }
         let await_turn = || self.turn.iter().try_for_each(|turn| turn.wait());
         // A clock that has been set must not run on while the child waits.

@@ -7,15 +7,16 @@ use crate::project::Project;
 use crate::secrets::Secrets;
 use crate::settings::Settings;
 use crate::spec::Test;
+use std::path::Path;
 use std::time::Duration;
 
 /// A short `llm-test-timeout` is meant to catch hangs, and must not fail a start on a busy machine.
 const LEAST_START_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// The display, variables, clock and confinement of the children of `test`.
-pub fn child(test: &Test, settings: &Settings, project: &Project) -> ChildRecipe {
+pub fn child(test: &Test, settings: &Settings, set_up: &SetUp) -> ChildRecipe {
     let mut program = program(test, settings);
-    let confinement = || confine::confinement(test, settings, project);
+    let confinement = || confine::confinement(test, settings, set_up);
     program.confinement = settings.confine.then(confinement);
     ChildRecipe {
         program,
@@ -51,9 +52,18 @@ fn program(test: &Test, settings: &Settings) -> Program {
 
 /// The load path, the fixtures and the Lisp of `test`.
 pub fn set_up(test: &Test, settings: &Settings, project: &Project) -> SetUp {
+    let mut load_path_back = settings.load_path_back.clone();
+    // Specs in `test/ui` may require the helpers in `test`.
+    let above_specs = test.above_specs();
+    if project
+        .inner_path(above_specs)
+        .is_some_and(|inner| inner != Path::new(""))
+    {
+        load_path_back.push(above_specs.to_owned());
+    }
     let mut set_up = SetUp {
-        load_path_front: settings.load_path_front.clone(),
-        load_path_back: settings.load_path_back.clone(),
+        load_path_front: project.load_path(&settings.extra_load_path, &settings.load_path_front),
+        load_path_back,
         package_autoloads: settings.package_autoloads.clone(),
         project: project.clone(),
         files: test.copies(),
