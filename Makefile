@@ -45,7 +45,7 @@ test-rust:
 
 # The files run side by side, and each prints its output in one piece.
 test-ert: display all
-	@scripts/need ps perl libfaketime
+	@scripts/need ps perl git libfaketime
 	@ls -S test/*-test.el | xargs -n 1 -P $(JOBS) sh -c \
 	  'output=$$($(BATCH) -L test -l "$$0" \
 	     --eval "(ert-run-tests-batch-and-exit (quote $$SELECTOR))" 2>&1); \
@@ -98,7 +98,7 @@ demo: emacs all
 	@$(BATCH) -L examples -l examples/demo.el
 
 examples: packages all
-	LLM_TEST_MODE=$${LLM_TEST_MODE:-replay} LLM_TEST_CONFINE=$${LLM_TEST_CONFINE:-auto} \
+	LLM_TEST_MODE=$${LLM_TEST_MODE:-replay} \
 	  $(BATCH) -l examples/examples.el \
 	  --eval "(ert-run-tests-batch-and-exit '$(SELECTOR))"
 

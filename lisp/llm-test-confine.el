@@ -5,7 +5,7 @@
 ;;; Commentary:
 
 ;; The module confines a child.  This file weighs the option `llm-test-confine'
-;; against what the kernel can do, and says once where that falls short.
+;; against what the kernel can do, and against who chooses the child's actions.
 
 ;;; Code:
 
@@ -13,18 +13,22 @@
 
 (llm-test--declare-module llm-test--module-kernel-support)
 
-(defvar llm-test--usual-confinement nil
-  "What stands for `llm-test-confine' unless the user has said.")
+(defvar llm-test--chooser nil
+  "Words for who chooses the actions, such as \"A model\"; nil for the maintainer.")
 
 (defvar llm-test--told-of-kernel nil
   "Non-nil once the user has been told what this kernel cannot stop.")
 
+(defvar llm-test--agreed-to-unconfined nil
+  "Non-nil once the user has agreed that children which cannot be confined run.")
+
+(defconst llm-test--kernel-need "Linux 5.19 or later with Landlock on"
+  "Words for the kernels that can confine a child.")
+
 (defun llm-test--wanted-confinement ()
-  "Return nil, t or `auto', as `llm-test-confine' or its environment variable says."
-  (if (llm-test--given-p 'llm-test-confine "LLM_TEST_CONFINE")
-      (llm-test--choice 'llm-test-confine "LLM_TEST_CONFINE"
-                        `((nil ,@llm-test--off) (t ,@llm-test--on) (auto "auto")))
-    llm-test--usual-confinement))
+  "Return `default', nil, t or `auto', as `llm-test-confine' or its variable says."
+  (llm-test--choice 'llm-test-confine "LLM_TEST_CONFINE"
+                    `((nil ,@llm-test--off) (t ,@llm-test--on) (auto "auto") (default "default"))))
 
 (defun llm-test--readable-paths ()
   "Return a vector of the paths that a confined child may read besides the usual."
@@ -34,28 +38,42 @@
         (user-error "%s names %s, which does not exist" name path)))
     (vconcat (mapcar #'expand-file-name paths))))
 
-(defun llm-test--kernel-shortfall ()
-  "Return the words on what this kernel cannot stop, or nil."
-  (let* ((support (llm-test--module-kernel-support))
-         (gaps (plist-get support :gaps)))
-    (cond ((not (plist-get support :confines))
-           "children run unconfined, since that needs Linux 5.19 or later with Landlock on")
-          ((not (seq-empty-p gaps))
-           (concat "on this kernel a confined child can still "
-                   (mapconcat #'identity gaps ", and "))))))
+(defun llm-test--tell-of-kernel (words)
+  "Say WORDS on what this kernel cannot stop, unless that has been said."
+  (unless llm-test--told-of-kernel
+    (setq llm-test--told-of-kernel t)
+    (message "llm-test: %s" words)))
+
+(defun llm-test--ask-to-run-unconfined ()
+  "Signal unless the user agrees that `llm-test--chooser' acts with their rights."
+  (let ((problem (format "%s would run code with your rights, since confining the child needs %s"
+                         llm-test--chooser llm-test--kernel-need)))
+    (unless (or llm-test--agreed-to-unconfined
+                (and (not noninteractive) (y-or-n-p (concat problem ".  Go on? "))))
+      (user-error "%s; to allow that, set LLM_TEST_CONFINE=0, or llm-test-confine to nil" problem))
+    (setq llm-test--agreed-to-unconfined t)))
 
 (defun llm-test--confine-p ()
-  "Return non-nil if children are to be confined.  Signal if they must and cannot."
+  "Return non-nil if children are to be confined.
+Signal if they cannot be, and if the setting or `llm-test--chooser' needs that."
   (when-let* ((wanted (llm-test--wanted-confinement)))
-    (let ((confines (plist-get (llm-test--module-kernel-support) :confines)))
-      (when (and (eq wanted t) (not confines))
-        (user-error "The child cannot be confined without Linux 5.19 or later and Landlock on; \
-set %s to auto to go on without" (car (llm-test--source 'llm-test-confine "LLM_TEST_CONFINE"))))
-      (unless llm-test--told-of-kernel
-        (setq llm-test--told-of-kernel t)
-        (when-let* ((shortfall (llm-test--kernel-shortfall)))
-          (message "llm-test: %s" shortfall)))
-      confines)))
+    (let* ((support (llm-test--module-kernel-support))
+           (gaps (plist-get support :gaps)))
+      (cond
+       ;; The maintainer's own steps are trusted as any ERT test is.
+       ((and (eq wanted 'default) (not llm-test--chooser)))
+       ((plist-get support :confines)
+        (unless (seq-empty-p gaps)
+          (llm-test--tell-of-kernel (concat "on this kernel a confined child can still "
+                                            (mapconcat #'identity gaps ", and ")))))
+       ((eq wanted 'default) (llm-test--ask-to-run-unconfined))
+       ((eq wanted 'auto)
+        (llm-test--tell-of-kernel
+         (concat "children run unconfined, since that needs " llm-test--kernel-need)))
+       (t (user-error "The child cannot be confined without %s; set %s to auto to go on without"
+                      llm-test--kernel-need
+                      (car (llm-test--source 'llm-test-confine "LLM_TEST_CONFINE")))))
+      (plist-get support :confines))))
 
 (provide 'llm-test-confine)
 ;;; llm-test-confine.el ends here

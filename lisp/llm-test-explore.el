@@ -25,7 +25,6 @@
        :seed ,(if (equal seed "0") 0 (llm-test--count "LLM_TEST_SEED" nil))
        :avoid ,(llm-test--getenv "LLM_TEST_AVOID")
        :saves ,(and (member save llm-test--on) t)
-       :may-run-unconfined ,(not (llm-test--wanted-confinement))
        ,@(llm-test--run-options))))
 
 ;;;###autoload
@@ -36,7 +35,8 @@ through the finding at point.
 In batch, Emacs exits with status 0, or 1 if a finding is new, or 2 if nothing
 could be explored."
   (interactive)
-  (let ((task (lambda ()
+  (let ((llm-test--chooser "The explorer")
+        (task (lambda ()
                 `(:kind "explore" :stops-on-sigint ,noninteractive ,@(llm-test--explore-options)))))
     (if noninteractive
         (llm-test--list-in-batch task t)

@@ -37,7 +37,7 @@ Otherwise it spends as long on collecting garbage as on starting.")
   "Return the child's variables, with the names or NAME=value entries of EXTRA."
   (let* ((inherited (seq-filter (lambda (entry) (string-match-p "\\`LC_[A-Z]+=" entry))
                                 process-environment))
-         (names (append '("PATH" "TZ" "LANG" "LANGUAGE")
+         (names (append '("PATH" "TZ" "TZDIR" "LANG" "LANGUAGE" "LOCPATH" "LOCALE_ARCHIVE")
                         (mapcar (lambda (entry) (car (split-string entry "="))) inherited)
                         (split-string (or (getenv "LLM_TEST_ENV") "") "," t "[ \t]+")))
          (entry (lambda (name)

@@ -29,8 +29,8 @@
 ON-NOTICE is called with the kind and the value of each notice, and FINISH with
 the module's plist of the ending, also after a quit."
   (llm-test--load-module)
-  (let* ((llm-test--usual-confinement 'auto)
-         (options (funcall options-function))
+  (llm-test--confine-p)
+  (let* ((options (funcall options-function))
          (only (llm-test--only names))
          (task (llm-test--start-task options (if only (list (intern only)) names) on-notice)))
     (unwind-protect (llm-test--serve-until task #'ignore)

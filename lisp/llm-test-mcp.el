@@ -37,7 +37,7 @@ Return the module's answer to a question for specs."
     (list :kind "mcp" :mutation `(:serves-mcp t ,@(llm-test--mutation-options))
           :exploring `(:serves-mcp t ,@(llm-test--explore-options))
           :spec-folders (vconcat folders) :width width :height height
-          ;; If children must be confined and cannot be, no mutant runs at all.
+          ;; If children must be confined and cannot be, none runs at all.
           :confines (condition-case nil (llm-test--confine-p) (user-error t)))))
 
 ;;;###autoload
@@ -47,13 +47,13 @@ The specs are those that are registered, or else those of the usual folder.
 Emacs exits when the input ends."
   (unless noninteractive
     (user-error "Only a batch Emacs can serve MCP; start one with -l llm-test -f llm-test-mcp"))
-  ;; Some clients start a server there, and a confined child may read all of its load path.
+  ;; Some clients start a server there, and the agent would then find no package to test.
   (when (and (not llm-test--registered) (llm-test--holds-home-p default-directory))
     (llm-test--usage-error "The MCP server was started in %s, which holds your home folder; \
 put --chdir and your package's folder after --batch in the client's settings"
                            (expand-file-name default-directory)))
   (llm-test--load-module)
-  (let* ((llm-test--usual-confinement 'auto)
+  (let* ((llm-test--chooser "An agent")
          (llm-test--hints llm-test--mcp-hints)
          (registrations (or (mapcar (lambda (entry) (cons (car entry) (cadr entry)))
                                     (reverse llm-test--registered))

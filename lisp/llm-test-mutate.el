@@ -20,18 +20,6 @@
      :since ,(llm-test--getenv "LLM_TEST_SINCE")
      ,@(llm-test--run-options)))
 
-(defun llm-test--warn-if-unconfined ()
-  "Say so if mutants will not be confined.  Interactively, ask whether to go on."
-  (unless (llm-test--confine-p)
-    (let ((warning "Mutants are wrong code, and here they run unconfined, with your rights"))
-      (cond (noninteractive (message "llm-test: %s" warning))
-            ((not (y-or-n-p (concat warning ".  Go on? "))) (user-error "Nothing was mutated"))))))
-
-(defun llm-test--mutation-task ()
-  "Return the module's plist that starts mutation, once the user has agreed."
-  (prog1 `(:kind "mutate" ,@(llm-test--mutation-options))
-    (llm-test--warn-if-unconfined)))
-
 ;;;###autoload
 (defun llm-test-mutate ()
   "Break the package in small ways, and list those that no test would catch.
@@ -39,10 +27,15 @@ The specs are those of this buffer's project.  In batch they are those that
 are registered, or else the usual ones, and Emacs exits with status 0, or 1 if
 a mutant is unchecked, or 2 if none could be tried."
   (interactive)
-  (if (not noninteractive)
-      (llm-test--list-interactively "Mutants" #'llm-test-mutate #'llm-test--mutation-task)
-    (llm-test--remove-report t)
-    (llm-test--list-in-batch #'llm-test--mutation-task)))
+  (let ((llm-test--chooser "A mutant, which is wrong code by design,")
+        (task (lambda ()
+                (unless (llm-test--wanted-confinement)
+                  (message "llm-test: Mutants are wrong code, and here they run with your rights"))
+                `(:kind "mutate" ,@(llm-test--mutation-options)))))
+    (if (not noninteractive)
+        (llm-test--list-interactively "Mutants" #'llm-test-mutate task)
+      (llm-test--remove-report t)
+      (llm-test--list-in-batch task))))
 
 (provide 'llm-test-mutate)
 ;;; llm-test-mutate.el ends here

@@ -159,8 +159,12 @@ M-x llm-test-update."))))
 (defun llm-test--task-provider (task entry)
   "Return the provider for ENTRY, whose key is looked up once in TASK."
   (let ((keyword (plist-get (llm-test--entry-keywords entry) :provider)))
-    (or (alist-get keyword (llm-test--task-providers task))
-        (setf (alist-get keyword (llm-test--task-providers task)) (llm-test--provider keyword)))))
+    (prog1 (or (alist-get keyword (llm-test--task-providers task))
+               (setf (alist-get keyword (llm-test--task-providers task))
+                     (llm-test--provider keyword)))
+      ;; No model is handed out if its Lisp could not be confined.
+      (let ((llm-test--chooser "A model"))
+        (llm-test--confine-p)))))
 
 (defun llm-test--stand-in-entry ()
   "Return an entry for a test that the explorer has made, and that is in no spec."

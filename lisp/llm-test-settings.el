@@ -80,11 +80,13 @@ more than four."
                  (const :tag "To a file in the current folder" file))
   :initialize #'llm-test--initialize-option)
 
-(defcustom llm-test-confine nil
+(defcustom llm-test-confine 'default
   "Whether the child is kept from your files and the network.
-Also LLM_TEST_CONFINE.  Unless either is set, `llm-test-mcp' and
-`llm-test-mutate' take `auto'."
-  :type '(choice (const :tag "No" nil)
+Also LLM_TEST_CONFINE.  By default it is, wherever the kernel can do that.
+Elsewhere your own steps run, and those that a model or a generator chooses
+need your consent."
+  :type '(choice (const :tag "Where the kernel can, and elsewhere only my own steps" default)
+                 (const :tag "No" nil)
                  (const :tag "Yes, or else the test is an error" t)
                  (const :tag "Where the kernel can" auto))
   :initialize #'llm-test--initialize-option)

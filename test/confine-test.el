@@ -13,11 +13,11 @@
 
 (defun confine-test-evaluate (forms &optional confine &rest options)
   "Return the value of each of FORMS in a child, or `refused' for an error.
-CONFINE is the setting, 1 by default, and OPTIONS are those of `support-run'."
+CONFINE is the setting, if there is one, and OPTIONS are those of `support-run'."
   (mapcar (lambda (result) (if (string-prefix-p "ERROR" result) 'refused (read result)))
           (apply #'support-play
                  (mapcar (lambda (form) `(eval-elisp :code ,(prin1-to-string form))) forms)
-                 :env (list (concat "LLM_TEST_CONFINE=" (or confine "1")))
+                 :env (list (concat "LLM_TEST_CONFINE=" confine))
                  options)))
 
 (defun confine-test-refused (&rest forms)
@@ -190,12 +190,57 @@ int main(int count, char **words) { words[zero()] = %S; return execv(words[0], w
                           1 (concat "`copy` takes " outside)))
       (delete-file outside))))
 
-(support-deftest confine-red-test-says-that-it-was-confined
+(support-deftest confine-the-projects-hidden-files-need-to-be-named
   (support-need-landlock 2)
-  (let ((run (lambda (&rest env) (support-run :script '((fail-test :reason "No")) :env env))))
-    (support-expect (funcall run "LLM_TEST_CONFINE=auto") 1 "The child was confined")
-    (should-not (string-search "confined" (support-expect (funcall run) 1)))
-    (support-expect (funcall run "LLM_TEST_CONFINE=maybe") 1 "LLM_TEST_CONFINE is \"maybe\"")))
+  (dolist (file '(".env" ".git/config" "open" "data/.keep"))
+    (support-write file "four"))
+  (let ((forms (mapcar (lambda (file) `(cadr (insert-file-contents ,(expand-file-name file))))
+                       '(".env" ".git/config" "open" "data/.keep"))))
+    (should (equal (confine-test-evaluate forms) '(refused refused 4 4)))
+    (should (equal (confine-test-evaluate forms nil :lisp '((setq llm-test-readable '(".env"))))
+                   '(4 refused 4 4))))
+  (support-spec "copy: {key: ../.env}")
+  (support-expect (support-run :script (list support-proven)) 1 "`copy` takes"))
+
+(support-deftest confine-shared-memory-can-be-made-but-not-listed
+  (support-need-landlock 2)
+  (let ((file (make-temp-name "/dev/shm/llm-test-")))
+    (should (equal (confine-test-evaluate
+                    `((progn (write-region "four" nil ,file)
+                             (prog1 (cadr (insert-file-contents ,file)) (delete-file ,file)))
+                      (directory-files "/dev/shm")))
+                   '(4 refused)))))
+
+(support-deftest confine-zones-may-be-in-a-folder-of-the-users
+  (make-directory "home/zones" t)
+  (skip-unless (ignore-errors (copy-file "/usr/share/zoneinfo/Asia/Tokyo" "home/zones/Mine") t))
+  (support-holds '((check :expectation "zone" :elisp "(equal (format-time-string \"%z\") \"+0900\")"))
+                 :env (list "TZ=Mine" (concat "TZDIR=" (expand-file-name "home/zones")))))
+
+(support-deftest confine-red-test-names-what-was-denied-and-nothing-else
+  (support-need-landlock 2)
+  (let* ((decoy (confine-test-decoy))
+         (library (expand-file-name "home/closed/library.el"))
+         (run (lambda (form)
+                (support-run :script `((eval-elisp :code ,(format "(ignore-errors %S nil)" form))
+                                       (fail-test :reason "No"))))))
+    (support-write library "")
+    (set-file-modes decoy #o755)
+    (call-process "git" nil nil nil "init")
+    (pcase-dolist (`(,form . ,words)
+                   `(((insert-file-contents ,decoy) ,(concat "reading " decoy) "LLM_TEST_READABLE")
+                     ((shell-command-to-string ,(concat "cat " decoy)) ,(concat "reading " decoy))
+                     ((call-process ,decoy nil t) ,(concat "reading " decoy))
+                     ((let ((default-directory ,default-directory))
+                        (shell-command-to-string "git log"))
+                      ,(concat "reading " (expand-file-name ".git")))
+                     ((load ,library) ,(concat "reading " library))
+                     ((write-region "" nil ,(expand-file-name "new")) "changing " "CONFINE=0")
+                     ((open-network-stream "c" nil "127.0.0.1" 9) "allow-network")))
+      (apply #'support-expect (funcall run form) 1 words))
+    (let ((own '(progn (write-region "" nil "a") (set-file-modes "a" 0) (insert-file-contents "a"))))
+      (should-not (string-search "confined" (support-expect (funcall run own) 1)))))
+  (support-expect (support-run :env '("LLM_TEST_CONFINE=maybe")) 1 "LLM_TEST_CONFINE is \"maybe\""))
 
 (defconst confine-test-without-landlock "#!/usr/bin/perl
 my $filter = pack '(SCCL)4', 0x20,0,0,0, 0x15,0,1,444, 6,0,0,0x50026, 6,0,0,0x7fff0000;
@@ -205,7 +250,7 @@ exec %2$S, @ARGV;"
   "A script in which seccomp answers Landlock's first call with ENOSYS.
 It takes the number of prctl, and the program to run.")
 
-(support-deftest confine-kernel-that-cannot-is-an-error-or-is-said-once
+(support-deftest confine-kernel-that-cannot-runs-only-the-maintainers-steps-unasked
   (let ((prctl (cond ((string-match-p "x86_64.*linux" system-configuration) 157)
                      ((string-match-p "aarch64.*linux" system-configuration) 167)
                      (t (ert-skip "The number of prctl is not known here")))))
@@ -216,7 +261,19 @@ It takes the number of prctl, and the program to run.")
          (run (lambda (setting) (support-run :scripts scripts :env (list setting))))
          (output (support-expect (funcall run "LLM_TEST_CONFINE=auto") 0)))
     (should (= (length (split-string output "children run unconfined")) 2))
-    (support-expect (funcall run "LLM_TEST_CONFINE=1") 1 "cannot be confined" "2 unexpected")))
+    (support-expect (funcall run "LLM_TEST_CONFINE=1") 1 "cannot be confined" "2 unexpected")
+    (support-expect (funcall run "LLM_TEST_CONFINE=") 1 "A model would run code" "2 unexpected")
+    (should-not support-requests)
+    (support-expect (support-run :scripts scripts :env '("LLM_TEST_MODE=auto" "LLM_TEST_CONFINE=0"))
+                    0)
+    (should-not (string-search "confine" (support-expect (funcall run "LLM_TEST_MODE=auto") 0)))
+    (dolist (command '("llm-test-explore" "llm-test-mutate"))
+      (support-expect (support-run :arguments (list "-f" command)) 2 "LLM_TEST_CONFINE=0"))
+    (let* ((interactively '(lambda (function) (let (noninteractive) (funcall function))))
+           (lisp `((advice-add 'y-or-n-p :override (lambda (_) (message "Asked")))
+                   (advice-add 'llm-test--confine-p :around ,interactively)))
+           (output (support-expect (support-run :scripts scripts :lisp lisp) 0)))
+      (should (= (length (split-string output "Asked")) 2)))))
 
 (provide 'confine-test)
 ;;; confine-test.el ends here

@@ -24,6 +24,7 @@
 (require 'llm-test-probe-interrupt "probe/llm-test-probe-interrupt")
 (require 'llm-test-probe-log "probe/llm-test-probe-log")
 (require 'llm-test-probe-print "probe/llm-test-probe-print")
+(require 'llm-test-probe-refusals "probe/llm-test-probe-refusals")
 (require 'llm-test-probe-trial "probe/llm-test-probe-trial")
 
 (defvar llm-test-probe--signals nil
@@ -92,6 +93,7 @@ The function SIGNAL-AGAIN signals it in the way that the package did."
   "Keep PROBLEM, which was signalled in FRAMES, and return its plist."
   (let ((last (nthcdr llm-test-probe--signals-kept llm-test-probe--signals)))
     (when last (setcdr last nil)))
+  (llm-test-probe--note-refusing-signal problem frames)
   (car (push (list :problem problem :frames frames :file load-file-name
                    :thread (and (featurep 'threads) (not (eq (current-thread) main-thread))))
              llm-test-probe--signals)))

@@ -299,6 +299,7 @@ If it is done, return nil.  If it signals, the request ends with that error."
           :foreign-copies (llm-test-probe--take-foreign-copies)
           :errors (llm-test-probe--take-errors)
           :messages (llm-test-probe--log-end)
+          :refusals (llm-test-probe--take-refusals)
           :interruption llm-test-probe--interruption
           :clock (float-time)
           :busy-seconds llm-test-probe--busy-time

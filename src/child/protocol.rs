@@ -190,6 +190,8 @@ pub struct Observation {
     pub errors: Vec<LispError>,
     /// The end of `*Messages*`.
     pub messages: String,
+    /// The lines in which something has told of a refusal since the last observation.
+    pub refusals: Vec<String>,
     pub interruption: Option<Interruption>,
     pub has_subprocesses: bool,
     /// For how long the request has kept Emacs from taking a key.

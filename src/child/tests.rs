@@ -145,10 +145,7 @@ fn a_starter_that_cannot_run_its_shell_is_an_error_and_no_wait_for_ever() {
         return;
     }
     let program = Program {
-        confinement: Some(Confinement {
-            readable: Vec::new(),
-            allows_network: false,
-        }),
+        confinement: Some(Confinement::default()),
         ..Program::default()
     };
     let folder = Folder::create().unwrap();

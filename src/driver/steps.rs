@@ -17,6 +17,7 @@ const EXTRA_CHARACTERS: usize = 256;
 /// An action that keeps Emacs busy for this many seconds gets a remark.
 const FREEZE_SECONDS: f64 = 2.0;
 const MOST_ERRORS: usize = 20;
+const MOST_REFUSALS: usize = 100;
 const LONGEST_ERROR: usize = 1000;
 
 /// A child that has been set up, and the log of what was done in it. Dropping it ends the child.
@@ -338,6 +339,9 @@ impl Driver {
         observation.screen.snapshot.errors = self.error_messages();
         self.screen = Arc::new(observation.screen);
         self.log.messages = observation.messages;
+        if self.log.refusals.len() < MOST_REFUSALS {
+            self.log.refusals.extend(observation.refusals);
+        }
         if observation.interruption.is_some() {
             self.interruption = observation.interruption;
         }

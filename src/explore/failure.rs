@@ -21,11 +21,6 @@ pub enum ExploreFailure {
     NoCommands(String),
     #[error("LLM_TEST_AVOID is no regular expression: {0}.")]
     BadAvoid(String),
-    #[error(
-        "Exploring runs commands at random, and this kernel cannot confine them. \
-         Set LLM_TEST_CONFINE=0 to explore with your own rights."
-    )]
-    Unconfined,
     #[error("{0} cannot be set up. {1}")]
     BadStart(String, Stop),
     #[error(

@@ -21,9 +21,6 @@ pub struct ExploreOptions {
     pub avoid: Option<String>,
     #[serde(default)]
     pub saves: bool,
-    /// Whether the user has turned confinement off.
-    #[serde(default)]
-    pub may_run_unconfined: bool,
     /// Whether `SIGINT` stops the run in place of Emacs, so that what was found is told.
     #[serde(default)]
     pub stops_on_sigint: bool,

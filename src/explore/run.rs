@@ -97,9 +97,6 @@ impl<'e> Exploration<'e> {
             Some(first) => first.clone(),
             None => Start::bare(context, options, &libraries)?,
         };
-        if !first.env.settings.confine && !options.may_run_unconfined {
-            return Err(ExploreFailure::Unconfined);
-        }
         // An extension may be for another package, which is not installed.
         let is_needed = |library: &PackageLibrary| {
             !options.libraries.is_empty() || (starts.is_empty() && !library.is_extension())

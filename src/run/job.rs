@@ -10,7 +10,7 @@ use crate::results::{StepSource, TestResult};
 use crate::secrets::Secrets;
 use crate::spec::Test;
 use crate::step::{Outcome, Stop, Usage};
-use crate::test_env::{CONFINEMENT_NOTE, Overrides, TestEnv, note_on_withheld_variables};
+use crate::test_env::{Overrides, TestEnv, note_on_withheld_variables};
 use std::sync::Arc;
 
 /// Whether a test has a model to ask.
@@ -123,9 +123,8 @@ impl Job {
     pub fn finish(&self, mut result: TestResult) -> TestResult {
         let TestEnv { test, settings, .. } = &self.env;
         if !result.is_expected() {
-            if settings.confine && !matches!(result.source, StepSource::Nowhere) {
-                result.notes.push(CONFINEMENT_NOTE.to_owned());
-            }
+            let denials = result.log.iter().flat_map(|log| self.env.denials_in(log));
+            result.notes.extend(denials);
             result
                 .notes
                 .extend(note_on_withheld_variables(test, settings));

@@ -135,6 +135,7 @@ fn note_problem(env: &TestEnv, replay: &Replay, view: &mut SessionView, reason: 
         replay.driver.log(),
         &env.settings.directory,
     ));
+    paragraphs.extend(env.denials_in(replay.driver.log()));
     let problem = printable(&paragraphs.join("\n"));
     match replay.taken().checked_sub(1) {
         Some(index) => view.steps[index].problem = Some(problem),

@@ -3,7 +3,7 @@
 use super::{Action, BacktraceFrame, Check, LispError};
 use screen::{Point, Screen, StyleLetters};
 use serde::Deserialize;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -129,6 +129,8 @@ pub struct Log {
     pub letters: StyleLetters,
     /// The end of the child's `*Messages*`, as it was last seen.
     pub messages: String,
+    /// The lines in which Emacs or a program has told of being refused something.
+    pub refusals: BTreeSet<String>,
     /// From the start of set-up until the driver was closed.
     pub duration: Duration,
 }

@@ -9,10 +9,8 @@ use crate::step::Stop;
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-/// What a red test is told. A package may keep a refusal to itself, so none is looked for.
-pub const NOTE: &str = "The child was confined (LLM_TEST_CONFINE). If it needs more \
-    files, name them in LLM_TEST_READABLE; if the network, give the spec `allow-network: true`. \
-    LLM_TEST_CONFINE=0 lifts every limit.";
+/// The inherited variables that say where the data of time zones and locales is.
+const DATA_VARIABLES: [&str; 3] = ["TZDIR", "LOCPATH", "LOCALE_ARCHIVE"];
 
 /// How many folders of one package are searched for links, the shallowest first.
 const MOST_FOLDERS_SEARCHED: usize = 20;
@@ -22,10 +20,19 @@ pub fn confinement(test: &Test, settings: &Settings, set_up: &SetUp) -> Confinem
     let project = &set_up.project;
     let program = &settings.program;
     let emacs = Path::new(&program.emacs);
-    let mut confinement = Confinement::new(emacs, program.path(), test.allow_network());
+    let mut confinement = Confinement {
+        granted: settings.readable_paths.clone(),
+        // The folder in which a run starts is on its load path, wherever the specs are.
+        projects: vec![project.top().to_owned(), settings.directory.clone()],
+        allows_network: test.allow_network(),
+        ..Confinement::new(emacs, program.path())
+    };
     let readable = &mut confinement.readable;
     readable.extend([program.probe_folder.clone(), test.folder().to_owned()]);
-    readable.extend(settings.readable_paths.iter().cloned());
+    let data = program
+        .variables()
+        .filter(|(name, _)| DATA_VARIABLES.contains(name));
+    readable.extend(data.flat_map(|(_, paths)| std::env::split_paths(paths)));
     for folder in set_up.load_path_front.iter().chain(&set_up.load_path_back) {
         readable.push(folder.to_owned());
         readable.extend(link_targets(folder, project));
@@ -40,8 +47,8 @@ pub fn check_copies(test: &Test, confinement: &Confinement) -> Result<(), Stop> 
     match origins.find(|origin| !confinement.allows_reading(origin)) {
         None => Ok(()),
         Some(origin) => Err(Stop::SetUp(format!(
-            "`copy` takes {} from outside the project, and the child is confined \
-             (LLM_TEST_CONFINE). Move it into the project, or name it in LLM_TEST_READABLE.",
+            "`copy` takes {}, which a confined child may not read. Name it in LLM_TEST_READABLE, \
+             or move it among the project's files that are not hidden.",
             origin.display()
         ))),
     }

@@ -1,6 +1,6 @@
 //! A test with all that it takes to open its children.
 
-use super::{confine, recipe};
+use super::{confine, denials, recipe};
 use crate::child::{ChildRecipe, Launcher, LiveView, SetUpPart};
 use crate::deadline::Deadline;
 use crate::driver::{Driver, DriverConfig, Listener, OpenError};
@@ -169,6 +169,12 @@ impl TestEnv {
     /// What a recording of the steps in `log` leaves out.
     pub fn masks_in(&self, log: &Log) -> Masks {
         self.masks.with_child(&log.root)
+    }
+
+    /// A sentence for each thing that confinement has kept from the child of `log`.
+    pub fn denials_in(&self, log: &Log) -> Vec<String> {
+        let confinement = self.recipe.program.confinement.as_ref();
+        confinement.map_or_else(Vec::new, |confinement| denials::notes(log, confinement))
     }
 
     /// Starts a fresh child, and sets it up.

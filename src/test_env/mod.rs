@@ -1,11 +1,11 @@
 //! The one recipe for a test's child, and what can be done with it: open, replay and save.
 
 mod confine;
+mod denials;
 mod environment;
 mod recipe;
 mod saving;
 
-pub use confine::NOTE as CONFINEMENT_NOTE;
 pub use environment::{Overrides, TestEnv};
 pub use recipe::note_on_withheld_variables;
 pub use saving::{Disagreement, NotSaved};

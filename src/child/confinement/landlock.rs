@@ -24,6 +24,10 @@ const DEVICES: [&str; 6] = [
     "/dev/pts",
 ];
 
+/// Where POSIX semaphores and shared memory are. A child cannot list it, so it finds only what it
+/// has made itself, or knows the name of.
+const SHARED_MEMORY: &str = "/dev/shm";
+
 /// Asks the kernel for its version of Landlock, and returns what that version can enforce.
 pub fn kernel_support() -> KernelSupport {
     const ASK_FOR_VERSION: u32 = 1;
@@ -103,6 +107,12 @@ fn warden_rules() -> Result<RulesetCreated, RulesetError> {
 fn child_rules(confinement: &Confinement, folder: &Path) -> Result<RulesetCreated, RulesetError> {
     let (everything, reading) = (AccessFs::from_all(NEWEST), AccessFs::from_read(NEWEST));
     let device_use = AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::IoctlDev;
+    let file_use = AccessFs::ReadFile
+        | AccessFs::WriteFile
+        | AccessFs::Truncate
+        | AccessFs::MakeReg
+        | AccessFs::RemoveFile;
+    let openings = confinement.openings();
     let mut rules = Ruleset::default()
         .handle_access(everything)?
         .scope(Scope::Signal)?;
@@ -113,7 +123,9 @@ fn child_rules(confinement: &Confinement, folder: &Path) -> Result<RulesetCreate
         .create()?
         .add_rules(path_beneath_rules([folder], everything))?
         .add_rules(path_beneath_rules(DEVICES, device_use))?
-        .add_rules(path_beneath_rules(&confinement.readable, reading))
+        .add_rules(path_beneath_rules([SHARED_MEMORY], file_use))?
+        .add_rules(path_beneath_rules(&openings.listed, AccessFs::ReadDir))?
+        .add_rules(path_beneath_rules(&openings.whole, reading))
 }
 
 fn descriptor(rules: Result<RulesetCreated, RulesetError>) -> io::Result<OwnedFd> {

@@ -6,6 +6,7 @@ mod installation;
 mod landlock;
 #[cfg(target_os = "linux")]
 mod network;
+mod programs;
 #[cfg(not(target_os = "linux"))]
 mod unsupported;
 
