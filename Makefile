@@ -11,7 +11,9 @@ MODULE := lisp/llm-test-module-$(VERSION).$(SUFFIX)
 BATCH := $(EMACS) -Q --batch -L lisp
 PYTHON_TOOLS := $(CARGO_TARGET_DIR)/python
 NODE_TOOLS := test/page/node_modules/.bin
-PACKAGE := llm-test-$(VERSION)
+# MELPA has another llm-test, with which package.el would upgrade a package of that name.
+PACKAGE_NAME := llm-test-ui
+PACKAGE := $(PACKAGE_NAME)-$(VERSION)
 SHELL_SCRIPTS := src/child/warden.sh scripts/action scripts/has-x scripts/need test/action test/install
 
 .PHONY: all emacs display packages test test-rust test-ert test-action test-install test-mcp test-report \
@@ -136,8 +138,8 @@ dist: $(if $(BUILT_IN),all)
 	cp -R lisp/llm-test*.el lisp/probe lisp/schemas README.md LICENSE dist/$(PACKAGE)
 	cp -R $(if $(BUILT_IN),$(MODULE),src Cargo.toml Cargo.lock) dist/$(PACKAGE)
 	rm -f dist/$(PACKAGE)/llm-test-autoloads.el dist/$(PACKAGE)/probe/*.elc
-	echo '(define-package "llm-test" "$(VERSION)" "Plain-language tests of what a user sees" (quote ((emacs "28.1"))))' \
-	  > dist/$(PACKAGE)/llm-test-pkg.el
+	echo '(define-package "$(PACKAGE_NAME)" "$(VERSION)" "Plain-language tests of what a user sees" (quote ((emacs "28.1"))))' \
+	  > dist/$(PACKAGE)/$(PACKAGE_NAME)-pkg.el
 	tar -C dist --format=ustar -cf dist/$(PACKAGE).tar $(PACKAGE)
 	rm -r dist/$(PACKAGE)
 
