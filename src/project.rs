@@ -74,8 +74,8 @@ impl Project {
 
     /// The load path `given` with the project's library folders before all that is outside it.
     ///
-    /// The folders that the user has `chosen` inside the project stay first. But a compiled file that
-    /// has lost its source does not beat that source, which has moved to another folder.
+    /// The folders that the user has `chosen` inside the project stay first. But a compiled file
+    /// that has lost its source does not beat that source, which has moved to another folder.
     pub fn load_path(&self, chosen: &[PathBuf], given: &[PathBuf]) -> Vec<PathBuf> {
         let folder_of = |file: &PathBuf| file.parent().map(Path::to_owned);
         let chosen_inside = chosen

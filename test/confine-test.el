@@ -214,7 +214,7 @@ int main(int count, char **words) { words[zero()] = %S; return execv(words[0], w
 (support-deftest confine-zones-may-be-in-a-folder-of-the-users
   (make-directory "home/zones" t)
   (skip-unless (ignore-errors (copy-file "/usr/share/zoneinfo/Asia/Tokyo" "home/zones/Mine") t))
-  (support-holds '((check :expectation "zone" :elisp "(equal (format-time-string \"%z\") \"+0900\")"))
+  (support-holds '((check :expectation "zone" :elisp "(= (car (current-time-zone)) 32400)"))
                  :env (list "TZ=Mine" (concat "TZDIR=" (expand-file-name "home/zones")))))
 
 (support-deftest confine-red-test-names-what-was-denied-and-nothing-else
@@ -238,7 +238,8 @@ int main(int count, char **words) { words[zero()] = %S; return execv(words[0], w
                      ((write-region "" nil ,(expand-file-name "new")) "changing " "CONFINE=0")
                      ((open-network-stream "c" nil "127.0.0.1" 9) "allow-network")))
       (apply #'support-expect (funcall run form) 1 words))
-    (let ((own '(progn (write-region "" nil "a") (set-file-modes "a" 0) (insert-file-contents "a"))))
+    (let ((own '(progn (write-region "" nil "a") (set-file-modes "a" 0)
+                       (insert-file-contents "a"))))
       (should-not (string-search "confined" (support-expect (funcall run own) 1)))))
   (support-expect (support-run :env '("LLM_TEST_CONFINE=maybe")) 1 "LLM_TEST_CONFINE is \"maybe\""))
 

@@ -27,6 +27,7 @@
                                `(send-keys :keys ,step)
                              `(check :expectation ,(format "%S" step) :timeout 60 ,@step)))
                          steps)
+                 :env support-unconfined
                  :init `((require 'llm-test) (find-file ,(expand-file-name file)))))
 
 (support-deftest editor-registering-finds-the-package-from-any-of-its-buffers

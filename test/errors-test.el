@@ -274,14 +274,13 @@ FILE is its name, by default pk.el."
 
 ;;;; Another copy
 
-(support-deftest errors-installed-copy-is-refused-unless-it-is-the-same
+(support-deftest errors-installed-copy-does-not-stand-in-for-the-project
   (errors-test-record)
   (errors-test-package nil ".cask/pk.el")
   (let ((options '(:keywords (:extra-load-path (".cask" ".")))))
     (support-expect (apply #'errors-test-run "replay" options) 0)
-    (errors-test-package '((ignore)))
-    (support-expect (apply #'errors-test-run "replay" options)
-                    1 (expand-file-name ".cask/pk.el") (expand-file-name "pk.el"))))
+    (errors-test-package '((pk-boom)))
+    (support-expect (apply #'errors-test-run "replay" options) 1 "pk-boom")))
 
 (support-deftest errors-orphaned-elc-does-not-beat-the-source
   (support-expect (errors-test-replay '((pk-boom)) t) 1)

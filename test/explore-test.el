@@ -120,7 +120,7 @@
 (support-deftest explore-that-cannot-explore-says-why-with-status-2
   (make-directory "empty/llm-tests" t)
   (support-expect (support-run :arguments '("--chdir" "empty" "-f" "llm-test-explore")
-                               :env '("LLM_TEST_CONFINE=0"))
+                               :env support-unconfined)
                   2 "There is no Lisp library")
   (support-write "pk.el" "(defun pk ())")
   (support-expect (explore-test-run) 2 "no command and no key is defined in pk")
@@ -159,6 +159,7 @@
                             (send-keys :keys "C-x o M-< C-n C-n i")
                             (check :expectation "opened" :shows ">  3 check" :timeout 60)
                             (send-keys :keys "q"))
+                          :env support-unconfined
                           :init `((require 'llm-test)
                                   (find-file ,(expand-file-name "inner/pk.el"))))))))
 
@@ -172,7 +173,7 @@ verdict: passed")
     (support-expect (funcall coverage) 0
                     "pk.el:5: untested key s in pk-mode-map\npk.el:9: untested option pk-title\n"
                     "coverage: 3 of 3 commands, 1 of 2 keys, 1 of 2 options\n")
-    (mcp-client-with (:env '("LLM_TEST_CONFINE=0"))
+    (mcp-client-with (:env support-unconfined)
       (mcp-client-expect (mcp-client-call "coverage") "1 of 2 keys")
       (mcp-client-expect (mcp-client-call "explore" :actions 50 :seed 1) "pk.el:4: error" "1 new"))
     (support-spec "requires: pk")

@@ -122,6 +122,7 @@
                                       (write-region (format "%d\n" (process-id client))
                                                     nil ,file))))
                (sleep :seconds 60))
+     :env support-unconfined
      :during (lambda (controller)
                (support-wait (lambda () (and (file-exists-p file)
                                              (string-suffix-p "\n" (support-read file)))))

@@ -186,7 +186,7 @@
      :script '((sleep :seconds 60))
      :init `((write-region (getenv "DISPLAY") nil ,(concat note ".new") nil 'quiet)
              (rename-file ,(concat note ".new") ,note))
-     :env '("DISPLAY=:nowhere")
+     :env (cons "DISPLAY=:nowhere" support-unconfined)
      :during (lambda (process)
                (support-wait (lambda () (file-exists-p note)))
                (let ((start (concat "Xvfb " (support-read note) " "))

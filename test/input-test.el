@@ -133,7 +133,8 @@
                  :init (list '(keyboard-translate ?a ?b) (support-on-key '(insert "!") [?\M-b]))))
 
 (support-deftest input-quitting-asks-about-active-processes
-  (support-holds '((send-keys :keys "C-x C-c") (check :expectation "asked" :shows "Active processes")
+  (support-holds '((send-keys :keys "C-x C-c")
+                   (check :expectation "asked" :shows "Active processes")
                    (send-keys :keys "no RET"))
                  :init '((start-process "brew" nil "sleep" "600"))))
 

@@ -29,6 +29,7 @@
                      `(send-keys :keys ,step)
                    `(check :expectation ,(format "%S" step) :timeout 60 ,@step))))
          (results (support-play (mapcar call steps)
+                                :env support-unconfined
                                 :init `((require 'llm-test)
                                         (find-file ,(expand-file-name "inner/b.yaml"))
                                         (goto-char (point-max))))))
@@ -88,6 +89,7 @@
                           (check :expectation "a step" :shows "type-text \"tea" :timeout 60)
                           (send-keys :keys "C-] q")
                           (check :expectation "closed" :hides "By hand" :timeout 60))
+                        :env support-unconfined
                         :init `((require 'term)
                                 (switch-to-buffer (apply #'make-term "inner" ,support-emacs nil
                                                          ',arguments))

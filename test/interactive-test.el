@@ -14,7 +14,8 @@
 (defun interactive-test-play (steps &rest init)
   "Run STEPS, all of whose checks must hold, in an Emacs with llm-test and INIT."
   (let* ((spec (expand-file-name "inner/b.yaml"))
-         (results (support-play steps :init `((require 'llm-test) (find-file ,spec) ,@init))))
+         (results (support-play steps :env support-unconfined
+                                :init `((require 'llm-test) (find-file ,spec) ,@init))))
     (should-not (cl-intersection '("FAILS" "ERROR") (support-statuses results) :test #'equal))))
 
 (defun interactive-test-spec ()
@@ -63,6 +64,7 @@
          (init (format "(write-region (format \"%%d \" (emacs-pid)) nil %S t) (while t)" pids))
          (prepare `(progn (setq llm-test-provider "openai-chat/unused")
                           (setenv "LLM_TEST_BASE_URL" "http://127.0.0.1:1")
+                          (setenv "LLM_TEST_CONFINE" "0")
                           (letrec ((timer (run-with-timer
                                            0 0.05 (lambda ()
                                                     (when (file-exists-p ,pids)

@@ -53,6 +53,7 @@ mkdir -p target/release && cp %1$sbuilt target/release/libllm_test_module%2$s"
              (type-text :text "still here") (check :expectation "typed" :shows "still here")
              (eval-elisp :code ,(format "(write-region \"\" nil %S)" (expand-file-name "let")))
              (check :expectation "went on" :shows "Registered 1" :timeout 60))
+           :env support-unconfined
            :keywords `(:env (,path) :extra-load-path ,(expand-file-name "checkout/lisp"))
            :init `((require 'llm-test)
                    (defun register ()

@@ -177,7 +177,7 @@
   (support-spec "init: (progn (write-region (format \"%d\" (emacs-pid)) nil (getenv \"PID\"))"
                 "  (while t))" (format "env: {PID: %s}" (expand-file-name "pid")))
   (support-write "pid" "")
-  (mcp-client-with (:env '("LLM_TEST_CONFINE=0")
+  (mcp-client-with (:env support-unconfined
                          :arguments '("--eval" "(setq llm-test-timeout 600)"))
     (let ((id (mcp-client-begin "start-test" :test mcp-client-test))
           (child (support-wait (lambda () (ignore-errors (read (support-read "pid")))))))

@@ -213,7 +213,7 @@ echo >>'%s'; [ $(wc -l <'%1$s') -le 5 ] && exec '%s' \"$@\"; echo No space left 
                                  (expand-file-name "starts") support-emacs))
   (set-file-modes "emacs" #o755)
   (support-expect
-   (support-run :env '("LLM_TEST_CONFINE=0")
+   (support-run :env support-unconfined
                 :arguments `("--eval" ,(format "(setq llm-test-emacs-executable %S)"
                                                (expand-file-name "emacs"))
                              "-f" "llm-test-mutate"))
@@ -250,7 +250,8 @@ echo >>'%s'; [ $(wc -l <'%1$s') -le 5 ] && exec '%s' \"$@\"; echo No space left 
   "Run STEPS, whose checks must hold, in an Emacs that visits the package."
   (let ((source (expand-file-name "pk.el")))
     (support-project
-      (let ((results (support-play steps :init `((require 'llm-test) (find-file ,source)))))
+      (let ((results (support-play steps :env support-unconfined
+                                   :init `((require 'llm-test) (find-file ,source)))))
         (should-not (cl-intersection '("FAILS" "ERROR") (support-statuses results)
                                      :test #'equal))))))
 

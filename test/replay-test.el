@@ -84,7 +84,7 @@
                           :timeout 0)
                    (eval-elisp :code ,(format "(make-empty-file %S)" once))
                    ,support-pass)))
-    (support-expect (replay-test-run 2 :script script)
+    (support-expect (replay-test-run 2 :script script :env support-unconfined)
                     0 "not saved: a replay in a fresh Emacs did not agree"))
   (should-not (support-scripts))
   (support-write "llm-tests/recordings" "A file where the folder should be.")
@@ -216,10 +216,10 @@
                                          ,support-pass))
                       0 "Recorded")
       (should (string-suffix-p "\nThat was step 1." (car (support-results))))
-      (should (string-search "- \"«a:fig pie→»\"\n      - \"語 plum‸\""
+      (should (string-search "- \"«a#fig pie→»\"\n      - \"語 plum‸\""
                              (support-read (car (support-scripts)))))
       (support-expect (funcall run "replay" "#a0e0ff" 9) 0)
-      (support-expect (funcall run "replay" "#ffe0a0" 4) 1 "+ \"«a:fig» pie\""))))
+      (support-expect (funcall run "replay" "#ffe0a0" 4) 1 "+ \"«a#fig» pie\""))))
 
 (support-deftest replay-failure-shows-the-first-drift-and-hints-at-no-mask
   (support-expect (replay-test-run 2 :script `((run-command :command "add")

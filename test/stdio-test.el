@@ -40,7 +40,7 @@
 (support-deftest stdio-later-test-says-how-its-tools-differ
   (support-write "llm-tests/a.yaml"
                  "group: a\ntests:\n- One.\n- {description: Two., allow-eval: false}")
-  (should (string-match-p "=== For this test only\ncheck: [^=]*There is no eval-elisp"
+  (should (string-match-p "=== For this test only\n[^=]*check: [^=]*There is no eval-elisp"
                           (stdio-test-run 0 stdio-test-proven stdio-test-proven))))
 
 (support-deftest stdio-call-for-another-test-is-not-carried-out

@@ -31,6 +31,10 @@
                            ,@support-pass)
   "A turn that takes a check which holds, and passes.")
 
+(defconst support-unconfined '("LLM_TEST_CONFINE=0")
+  "The environment of a run whose child writes into the project.
+A child that runs tests itself does.")
+
 (defvar support-lisp (expand-file-name "lisp" support-root)
   "The folder that a controller loads llm-test from.")
 

@@ -53,7 +53,8 @@
                   ,@support-pass))
          (writes `((eval-elisp :code ,(format "(make-empty-file %S)" file)) ,@support-proven))
          (scripts (cl-mapcar #'list (support-numbered 2) (list waits writes)))
-         (output (support-expect (support-run :scripts scripts) 0 "2 live")))
+         (output (support-expect (support-run :scripts scripts :env support-unconfined)
+                                 0 "2 live")))
     (should (< (string-search "1/2  llm-test/a/1" output)
                (string-search "2/2  llm-test/a/2" output)))))
 
@@ -94,7 +95,7 @@
          (sleeps `((sleep :seconds 0.5) (eval-elisp :code ,(format "(make-empty-file %S)" file))
                    ,@support-proven))
          (scripts (cl-mapcar #'list (support-numbered 2) (list waits sleeps)))
-         (output (support-expect (support-run :scripts scripts) 0)))
+         (output (support-expect (support-run :scripts scripts :env support-unconfined) 0)))
     (should (string-match "llm-test/a/2 (\\([0-9.]+\\) sec)" output))
     (should (>= (string-to-number (match-string 1 output)) 0.5))))
 

@@ -36,7 +36,7 @@ IS-COVERED says that VALUE stands in the place of text that has FACE."
                     value ""))))
 
 (defun llm-test-probe--span-in-face (string start end face &optional is-covered)
-  "Return the text that has FACE from START to END of STRING, or else of this buffer.
+  "Return the text with FACE from START to END of STRING, or else of this buffer.
 IS-COVERED says that all of it has."
   (let (parts)
     (while (< start end)

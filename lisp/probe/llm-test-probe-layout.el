@@ -75,7 +75,7 @@ Each is a plist of its :row, its :last character, and the :next one."
         (vconcat (nreverse wraps))))))
 
 (defun llm-test-probe--window (window frames face)
-  "Describe WINDOW, which is in one of FRAMES, and its text in FACE if that is given."
+  "Describe WINDOW, which is in one of FRAMES, and its text in FACE, if any."
   (with-current-buffer (window-buffer window)
     (let ((frame (window-frame window)))
       (append (list :buffer (buffer-name)

@@ -13,7 +13,8 @@ use screen::Narrator;
 const MOST_RETURNS: usize = 2;
 
 const AFTER_OBJECTION: &str = "If the package is as described, add the checks that are missing, \
-    and call pass-test again; call start-over if their moment has passed. Otherwise call fail-test.";
+    and call pass-test again; call start-over if their moment has passed. Otherwise call \
+    fail-test.";
 
 /// What the calls of one reply led to.
 pub enum TurnEnd {

@@ -173,8 +173,8 @@ impl Pane {
         self.area.fringe_marks.iter().map(in_words).collect()
     }
 
-    /// The fringe marks that `query` speaks of, each with its words. `query` is a text or a pattern.
-    /// Other text must not find the words that describe a mark, such as "left" or "in".
+    /// The fringe marks that `query` speaks of, each with its words. `query` is a text or a
+    /// pattern. Other text must not find the words that describe a mark, such as "left" or "in".
     pub fn fringe_marks_meant_by(
         &self,
         query: &str,

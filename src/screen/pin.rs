@@ -52,13 +52,14 @@ pub struct MarkedRow {
 /// The error for a row whose marks cannot be read.
 #[derive(Debug, Clone, PartialEq, Error)]
 #[error(
-    "The marks in {0:?} cannot be read. Styled text is «a:text» or «a#text», the cursor is ‸, and a « before \
-     «, », → or ‸ makes that text."
+    "The marks in {0:?} cannot be read. Styled text is «a:text» or «a#text», the cursor is ‸, \
+     and a « before «, », → or ‸ makes that text."
 )]
 pub struct BadMarks(String);
 
 impl MarkedRow {
-    /// `row` as it is drawn on the window's `background`, with the words for each style as its marks.
+    /// `row` as it is drawn on the window's `background`, with the words for each style as its
+    /// marks.
     pub(super) fn of(
         row: &StyledText,
         cursor_column: Option<usize>,

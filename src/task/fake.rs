@@ -78,7 +78,8 @@ impl Controller for FakeProject {
             "mode": "auto", "width": 80, "height": 40, "timeout": 30, "check-timeout": 2,
             "max-tool-result-length": 2000, "readable-paths": [], "directory": self.root(),
             "program": {}, "load-path-front": [], "load-path-back": [], "package-autoloads": [],
-            "extra-load-path": [], "emacs-version": "29.4", "fixture-time": 0, "withheld-variables": [],
+            "extra-load-path": [], "emacs-version": "29.4", "fixture-time": 0,
+            "withheld-variables": [],
             "agent": {"max-iterations": 5}, "secrets": [], "command": "Run ⟨test⟩.",
             "record-hint": "Record ⟨test⟩.", "update-hint": "Update ⟨test⟩.",
         });

@@ -1,7 +1,7 @@
 //! Tells which of the refusals that a child has met were its confinement's, and what lifts each.
 //!
-//! The kernel tells nobody else of a refusal. So this goes by the lines in which Emacs, or a program
-//! that it ran, has complained of one.
+//! The kernel tells nobody else of a refusal. So this goes by the lines in which Emacs, or a
+//! program that it ran, has complained of one.
 
 use crate::child::Confinement;
 use crate::step::Log;

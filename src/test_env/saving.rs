@@ -53,8 +53,8 @@ impl TestEnv {
         Ok(())
     }
 
-    /// Confirms and saves steps that have just been chosen. The other Emacsen have replayed those of
-    /// a pass before it was accepted, and replay those of a failure now.
+    /// Confirms and saves steps that have just been chosen. The other Emacsen have replayed those
+    /// of a pass before it was accepted, and replay those of a failure now.
     pub fn save_new_steps(
         &self,
         recording: &Recording,

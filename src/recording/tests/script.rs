@@ -219,8 +219,9 @@ fn a_comment_stays_wherever_it_stood_in_what_is_rewritten() {
     );
     assert_eq!(
         rewritten(
-            "format: 3  # One.\ndescription: Old.\nsteps:\n  - check: one  # Two, #2.\n    # Three.\n    \
-             rows: ['a # b', c#d]  # Four.\n    shows: |\n      # e\nverdict: passed\n"
+            "format: 3  # One.\ndescription: Old.\nsteps:\n  - check: one  # Two, #2.\n    \
+             # Three.\n    rows: ['a # b', c#d]  # Four.\n    shows: |\n      # e\n\
+             verdict: passed\n"
         ),
         format!("# One.\n{heading}  # Two, #2.\n  # Three.\n  # Four.\n{step}verdict: passed\n")
     );
