@@ -12,12 +12,12 @@ steps:
   - send-keys: <down> <down>
   - check: plantain is selected
     rows:
-      - "«a:pla»«b:net »"
-      - "«a:pla»«b:nkton »"
-      - "«c:pla»«d:ntain »"
-      - "«a:pla»«b:sma »"
+      - "«a#pla»«b#net »"
+      - "«a#pla»«b#nkton »"
+      - "«c#pla»«d#ntain »"
+      - "«a#pla»«b#sma »"
       - ""
-    pin: marked
+    pin: styled
   - send-keys: RET
   - check: plantain inserted and popup closed
     rows:

@@ -13,8 +13,8 @@ steps:
   - check: text is mari and both are still offered
     rows:
       - "mari‸"
-      - "«a:mari»«b:gold »"
-      - "«c:mari»«d:nade »"
+      - "«a#mari»«b#gold »"
+      - "«c#mari»«d#nade »"
       - ""
-    pin: marked
+    pin: styled
 verdict: passed

@@ -12,9 +12,9 @@ steps:
   - type-text: n
   - check: plasma leaves and plan is marked in the rest
     rows:
-      - "«a:plan»«b:et »"
-      - "«c:plan»«d:kton »"
-      - "«c:plan»«d:tain »"
+      - "«a#plan»«b#et »"
+      - "«c#plan»«d#kton »"
+      - "«c#plan»«d#tain »"
       - ""
-    pin: marked
+    pin: styled
 verdict: passed

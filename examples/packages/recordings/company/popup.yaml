@@ -17,10 +17,10 @@ steps:
   - check: popup under the word lists four words, first selected
     rows:
       - "pla‸"
-      - "«a:pla»«b:net »"
-      - "«c:pla»«d:nkton »"
-      - "«c:pla»«d:ntain »"
-      - "«c:pla»«d:sma »"
+      - "«a#pla»«b#net »"
+      - "«c#pla»«d#nkton »"
+      - "«c#pla»«d#ntain »"
+      - "«c#pla»«d#sma »"
       - ""
-    pin: marked
+    pin: styled
 verdict: passed

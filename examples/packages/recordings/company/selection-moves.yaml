@@ -9,20 +9,20 @@ steps:
   - type-text: pla
   - check: planet is selected
     rows:
-      - "«a:pla»«b:net »"
-      - "«c:pla»«d:nkton »"
-      - "«c:pla»«d:ntain »"
-      - "«c:pla»«d:sma »"
+      - "«a#pla»«b#net »"
+      - "«c#pla»«d#nkton »"
+      - "«c#pla»«d#ntain »"
+      - "«c#pla»«d#sma »"
       - ""
-    pin: marked
+    pin: styled
   - send-keys: <down>
   - check: plankton is selected and text stays pla
     rows:
       - "pla‸"
-      - "«c:pla»«d:net »"
-      - "«a:pla»«b:nkton »"
-      - "«c:pla»«d:ntain »"
-      - "«c:pla»«d:sma »"
+      - "«c#pla»«d#net »"
+      - "«a#pla»«b#nkton »"
+      - "«c#pla»«d#ntain »"
+      - "«c#pla»«d#sma »"
       - ""
-    pin: marked
+    pin: styled
 verdict: passed

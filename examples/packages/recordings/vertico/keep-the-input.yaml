@@ -7,9 +7,9 @@ steps:
   - send-keys: C-c f b a n
   - check: banana is highlighted
     rows:
-      - "«a:ban»«b:a»«c:na→»"
+      - "«a#ban»«b#a»«c#na→»"
       - ""
-    pin: marked
+    pin: styled
   - send-keys: M-RET
   - check: the input itself is picked
     shows: Picked <ban>

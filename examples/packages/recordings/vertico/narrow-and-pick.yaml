@@ -7,18 +7,18 @@ steps:
   - send-keys: C-c f b l
   - check: only blueberry and blackberry remain
     rows:
-      - "«a:bl»«b:u»«c:eberry→»"
+      - "«a#bl»«b#u»«c#eberry→»"
       - "«d:bl»«e:a»ckberry"
       - ""
-    pin: marked
+    pin: styled
     shows: "1/2"
   - send-keys: C-n
   - check: highlight moves to blackberry
     rows:
       - "«d:bl»«e:u»eberry"
-      - "«a:bl»«b:a»«c:ckberry→»"
+      - "«a#bl»«b#a»«c#ckberry→»"
       - ""
-    pin: marked
+    pin: styled
   - send-keys: RET
   - check: blackberry is picked
     shows: Picked <blackberry>

@@ -11,9 +11,9 @@ steps:
   - send-keys: RET
   - check: Sencha listed between with its time, highlight on Matcha
     rows:
-      - "‸«a:Matcha         0:01     dry→»"
+      - "‸«a#Matcha         0:01     dry→»"
       - "Sencha         1:00     dry"
       - "Oolong         5:00     dry"
       - ""
-    pin: marked
+    pin: styled
 verdict: passed

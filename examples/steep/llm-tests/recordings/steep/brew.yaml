@@ -8,12 +8,12 @@ steps:
   - send-keys: b
   - check: Matcha is brewing
     rows:
-      - "‸«a:Matcha         0:01     brewing→»"
-    pin: marked
+      - "‸«a#Matcha         0:01     brewing→»"
+    pin: styled
   - check: Matcha is ready, with the message
     rows:
-      - "‸«a:Matcha         0:01     ready→»"
-    pin: marked
+      - "‸«a#Matcha         0:01     ready→»"
+    pin: styled
     shows: Your Matcha is ready
     timeout: 4
 verdict: passed

@@ -9,8 +9,8 @@ steps:
   - send-keys: y
   - check: only Matcha is left
     rows:
-      - "«a:Tea            Time     State»"
-      - "‸«b:Matcha         0:01     dry→»"
+      - "«a#Tea            Time     State»"
+      - "‸«b#Matcha         0:01     dry→»"
       - ""
-    pin: marked
+    pin: styled
 verdict: passed
