@@ -36,9 +36,12 @@ A package manager may have linked the Lisp files into `llm-test--directory'."
   (file-name-directory (file-truename (expand-file-name "llm-test.el" llm-test--directory))))
 
 (defun llm-test--crate ()
-  "Return the folder of the module's source, or nil if there is none."
+  "Return the folder of the module's source, or nil if there is none to read.
+A confined child that loads llm-test may read only the folder of its Lisp."
   (let ((real (llm-test--source-directory)))
-    (seq-find (lambda (folder) (file-exists-p (expand-file-name "src/lisp_api" folder)))
+    (seq-find (lambda (folder)
+                (ignore-error file-error
+                  (directory-files (expand-file-name "src/lisp_api" folder))))
               (list real (file-name-directory (directory-file-name real))))))
 
 (defun llm-test--stale-p (module crate)

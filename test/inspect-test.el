@@ -89,7 +89,6 @@
                           (check :expectation "a step" :shows "type-text \"tea" :timeout 60)
                           (send-keys :keys "C-] q")
                           (check :expectation "closed" :hides "By hand" :timeout 60))
-                        :env support-unconfined
                         :init `((require 'term)
                                 (switch-to-buffer (apply #'make-term "inner" ,support-emacs nil
                                                          ',arguments))
