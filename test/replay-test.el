@@ -143,16 +143,6 @@
                         :arguments '("-f" "ert-run-tests-batch-and-exit"))
            0 summary)))
 
-(support-deftest replay-only-a-script-gets-a-clients-frame
-  (pcase-dolist (`(,format . ,has-client) '(("recording-2" . nil) ("recording-3" . t)))
-    (copy-directory (expand-file-name (concat "test/formats/" format) support-root) format)
-    (support-expect (support-run :env `("LLM_TEST_MODE=replay" "LLM_TEST_REPORT_DIR=out"
-                                        ,(concat "LLM_TEST_SPECS=" format))
-                                 :arguments '("-f" "ert-run-tests-batch-and-exit"))
-                    0)
-    ;; The mode line marks a client's frame.
-    (should (eq (and (string-search "UUU:@" (support-read "out/index.html")) t) has-client))))
-
 (support-deftest replay-path-of-the-project-stays-text-wherever-it-is-put-back
   (let* ((top default-directory)
          (default-directory (expand-file-name "a.b/"))

@@ -10,8 +10,7 @@
 ;;; Code:
 
 (defvar llm-test-probe--traits nil
-  "The list of what the module has asked for: `graphical', `daemon', `old-input'.
-With `old-input', the child is as recordings of formats 1 and 2 have met it.")
+  "The list of what the module has asked for: `graphical', `daemon'.")
 
 (defvar llm-test-probe--focus-history nil
   "The places that have had the focus, the latest first.
@@ -80,7 +79,7 @@ A place is a terminal of the module's, or a frame on X.")
 (defun llm-test-probe--key-frame ()
   "Return the frame that a key would go to."
   (let ((place (llm-test-probe--place)))
-    (cond ((or (not place) (memq 'old-input llm-test-probe--traits)) (selected-frame))
+    (cond ((not place) (selected-frame))
           ;; A frame without a minibuffer passes its keys on while a prompt is open.
           ((framep place) (if (frame-live-p (frame-focus place)) (frame-focus place) place))
           ((eq (frame-terminal) place) (selected-frame))
@@ -90,8 +89,8 @@ A place is a terminal of the module's, or a frame on X.")
   "Return the main frame, which is the one that the module sees."
   (let ((place (llm-test-probe--place)))
     (llm-test-probe--root
-     (cond ((and place (not (framep place))) (tty-top-frame place))
-           ((and place (not (memq 'old-input llm-test-probe--traits))) place)
+     (cond ((framep place) place)
+           (place (tty-top-frame place))
            (t (selected-frame))))))
 
 (defun llm-test-probe--with-descendants (frame)

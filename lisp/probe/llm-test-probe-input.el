@@ -63,8 +63,7 @@ event, and returns nil when it is done, or else the seconds until its next call.
 
 (defun llm-test-probe--press (key)
   "Press KEY, which is an event, on the keyboard that has the focus."
-  (llm-test-probe--enter (if (or (memq 'old-input llm-test-probe--traits)
-                                 (framep (llm-test-probe--place)))
+  (llm-test-probe--enter (if (framep (llm-test-probe--place))
                              (list key)
                            (llm-test-probe--terminal-events key))))
 
@@ -138,7 +137,7 @@ slow the machine is."
 
 (defun llm-test-probe--keycap (event)
   "Return the key that a user presses for EVENT, such as `escape' for ESC."
-  (let ((key (and (integerp event) (not (memq 'old-input llm-test-probe--traits))
+  (let ((key (and (integerp event)
                   (car (rassq (logand event (lognot ?\M-\0)) llm-test-probe--ascii-keys)))))
     (cond ((not key) event)
           ((characterp event) key)

@@ -147,13 +147,10 @@ Each is a plist of its :row, its :last character, and the :next one."
 
 (defun llm-test-probe--desktop (selected)
   "Return the module's plist of the frames, and of the cursor in window SELECTED."
-  (if (memq 'old-input llm-test-probe--traits)
-      ;; The screens of such recordings tell of neither.
-      '(:cursor-shape "box")
-    (list :user-frames (vconcat (mapcar #'llm-test-probe--describe-user-frame
-                                        (llm-test-probe--user-frames)))
-          :cursor-shape (and (display-graphic-p (window-frame selected))
-                             (llm-test-probe--cursor-shape selected)))))
+  (list :user-frames (vconcat (mapcar #'llm-test-probe--describe-user-frame
+                                      (llm-test-probe--user-frames)))
+        :cursor-shape (and (display-graphic-p (window-frame selected))
+                           (llm-test-probe--cursor-shape selected))))
 
 (defun llm-test-probe--layout (frames face)
   "Describe FRAMES, the first of which is the main one.

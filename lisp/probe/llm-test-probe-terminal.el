@@ -63,11 +63,7 @@ must be asked what the user of `emacs -nw' is."
 
 (defun llm-test-probe--open-terminal ()
   "Open the first frame, and select it."
-  (if (not (memq 'old-input llm-test-probe--traits))
-      (select-frame (llm-test-probe--make-client-frame))
-    (select-frame (llm-test-probe--make-terminal-frame nil))
-    ;; Keys arrive as events, so ESC must not start an escape sequence.
-    (setq input-decode-map (make-sparse-keymap)))
+  (select-frame (llm-test-probe--make-client-frame))
   (set-terminal-coding-system 'utf-8-unix))
 
 (provide 'llm-test-probe-terminal)

@@ -233,8 +233,7 @@ tick before found nothing to do; Emacs has redisplayed since then."
        (probe-due
         (setq llm-test-probe--waits (1+ llm-test-probe--waits))
         (llm-test-probe--schedule (+ probe-due 0.0002)))
-       ((not (or (eq probe-place llm-test-probe--told-place)
-                 (memq 'old-input llm-test-probe--traits)))
+       ((not (eq probe-place llm-test-probe--told-place))
         (llm-test-probe--tell-of-focus probe-place)
         (llm-test-probe--schedule 0))
        (llm-test-probe--queue (llm-test-probe--schedule (llm-test-probe--advance)))

@@ -61,9 +61,6 @@ pub struct ChildRecipe {
     pub display: DisplayKind,
     /// Whether Emacs starts as a daemon, and has no frame until a client opens one.
     pub is_daemon: bool,
-    /// Whether keys arrive as tidy events in a frame without a client, as they did for the
-    /// recordings of formats 1 and 2.
-    pub has_old_input: bool,
     /// Whether the screens of a graphical frame get a PNG.
     pub takes_pictures: bool,
     /// The time limit for the start of Emacs.
@@ -87,7 +84,6 @@ impl ChildRecipe {
         let traits = [
             ("graphical", self.display == DisplayKind::Graphical),
             ("daemon", self.is_daemon),
-            ("old-input", self.has_old_input),
         ];
         let names = traits
             .iter()

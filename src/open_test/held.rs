@@ -4,7 +4,7 @@ use super::rules::{Objection, PassRules};
 use crate::driver::{Driver, OpenError};
 use crate::recording::{Recording, RecordingFile, SizeMeter};
 use crate::step::{Action, Check, Log, Step, Stop};
-use crate::test_env::{Overrides, TestEnv};
+use crate::test_env::TestEnv;
 
 /// A test's child with the steps that have been taken in it. Dropping it ends the child.
 pub struct OpenTest {
@@ -29,13 +29,9 @@ impl OpenTest {
 
     /// Opens the test after the first `count` steps of `recording`.
     pub fn open_after(env: &TestEnv, recording: &Recording, count: usize) -> Result<Self, Stop> {
-        let converting = env.with(Overrides {
-            converts_recordings: true,
-            ..Overrides::default()
-        });
         Ok(Self {
             continued: recording.clone(),
-            ..Self::around(env, converting.replay_start(recording, count)?.driver)
+            ..Self::around(env, env.replay_start(recording, count)?.driver)
         })
     }
 

@@ -53,7 +53,6 @@ pub fn resume(
 fn steps_that_hold(env: &TestEnv, recording: &Recording) -> Result<(usize, Option<String>), Stop> {
     let lenient = env.with(Overrides {
         accepts_drift: true,
-        converts_recordings: true,
         ..Overrides::default()
     });
     let replayed = lenient.replay(recording);

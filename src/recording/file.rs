@@ -1,5 +1,6 @@
 //! Reads a recording of any format from its file.
 
+use super::paths::{SCREENS_EXTENSION, is_script};
 use super::steps::{Recording, RecordingOrigin};
 use super::{old_formats, script};
 use crate::spec::{MAX_FILE_BYTES, Problem, Test};
@@ -9,8 +10,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(super) const SCRIPT_EXTENSION: &str = "yaml";
-pub(super) const SCREENS_EXTENSION: &str = "screens";
 /// The most bytes of a file of screens, or of a recording of format 1 or 2.
 pub(super) const MOST_SCREEN_BYTES: u64 = 16 << 20;
 
@@ -57,12 +56,8 @@ impl RecordingFile {
                 relative(&self.path, base)
             )));
         }
-        if is_script(&self.path)
-            && let Ok(bytes) = read_at_most(
-                &self.path.with_extension(SCREENS_EXTENSION),
-                MOST_SCREEN_BYTES,
-            )
-        {
+        let screens = self.path.with_extension(SCREENS_EXTENSION);
+        if let Ok(bytes) = read_at_most(&screens, MOST_SCREEN_BYTES) {
             recording.add_screens(&String::from_utf8_lossy(&bytes));
         }
         Ok(recording)
@@ -79,7 +74,7 @@ impl RecordingFile {
             )
         };
         let bytes = self.bytes.clone().map_err(|cause| unusable(1, &cause))?;
-        let (mut recording, script) = if is_script(&self.path) {
+        let (mut recording, script_path, script) = if is_script(&self.path) {
             let with_place = |Problem { position, message }: &Problem| {
                 printable(&format!(
                     "{name}:{}:{}: {message}",
@@ -89,28 +84,23 @@ impl RecordingFile {
             let in_lines =
                 |problems: Vec<Problem>| Vec::from_iter(problems.iter().map(with_place)).join("\n");
             let (recording, places) = script::read(&self.path, &bytes).map_err(in_lines)?;
-            (recording, Some(places))
+            (recording, self.path.clone(), Some(places))
         } else {
             let text = str::from_utf8(&bytes).map_err(|error| unusable(1, &error.to_string()))?;
-            let read = old_formats::read(text);
-            (
-                read.map_err(|damage| unusable(damage.line, &damage.cause.to_string()))?,
-                None,
-            )
+            let (recording, script_path) = old_formats::read(&self.path, text)
+                .map_err(|damage| unusable(damage.line, &damage.cause.to_string()))?;
+            (recording, script_path, None)
         };
         let file = self.path.clone();
         recording.origin = Some(RecordingOrigin {
             file,
             name,
             bytes,
+            script_path,
             script,
         });
         Ok(recording)
     }
-}
-
-pub(super) fn is_script(path: &Path) -> bool {
-    path.extension() == Some(SCRIPT_EXTENSION.as_ref())
 }
 
 fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {

@@ -1,10 +1,10 @@
 //! Finds each test's recording: at its own path, by its prose, or by what its prose was.
 
-use super::file::{RecordingFile, SCREENS_EXTENSION, SCRIPT_EXTENSION, is_script};
+use super::file::RecordingFile;
 use super::heading::plain_prose;
 use super::lineage::{self, Ancestor, Orphan};
-use super::old_names::{existing_path, identities, identity_of};
-use super::store::script_path;
+use super::old_formats::{existing_path, has_old_name};
+use super::paths::{SCREENS_EXTENSION, SCRIPT_EXTENSION, is_script, script_path};
 use crate::spec::{self, RECORDINGS_FOLDER, Test};
 use screen::Size;
 use std::collections::{HashMap, HashSet};
@@ -106,16 +106,9 @@ fn tests_of(folder: &Path) -> Option<Vec<Test>> {
 /// A test that has moved to a subfolder is among `tests`, so that no other takes its recording.
 fn search(folder: &Path, tests: &[Test], usual_size: Size) -> HashMap<String, Whereabouts> {
     let (mut found, mut seekers) = (HashMap::new(), Vec::new());
-    // An old recording for another frame size is taken too, since the size may just not be set now.
-    let (mut taken_files, mut taken_identities) = (HashSet::new(), HashSet::new());
-    let files = recording_files(folder);
-    let has_old_formats = files.iter().any(|file| !is_script(file));
+    let mut taken_files = HashSet::new();
     for test in tests.iter().filter(|test| test.record()) {
-        let own = at_own_path(test, usual_size);
-        if has_old_formats && (own.is_some() || test.folder() != folder) {
-            taken_identities.extend(identities(test));
-        }
-        match own {
+        match at_own_path(test, usual_size) {
             Some(file) => {
                 taken_files.insert(file.path.clone());
                 found.insert(test.name.clone(), Whereabouts::Current(file));
@@ -123,10 +116,8 @@ fn search(folder: &Path, tests: &[Test], usual_size: Size) -> HashMap<String, Wh
             None => seekers.push(test),
         }
     }
-    let is_free = |path: &PathBuf| {
-        !taken_files.contains(path)
-            && identity_of(path).is_none_or(|own| !taken_identities.contains(&own))
-    };
+    let files = recording_files(folder);
+    let is_free = |path: &PathBuf| !taken_files.contains(path);
     let read = |path| Orphan::read(RecordingFile::open(path));
     let mut orphans = Vec::from_iter(files.into_iter().filter(is_free).filter_map(read));
     found.extend(claim_by_prose(&mut seekers, &mut orphans));
@@ -157,8 +148,7 @@ fn claim_by_prose(
         let prose = [&test.group.setup, &test.description].map(|words| Some(plain_prose(words)));
         by_prose.entry(prose).or_default().0.push(test);
     }
-    for Orphan { file, heading, .. } in orphans.iter().filter(|orphan| is_script(&orphan.file.path))
-    {
+    for Orphan { file, heading, .. } in orphans.iter() {
         let prose = [heading.setup.clone(), heading.description.clone()];
         by_prose.entry(prose).or_default().1.push(file);
     }
@@ -202,7 +192,7 @@ fn recording_files(folder: &Path) -> Vec<PathBuf> {
     let top = folder.join(RECORDINGS_FOLDER);
     let mut files = two_levels(&top);
     files.retain(|file| match file.parent() == Some(&top) {
-        true => identity_of(file).is_some(),
+        true => has_old_name(file),
         // Emacs names its lock files `.#NAME`.
         false => is_script(file) && !file.is_symlink(),
     });
@@ -211,25 +201,19 @@ fn recording_files(folder: &Path) -> Vec<PathBuf> {
 
 /// The files of recordings in the spec folder `folder` that none of `tests` uses or may yet update.
 ///
-/// A script that cannot be read stays, since nothing tells whose it is.
+/// A recording that cannot be read stays, since nothing tells whose it is.
 pub fn unused(folder: &Path, tests: &[Test], usual_size: Size) -> Vec<PathBuf> {
     let found = search(folder, tests, usual_size);
-    let (mut in_use, mut wanted_identities) = (HashSet::new(), HashSet::new());
-    for test in tests.iter().filter(|test| test.record()) {
-        match found.get(&test.name) {
-            Some(Whereabouts::Current(file) | Whereabouts::Outdated(file)) => {
-                in_use.extend([&file.path])
-            }
-            Some(Whereabouts::Unsure(files)) => in_use.extend(files),
-            Some(Whereabouts::Nowhere) | None => wanted_identities.extend(identities(test)),
+    let mut in_use = HashSet::new();
+    for whereabouts in found.values() {
+        match whereabouts {
+            Whereabouts::Unsure(files) => in_use.extend(files),
+            _ => in_use.extend(whereabouts.file().map(|file| &file.path)),
         }
     }
+    let can_be_read = |file: &PathBuf| RecordingFile::open(file.clone()).read_steps(folder).is_ok();
     let mut files = recording_files(folder);
-    files.retain(|file| match identity_of(file) {
-        _ if in_use.contains(file) => false,
-        Some(identity) => !wanted_identities.contains(&identity),
-        None => RecordingFile::open(file.clone()).read_steps(folder).is_ok(),
-    });
+    files.retain(|file| !in_use.contains(file) && can_be_read(file));
     let doomed: HashSet<PathBuf> = files.iter().cloned().collect();
     let has_no_script = |screens: &PathBuf| {
         let script = screens.with_extension(SCRIPT_EXTENSION);

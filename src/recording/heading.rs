@@ -11,13 +11,10 @@ pub const FORMAT: u64 = 3;
 /// The words that a recording was made for, and what drew its screens.
 #[derive(Debug, Default, Clone, PartialEq)]
 pub struct Heading {
-    pub format: u64,
     /// How much the screens tell.
     pub detail: Detail,
-    /// The test's ERT name when it was recorded. Only format 2 has it.
-    pub test: String,
     pub environment: Environment,
-    /// As [`plain_prose`] gives it. Format 1 lacks it, as does a script with no description.
+    /// As [`plain_prose`] gives it. A recording that lacks it fits any `setup`.
     pub setup: Option<String>,
     /// As [`plain_prose`] gives it. A script with none belongs to the test that its path names.
     pub description: Option<String>,
@@ -26,9 +23,7 @@ pub struct Heading {
 impl Heading {
     pub fn new(test: &Test, environment: &Environment, detail: Detail) -> Self {
         Self {
-            format: FORMAT,
             detail,
-            test: String::new(),
             environment: environment.clone(),
             setup: Some(plain_prose(&test.group.setup)),
             description: Some(plain_prose(&test.description)),

@@ -1,12 +1,12 @@
 //! Tells which recording a test had before it was reworded.
 
-use super::file::{RecordingFile, is_script};
+use super::file::RecordingFile;
 use super::heading::{Heading, plain_prose};
-use super::store::script_path;
+use super::paths::script_path;
 use crate::spec::Test;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// A test and a recording that are less alike than this have nothing to do with each other.
 const LEAST_LIKENESS: f32 = 0.5;
@@ -24,6 +24,7 @@ const MOST_USES_COUNTED: usize = 200;
 pub struct Orphan {
     pub file: RecordingFile,
     pub heading: Heading,
+    script_path: PathBuf,
     words: Vec<String>,
     passed: bool,
     runs_lisp: bool,
@@ -38,6 +39,7 @@ impl Orphan {
             runs_lisp: recording.steps.iter().any(|step| step.action.runs_lisp()),
             passed: recording.passed,
             heading: recording.heading,
+            script_path: recording.origin?.script_path,
             file,
         })
     }
@@ -51,7 +53,7 @@ impl Orphan {
 
     /// A number passes to another test when one is put in above it, so it is no name.
     fn has_name_of(&self, test: &Test) -> bool {
-        test.has_own_name && (self.heading.test == test.name || self.file.path == script_path(test))
+        test.has_own_name && self.script_path == script_path(test)
     }
 
     /// From 0 to 1 for the words shared with the description of `test`, and more for what is the
@@ -93,22 +95,13 @@ pub fn ancestors(tests: &[&Test], orphans: &[Orphan]) -> HashMap<usize, Ancestor
         for term in terms(&orphan.words) {
             uses.entry(term).or_default().push(index);
         }
-        let path = &orphan.file.path;
-        by_name.insert(
-            if is_script(path) {
-                path
-            } else {
-                Path::new(&orphan.heading.test)
-            },
-            index,
-        );
+        by_name.insert(&orphan.script_path, index);
     }
     let mut pairs = Vec::new();
     for (index, test) in tests.iter().enumerate() {
         let words = words_of(&plain_prose(&test.description));
         let mut candidates = sharing_rare_terms(&words, &uses);
-        let names = [script_path(test), test.name.clone().into()];
-        candidates.extend(names.iter().filter_map(|name| by_name.get(name.as_path())));
+        candidates.extend(by_name.get(&script_path(test)));
         for orphan in candidates {
             let likeness = orphans[orphan].likeness(test, &words);
             if likeness >= LEAST_LIKENESS && orphans[orphan].suits(test) {
@@ -126,7 +119,7 @@ pub fn ancestors(tests: &[&Test], orphans: &[Orphan]) -> HashMap<usize, Ancestor
             .then((a.test, a.orphan).cmp(&(b.test, b.orphan)))
     });
     let mut chosen = choose(&pairs);
-    doubt_what_a_newcomer_claims(&mut chosen, &pairs);
+    mark_contested_ancestors_unsure(&mut chosen, &pairs);
     chosen
 }
 
@@ -195,7 +188,7 @@ fn choose(pairs: &[Pair]) -> HashMap<usize, Ancestor> {
 }
 
 /// Takes an orphan back from its test if a test that was given none is about as like it.
-fn doubt_what_a_newcomer_claims(chosen: &mut HashMap<usize, Ancestor>, pairs: &[Pair]) {
+fn mark_contested_ancestors_unsure(chosen: &mut HashMap<usize, Ancestor>, pairs: &[Pair]) {
     let is_choice = |pair: &&Pair| chosen.get(&pair.test) == Some(&Ancestor::Found(pair.orphan));
     let choices: HashMap<usize, &Pair> = pairs
         .iter()

@@ -106,7 +106,7 @@ impl<'t> LineReader<'t> {
         let detail = if self.fact("styles")? {
             Detail::Styles
         } else {
-            Detail::Wraps
+            Detail::Plain
         };
         Ok((environment, detail))
     }

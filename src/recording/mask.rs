@@ -40,7 +40,7 @@ impl Masks {
         let detail = if keeps_styles {
             Detail::Styles
         } else {
-            Detail::Wraps
+            Detail::Plain
         };
         Self { detail, ..self }
     }

@@ -10,7 +10,7 @@ mod lineage;
 mod lines;
 mod mask;
 mod old_formats;
-mod old_names;
+mod paths;
 mod replay;
 mod screens_file;
 mod script;
@@ -22,11 +22,12 @@ mod wait;
 pub use file::RecordingFile;
 pub use finder::{Finder, Whereabouts, unused};
 pub use mask::Masks;
+pub use paths::script_path;
 pub use replay::{Drift, KNOWN_HANG_TIME, Mismatch, Replay, Replayed};
 pub use script::{problems as script_problems, step_text};
 pub use size::SizeMeter;
 pub use steps::Recording;
-pub use store::{SaveError, save, script_path};
+pub use store::{SaveError, save};
 
 #[cfg(test)]
 mod tests;

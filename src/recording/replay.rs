@@ -321,8 +321,7 @@ impl<'r> Replay<'r> {
             .and_then(|screens| screens.awaited.as_ref())
         {
             let before = std::mem::replace(&mut self.recorded, self.masks.again(awaited));
-            // A script has its own waits, and the older formats have only their screens.
-            if self.strict || !self.recording.is_script() {
+            if self.strict {
                 self.await_change(&before, LONGEST_WAIT)?;
                 self.compare(&format!("the wait before {place}"))?;
             }

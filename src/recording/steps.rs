@@ -1,6 +1,6 @@
 //! A recording in memory: its steps, their screens, and where it was read.
 
-use super::heading::{FORMAT, Heading};
+use super::heading::Heading;
 use super::mask::Masks;
 use super::wait::ScriptWait;
 use crate::driver::Driver;
@@ -46,7 +46,9 @@ pub(super) struct RecordingOrigin {
     /// The file's name for messages.
     pub(super) name: String,
     pub(super) bytes: Arc<[u8]>,
-    /// Absent in formats 1 and 2.
+    /// Where a test that has kept its name would look for this recording's script.
+    pub(super) script_path: PathBuf,
+    /// Absent if the file is not written as a script.
     pub(super) script: Option<ScriptPlaces>,
 }
 
@@ -202,11 +204,6 @@ impl Recording {
             .holding_checks(test, 0)
             .filter(|check| known.insert(check.identity()));
         lost.map(|check| check.expectation.as_str()).collect()
-    }
-
-    /// Whether the recording has format 3, in which a maintainer can edit its steps.
-    pub fn is_script(&self) -> bool {
-        self.heading.format == FORMAT
     }
 
     /// This recording with the waits of `old`, as far as the two begin with the same actions. A

@@ -1,20 +1,16 @@
-//! Where a test's script belongs, and how it gets there without the loss of another.
+//! Saves a test's script without the loss of another.
 
-use super::file::{
-    MOST_SCREEN_BYTES, RecordingFile, SCREENS_EXTENSION, SCRIPT_EXTENSION, is_script,
-};
+use super::file::{MOST_SCREEN_BYTES, RecordingFile};
+use super::paths::{SCREENS_EXTENSION, SCRIPT_EXTENSION};
 use super::steps::Recording;
 use crate::atomic::{LockedFolder, WriteError, holds};
-use crate::spec::{MAX_FILE_BYTES, RECORDINGS_FOLDER, Test, slug};
+use crate::spec::MAX_FILE_BYTES;
 use crate::text::digest;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use thiserror::Error;
-
-/// The most bytes of a name in a path. File systems take 255, and a name gets some endings.
-const LONGEST_NAME: usize = 120;
 
 /// Two tests that have swapped their names each write where the other's script is.
 static MOVING: Mutex<()> = Mutex::new(());
@@ -28,33 +24,6 @@ pub enum SaveError {
     Write(#[from] WriteError),
     #[error("{} cannot be moved away: {}", .0.display(), .1)]
     Move(PathBuf, io::Error),
-}
-
-/// Where the script of `test` belongs, whether or not it exists.
-pub fn script_path(test: &Test) -> PathBuf {
-    let group = test
-        .folder()
-        .join(RECORDINGS_FOLDER)
-        .join(file_name(&slug(&test.group.name)));
-    group.join(format!(
-        "{}.{SCRIPT_EXTENSION}",
-        file_name(&test.script_name)
-    ))
-}
-
-/// `slug` if it is short enough for a file, or else its start and a hash.
-fn file_name(slug: &str) -> String {
-    if slug.len() <= LONGEST_NAME {
-        return slug.to_owned();
-    }
-    let start = slug
-        .char_indices()
-        .take_while(|(at, _)| *at < LONGEST_NAME - 20);
-    format!(
-        "{}-{}",
-        String::from_iter(start.map(|(_, c)| c)),
-        &digest(slug.as_bytes())[..12]
-    )
 }
 
 /// Writes `recording` to the script `path` and to its screens, in place of the `old` file. Returns
@@ -148,10 +117,8 @@ fn present_path(old: &RecordingFile) -> Result<PathBuf, WriteError> {
 /// Removes the recording in `file`, with its screens.
 fn remove(file: &Path) -> Result<(), SaveError> {
     fs::remove_file(file).map_err(|error| SaveError::Move(file.to_owned(), error))?;
-    if is_script(file) {
-        // There may be no screens, and the group's folder may hold other scripts.
-        let _ = fs::remove_file(file.with_extension(SCREENS_EXTENSION));
-        let _ = file.parent().map(fs::remove_dir);
-    }
+    // There may be no screens, and the folder may hold other scripts.
+    let _ = fs::remove_file(file.with_extension(SCREENS_EXTENSION));
+    let _ = file.parent().map(fs::remove_dir);
     Ok(())
 }

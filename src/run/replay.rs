@@ -16,14 +16,11 @@ pub fn run(job: &Job, file: &RecordingFile) -> TestResult {
     };
     let mut result = result_of(job, &recording, env.replay(&recording));
     if !result.is_expected() && result.mismatch().is_some() {
-        let remedy = match recording.is_script() {
-            true => "edit the step in its script, or record the test again",
-            false => "the test needs a new recording",
-        };
         let hint = env.settings.record_hint.filled(&env.test.name);
-        result
-            .notes
-            .push(format!("If the package is right, {remedy}.\n{hint}"));
+        result.notes.push(format!(
+            "If the package is right, edit the step in its script, or record the test again.\n\
+             {hint}"
+        ));
     }
     if let Some(lack) = what_update_would_add(&recording).filter(|_| result.is_expected()) {
         let hint = env.settings.update_hint.filled(&env.test.name);

@@ -42,9 +42,6 @@ fn of_conclusion(Conclusion { mut result, saving }: Conclusion, update: Update) 
     result
 }
 
-const ONLY_WITH_OLD_INPUT: &str = "Its old recording still replays, but not as a script, whose \
-    keys arrive as a user's do. That may be a bug of the package.";
-
 /// Saving is what this mode is for, so a green test whose recording is refused becomes an error.
 fn note_refusal(result: &mut TestResult, cause: &NotSaved) {
     match result.is_expected() {
@@ -62,16 +59,13 @@ fn update_from(job: &Job, file: &RecordingFile) -> TestResult {
     };
     let lenient = env.with(Overrides {
         accepts_drift: true,
-        converts_recordings: true,
+        measures_size: true,
         ..Overrides::default()
     });
     let replayed = lenient.replay(&old);
     let masks = replayed.masks.clone();
     let mut result = replay::result_of(job, &old, replayed);
     if let Some(held) = result.mismatch().map(|mismatch| mismatch.held) {
-        if !old.is_script() && env.replay(&old).outcome.is_expected(test.expected_failure) {
-            result.notes.push(ONLY_WITH_OLD_INPUT.to_owned());
-        }
         return mend(job, file, &old, held, result);
     }
     let Some(log) = result.log.as_ref().filter(|_| result.is_expected()) else {
@@ -125,9 +119,6 @@ fn renewal(
     has_drifted: bool,
 ) -> Option<Recording> {
     let test = &job.env.test;
-    if !old.is_script() {
-        return Some(Recording::new(test, log, !test.expected_failure, masks));
-    }
     if old.passed == test.expected_failure {
         // While the bug is known on some Emacs, one script has to serve both verdicts.
         return (!test.is_known_bug()).then(|| old.refreshed(test, log, masks));

@@ -196,13 +196,6 @@ impl Grid {
     }
 
     /// Whether any text has its background's colour.
-    pub(super) fn has_invisible_text(&self, plain: &Plain) -> bool {
-        self.rows
-            .iter()
-            .flatten()
-            .any(|cell| cell.is_invisible(plain))
-    }
-
     /// Puts blanks in place of the text that has its background's colour.
     pub(super) fn blank_invisible_text(&mut self, plain: &Plain) {
         for cell in self

@@ -23,9 +23,6 @@ pub struct Screen {
     pub(crate) tab_bar: Option<Bar>,
     pub(crate) tab_bar_text_in_face: String,
     pub(crate) plain: Plain,
-    /// A copy of this screen that keeps text drawn in its background's colour, if there is such
-    /// text. Recordings of format 1 hold that text.
-    pub(crate) with_invisible_text: Option<Box<Screen>>,
 }
 
 /// A row of the frame that belongs to no window.
@@ -88,19 +85,11 @@ impl Screen {
     /// Reads the windows of `layout` from `cells`, with stars in place of the API `keys`.
     pub fn of_cells(mut cells: Cells, layout: &Layout, keys: &[String], png: Option<Png>) -> Self {
         let shows_key = cells.hide(keys, layout);
-        let mut with_invisible_text = None;
-        if cells
-            .grids()
-            .any(|grid| grid.has_invisible_text(&layout.plain))
-        {
-            with_invisible_text = Some(Box::new(Self::read(&cells, layout)));
-            cells
-                .grids()
-                .for_each(|grid| grid.blank_invisible_text(&layout.plain));
+        for grid in cells.grids() {
+            grid.blank_invisible_text(&layout.plain);
         }
         Self {
             png: png.filter(|_| !shows_key),
-            with_invisible_text,
             ..Self::read(&cells, layout)
         }
     }
@@ -138,7 +127,6 @@ impl Screen {
             tab_bar,
             tab_bar_text_in_face: layout.tab_bar_text_in_face.clone(),
             plain: layout.plain,
-            with_invisible_text: None,
         }
     }
 }

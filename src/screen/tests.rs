@@ -208,11 +208,10 @@ fn transcript_text(screen: &Screen, detail: Detail) -> String {
 }
 
 #[test]
-fn text_in_its_backgrounds_colour_is_shown_only_to_format_1() {
+fn text_in_its_backgrounds_colour_is_not_shown() {
     let screen = screen("a\x1b[31;41mb\x1b[m\x1b[37mc\x1b[44md");
     assert_eq!(screen.snapshot.windows[0].lines, ["a  d"]);
-    assert!(transcript_text(&screen, Detail::Wraps).contains("| a  d"));
-    assert!(transcript_text(&screen, Detail::Text).contains("| abcd"));
+    assert!(transcript_text(&screen, Detail::Plain).contains("| a  d"));
 }
 
 #[test]
@@ -225,11 +224,8 @@ fn each_level_of_detail_adds_its_lines() {
             text.contains("style, bold: def"),
         )
     };
-    let levels = [Detail::Text, Detail::Wraps, Detail::Styles];
-    assert_eq!(
-        levels.map(tells),
-        [(false, false), (true, false), (true, true)]
-    );
+    let levels = [Detail::Plain, Detail::Styles];
+    assert_eq!(levels.map(tells), [(true, false), (true, true)]);
 }
 
 #[test]

@@ -16,13 +16,11 @@ use similar::DiffTag;
 #[derive(Debug, Default, Clone, PartialEq)]
 pub struct Transcript(pub Vec<Line>);
 
-/// How much a transcript tells. Each level adds to the one before.
+/// Whether a transcript tells the styles of its text.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
-    /// What a recording of format 1 holds. Text in its background's colour counts as shown.
-    Text,
     #[default]
-    Wraps,
+    Plain,
     Styles,
 }
 
@@ -37,7 +35,6 @@ impl Transcript {
     /// This transcript without the lines that belong to a level above `detail`.
     pub fn limited_to(mut self, detail: Detail) -> Self {
         self.0.retain(|line| match line.kind {
-            LineKind::Wrap { .. } => detail >= Detail::Wraps,
             LineKind::Style { .. } | LineKind::PlainStyle => detail >= Detail::Styles,
             _ => true,
         });
@@ -138,9 +135,6 @@ fn portable_mode_line(mode_line: &str) -> String {
 impl Screen {
     /// This screen as a recording with `detail` holds it, before masks.
     pub fn transcript(&self, detail: Detail) -> Transcript {
-        if let (Detail::Text, Some(screen)) = (detail, &self.with_invisible_text) {
-            return screen.transcript(detail);
-        }
         let mut lines = Vec::new();
         if let Some(words) = self.plain.describe_itself() {
             lines.push(Line::new(LineKind::PlainStyle, &words));

@@ -166,8 +166,8 @@ fn list_steps(log: &Log, view: &mut SessionView) {
     let earlier = steps[..last_action.unwrap_or(0)].last();
     let before = earlier
         .map_or(&log.start, |step| &step.screen)
-        .transcript(Detail::Wraps);
-    let changes = before.changes_to(&log.last_screen().transcript(Detail::Wraps));
+        .transcript(Detail::Plain);
+    let changes = before.changes_to(&log.last_screen().transcript(Detail::Plain));
     let text = |line: &Line| {
         let is_text = matches!(line.kind, LineKind::Body | LineKind::HeaderLine);
         Some(line.text.trim().to_owned()).filter(|text| is_text && !text.is_empty())

@@ -41,8 +41,8 @@ pub struct Overrides {
     pub listener: Option<Arc<dyn Listener>>,
     /// Has a replay put up with drift although the test has `strict-screens`.
     pub accepts_drift: bool,
-    /// Gives a recording of format 1 or 2 the input of a script, since it is to become one.
-    pub converts_recordings: bool,
+    /// Stops a replay at the step with which its screens could no longer be saved.
+    pub measures_size: bool,
 }
 
 /// Made once from a test and its settings. Every child that it opens starts out alike.
@@ -59,7 +59,7 @@ pub struct TestEnv {
     masks: Masks,
     turn: Option<Arc<Turn>>,
     refuses_drift: bool,
-    converts_recordings: bool,
+    measures_size: bool,
 }
 
 impl TestEnv {
@@ -88,7 +88,7 @@ impl TestEnv {
             masks: Masks::new(folders, test.masks()).with_styles(test.strict_screens()),
             turn: None,
             refuses_drift: test.strict_screens(),
-            converts_recordings: false,
+            measures_size: false,
             config,
             project,
             settings,
@@ -125,7 +125,7 @@ impl TestEnv {
         config.listener = overrides.listener.or(config.listener.take());
         env.turn = overrides.turn.or(env.turn);
         env.refuses_drift &= !overrides.accepts_drift;
-        env.converts_recordings |= overrides.converts_recordings;
+        env.measures_size |= overrides.measures_size;
         env
     }
 
@@ -179,10 +179,7 @@ impl TestEnv {
 
     /// Starts a fresh child, and sets it up.
     pub fn open(&self) -> Result<Driver, OpenError> {
-        self.open_from(&self.recipe)
-    }
-
-    fn open_from(&self, recipe: &ChildRecipe) -> Result<Driver, OpenError> {
+        let recipe = &self.recipe;
         if let Some(confinement) = &recipe.program.confinement {
             confine::check_copies(&self.test, confinement)?;
         }
@@ -203,12 +200,7 @@ impl TestEnv {
 
     /// Opens a child for `recording`, in which no step has been taken yet.
     pub fn begin_replay<'r>(&self, recording: &'r Recording) -> Result<Replay<'r>, OpenError> {
-        // The older formats knew no daemon, so a spec that has one is newer than its recording.
-        let keeps_old_input = !self.converts_recordings && !self.recipe.is_daemon;
-        let driver = self.open_from(&ChildRecipe {
-            has_old_input: keeps_old_input && !recording.is_script(),
-            ..self.recipe.clone()
-        })?;
+        let driver = self.open()?;
         let masks = self.masks_in(driver.log());
         let expects_failure = self.test.expected_failure;
         let mut replay = Replay::new(
@@ -218,7 +210,7 @@ impl TestEnv {
             expects_failure,
             self.refuses_drift,
         );
-        replay.size_meter = self.converts_recordings.then(SizeMeter::default);
+        replay.size_meter = self.measures_size.then(SizeMeter::default);
         Ok(replay)
     }
 

@@ -26,7 +26,6 @@ pub fn child(test: &Test, settings: &Settings, set_up: &SetUp) -> ChildRecipe {
         private_files: Vec::new(),
         display: test.display(),
         is_daemon: test.is_daemon(),
-        has_old_input: false,
         takes_pictures: false,
         start_time: settings.start_time,
         fixture_time: settings.fixture_time,

@@ -84,7 +84,6 @@ impl ScriptReader<'_, '_> {
         let description = prose("description").filter(|words| !words.is_empty());
         let mut recording = Recording {
             heading: Heading {
-                format: FORMAT,
                 setup: description
                     .as_ref()
                     .map(|_| prose("setup").unwrap_or_default()),

@@ -1,39 +1,24 @@
+use crate::recording::Recording;
 use crate::recording::lines::DamageCause;
-use crate::recording::old_formats::read;
-use crate::recording::old_names::identities;
-use crate::spec::tests::one_test;
+use crate::recording::old_formats::{self, Damage};
 use proptest::prelude::*;
 use screen::samples::seeded;
+use std::path::Path;
 
 const SAMPLE: &str = include_str!(
     "../../../test/formats/recording-2/recordings/the-word-calm-is-bold-291384758b7f190d-40x12.txt"
 );
 
+fn read(text: &str) -> Result<Recording, Damage> {
+    old_formats::read(Path::new(""), text).map(|(recording, _)| recording)
+}
+
 #[test]
-fn an_old_file_name_belongs_to_the_prose_and_the_set_up_and_not_to_the_tests_name() {
-    let identity = |keys: &str| {
-        identities(&one_test(&format!("description: Look.\n{keys}")))
-            .next()
-            .unwrap()
-    };
-    assert_eq!(identity(""), "look-68f124385dded1b6");
-    assert_eq!(
-        identity(""),
-        identity("name: other\ntags: [a]\ntimeout: 9\nmask: x\nstrict-screens: true")
-    );
-    for keys in [
-        "requires: [a]",
-        "autoloads: [a]",
-        "env: {A: b}",
-        "now: 2031-03-04",
-        "files: {a/: }",
-        "files: {a: b}",
-        "init: (a)",
-        "allow-eval: false",
-        "expected-failure: true",
-    ] {
-        assert_ne!(identity(""), identity(keys));
-    }
+fn a_screen_that_was_waited_for_becomes_a_wait_and_the_tests_name_a_path() {
+    let text = SAMPLE.replacen("step 1", "wait for\n     2 + | READY\nstep 1", 1);
+    let (recording, path) = old_formats::read(Path::new("recordings/old.txt"), &text).unwrap();
+    assert!(recording.script_text().contains("    wait_for: READY\n"));
+    assert_eq!(path, Path::new("recordings/sample/2.yaml"));
 }
 
 #[test]

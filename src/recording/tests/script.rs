@@ -1,5 +1,5 @@
 use super::recorded;
-use crate::recording::heading::{FORMAT, Heading, plain_prose};
+use crate::recording::heading::{Heading, plain_prose};
 use crate::recording::steps::{RecordedScreens, RecordedStep, RecordingOrigin, StepTranscripts};
 use crate::recording::wait::ScriptWait;
 use crate::recording::{Recording, script};
@@ -35,6 +35,7 @@ fn read(bytes: impl AsRef<[u8]>) -> Result<Recording, String> {
             format!("{}:{}: {message}", position.line, position.column)
         })?;
     recording.origin = Some(RecordingOrigin {
+        script_path: Default::default(),
         file: "a.yaml".into(),
         name: "a.yaml".into(),
         bytes: bytes.as_ref().into(),
@@ -305,7 +306,6 @@ fn recordings() -> impl Strategy<Value = Recording> {
         let words = Some(plain_prose(&prose));
         Recording {
             heading: Heading {
-                format: FORMAT,
                 setup: words.clone(),
                 description: words,
                 ..Heading::default()

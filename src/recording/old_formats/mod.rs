@@ -1,11 +1,18 @@
-//! Reads a recording of format 1 or 2, strictly. Such a file has its steps between its screens.
+//! Reads a recording of format 1 or 2, strictly, as a script with screens. Such a file has its
+//! steps between its screens.
+
+mod names;
+
+pub use names::{existing_path, has_old_name};
 
 use super::heading::{Heading, plain_prose};
 use super::lines::{DamageCause, LineReader, numbered_lines};
+use super::paths::script_path_in;
 use super::steps::{RecordedScreens, RecordedStep, Recording, StepTranscripts};
+use super::wait::ScriptWait;
 use crate::step::{Action, Status};
-use screen::Detail;
 use serde_json::{Map, Value};
+use std::path::{Path, PathBuf};
 
 const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
 
@@ -16,12 +23,20 @@ pub struct Damage {
     pub cause: DamageCause,
 }
 
-/// Reads the `text` of a recording of format 1 or 2.
-pub fn read(text: &str) -> Result<Recording, Damage> {
+/// Reads the `text` of the recording in `file`. Returns it with the path that a script of its test
+/// would have had then. Format 1 does not name its test, and keeps the path of `file`.
+pub fn read(file: &Path, text: &str) -> Result<(Recording, PathBuf), Damage> {
     let lines = numbered_lines(text);
     let format = check_outline(&lines)?;
     let mut reader = LineReader::new(&lines[1..]);
-    read_recording(&mut reader, format, description(text)).map_err(|cause| Damage {
+    let read = read_heading(&mut reader, format, text).and_then(|(heading, test_name)| {
+        let script_path = match Vec::from_iter(test_name.split('/'))[..] {
+            [_, group, test] => script_path_in(&file.with_file_name(""), group, test),
+            _ => file.to_owned(),
+        };
+        Ok((read_recording(&mut reader, heading)?, script_path))
+    });
+    read.map_err(|cause| Damage {
         line: reader.line,
         cause,
     })
@@ -69,21 +84,25 @@ fn check_outline(lines: &[(usize, &str)]) -> Result<u64, Damage> {
     Err(Damage { line, cause })
 }
 
-fn read_recording(
+/// The heading, and the ERT name of the test, which is empty in format 1.
+fn read_heading(
     reader: &mut LineReader,
     format: u64,
-    description: String,
-) -> Result<Recording, DamageCause> {
+    text: &str,
+) -> Result<(Heading, String), DamageCause> {
     let mut heading = Heading {
-        format,
-        detail: Detail::Text,
-        description: Some(description),
+        description: Some(description(text)),
         ..Heading::default()
     };
+    let mut test_name = String::new();
     if format == 2 {
-        (heading.test, heading.setup) = (reader.fact("test")?, Some(reader.fact("setup")?));
+        (test_name, heading.setup) = (reader.fact("test")?, Some(reader.fact("setup")?));
         (heading.environment, heading.detail) = reader.conditions()?;
     }
+    Ok((heading, test_name))
+}
+
+fn read_recording(reader: &mut LineReader, heading: Heading) -> Result<Recording, DamageCause> {
     reader.expect("start")?;
     let mut recording = Recording {
         heading,
@@ -102,9 +121,15 @@ fn read_recording(
             None => {}
         }
         let awaited = reader.screen_under("wait for")?;
-        recording
-            .steps
-            .push(read_step(reader, recording.steps.len() + 1)?);
+        let mut step = read_step(reader, recording.steps.len() + 1)?;
+        if let Some(awaited) = &awaited {
+            let previous = screens
+                .steps
+                .last()
+                .map_or(&screens.start, |last| &last.after);
+            step.wait = ScriptWait::between(previous, awaited);
+        }
+        recording.steps.push(step);
         let after = reader.screen()?;
         screens.steps.push(StepTranscripts { awaited, after });
     };

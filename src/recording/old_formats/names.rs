@@ -1,6 +1,6 @@
 //! The file names of formats 1 and 2, which hold a hash of the test's prose and set-up.
 
-use super::heading::without_trailing_space;
+use crate::recording::heading::without_trailing_space;
 use crate::spec::{RECORDINGS_FOLDER, Test};
 use crate::step::{DisplayKind, Fixture, Fixtures};
 use crate::text::digest;
@@ -13,9 +13,8 @@ use std::path::{Path, PathBuf};
 /// The places of `files` and `init` in what is hashed.
 const BLOCKS: [usize; 2] = [3, 4];
 
-/// A recording's file name, with its test's identity as the group.
 static NAME: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(r"(?-u)^([a-z0-9-]*[0-9a-f]{16})-\d+x\d+\.txt$").expect("the pattern is valid")
+    Regex::new(r"(?-u)^[a-z0-9-]*[0-9a-f]{16}-\d+x\d+\.txt$").expect("the pattern is valid")
 });
 
 /// The recording of format 1 or 2 that was made for `test` as it is, if there is one.
@@ -28,16 +27,16 @@ pub fn existing_path(test: &Test, usual_size: Size) -> Option<PathBuf> {
     files.find(|file| file.symlink_metadata().is_ok())
 }
 
-/// The identity in the name of `file`, if that is the name of a recording of format 1 or 2.
-pub fn identity_of(file: &Path) -> Option<String> {
-    Some(NAME.captures(file.file_name()?.to_str()?)?[1].to_owned())
+/// Whether `file` is named as a recording of format 1 or 2 is.
+pub fn has_old_name(file: &Path) -> bool {
+    NAME.is_match(&file.file_name().unwrap_or_default().to_string_lossy())
 }
 
 /// The identity under which `test` was recorded, and then others that stand for the same test.
 ///
 /// The others are for white space at the ends of its lines, which the first release hashed, and
 /// for a spec that has gained or lost its last newline, which may be that of a block of text.
-pub fn identities(test: &Test) -> impl Iterator<Item = String> {
+fn identities(test: &Test) -> impl Iterator<Item = String> {
     let usual = content(test, without_trailing_space);
     let others = std::iter::once_with(|| {
         let contents = [without_trailing_space, |text: &str| text.trim().to_owned()]
@@ -131,4 +130,37 @@ fn fingerprint(fixtures: &Fixtures) -> Value {
         .iter()
         .map(|(name, fixture)| (name, of(fixture)))
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::identities;
+    use crate::spec::tests::one_test;
+
+    #[test]
+    fn an_old_file_name_belongs_to_the_prose_and_the_set_up_and_not_to_the_tests_name() {
+        let identity = |keys: &str| {
+            identities(&one_test(&format!("description: Look.\n{keys}")))
+                .next()
+                .unwrap()
+        };
+        assert_eq!(identity(""), "look-68f124385dded1b6");
+        assert_eq!(
+            identity(""),
+            identity("name: other\ntags: [a]\ntimeout: 9\nmask: x\nstrict-screens: true")
+        );
+        for keys in [
+            "requires: [a]",
+            "autoloads: [a]",
+            "env: {A: b}",
+            "now: 2031-03-04",
+            "files: {a/: }",
+            "files: {a: b}",
+            "init: (a)",
+            "allow-eval: false",
+            "expected-failure: true",
+        ] {
+            assert_ne!(identity(""), identity(keys));
+        }
+    }
 }
