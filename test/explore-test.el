@@ -196,5 +196,22 @@ verdict: passed")
       (support-wait (lambda () (not (cl-some #'process-live-p runs))))))
   (support-expect (explore-test-replay) 0 "6 expected failures"))
 
+(support-deftest explore-keeps-the-waits-of-the-script-that-it-starts-from
+  (support-write "pk.el" ";; -*- lexical-binding: t -*-
+(defvar pk-ready nil)
+(defun pk-start () (interactive)
+  (make-process :name \"pk\" :command '(\"sleep\" \"0.3\") :noquery t
+                :sentinel (lambda (&rest _) (setq pk-ready t) (message \"Ready\"))))
+(defun pk-use () (interactive) (when pk-ready (car pk-ready)))
+(provide 'pk)")
+  (support-spec "requires: pk")
+  (support-write "llm-tests/recordings/a/do-as-the-script-says.yaml"
+                 "format: 3
+steps: [run-command: pk-start, {run-command: pk-use, wait_for: Ready}, {check: a, shows: x}]
+verdict: passed")
+  (support-expect (support-run :env '("LLM_TEST_SEED=1" "LLM_TEST_ACTIONS=160")
+                               :arguments '("-f" "llm-test-explore"))
+                  1 "pk.el:6: error" "Keys: M-x pk-start RET M-x pk-use RET"))
+
 (provide 'explore-test)
 ;;; explore-test.el ends here

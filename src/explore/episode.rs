@@ -1,19 +1,18 @@
 //! One child's life under the explorer: generated moves, or given actions that are tried again.
 
-use super::cause::{FindingKind, Mishap};
+use super::crashes::CrashOracle;
 use super::inventory::{Definition, Inventory, PackageLibrary};
+use super::mishap::Mishap;
 use super::moves::{Mover, Repertoire};
+use super::oracle::{JudgedChild, NextStep};
 use super::situation::{NewsBox, Offers, Situation, probe_call};
 use super::start::Start;
-use crate::child::open_unfollowed;
-use crate::driver::Driver;
-use crate::open_test::OpenTest;
-use crate::step::{Action, Log, Status, Stop};
+use crate::recording::{Recording, Runner, ScriptStep};
+use crate::step::{Action, Log, Stop};
 use crate::test_env::Overrides;
 use fastrand::Rng;
 use serde_json::json;
 use std::collections::{BTreeSet, HashSet};
-use std::io::Read;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -29,11 +28,11 @@ pub struct ExploredPackage {
     pub repertoire: Repertoire,
 }
 
-/// A mishap, and the actions from the start that have led to it.
+/// A mishap, and the steps from the start that have led to it.
 #[derive(Clone)]
 pub struct Sighting {
     pub start: Arc<Start>,
-    pub actions: Vec<Action>,
+    pub steps: Vec<ScriptStep>,
     pub mishap: Mishap,
     /// Whether the failing action had changed the buffer's text.
     pub has_changed_text: bool,
@@ -51,16 +50,16 @@ pub struct EpisodeResult {
     pub hanging_command: Option<String>,
 }
 
-/// What came of given actions in a fresh child.
+/// What came of given steps in a fresh child.
 pub struct Rerun {
-    /// Each mishap, with the number of actions that it took.
+    /// Each mishap, with the number of steps that it took.
     pub mishaps: Vec<(usize, Mishap)>,
     pub log: Log,
 }
 
 impl ExploredPackage {
     /// Opens a child of `start` that knows the package. With `news`, it tells its situations.
-    fn open(&self, start: &Start, news: Option<Arc<NewsBox>>) -> Result<OpenTest, Stop> {
+    fn open(&self, start: &Start, news: Option<Arc<NewsBox>>) -> Result<JudgedChild, Stop> {
         let commands = self
             .inventory
             .commands
@@ -80,7 +79,17 @@ impl ExploredPackage {
             listener: news.map(|news| news as _),
             ..Overrides::default()
         });
-        OpenTest::open(&env).map_err(|error| error.stop)
+        let driver = env.open().map_err(|error| error.stop)?;
+        let first_library = Definition {
+            name: libraries[0].name.clone(),
+            file: libraries[0].file.clone().unwrap_or_default(),
+        };
+        Ok(JudgedChild {
+            masks: env.masks_in(driver.log()),
+            oracle: Box::new(CrashOracle { first_library }),
+            is_spent: false,
+            driver,
+        })
     }
 
     /// Makes about `budget` moves from `start`, as the dice with `seed` say.
@@ -92,7 +101,6 @@ impl ExploredPackage {
         hanging: &HashSet<String>,
     ) -> Result<EpisodeResult, Stop> {
         let news = Arc::new(NewsBox::default());
-        let mut open = self.open(start, Some(news.clone()))?;
         let mut mover = Mover {
             dice: Rng::with_seed(seed),
             repertoire: &self.repertoire,
@@ -101,6 +109,7 @@ impl ExploredPackage {
         let mut episode = Episode {
             package: self,
             start,
+            child: self.open(start, Some(news.clone()))?,
             news,
             situation: Situation::default(),
             offers: Offers::default(),
@@ -108,109 +117,64 @@ impl ExploredPackage {
             command: None,
             result: EpisodeResult::default(),
         };
-        let mut goes_on = true;
-        open.driver.limit_busy_time(Some(SUSPECT_TIME));
-        for action in &start.script[..mover.dice.usize(..=start.script.len())] {
-            goes_on = goes_on && episode.take(&mut open.driver, Some(action))?;
-        }
-        episode.read_news();
+        episode.follow_script(mover.dice.usize(..=start.script.steps.len()))?;
         // A prompt inside a prompt is a state that no maintainer wants to hear of.
-        while goes_on && episode.result.actions < budget && episode.situation.depth < 2 {
+        while episode.goes_on(budget) && episode.situation.depth < 2 {
             let chosen = mover.choose(&episode.situation, &episode.offers);
-            let is_known = chosen
-                .command
-                .as_ref()
-                .is_some_and(|command| hanging.contains(command));
-            open.driver.limit_busy_time(Some(if is_known {
+            let has_hung = (chosen.command.as_ref()).is_some_and(|own| hanging.contains(own));
+            let busy_limit = if has_hung {
                 REPEATED_HANG_TIME
             } else {
                 SUSPECT_TIME
-            }));
+            };
+            episode.child.driver.limit_busy_time(Some(busy_limit));
             episode.result.commands.extend(chosen.command.clone());
             episode.command = chosen.command.or(episode.command);
-            for action in chosen.actions.iter().take(budget - episode.result.actions) {
-                episode.result.actions += usize::from(goes_on);
-                goes_on = goes_on && episode.take(&mut open.driver, Some(action))?;
+            for action in &chosen.actions {
+                if episode.goes_on(budget) {
+                    episode.result.actions += 1;
+                    episode.taken.push(ScriptStep::of(action.clone()));
+                    episode.take(NextStep::Generated(action))?;
+                }
             }
         }
-        if goes_on {
-            episode.take(&mut open.driver, None)?;
+        if !episode.child.is_spent {
+            episode.take(NextStep::LastLook)?;
         }
         Ok(episode.result)
     }
 
-    /// Takes `actions` in a fresh child of `start`, up to the first in which `wanted` comes again.
+    /// Takes `steps` in a fresh child of `start`, up to the first in which `wanted` comes again.
     pub fn rerun(
         &self,
         start: &Start,
-        actions: &[Action],
+        steps: &[ScriptStep],
         busy_limit: Duration,
         wanted: Option<&Mishap>,
     ) -> Result<Rerun, Stop> {
-        let mut open = self.open(start, None)?;
-        open.driver.limit_busy_time(Some(busy_limit));
-        let mut mishaps: Vec<(usize, Mishap)> = Vec::new();
-        for (index, action) in actions.iter().map(Some).chain([None]).enumerate() {
+        let mut child = self.open(start, None)?;
+        child.driver.limit_busy_time(Some(busy_limit));
+        let script = Recording::of_steps(steps);
+        let mut runner = Runner::new(&script, false, &child.masks);
+        let mut mishaps = Vec::new();
+        for step in steps.iter().map(Some).chain([None]) {
             // With a prompt's answer dropped, a later command would run where `M-x` cannot.
-            let is_prompting = open.driver.log().last_screen().snapshot.minibuffer.active;
-            if is_prompting && matches!(action, Some(Action::RunCommand { .. })) {
-                break;
-            }
-            let (seen, goes_on) = self.attempt(&mut open.driver, action)?;
-            mishaps.extend(
-                seen.into_iter()
-                    .map(|mishap| (actions.len().min(index + 1), mishap)),
-            );
-            if !goes_on
-                || wanted.is_some_and(|wanted| {
-                    mishaps.iter().any(|(_, seen)| seen.cause == wanted.cause)
-                })
-            {
+            let is_prompting = child.driver.log().last_screen().snapshot.minibuffer.active;
+            let seen = match step.map(|step| &step.action) {
+                Some(Action::RunCommand { .. }) if is_prompting => break,
+                Some(_) => child.take(NextStep::Scripted(&mut runner))?,
+                None => child.take(NextStep::LastLook)?,
+            };
+            let is_wanted = |own: &Mishap| wanted.is_some_and(|wanted| wanted.cause == own.cause);
+            let has_come = seen.iter().any(is_wanted);
+            mishaps.extend(seen.into_iter().map(|mishap| (runner.passed(), mishap)));
+            if child.is_spent || has_come {
                 break;
             }
         }
         Ok(Rerun {
             mishaps,
-            log: open.driver.close(),
-        })
-    }
-
-    /// Takes `action`, or else the last look. Returns the mishaps, and whether the child can go on.
-    fn attempt(
-        &self,
-        driver: &mut Driver,
-        action: Option<&Action>,
-    ) -> Result<(Vec<Mishap>, bool), Stop> {
-        let taken = match action {
-            Some(action) => driver.perform(action).map(Some),
-            None => driver.last_look(),
-        };
-        match taken {
-            Ok(None) => Ok((Vec::new(), true)),
-            Ok(Some(step)) => Ok((
-                Mishap::all_in(step),
-                !step.hung && step.status != Status::Fails,
-            )),
-            Err(Stop::DeadChild(how)) => {
-                Ok((vec![Mishap::of_exit(self.suspect(driver), &how)], false))
-            }
-            Err(Stop::NoAnswer(_)) => {
-                Ok((vec![Mishap::of_endless_hang(self.suspect(driver))], false))
-            }
-            Err(Stop::OutOfTime(_) | Stop::SetUp(_)) => Ok((Vec::new(), false)),
-            Err(stop) => Err(stop),
-        }
-    }
-
-    /// The function of the package that the lost child of `driver` was last known to run. If it has
-    /// run no command of the package, the first library stands in.
-    fn suspect(&self, driver: &Driver) -> Definition {
-        const LONGEST_NOTE: u64 = 8192;
-        let note = open_unfollowed(&driver.log().root.join("suspect")).ok();
-        let noted = note.and_then(|file| serde_json::from_reader(file.take(LONGEST_NOTE)).ok());
-        noted.unwrap_or_else(|| Definition {
-            name: self.libraries[0].name.clone(),
-            file: self.libraries[0].file.clone().unwrap_or_default(),
+            log: child.driver.close(),
         })
     }
 }
@@ -219,27 +183,44 @@ impl ExploredPackage {
 struct Episode<'e> {
     package: &'e ExploredPackage,
     start: &'e Arc<Start>,
+    child: JudgedChild,
     news: Arc<NewsBox>,
     situation: Situation,
     offers: Offers,
-    taken: Vec<Action>,
+    taken: Vec<ScriptStep>,
     /// The package's command that was run last.
     command: Option<String>,
     result: EpisodeResult,
 }
 
 impl Episode<'_> {
-    /// Takes `action`, or else the last look, and returns whether the episode can go on.
-    fn take(&mut self, driver: &mut Driver, action: Option<&Action>) -> Result<bool, Stop> {
+    fn goes_on(&self, budget: usize) -> bool {
+        !self.child.is_spent && self.result.actions < budget
+    }
+
+    /// Takes the first `count` steps of the start's script.
+    fn follow_script(&mut self, count: usize) -> Result<(), Stop> {
+        let script = &self.start.script;
+        let mut runner = Runner::new(script, false, &self.child.masks);
+        self.child.driver.limit_busy_time(Some(SUSPECT_TIME));
+        while runner.passed() < count && !self.child.is_spent {
+            self.taken.push(script.steps[runner.passed()].clone());
+            self.take(NextStep::Scripted(&mut runner))?;
+        }
+        self.read_news();
+        Ok(())
+    }
+
+    /// Takes the step `next`, and keeps the first sighting of each cause.
+    fn take(&mut self, next: NextStep) -> Result<(), Stop> {
         let before = self.situation.clone();
-        let (mishaps, goes_on) = self.package.attempt(driver, action)?;
-        self.taken.extend(action.cloned());
+        let mishaps = self.child.take(next)?;
         self.read_news();
         let now = &self.situation;
         let has_changed_text =
             now.is_text && now.buffer == before.buffer && now.changes != before.changes;
         for mishap in mishaps {
-            if mishap.cause.kind == FindingKind::Hang {
+            if mishap.is_hang() {
                 self.result.hanging_command = self.command.clone();
             }
             if !self
@@ -248,16 +229,15 @@ impl Episode<'_> {
                 .iter()
                 .any(|seen| seen.mishap.cause == mishap.cause)
             {
-                let (start, actions) = (self.start.clone(), self.taken.clone());
                 self.result.sightings.push(Sighting {
-                    start,
-                    actions,
+                    start: self.start.clone(),
+                    steps: self.taken.clone(),
                     mishap,
                     has_changed_text,
                 });
             }
         }
-        Ok(goes_on)
+        Ok(())
     }
 
     fn read_news(&mut self) {

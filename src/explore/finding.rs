@@ -1,15 +1,14 @@
 //! Makes a finding of a sighting: confirms it in a fresh child, and shrinks it.
 
-use super::cause::{Cause, FindingKind, Mishap};
 use super::episode::{ExploredPackage, Rerun, SUSPECT_TIME, Sighting};
-use super::inventory::{Definition, PackageKey};
+use super::mishap::{FindingKind, Mishap};
 use super::moves::notation;
 use super::shrink::shrink;
 use super::start::Start;
-use crate::recording::KNOWN_HANG_TIME;
+use crate::recording::{KNOWN_HANG_TIME, ScriptStep};
 use crate::report;
-use crate::step::{Action, Log, Stop};
-use crate::text::{cut, indent, printable, quoted};
+use crate::step::{Log, Stop};
+use crate::text::{indent, printable};
 use std::path::Path;
 
 /// The most children that are started to shrink the steps of one finding, and its start's text.
@@ -19,7 +18,7 @@ const MOST_TEXT_TRIES: usize = 16;
 /// A bug, with the fewest steps that show it.
 pub struct Finding {
     pub start: Start,
-    pub actions: Vec<Action>,
+    pub steps: Vec<ScriptStep>,
     pub mishap: Mishap,
     /// What the steps have led to. Absent if the run was stopped before they were tried again.
     pub log: Option<Log>,
@@ -38,7 +37,7 @@ impl Finding {
             // Only what stays busy for as long as a replay waits is a hang.
             let rerun = package.rerun(
                 &finding.start,
-                &finding.actions,
+                &finding.steps,
                 KNOWN_HANG_TIME,
                 Some(&finding.mishap),
             )?;
@@ -53,64 +52,11 @@ impl Finding {
     pub fn unconfirmed(sighting: &Sighting) -> Self {
         Self {
             start: Start::clone(&sighting.start),
-            actions: sighting.actions.clone(),
+            steps: sighting.steps.clone(),
             mishap: sighting.mishap.clone(),
             log: None,
             caveat: Some("The run was stopped before this was confirmed and shrunk."),
         }
-    }
-
-    /// The finding for `key`, which is bound to something that is no command.
-    pub fn of_undefined(
-        package: &ExploredPackage,
-        start: &Start,
-        key: &PackageKey,
-    ) -> Result<Self, Stop> {
-        let (map, binding) = (
-            &key.map,
-            if key.command.is_empty() {
-                "something"
-            } else {
-                &key.command
-            },
-        );
-        let library = map.file.file_stem().unwrap_or_default().to_string_lossy();
-        let code = format!(
-            "(unless (boundp '{0})\n  (load {1} nil t))\n\
-             (let ((binding (lookup-key {0} (kbd {2}))))\n  \
-             (unless (or (null binding) (numberp binding) (commandp binding))\n    \
-             (error \"%S is no command\" binding)))",
-            map.name,
-            quoted(&library),
-            quoted(&key.keys),
-        );
-        let actions = vec![Action::EvalElisp { code }];
-        Ok(Self {
-            log: Some(package.rerun(start, &actions, SUSPECT_TIME, None)?.log),
-            start: start.clone(),
-            mishap: Mishap {
-                cause: Cause {
-                    kind: FindingKind::Undefined,
-                    culprit: map.name.clone(),
-                    detail: key.keys.clone(),
-                },
-                message: format!(
-                    "{} in {} is bound to {binding}, which is no command",
-                    key.keys, map.name
-                ),
-                functions: vec![Definition {
-                    name: if key.command.is_empty() {
-                        &map.name
-                    } else {
-                        &key.command
-                    }
-                    .clone(),
-                    file: map.file.clone(),
-                }],
-            },
-            caveat: None,
-            actions,
-        })
     }
 
     /// Takes the steps and the log of `rerun` if the bug has come in it, and says whether it has.
@@ -119,36 +65,31 @@ impl Finding {
             .mishaps
             .into_iter()
             .find(|(_, mishap)| mishap.cause == self.mishap.cause);
-        let Some((count, mut mishap)) = same else {
+        let Some((count, mishap)) = same else {
             return false;
         };
-        if mishap.cause.kind == FindingKind::Hang {
-            // The loop is in the innermost function that every interruption has met.
-            mishap
-                .functions
-                .retain(|function| self.mishap.functions.contains(function));
-        }
-        self.actions.truncate(count);
-        (self.mishap, self.log, self.caveat) = (mishap, Some(rerun.log), None);
+        self.mishap.renew(mishap);
+        self.steps.truncate(count);
+        (self.log, self.caveat) = (Some(rerun.log), None);
         true
     }
 
-    /// Tries `actions` from `start`, and takes both if the bug comes with them.
+    /// Tries `steps` from `start`, and takes both if the bug comes with them.
     fn try_with(
         &mut self,
         package: &ExploredPackage,
         start: &Start,
-        actions: &[Action],
+        steps: &[ScriptStep],
     ) -> Result<bool, Stop> {
-        let rerun = match package.rerun(start, actions, SUSPECT_TIME / 2, Some(&self.mishap)) {
+        let rerun = match package.rerun(start, steps, SUSPECT_TIME / 2, Some(&self.mishap)) {
             Err(Stop::SetUp(_)) => return Ok(false),
             rerun => rerun?,
         };
-        let earlier = std::mem::replace(&mut self.actions, actions.to_vec());
+        let earlier = std::mem::replace(&mut self.steps, steps.to_vec());
         let has_come = self.adopt(rerun);
         match has_come {
             true => self.start = start.clone(),
-            false => self.actions = earlier,
+            false => self.steps = earlier,
         }
         Ok(has_come)
     }
@@ -156,9 +97,9 @@ impl Finding {
     fn shrink(&mut self, package: &ExploredPackage) -> Result<(), Stop> {
         let mut has_met_bound = self.shrink_steps(package)?;
         if let Some(text) = self.start.sample().map(str::to_owned) {
-            let (start, actions) = (self.start.clone(), self.actions.clone());
+            let (start, steps) = (self.start.clone(), self.steps.clone());
             let shows_bug = |lines: &[&str]| {
-                self.try_with(package, &start.with_sample(&lines.concat())?, &actions)
+                self.try_with(package, &start.with_sample(&lines.concat())?, &steps)
             };
             shrink(
                 text.split_inclusive('\n').collect(),
@@ -177,30 +118,17 @@ impl Finding {
 
     /// Returns whether the bound was met.
     fn shrink_steps(&mut self, package: &ExploredPackage) -> Result<bool, Stop> {
-        let (start, actions) = (self.start.clone(), self.actions.clone());
-        let shows_bug = |actions: &[Action]| match actions {
+        let (start, steps) = (self.start.clone(), self.steps.clone());
+        let shows_bug = |steps: &[ScriptStep]| match steps {
             [] => Ok(false),
-            _ => self.try_with(package, &start, actions),
+            _ => self.try_with(package, &start, steps),
         };
-        Ok(shrink(actions, MOST_STEP_TRIES, shows_bug)?.has_met_bound)
+        Ok(shrink(steps, MOST_STEP_TRIES, shows_bug)?.has_met_bound)
     }
 
-    /// The function at which to look for the bug.
-    pub fn culprit(&self) -> &Definition {
-        &self.mishap.functions[0]
-    }
-
-    /// What goes wrong, on one line.
-    pub fn summary(&self) -> String {
-        let message = cut(self.mishap.message.lines().next().unwrap_or_default(), 160);
-        match self.mishap.cause.kind {
-            FindingKind::Undefined => message,
-            _ => format!(
-                "{}, in {}",
-                message.trim_end_matches('.'),
-                self.culprit().name
-            ),
-        }
+    /// The steps as a person types them.
+    pub fn keys(&self) -> String {
+        notation(self.steps.iter().map(|step| &step.action))
     }
 
     /// The finding as it is printed. Only its first line starts in the first column.
@@ -208,7 +136,7 @@ impl Finding {
         let mut lines = Vec::new();
         if self.mishap.cause.kind != FindingKind::Undefined {
             lines.push(format!("Start: {}", self.start.describe()));
-            lines.push(format!("Keys: {}", notation(&self.actions)));
+            lines.push(format!("Keys: {}", self.keys()));
             lines.extend(self.backtrace(base));
         }
         lines.extend(
@@ -219,9 +147,9 @@ impl Finding {
         );
         let headline = format!(
             "{}: {}: {}",
-            self.culprit().location(base),
+            self.mishap.culprit().location(base),
             self.mishap.cause.kind,
-            self.summary()
+            self.mishap.summary()
         );
         printable(format!("{headline}\n{}", indent(&lines.join("\n"), "  ")).trim_end())
     }

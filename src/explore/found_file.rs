@@ -1,8 +1,6 @@
 //! Turns a finding into a test with its script, and adds that to `found.yaml`.
 
-use super::cause::FindingKind;
 use super::finding::Finding;
-use super::moves::notation;
 use super::start::{FOUND_FILE, FOUND_GROUP, Start};
 use crate::atomic::LockedFolder;
 use crate::recording::Recording;
@@ -27,7 +25,8 @@ pub struct FoundTest {
 impl FoundTest {
     /// Words `finding` as a test whose ERT name is none of `taken`, and adds its name to those.
     pub fn new(finding: &Finding, taken: &mut HashSet<String>) -> Option<Self> {
-        let (name, description) = words(finding);
+        let (name, description) = finding.mishap.test_words(&cut(&finding.keys(), 400));
+        let (name, description) = (printable(&cut(&name, 150)), printable(&description));
         let numbered = (2..).map(|number| format!("{name} {number}"));
         let mut names = std::iter::once(name.clone()).chain(numbered);
         let name =
@@ -87,37 +86,6 @@ impl FoundTest {
     }
 }
 
-/// The name and the description of the test for `finding`.
-fn words(finding: &Finding) -> (String, String) {
-    let (cause, culprit) = (&finding.mishap.cause, &finding.culprit().name);
-    let keys = cut(&notation(&finding.actions), 400);
-    let (name, description) = match cause.kind {
-        FindingKind::Hang => (
-            format!("{culprit} ends"),
-            format!("Type {keys}. Emacs does not hang in {culprit}."),
-        ),
-        FindingKind::Exit => (
-            format!("{culprit} keeps Emacs alive"),
-            format!("Type {keys}. Emacs keeps running."),
-        ),
-        FindingKind::Error => (
-            format!("{culprit} without {}", cause.detail),
-            format!(
-                "Type {keys}. It works, or gives a user-error; {culprit} does not signal {}.",
-                cause.detail
-            ),
-        ),
-        FindingKind::Undefined => (
-            format!("{} binds {} to a command", cause.culprit, cause.detail),
-            format!(
-                "In {}, the key {} is bound to a command or to nothing.",
-                cause.culprit, cause.detail
-            ),
-        ),
-    };
-    (printable(&cut(&name, 150)), printable(&description))
-}
-
 /// `log` with the check that `finding` makes fail. The child itself may no longer have taken it.
 fn with_failed_survival(mut log: Log, finding: &Finding) -> Option<Log> {
     let check = Check {
@@ -129,7 +97,7 @@ fn with_failed_survival(mut log: Log, finding: &Finding) -> Option<Log> {
     let mut survival = Step {
         attempt: Attempt::Action(Action::Check(check)),
         status: Status::Fails,
-        detail: finding.summary(),
+        detail: finding.mishap.summary(),
         ..last
     };
     // The check takes the last look itself, and so has what that has met.

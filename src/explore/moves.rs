@@ -338,7 +338,7 @@ fn answer(text: &str) -> Action {
 }
 
 /// `actions` as a person types them, in `kbd` notation.
-pub fn notation(actions: &[Action]) -> String {
+pub fn notation<'a>(actions: impl IntoIterator<Item = &'a Action>) -> String {
     let name_of = |character: char| match character {
         ' ' => " SPC ".to_owned(),
         '\n' => " RET ".to_owned(),
@@ -357,6 +357,6 @@ pub fn notation(actions: &[Action]) -> String {
         Action::SkipTime { seconds } => format!("(wait {seconds} s)"),
         other => format!("({})", other.title()),
     };
-    let words = Vec::from_iter(actions.iter().map(spelled)).join(" ");
+    let words = Vec::from_iter(actions.into_iter().map(spelled)).join(" ");
     Vec::from_iter(words.split_whitespace()).join(" ")
 }

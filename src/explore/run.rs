@@ -1,21 +1,22 @@
 //! Explores a package from its starts to its findings, and makes a text and a status of that.
 
-use super::cause::{Cause, FindingKind};
 use super::episode::{ExploredPackage, SUSPECT_TIME, Sighting};
 use super::failure::ExploreFailure;
 use super::finding::Finding;
 use super::found_file::FoundTest;
 use super::inventory::{self, Inventory, PackageLibrary};
+use super::mishap::Cause;
 use super::moves::Repertoire;
 use super::options::ExploreOptions;
 use super::search::{Search, SearchResult};
 use super::start::{FOUND_FILE, Start};
+use super::undefined_keys;
 use crate::recording::Finder;
 use crate::report::Reporter;
 use crate::results::{Comparison, StepSource, TestResult};
 use crate::run::Plan;
 use crate::spec::Test;
-use crate::step::{Action, Outcome, Stop};
+use crate::step::{Outcome, Stop};
 use crate::task::{TaskContext, TaskEnding};
 use crate::text::{pattern_problem, printable};
 use regex::Regex;
@@ -85,7 +86,8 @@ impl<'e> Exploration<'e> {
         for (test, settings) in tests.iter().zip(context.settings_of(tests)) {
             let start = Start::of_test(context, test.clone(), settings?, &finder);
             // A maintainer may have moved a finding's test to another spec.
-            let is_open_finding = start.script.last().is_some_and(Action::asks_survival)
+            let last_step = start.script.steps.last();
+            let is_open_finding = last_step.is_some_and(|step| step.action.asks_survival())
                 && (test.is_known_bug() || test.skip().is_some());
             if is_open_finding || test.file().ends_with(FOUND_FILE) {
                 saved.push(start);
@@ -218,8 +220,8 @@ impl<'e> Exploration<'e> {
     fn known_causes(&self) -> Result<Vec<Cause>, Stop> {
         let package = self.package.clone();
         let rerun = move |mut start: Start| {
-            start.script.pop();
-            match package.rerun(&start, &start.script, SUSPECT_TIME, None) {
+            start.script.steps.pop();
+            match package.rerun(&start, &start.script.steps, SUSPECT_TIME, None) {
                 Ok(rerun) => Ok(rerun.mishaps),
                 // A test that cannot be set up has no finding, and a replay tells of it.
                 Err(Stop::SetUp(_)) => Ok(Vec::new()),
@@ -239,20 +241,12 @@ impl<'e> Exploration<'e> {
     }
 
     fn tell_undefined_keys(&self, tally: &mut Tally) -> Result<(), Stop> {
-        let mut bindings = HashSet::new();
-        let undefined = self
-            .package
-            .inventory
-            .keys
-            .iter()
-            .filter(|key| !key.is_command);
-        for key in undefined.filter(|key| bindings.insert(&key.command)) {
-            let finding = Finding::of_undefined(&self.package, &self.starts[0], key)?;
-            match self
+        for finding in undefined_keys::findings(&self.package, &self.starts[0])? {
+            let mut first_steps = self
                 .saved
                 .iter()
-                .any(|saved| saved.script.starts_with(&finding.actions))
-            {
+                .filter_map(|saved| saved.script.steps.first());
+            match first_steps.any(|step| step.action == finding.steps[0].action) {
                 true => tally.known += 1,
                 false => self.tell(&finding, tally),
             }
@@ -262,9 +256,8 @@ impl<'e> Exploration<'e> {
 
     /// Shows a new `finding`, adds it to the report, and saves it if that is wanted.
     fn tell(&self, finding: &Finding, tally: &mut Tally) {
-        if finding.mishap.cause.kind == FindingKind::Hang
-            && !tally.loops.insert(finding.culprit().name.clone())
-        {
+        let culprit = finding.mishap.culprit();
+        if finding.mishap.is_hang() && !tally.loops.insert(culprit.name.clone()) {
             return;
         }
         tally.new += 1;
@@ -290,7 +283,7 @@ impl<'e> Exploration<'e> {
             let mut test = start.env.test;
             test.expected_failure = false;
             let summary = tally.reporter.add(TestResult {
-                blamed_place: Some(finding.culprit().place()),
+                blamed_place: Some(culprit.place()),
                 source: StepSource::Replayed(Comparison::default()),
                 log: Some(log),
                 ..TestResult::new(test, Outcome::Failed(text))

@@ -1,8 +1,8 @@
 //! Spends the budget of actions on episodes, and keeps the best sightings of each cause.
 
-use super::cause::Cause;
 use super::episode::{ExploredPackage, Sighting};
 use super::failure::ExploreFailure;
+use super::mishap::Cause;
 use super::start::Start;
 use crate::step::Stop;
 use crate::task::{TaskContext, time_left};
@@ -124,7 +124,7 @@ impl SearchResult {
             .entry(sighting.mishap.cause.clone())
             .or_default();
         same.push(sighting);
-        same.sort_by_key(|sighting| sighting.actions.len());
+        same.sort_by_key(|sighting| sighting.steps.len());
         same.truncate(MOST_SIGHTINGS);
     }
 }

@@ -6,7 +6,7 @@ use crate::project::Project;
 use crate::recording::{Finder, Recording};
 use crate::settings::Settings;
 use crate::spec::{SetUpData, Test, load_text};
-use crate::step::{Action, Stop};
+use crate::step::Stop;
 use crate::task::TaskContext;
 use crate::test_env::{Overrides, TestEnv};
 use crate::text::quoted;
@@ -34,8 +34,8 @@ pub struct Start {
     context: TaskContext,
     pub env: TestEnv,
     pub set_up: SetUpData,
-    /// The steps of the test's script. An episode may begin after any of them.
-    pub script: Vec<Action>,
+    /// The test's script. An episode may begin after any of its steps.
+    pub script: Recording,
     /// Whether the explorer has made this start up, and so may shorten its text.
     pub is_made_up: bool,
     /// The folders of libraries that are outside the load path.
@@ -52,10 +52,7 @@ impl Start {
     ) -> Self {
         let set_up = SetUpData::of(&test);
         let mut start = Self::new(context, test, settings, set_up, Vec::new());
-        let script = start.recording(finder).unwrap_or_default();
-        start.script = (1..)
-            .map_while(|number| script.action(number).cloned())
-            .collect();
+        start.script = start.recording(finder).unwrap_or_default();
         start
     }
 
@@ -104,14 +101,14 @@ impl Start {
             context: context.clone(),
             env,
             set_up,
-            script: Vec::new(),
+            script: Recording::default(),
             is_made_up: false,
             readable,
         }
     }
 
     /// The recording of the start's test, if it has one that can be read.
-    pub fn recording(&self, finder: &Finder) -> Option<Recording> {
+    fn recording(&self, finder: &Finder) -> Option<Recording> {
         let whereabouts = finder.find(&self.env.test, self.env.settings.size());
         self.env.read_recording(whereabouts.file()?).ok()
     }

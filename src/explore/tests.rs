@@ -1,6 +1,6 @@
-use super::cause::Mishap;
 use super::coverage::{CommandCall, PackageUses};
 use super::inventory::Inventory;
+use super::mishap::Mishap;
 use super::moves::{Move, Mover, Repertoire, notation};
 use super::shrink::shrink;
 use super::situation::{InputWanted, Offers, Situation};

@@ -2,7 +2,7 @@
 
 use super::heading::Heading;
 use super::mask::Masks;
-use super::steps::{RecordedScreens, RecordedStep, Recording, StepTranscripts};
+use super::steps::{RecordedScreens, Recording, ScriptStep, StepTranscripts};
 use super::wait::{LONGEST_WAIT, ScriptWait};
 use crate::driver::USUAL_CHECK_TIMEOUT;
 use crate::spec::Test;
@@ -21,7 +21,7 @@ impl Recording {
             let Some(action) = step.action().filter(|_| kept.binary_search(&index).is_ok()) else {
                 continue;
             };
-            let mut recorded = RecordedStep {
+            let mut recorded = ScriptStep {
                 wait: ScriptWait::between(
                     &masks.transcript(previous),
                     &masks.transcript(log.screen_before(index)),
@@ -79,7 +79,7 @@ impl Recording {
     }
 }
 
-impl RecordedStep {
+impl ScriptStep {
     /// Gives the check the time of the step's wait, which is then needless.
     fn leave_waiting_to_its_check(&mut self) {
         if let Action::Check(check) = &mut self.action

@@ -12,6 +12,7 @@ mod mask;
 mod old_formats;
 mod paths;
 mod replay;
+mod runner;
 mod screens_file;
 mod script;
 mod size;
@@ -24,9 +25,10 @@ pub use finder::{Finder, Whereabouts, unused};
 pub use mask::Masks;
 pub use paths::script_path;
 pub use replay::{Drift, KNOWN_HANG_TIME, Mismatch, Replay, Replayed};
+pub use runner::Runner;
 pub use script::{problems as script_problems, step_text};
 pub use size::SizeMeter;
-pub use steps::Recording;
+pub use steps::{Recording, ScriptStep};
 pub use store::{SaveError, save};
 
 #[cfg(test)]

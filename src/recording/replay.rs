@@ -1,14 +1,13 @@
-//! Repeats a recording's actions, takes its checks again, and compares the screens.
+//! Runs a recording to a verdict, and compares its screens with today's on the way.
 
 use super::arrival::{Arrival, await_arrival};
-use super::excuses::Excuses;
 use super::mask::Masks;
+use super::runner::{Runner, StepResult};
 use super::size::SizeMeter;
-use super::steps::{RecordedScreens, RecordedStep, Recording, StepTranscripts};
+use super::steps::{RecordedScreens, Recording, StepTranscripts};
 use super::wait::LONGEST_WAIT;
 use crate::driver::Driver;
-use crate::step::{LispError, Log, Outcome, Status, Step, Stop};
-use crate::text::cut;
+use crate::step::{Log, Outcome, Status, Stop};
 use screen::{Change, Screen, Transcript};
 use std::time::Duration;
 
@@ -83,7 +82,7 @@ pub struct Replay<'r> {
     screens: Option<&'r RecordedScreens>,
     expects_failure: bool,
     pub driver: Driver,
-    taken: usize,
+    runner: Runner<'r>,
     /// How many steps went as recorded.
     held: usize,
     /// Of the checks that were recorded as failing, the places of those that do and do not.
@@ -95,7 +94,6 @@ pub struct Replay<'r> {
     strict: bool,
     /// Present if today's screens are to be saved.
     pub size_meter: Option<SizeMeter>,
-    excuses: Excuses,
     recorded: Transcript,
     today: Transcript,
     /// How those two differed when they were last compared.
@@ -116,7 +114,7 @@ impl<'r> Replay<'r> {
         let masks = masks.limited_to(recording.heading.detail);
         Self {
             whole_masks,
-            excuses: Excuses::new(recording, &masks),
+            runner: Runner::new(recording, expects_failure, &masks),
             screens: recording
                 .screens
                 .as_ref()
@@ -124,7 +122,6 @@ impl<'r> Replay<'r> {
             expects_failure,
             recording,
             driver,
-            taken: 0,
             held: 0,
             still_failing: Vec::new(),
             mended: Vec::new(),
@@ -140,7 +137,7 @@ impl<'r> Replay<'r> {
 
     /// How many steps have been taken.
     pub fn taken(&self) -> usize {
-        self.taken
+        self.runner.passed()
     }
 
     /// The recorded screen after the last step that was taken, against today's.
@@ -167,7 +164,7 @@ impl<'r> Replay<'r> {
         if let Err(EarlyEnd::Stopped(stop)) = self.start() {
             return Err(stop);
         }
-        while self.taken < count.min(self.recording.steps.len()) {
+        while self.taken() < count.min(self.recording.steps.len()) {
             self.advance()?;
         }
         Ok(())
@@ -208,7 +205,7 @@ impl<'r> Replay<'r> {
 
     /// `reason` with the script's place for the last step that was taken, under its first line.
     fn placed(&self, reason: String) -> String {
-        let Some(location) = self.recording.location_of(self.taken) else {
+        let Some(location) = self.recording.location_of(self.taken()) else {
             return reason;
         };
         match reason.split_once('\n') {
@@ -219,11 +216,11 @@ impl<'r> Replay<'r> {
 
     fn run_to_end(&mut self) -> Result<Outcome, EarlyEnd> {
         self.start()?;
-        while self.taken < self.recording.steps.len() {
+        while !self.runner.is_at_end() {
             if let Some(outcome) = self.step()? {
                 return Ok(outcome);
             }
-            self.held = self.taken;
+            self.held = self.taken();
         }
         self.last_look()?;
         match (self.mended.first(), self.still_failing.first()) {
@@ -240,7 +237,13 @@ impl<'r> Replay<'r> {
     fn start(&mut self) -> Result<(), EarlyEnd> {
         let start_screen = self.driver.log().start.clone();
         let before = self.move_to(self.screens.map(|screens| &screens.start), &start_screen);
-        self.refuse_new_errors("the start", &self.driver.log().start_errors, None)?;
+        let errors = &self.driver.log().start_errors;
+        if let Some(reason) = self
+            .runner
+            .new_error("the start", errors, None, &self.masks)
+        {
+            return Err(EarlyEnd::Differs(reason));
+        }
         self.compare_after_step("the start", &before)
     }
 
@@ -251,60 +254,42 @@ impl<'r> Replay<'r> {
 
     /// Takes the next step. There is an outcome once every check that used to fail holds.
     fn step(&mut self) -> Result<Option<Outcome>, EarlyEnd> {
-        let (steps, index) = (&self.recording.steps, self.taken);
-        let Some(recorded) = steps.get(index) else {
+        if self.runner.is_at_end() {
             return Ok(None);
-        };
-        self.taken += 1;
-        let place = format!(
-            "step {}, {}",
-            index + 1,
-            cut(&recorded.action.short_title(), 200)
-        );
+        }
+        let index = self.taken();
+        let place = self.runner.step_name(index);
         let is_known_crash = self.recording.is_known_crash(index);
         self.driver
             .limit_busy_time(is_known_crash.then_some(KNOWN_HANG_TIME));
-        let step = match self.repeat(&place, recorded, index) {
+        let result = match self.take_step(&place, index) {
             Err(EarlyEnd::Stopped(Stop::DeadChild(how) | Stop::NoAnswer(how)))
                 if is_known_crash =>
             {
-                return Ok(Some(Outcome::Failed(
-                    self.placed(format!("Emacs did not survive {place}\n{how}")),
-                )));
+                let reason = format!("Emacs did not survive {place}\n{how}");
+                return Ok(Some(Outcome::Failed(self.placed(reason))));
             }
-            step => step?,
+            result => result?,
         };
-        if let Some(meter) = &mut self.size_meter
-            && let Err(stop) = meter.count(&step, &self.whole_masks)
+        if let (Some(meter), Some(step)) = (&mut self.size_meter, self.driver.log().steps.last())
+            && let Err(stop) = meter.count(step, &self.whole_masks)
         {
             return Err(Stop::Recording(self.placed(stop.to_string())).into());
         }
-        let before = self.move_to(
-            self.screens_of(index).map(|screens| &screens.after),
-            &step.screen,
-        );
-        // Where no failure is expected, the check that has shown a bug must hold like any other.
-        let expected = match recorded.status {
-            Status::Fails if !self.expects_failure => Status::Holds,
-            status => status,
-        };
-        match (expected, step.status) {
-            _ if step.hung && !is_known_crash => {
-                return Err(self.step_differs(&place, index, &step));
-            }
-            (Status::Fails, Status::Fails) => {
-                self.still_failing.push(format!("{place}: {}", step.detail))
-            }
-            (Status::Fails, Status::Holds) => self.mended.push(place.clone()),
-            (Status::Holds, Status::Fails) if self.expects_failure && self.recording.passed => {
-                let reason = format!("As expected, a check fails at {place}\n{}", step.detail);
-                return Err(EarlyEnd::ShowsKnownBug(reason));
-            }
-            (Status::Holds, Status::Holds) | (Status::Done, Status::Done) | (Status::Error, _) => {}
-            _ => return Err(self.step_differs(&place, index, &step)),
+        let recorded = self.screens_of(index).map(|screens| &screens.after);
+        let before = self.move_to(recorded, &self.driver.log().last_screen().clone());
+        match result {
+            StepResult::AsRecorded => {}
+            StepResult::StillFails(failure) => self.still_failing.push(failure),
+            StepResult::Mended(place) => self.mended.push(place),
+            StepResult::ShowsKnownBug(reason) => return Err(EarlyEnd::ShowsKnownBug(reason)),
+            StepResult::Differs(reason) => return Err(EarlyEnd::Differs(reason)),
         }
-        self.refuse_new_errors(&place, &step.errors, Some(index))?;
-        let failures = steps.iter().filter(|step| step.status == Status::Fails);
+        let failures = self
+            .recording
+            .steps
+            .iter()
+            .filter(|step| step.status == Status::Fails);
         if !self.mended.is_empty() && self.mended.len() == failures.count() {
             let reason = format!("The check that used to fail now holds: {place}");
             return Ok(Some(Outcome::Passed(reason)));
@@ -313,47 +298,18 @@ impl<'r> Replay<'r> {
         Ok(None)
     }
 
-    /// Waits for what had come by itself before the step with `index`, and performs its action.
-    fn repeat(&mut self, place: &str, step: &RecordedStep, index: usize) -> Result<Step, EarlyEnd> {
-        step.wait.sit_out(&mut self.driver, &self.whole_masks)?;
-        if let Some(awaited) = self
-            .screens_of(index)
-            .and_then(|screens| screens.awaited.as_ref())
-        {
+    /// Has the runner take the step with `index`. Under `strict-screens`, the screen that the step
+    /// met when it was recorded must come first.
+    fn take_step(&mut self, place: &str, index: usize) -> Result<StepResult, EarlyEnd> {
+        if let Some(awaited) = self.screens_of(index).and_then(|own| own.awaited.as_ref()) {
             let before = std::mem::replace(&mut self.recorded, self.masks.again(awaited));
             if self.strict {
                 self.await_change(&before, LONGEST_WAIT)?;
-                self.compare(&format!("the wait before {place}"))?;
+                self.compare(&format!("the wait before {place}"))
+                    .inspect_err(|_| self.runner.skip(1))?;
             }
         }
-        Ok(self.driver.perform(&step.action)?.clone())
-    }
-
-    /// Ends the replay at a step whose result is not the recorded one.
-    fn step_differs(&self, place: &str, index: usize, step: &Step) -> EarlyEnd {
-        let mut reason = format!("The replay differs at {place}\n{}", step.result());
-        for error in self
-            .excuses
-            .unexcused(&step.errors, Some(index), &self.masks)
-        {
-            reason += &format!("\nLisp error: {error}");
-        }
-        EarlyEnd::Differs(reason)
-    }
-
-    /// Fails on one of `errors` that the recording does not excuse at the step with `index`.
-    fn refuse_new_errors(
-        &self,
-        place: &str,
-        errors: &[LispError],
-        index: Option<usize>,
-    ) -> Result<(), EarlyEnd> {
-        match self.excuses.unexcused(errors, index, &self.masks).first() {
-            None => Ok(()),
-            Some(error) => Err(EarlyEnd::Differs(format!(
-                "A Lisp error that the recording lacks came at {place}\n{error}"
-            ))),
-        }
+        Ok(self.runner.take_next(&mut self.driver, &self.whole_masks)?)
     }
 
     fn last_look(&mut self) -> Result<(), EarlyEnd> {
@@ -361,10 +317,11 @@ impl<'r> Replay<'r> {
         let place = "the last look, in work that the steps left pending";
         if let Some(step) = self.driver.last_look()?.cloned() {
             self.today = self.masks.transcript(&step.screen);
-            if step.hung {
-                return Err(self.step_differs(place, last, &step));
-            }
-            self.refuse_new_errors(place, &step.errors, Some(last))?;
+            let problem = match step.hung {
+                true => Some(self.runner.difference(place, last, &step, &self.masks)),
+                false => (self.runner).new_error(place, &step.errors, Some(last), &self.masks),
+            };
+            problem.map_or(Ok(()), |reason| Err(EarlyEnd::Differs(reason)))?;
         }
         let Some(recorded) = self.screens.and_then(|screens| screens.last_look.as_ref()) else {
             return Ok(());
@@ -389,7 +346,7 @@ impl<'r> Replay<'r> {
         if self.today != self.recorded {
             // The screen may already be the one that the next step waits for.
             if self
-                .screens_of(self.taken)
+                .screens_of(self.taken())
                 .is_some_and(|next| next.awaited.is_some())
             {
                 return Ok(());
@@ -427,7 +384,7 @@ impl<'r> Replay<'r> {
         changes.retain(|change| !earlier.contains(&change.signed()));
         if !changes.is_empty() {
             self.drift.push(Drift {
-                step: self.taken,
+                step: self.taken(),
                 place: place.to_owned(),
                 changes,
             });

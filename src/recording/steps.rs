@@ -3,9 +3,8 @@
 use super::heading::Heading;
 use super::mask::Masks;
 use super::wait::ScriptWait;
-use crate::driver::Driver;
 use crate::spec::{Source, Test};
-use crate::step::{Action, Check, Log, Status, Step, Stop, WantedRows};
+use crate::step::{Action, Check, Log, Status, Step, WantedRows};
 use screen::{Detail, Transcript};
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -13,9 +12,9 @@ use std::sync::Arc;
 
 /// One step of a script.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct RecordedStep {
+pub struct ScriptStep {
     pub(super) wait: ScriptWait,
-    pub(super) action: Action,
+    pub action: Action,
     pub(super) status: Status,
     /// The messages of the Lisp errors that are expected with this step.
     pub(super) errors: Vec<String>,
@@ -74,7 +73,7 @@ pub struct Recording {
     pub heading: Heading,
     /// The messages of the Lisp errors that are expected in the set-up.
     pub(super) start_errors: Vec<String>,
-    pub(super) steps: Vec<RecordedStep>,
+    pub steps: Vec<ScriptStep>,
     /// Otherwise this is an expected failure.
     pub passed: bool,
     /// Absent if a script has none that fit its steps.
@@ -82,9 +81,9 @@ pub struct Recording {
     pub(super) origin: Option<RecordingOrigin>,
 }
 
-impl RecordedStep {
+impl ScriptStep {
     /// A step that is expected to go well: a check holds, and an action signals nothing.
-    pub(super) fn of(action: Action) -> Self {
+    pub fn of(action: Action) -> Self {
         let is_check = matches!(action, Action::Check(_));
         Self {
             wait: ScriptWait::default(),
@@ -111,6 +110,14 @@ impl RecordedStep {
 }
 
 impl Recording {
+    /// A script of `steps` alone, for a runner to take.
+    pub fn of_steps(steps: &[ScriptStep]) -> Self {
+        Self {
+            steps: steps.to_vec(),
+            ..Self::default()
+        }
+    }
+
     /// Each step on one line.
     pub fn titles(&self) -> Vec<String> {
         self.steps.iter().map(|step| step.action.title()).collect()
@@ -120,31 +127,12 @@ impl Recording {
         self.steps.len()
     }
 
-    /// The action of the step with `number`, counted from 1.
-    pub fn action(&self, number: usize) -> Option<&Action> {
-        Some(&self.steps.get(number.checked_sub(1)?)?.action)
-    }
-
     /// This recording with `action` in place of that of the step with `number`.
     pub fn with_action(&self, number: usize, action: Action) -> Self {
         let mut changed = self.clone();
         changed.steps[number - 1].action = action;
         changed.screens = None;
         changed
-    }
-
-    /// Takes the step with `number` in `driver`, after its wait. Returns whether its result is
-    /// the recorded one.
-    pub fn take_step(
-        &self,
-        number: usize,
-        driver: &mut Driver,
-        masks: &Masks,
-    ) -> Result<bool, Stop> {
-        let step = &self.steps[number - 1];
-        step.wait.sit_out(driver, masks)?;
-        let status = driver.perform(&step.action)?.status;
-        Ok(status == step.status || matches!(status, Status::Done | Status::Holds))
     }
 
     /// The file that the recording was read from.
@@ -171,7 +159,7 @@ impl Recording {
     /// check that fails, which waits for timers, and of an action with `result: error` before it.
     pub(super) fn is_known_crash(&self, index: usize) -> bool {
         let is_failed_survival =
-            |step: &RecordedStep| step.status == Status::Fails && step.action.asks_survival();
+            |step: &ScriptStep| step.status == Status::Fails && step.action.asks_survival();
         let (step, later) = (&self.steps[index], self.steps[index + 1..].iter());
         let mut checks = later.take_while(|step| !step.action.is_input());
         is_failed_survival(step) || (step.status == Status::Error && checks.any(is_failed_survival))
@@ -182,7 +170,7 @@ impl Recording {
         let expects_failure = test.expected_failure;
         let steps = self.steps.iter().skip(skipped);
         let holding = steps.filter(move |step| step.status == Status::Holds || !expects_failure);
-        holding.filter_map(RecordedStep::check)
+        holding.filter_map(ScriptStep::check)
     }
 
     /// The check that mending must prove again, after a replay in which only `held` steps held.
@@ -235,13 +223,13 @@ impl Recording {
 
     /// Whether a step has `pin: true`, and so does not say yet how its rows look.
     pub fn awaits_marks(&self) -> bool {
-        let mut rows = self.steps.iter().filter_map(RecordedStep::rows);
+        let mut rows = self.steps.iter().filter_map(ScriptStep::rows);
         rows.any(|rows| matches!(rows, WantedRows::ToPin(_)))
     }
 
     /// Whether a pin lacks all its marks, or those of backgrounds.
     pub fn lacks_marks(&self) -> bool {
-        let mut rows = self.steps.iter().filter_map(RecordedStep::rows);
+        let mut rows = self.steps.iter().filter_map(ScriptStep::rows);
         rows.any(WantedRows::lacks_marks)
     }
 

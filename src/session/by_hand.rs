@@ -3,35 +3,11 @@
 use super::link::{Motion, Order, UserLink};
 use super::view::{SessionView, StepLine};
 use crate::open_test::{Objection, OpenTest};
-use crate::recording::{Finder, Recording, RecordingFile};
+use crate::recording::{Finder, Recording, RecordingFile, Runner};
 use crate::step::{Action, Check, Evidence, Log, Stop, WantedRows};
 use crate::test_env::TestEnv;
 use crate::text::cut;
 use screen::{Change, Detail, Line, LineKind, MarkedRow};
-
-/// The steps of an old recording that are kept, to follow those that are recorded by hand.
-struct LaterSteps<'r> {
-    recording: &'r Recording,
-    /// How many of the recording's steps have been taken or dropped.
-    passed: usize,
-}
-
-impl LaterSteps<'_> {
-    /// Takes the next step in `open`. Returns whether there was one, and it went well.
-    fn take_next(&mut self, open: &mut OpenTest) -> Result<bool, Stop> {
-        if self.are_used_up() {
-            return Ok(false);
-        }
-        self.passed += 1;
-        let masks = open.env.masks_in(open.driver.log());
-        self.recording
-            .take_step(self.passed, &mut open.driver, &masks)
-    }
-
-    fn are_used_up(&self) -> bool {
-        self.passed >= self.recording.step_count()
-    }
-}
 
 /// Opens the test at its start, and follows orders until one says to begin again.
 pub fn run(env: &TestEnv, link: &mut UserLink) -> Result<(), Stop> {
@@ -53,16 +29,15 @@ pub fn take_over(
     let mut open = OpenTest::open_after(env, old, taken)?;
     open.replaced = replaced;
     open.note_steps_seen();
-    let mut later = LaterSteps {
-        recording: old,
-        passed: taken,
-    };
+    let masks = env.masks_in(open.driver.log());
+    let mut later = Runner::new(old, env.test.expected_failure, &masks);
+    later.skip(taken);
     link.view.note.clear();
     loop {
         list_steps(open.driver.log(), &mut link.view);
         link.view
             .steps
-            .extend(StepLine::of_recording(old, later.passed));
+            .extend(StepLine::of_recording(old, later.passed()));
         match link.next_order(&mut open.driver)? {
             // After a prefix key, a character is no text but the rest of that key.
             Order::Act(Action::TypeText { text })
@@ -85,15 +60,15 @@ pub fn take_over(
                 open.undo()?;
                 link.view.note.clear();
             }
-            Order::Move(Motion::Forward | Motion::Skip) if later.are_used_up() => {
+            Order::Move(Motion::Forward | Motion::Skip) if later.is_at_end() => {
                 link.say("There is no later step.")
             }
-            Order::Move(Motion::Forward) => drop(later.take_next(&mut open)?),
-            Order::Move(Motion::Skip) => later.passed += 1,
+            Order::Move(Motion::Forward) => drop(take_later_step(&mut later, &mut open)?),
+            Order::Move(Motion::Skip) => later.skip(1),
             Order::Move(Motion::Finish) => {
                 let mut went_well = true;
-                while went_well && !later.are_used_up() {
-                    went_well = later.take_next(&mut open)?;
+                while went_well && !later.is_at_end() {
+                    went_well = take_later_step(&mut later, &mut open)?;
                 }
                 if went_well {
                     link.say("Replaying before the recording is saved...");
@@ -106,6 +81,13 @@ pub fn take_over(
             Order::Move(Motion::Again) => return Ok(()),
         }
     }
+}
+
+/// Takes the next of the old recording's `later` steps, and returns whether it still fits.
+fn take_later_step(later: &mut Runner, open: &mut OpenTest) -> Result<bool, Stop> {
+    let masks = open.env.masks_in(open.driver.log());
+    let result = later.take_next(&mut open.driver, &masks)?;
+    Ok(result.problem().is_none())
 }
 
 /// A check that pins `rows`, unless they are all empty.

@@ -54,9 +54,9 @@ impl SessionView {
 impl StepLine {
     /// The lines for the steps of `recording` after its first `skipped`.
     pub(super) fn of_recording(recording: &Recording, skipped: usize) -> Vec<Self> {
-        let actions = (skipped + 1..).map_while(|number| recording.action(number));
-        actions
-            .map(|action| Self::new(&action.short_title()))
+        let later = recording.steps.iter().skip(skipped);
+        later
+            .map(|step| Self::new(&step.action.short_title()))
             .collect()
     }
 

@@ -8,7 +8,7 @@ pub use names::{existing_path, has_old_name};
 use super::heading::{Heading, plain_prose};
 use super::lines::{DamageCause, LineReader, numbered_lines};
 use super::paths::script_path_in;
-use super::steps::{RecordedScreens, RecordedStep, Recording, StepTranscripts};
+use super::steps::{RecordedScreens, Recording, ScriptStep, StepTranscripts};
 use super::wait::ScriptWait;
 use crate::step::{Action, Status};
 use serde_json::{Map, Value};
@@ -142,7 +142,7 @@ fn read_recording(reader: &mut LineReader, heading: Heading) -> Result<Recording
     Ok(recording)
 }
 
-fn read_step(reader: &mut LineReader, number: usize) -> Result<RecordedStep, DamageCause> {
+fn read_step(reader: &mut LineReader, number: usize) -> Result<ScriptStep, DamageCause> {
     let tool = reader.expect(&format!("step {number}: "))?;
     let mut arguments = Map::new();
     while let Some((name, json)) = reader.take(argument) {
@@ -172,10 +172,10 @@ fn read_step(reader: &mut LineReader, number: usize) -> Result<RecordedStep, Dam
     if matches!(action, Action::Check(_)) != matches!(status, Status::Holds | Status::Fails) {
         return Err(DamageCause::MisplacedResult);
     }
-    Ok(RecordedStep {
+    Ok(ScriptStep {
         status,
         errors: read_errors(reader)?,
-        ..RecordedStep::of(action)
+        ..ScriptStep::of(action)
     })
 }
 

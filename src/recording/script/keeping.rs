@@ -1,7 +1,7 @@
 //! Writes a changed script so that the maintainer's comments and layout stay.
 
 use super::reader::read;
-use crate::recording::steps::{RecordedStep, Recording, ScriptPlaces};
+use crate::recording::steps::{Recording, ScriptPlaces, ScriptStep};
 use crate::spec::all_comments;
 use similar::DiffTag;
 use std::ops::Range;
@@ -77,7 +77,7 @@ impl ScriptParts {
     }
 
     /// The text of a `new` step, indented as the others are.
-    fn indented(&self, new: &RecordedStep) -> String {
+    fn indented(&self, new: &ScriptStep) -> String {
         let line_of = |line: &str| match line.strip_prefix("  ") {
             Some(rest) => format!("{}{rest}", self.indentation),
             None => line.to_owned(),
@@ -128,7 +128,7 @@ impl Recording {
             false => parts.heading.remains("") + &self.heading_text(),
         };
         let [old_steps, new_steps] =
-            [old, self].map(|script| Vec::from_iter(script.steps.iter().map(RecordedStep::text)));
+            [old, self].map(|script| Vec::from_iter(script.steps.iter().map(ScriptStep::text)));
         for operation in screen::edits(&old_steps, &new_steps) {
             let (tag, removed, added) = operation.as_tag_tuple();
             let mut replaced = parts.steps[removed].iter();

@@ -1,7 +1,7 @@
 //! Reads a script as a spec is read: however it was saved, and with a place for each mistake.
 
 use crate::recording::heading::{FORMAT, Heading, plain_prose};
-use crate::recording::steps::{RecordedStep, Recording, ScriptPlaces};
+use crate::recording::steps::{Recording, ScriptPlaces, ScriptStep};
 use crate::recording::wait::{LONGEST_WAIT, ScriptWait};
 use crate::spec::{
     Entries, Node, NodeKind, Position, Problem, STEP_TEXT, Source, SpecReader, decode,
@@ -155,7 +155,7 @@ impl ScriptReader<'_, '_> {
     }
 
     /// Reads a step from a mapping, or from the name of a tool alone.
-    fn step(&mut self, node: &Node) -> Option<RecordedStep> {
+    fn step(&mut self, node: &Node) -> Option<ScriptStep> {
         let (name, main, others) = match &node.kind {
             NodeKind::Map(pairs) if !pairs.is_empty() => {
                 (&pairs[0].0, Some(&pairs[0].1), &pairs[1..])
@@ -194,7 +194,7 @@ impl ScriptReader<'_, '_> {
             return None;
         }
         let mut step = match tool.read_step(arguments, LONGEST_WAIT.as_secs_f64()) {
-            Ok(action) => RecordedStep::of(action),
+            Ok(action) => ScriptStep::of(action),
             Err(problem) => return self.0.error(node.place, problem.to_string()),
         };
         step.errors = self.texts_of("lisp_errors", &entries);

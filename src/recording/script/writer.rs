@@ -2,7 +2,7 @@
 
 use super::scalar::{in_quotes, on_one_line, value};
 use crate::recording::heading::FORMAT;
-use crate::recording::steps::{RecordedStep, Recording};
+use crate::recording::steps::{Recording, ScriptStep};
 use crate::step::{Action, Status};
 use crate::tools::step_tools;
 use serde_json::Value;
@@ -12,7 +12,7 @@ const KEY_INDENTATION: &str = "    ";
 
 /// The lines that `action` takes in a script.
 pub fn step_text(action: &Action) -> String {
-    RecordedStep::of(action.clone()).text()
+    ScriptStep::of(action.clone()).text()
 }
 
 impl Recording {
@@ -40,12 +40,12 @@ impl Recording {
 
     /// The whole script.
     pub fn script_text(&self) -> String {
-        let steps: String = self.steps.iter().map(RecordedStep::text).collect();
+        let steps: String = self.steps.iter().map(ScriptStep::text).collect();
         self.heading_text() + &steps + &self.verdict_text()
     }
 }
 
-impl RecordedStep {
+impl ScriptStep {
     pub(super) fn text(&self) -> String {
         let (name, mut arguments) = self.action.parts();
         let tool = step_tools().into_iter().find(|tool| tool.name == name);

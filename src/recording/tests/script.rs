@@ -1,6 +1,6 @@
 use super::recorded;
 use crate::recording::heading::{Heading, plain_prose};
-use crate::recording::steps::{RecordedScreens, RecordedStep, RecordingOrigin, StepTranscripts};
+use crate::recording::steps::{RecordedScreens, RecordingOrigin, ScriptStep, StepTranscripts};
 use crate::recording::wait::ScriptWait;
 use crate::recording::{Recording, script};
 use crate::step::tests::{action, shows, typed};
@@ -193,7 +193,7 @@ fn a_changed_script_keeps_the_comments_and_the_layout_of_what_stays() {
     .unwrap();
     let mut new = old.with_action(2, shows("two", "b"));
     new.heading.description = Some("New.".into());
-    new.steps.push(RecordedStep::of(typed("c")));
+    new.steps.push(ScriptStep::of(typed("c")));
     assert_eq!(
         String::from_utf8(new.script_bytes(Some(&old))).unwrap(),
         "# Mine.\nformat: 3\ndescription: New.\nsteps:\n- type-text: 'a'  # Why.\n\n# The proof.\n\
@@ -255,7 +255,7 @@ fn texts() -> impl Strategy<Value = String> {
      |x\nverdict: passed|x\n  - send-keys: y|=======|null|~|1e3|0x1f|true|- x|---|<<"
 }
 
-fn steps() -> impl Strategy<Value = RecordedStep> {
+fn steps() -> impl Strategy<Value = ScriptStep> {
     let list = || prop::collection::vec(texts(), 0..3);
     let check = |arguments| action("check", arguments).unwrap();
     let actions = prop_oneof![
@@ -274,10 +274,10 @@ fn steps() -> impl Strategy<Value = RecordedStep> {
     ];
     (actions, any::<bool>(), list(), list(), list()).prop_map(
         |(action, is_error, errors, shown, gone)| {
-            let mut step = RecordedStep {
+            let mut step = ScriptStep {
                 errors,
                 wait: ScriptWait { shown, gone },
-                ..RecordedStep::of(action)
+                ..ScriptStep::of(action)
             };
             if is_error && step.status == Status::Done {
                 step.status = Status::Error;
@@ -298,9 +298,9 @@ fn recordings() -> impl Strategy<Value = Recording> {
     (transcript(), taken, any::<bool>(), texts()).prop_map(|(start, taken, passed, prose)| {
         let (mut steps, mut screens): (Vec<_>, Vec<_>) = taken.into_iter().unzip();
         let status = if passed { Status::Holds } else { Status::Fails };
-        steps.push(RecordedStep {
+        steps.push(ScriptStep {
             status,
-            ..RecordedStep::of(shows("last", "x"))
+            ..ScriptStep::of(shows("last", "x"))
         });
         screens.push(StepTranscripts::default());
         let words = Some(plain_prose(&prose));

@@ -1,8 +1,11 @@
-//! Tells the package's bugs from slips of the user's, and gives each bug one cause.
+//! The oracle for errors, hangs and exits. It tells the package's bugs from slips of the user's.
 
 use super::inventory::Definition;
-use crate::step::{BacktraceFrame, LispError, Origin, Step};
-use std::fmt;
+use super::mishap::{Cause, FindingKind, Mishap};
+use super::oracle::Oracle;
+use crate::child::open_unfollowed;
+use crate::step::{BacktraceFrame, LispError, Log, Origin, Step, Stop};
+use std::io::Read;
 
 /// The errors that no user can be blamed for.
 const PROGRAMMING_ERRORS: &[&str] = &[
@@ -48,66 +51,38 @@ const HANDOVERS: &[&str] = &[
     "timer-event-handler",
 ];
 
-/// The kinds of findings, the worst first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum FindingKind {
-    Hang,
-    Exit,
-    Error,
-    Undefined,
+/// Finds the errors, the hangs and the exits that are the package's fault.
+pub struct CrashOracle {
+    /// What is blamed for the loss of a child that has run no command of the package.
+    pub first_library: Definition,
 }
 
-impl fmt::Display for FindingKind {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Hang => "hang",
-            Self::Exit => "exit",
-            Self::Error => "error",
-            Self::Undefined => "undefined",
-        })
+impl Oracle for CrashOracle {
+    fn judge_step(&mut self, step: &Step) -> Vec<Mishap> {
+        let hang = step.busy_calls().and_then(Mishap::of_hang);
+        let errors = step.errors.iter().filter_map(Mishap::of_error);
+        hang.into_iter().chain(errors).collect()
+    }
+
+    fn judge_loss(&mut self, stop: &Stop, log: &Log) -> Option<Mishap> {
+        let (kind, message) = match stop {
+            Stop::DeadChild(how) => (FindingKind::Exit, how.lines().next().unwrap_or_default()),
+            Stop::NoAnswer(_) => (FindingKind::Hang, "Emacs hangs, and cannot be interrupted"),
+            _ => return None,
+        };
+        let suspect = last_known_function(log).unwrap_or_else(|| self.first_library.clone());
+        Some(Mishap::new(kind, "", message, vec![suspect], 0))
     }
 }
 
-/// What makes two findings one.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Cause {
-    pub kind: FindingKind,
-    /// The package's function that is to blame, or the keymap of an undefined key.
-    pub culprit: String,
-    /// The error's symbol, or the undefined key.
-    pub detail: String,
-}
-
-/// One occurrence of a bug.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Mishap {
-    pub cause: Cause,
-    pub message: String,
-    /// The package's functions in the backtrace, the innermost first.
-    pub functions: Vec<Definition>,
+/// The function of the package that the lost child of `log` was last known to run.
+fn last_known_function(log: &Log) -> Option<Definition> {
+    const LONGEST_NOTE: u64 = 8192;
+    let note = open_unfollowed(&log.root.join("suspect")).ok()?;
+    serde_json::from_reader(note.take(LONGEST_NOTE)).ok()
 }
 
 impl Mishap {
-    /// The bugs of the package that `step` shows.
-    pub fn all_in(step: &Step) -> Vec<Self> {
-        let hang = step.busy_calls().and_then(Self::of_hang);
-        hang.into_iter()
-            .chain(step.errors.iter().filter_map(Self::of_error))
-            .collect()
-    }
-
-    /// Emacs has ended, as `how` says, in or after the package's `function`.
-    pub fn of_exit(function: Definition, how: &str) -> Self {
-        let first_line = how.lines().next().unwrap_or_default();
-        Self::new(FindingKind::Exit, "", first_line, vec![function], 0)
-    }
-
-    /// Emacs no longer answers, in or after the package's `function`.
-    pub fn of_endless_hang(function: Definition) -> Self {
-        let message = "Emacs hangs, and cannot be interrupted";
-        Self::new(FindingKind::Hang, "", message, vec![function], 0)
-    }
-
     /// A loop is interrupted at another depth each time, so its cause is the outermost function.
     fn of_hang(calls: &[BacktraceFrame]) -> Option<Self> {
         let functions = package_functions(calls);
