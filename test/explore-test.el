@@ -213,5 +213,22 @@ verdict: passed")
                                :arguments '("-f" "llm-test-explore"))
                   1 "pk.el:6: error" "Keys: M-x pk-start RET M-x pk-use RET"))
 
+(support-deftest explore-reads-definitions-and-cookies-however-they-are-laid-out
+  (support-write "pk.el" ";; -*- lexical-binding: t -*-
+(defconst pk-example \"
+(defun pk-boom ())\")
+(define-minor-mode pk-a-mode \"Extra.\" :keymap '(([f5] . pk-boom)))
+;;;###autoload
+(define-minor-mode
+  pk-main-mode \"Main.\" :keymap '(([f5] . pk-boom)))
+(when t
+  (defun
+    pk-boom () (interactive) (car (or pk-a-mode pk-main-mode))))
+(provide 'pk)")
+  (delete-directory "llm-tests" t)
+  (support-expect (support-run :env '("LLM_TEST_SEED=1" "LLM_TEST_ACTIONS=100")
+                               :arguments '("-f" "llm-test-explore"))
+                  1 "pk.el:9: error" "(pk-main-mode 1)"))
+
 (provide 'explore-test)
 ;;; explore-test.el ends here

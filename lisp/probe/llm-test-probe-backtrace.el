@@ -12,6 +12,7 @@
 (require 'llm-test-probe-print "probe/llm-test-probe-print")
 
 (autoload 'llm-test-probe--function-around "probe/llm-test-probe-lambdas")
+(autoload 'llm-test-probe--line-of "probe/llm-test-probe-source")
 
 (defconst llm-test-probe--built-in-folder (file-name-directory (symbol-file 'when))
   "The folder of Emacs's own Lisp.")
@@ -49,6 +50,7 @@ CALLER is the function that has made the call, if any."
           ;; The module cuts them shorter, once it has hidden any key.
           :arguments (if arguments (llm-test-probe--print arguments 400) "()")
           :file file
+          :line (and file (llm-test-probe--line-of named file))
           :in-package (funcall llm-test-probe--package-file-function file))))
 
 (defun llm-test-probe--calls (frames)

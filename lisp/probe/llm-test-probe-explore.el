@@ -166,7 +166,8 @@ An Emacs that has ended, or that cannot be interrupted, sends no report."
                        (locate-library (cadr (symbol-function function)))
                      (cdr (assq function (car (llm-test-probe--definitions))))))))
     (when (llm-test-probe--package-file-p file)
-      (llm-test-probe--write (llm-test-probe--json (list :name (symbol-name function) :file file))
+      (llm-test-probe--write (llm-test-probe--json
+                              (llm-test-probe--describe-definition (cons function file)))
                              (expand-file-name "suspect" llm-test-probe--folder)))))
 
 (defun llm-test-probe--note-who-exits ()

@@ -10,6 +10,7 @@
 ;;; Code:
 
 (require 'llm-test-probe-backtrace "probe/llm-test-probe-backtrace")
+(require 'llm-test-probe-source "probe/llm-test-probe-source")
 
 (defvar llm-test-probe--news-function)
 
@@ -146,7 +147,13 @@ the keys of the alist SKIPPED are left out.  PREFIX leads to MAP."
 
 (defun llm-test-probe--describe-definition (definition)
   "Return the module's plist for DEFINITION, a cons of a symbol and its file."
-  (list :name (symbol-name (car definition)) :file (cdr definition)))
+  (list :name (symbol-name (car definition)) :file (cdr definition)
+        :line (llm-test-probe--line-of (car definition) (cdr definition))))
+
+(defun llm-test-probe--list-entry-points ()
+  "Return a vector of the names that have an autoload cookie in the package."
+  (let ((files (delete-dups (mapcar #'cdr (car (llm-test-probe--definitions))))))
+    (vconcat (mapcar #'symbol-name (mapcan #'llm-test-probe--autoloaded-in files)))))
 
 (defun llm-test-probe--list-commands ()
   "Return a vector of the module's plists for the package's public commands."
@@ -200,6 +207,7 @@ A mode may load that library only when it is turned on."
          (probe-inventory (list :failures (vconcat failures)
                                 :features (vconcat (mapcar #'symbol-name features))
                                 :commands (llm-test-probe--list-commands)
+                                :entry-points (llm-test-probe--list-entry-points)
                                 :keys (llm-test-probe--list-keys)
                                 :options (vconcat (mapcar #'llm-test-probe--describe-definition
                                                           (llm-test-probe--options))))))
@@ -226,6 +234,18 @@ A mode may load that library only when it is turned on."
     (push (list :keys "" :command (symbol-name command)) llm-test-probe--used)
     (setq command (symbol-function command))))
 
+(defun llm-test-probe--note-calls (forms)
+  "Note the functions that FORMS call, as an `init' calls a mode; return FORMS."
+  (let ((seen (make-hash-table :test #'eq))
+        (pending (list forms)))
+    (while pending
+      (let ((form (pop pending)))
+        (when (and (proper-list-p form) (not (gethash form seen)))
+          (puthash form t seen)
+          (llm-test-probe--note-command (car form))
+          (setq pending (append form pending))))))
+  forms)
+
 (defun llm-test-probe--changed-p (option)
   "Return non-nil if OPTION does not have its standard value in this window."
   (ignore-errors
@@ -246,6 +266,7 @@ A mode may load that library only when it is turned on."
   (llm-test-probe--name-package libraries)
   (add-hook 'pre-command-hook #'llm-test-probe--note-key -90)
   (advice-add 'command-execute :before #'llm-test-probe--note-command)
+  (advice-add 'llm-test-probe--read :filter-return #'llm-test-probe--note-calls)
   (setq llm-test-probe--news-function #'llm-test-probe--take-uses))
 
 (provide 'llm-test-probe-inventory)

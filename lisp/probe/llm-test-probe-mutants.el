@@ -10,6 +10,7 @@
 ;;; Code:
 
 (require 'llm-test-probe-evaluated "probe/llm-test-probe-evaluated")
+(require 'llm-test-probe-source "probe/llm-test-probe-source")
 
 (defconst llm-test-probe--swaps
   '((and . or) (or . and) (< . <=) (<= . <) (> . >=) (>= . >)
@@ -134,6 +135,14 @@
            (and edits (llm-test-probe--node-alone node)))
           (t))))
 
+(defun llm-test-probe--survey-definitions ()
+  "Return a vector of the module's plists for the definitions of this buffer."
+  (vconcat (mapcan (pcase-lambda (`(,name ,kind ,start ,end))
+                     (unless (eq kind 'mention)
+                       (list (list :name (symbol-name name) :is-function (eq kind 'function)
+                                   :start (1- start) :end (1- end)))))
+                   (llm-test-probe--definitions-in-buffer))))
+
 (defun llm-test-probe--survey-buffer ()
   "Return the module's plist of the places and the mutants of this buffer's Lisp."
   (let* ((llm-test-probe--objects (make-hash-table :test #'eq))
@@ -157,6 +166,7 @@
         (dolist (child (reverse (llm-test-probe--node-children node)))
           (push (cons child place) pending))))
     (list :text (buffer-substring-no-properties (point-min) (point-max))
+          :definitions (llm-test-probe--survey-definitions)
           :places (vconcat (nreverse places))
           :mutants (vconcat (nreverse mutants)))))
 

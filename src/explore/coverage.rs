@@ -8,7 +8,7 @@ use super::start::Start;
 use crate::run::{Job, ModelAccess, Plan, SharedByJobs, follow};
 use crate::settings::{Mode, Settings};
 use crate::spec::Test;
-use crate::step::{Action, Outcome};
+use crate::step::Outcome;
 use crate::task::{TaskContext, TaskEnding};
 use crate::test_env::{Overrides, TestEnv};
 use crate::text::printable;
@@ -18,7 +18,8 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-/// A command that has run, with the keys that have led to it if it was bound to them.
+/// A command that has run, or that the test's own Lisp calls. It has the keys that have led to it,
+/// if it was bound to them.
 #[derive(Debug, PartialEq, Eq, Hash, Deserialize)]
 pub(super) struct CommandCall {
     pub keys: String,
@@ -32,23 +33,11 @@ pub(super) struct PackageUses {
     pub calls: HashSet<CommandCall>,
     /// The options that have had another value than their standard one.
     pub options: HashSet<String>,
-    /// The functions that the tests' own Lisp calls, as an `init` calls a mode.
-    #[serde(skip)]
-    pub called_in_lisp: HashSet<String>,
 }
 
 impl PackageUses {
-    fn note_lisp(&mut self, code: &str) {
-        let is_end = |c: char| c.is_whitespace() || c == ')';
-        let calls = code
-            .split('(')
-            .skip(1)
-            .filter_map(|form| form.split(is_end).next());
-        self.called_in_lisp.extend(calls.map(str::to_owned));
-    }
-
     fn has_command(&self, name: &str) -> bool {
-        self.called_in_lisp.contains(name) || self.calls.iter().any(|call| call.command == name)
+        self.calls.iter().any(|call| call.command == name)
     }
 
     /// A keymap may be reached through a prefix, which its own keys do not have.
@@ -158,20 +147,11 @@ fn measure(
         replay,
     ) {
         let (env, result, news) = replayed?;
-        for PackageUses { calls, options, .. } in news {
+        for PackageUses { calls, options } in news {
             uses.calls.extend(calls);
             uses.options.extend(options);
         }
         if !matches!(result.outcome, Outcome::Skipped(_)) {
-            let steps = result.log.iter().flat_map(|log| &log.steps);
-            let evaluated = steps.filter_map(|step| match step.action()? {
-                Action::EvalElisp { code } => Some(code.as_str()),
-                _ => None,
-            });
-            evaluated
-                .chain(env.test.init())
-                .chain(env.settings.init_forms.as_deref())
-                .for_each(|code| uses.note_lisp(code));
             first.get_or_insert(env);
         }
         let is_red = !result.is_expected();

@@ -170,6 +170,7 @@ fn package_functions(calls: &[BacktraceFrame]) -> Vec<Definition> {
     let definition = |call: &BacktraceFrame| Definition {
         file: call.file.clone().unwrap_or_default(),
         name: call.named_function().to_owned(),
+        line: call.line,
     };
     calls
         .iter()

@@ -83,6 +83,7 @@ impl ExploredPackage {
         let first_library = Definition {
             name: libraries[0].name.clone(),
             file: libraries[0].file.clone().unwrap_or_default(),
+            line: None,
         };
         Ok(JudgedChild {
             masks: env.masks_in(driver.log()),

@@ -4,22 +4,13 @@ use super::failure::ExploreFailure;
 use super::options::ExploreOptions;
 use super::situation::{NewsBox, probe_call};
 use crate::project::{Project, library_name};
-use crate::report::definition_line;
 use crate::test_env::{Overrides, TestEnv};
 use crate::text::relative;
-use once_cell::sync::Lazy;
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-/// An autoload cookie, with the name that the next form defines as the group.
-static COOKIE: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(r"(?m)^;;;###autoload\s*(?:\(autoload )?\(?[^\s()]*[ ']+([^\s()]+)")
-        .expect("the pattern is valid")
-});
 
 /// One library of the package.
 #[derive(Debug, Clone, Serialize)]
@@ -69,6 +60,8 @@ pub fn libraries(options: &ExploreOptions) -> Result<Vec<PackageLibrary>, Explor
 pub struct Definition {
     pub file: PathBuf,
     pub name: String,
+    /// The line of its definition in the file's source, if the probe has found one.
+    pub line: Option<usize>,
 }
 
 /// The kinds of modes. A special one is for a buffer that the package fills itself.
@@ -102,7 +95,7 @@ pub struct PackageKey {
 
 /// What the package offers its users.
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "kebab-case")]
 pub struct Inventory {
     /// Each library that does not load, with the error.
     pub failures: Vec<(String, String)>,
@@ -112,7 +105,6 @@ pub struct Inventory {
     pub keys: Vec<PackageKey>,
     pub options: Vec<Definition>,
     /// The commands that have an autoload cookie, and so are meant to be run from anywhere.
-    #[serde(skip)]
     pub entry_points: HashSet<String>,
 }
 
@@ -188,27 +180,7 @@ impl Inventory {
             .dedup_by(|a, b| (&a.map, &a.keys) == (&b.map, &b.keys));
         inventory.options.sort();
         inventory.options.dedup();
-        inventory.note_entry_points();
         Ok(inventory)
-    }
-
-    fn note_entry_points(&mut self) {
-        let files: BTreeSet<_> = self
-            .commands
-            .iter()
-            .map(|command| &command.definition.file)
-            .collect();
-        for source in files
-            .into_iter()
-            .filter_map(|file| std::fs::read(file.with_extension("el")).ok())
-        {
-            let text = String::from_utf8_lossy(&source);
-            self.entry_points.extend(
-                COOKIE
-                    .captures_iter(&text)
-                    .map(|cookie| cookie[1].to_owned()),
-            );
-        }
     }
 
     /// A line for each library that does not load, and that is left out.
@@ -221,20 +193,14 @@ impl Inventory {
 }
 
 impl Definition {
-    /// `file:line` for [`Self::place`]. The file is named from `base`.
+    /// `file:line` for [`Self::source_line`]. The file is named from `base`.
     pub fn location(&self, base: &Path) -> String {
-        let (source, line) = self.place();
+        let (source, line) = self.source_line();
         format!("{}:{line}", relative(&source, base))
     }
 
-    /// The source file, and the line of the definition or else of the first mention.
-    pub fn place(&self) -> (PathBuf, usize) {
-        let source = self.file.with_extension("el");
-        let first_mention = || {
-            let text = String::from_utf8_lossy(&std::fs::read(&source).ok()?).into_owned();
-            Some(text.lines().position(|line| line.contains(&self.name))? + 1)
-        };
-        let line = definition_line(&source, &self.name).or_else(first_mention);
-        (source, line.unwrap_or(1))
+    /// The source file, and the line of the definition or else the first line.
+    pub fn source_line(&self) -> (PathBuf, usize) {
+        (self.file.with_extension("el"), self.line.unwrap_or(1))
     }
 }

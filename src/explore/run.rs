@@ -283,7 +283,7 @@ impl<'e> Exploration<'e> {
             let mut test = start.env.test;
             test.expected_failure = false;
             let summary = tally.reporter.add(TestResult {
-                blamed_place: Some(culprit.place()),
+                blamed_place: Some(culprit.source_line()),
                 source: StepSource::Replayed(Comparison::default()),
                 log: Some(log),
                 ..TestResult::new(test, Outcome::Failed(text))

@@ -300,9 +300,9 @@ fn coverage_counts_a_key_only_if_it_was_pressed_for_its_command() {
             call("C-c d", "pk-drop"),
             call("x d", "other"),
             call("", "pk-sort"),
+            call("", "pk"),
         ]
         .into(),
-        called_in_lisp: ["pk".to_owned()].into(),
         ..PackageUses::default()
     };
     let (lines, counts) = uses.gaps(&inventory(), Path::new(""));

@@ -30,6 +30,18 @@ pub struct PlacedCall {
 }
 
 impl PlacedCall {
+    /// The file is named from `base`.
+    fn new(call: &BacktraceFrame, base: &Path) -> Self {
+        // Emacs may have loaded the function from an `.elc`, but the line is in the `.el` beside
+        // it.
+        let source = call.file.as_ref().filter(|_| call.line.is_some());
+        Self {
+            call: call.to_string(),
+            file: source.map(|file| relative(&file.with_extension("el"), base)),
+            line: call.line,
+        }
+    }
+
     /// The call on an indented line, after a newline. `*ert*` makes a link of its `at FILE:LINE`.
     pub fn line_of_text(&self) -> String {
         match (&self.file, self.line) {
@@ -43,7 +55,7 @@ impl PlacedCall {
 pub fn calls(backtrace: &[BacktraceFrame], base: &Path) -> String {
     backtrace
         .iter()
-        .map(|call| place(call, base).line_of_text())
+        .map(|call| PlacedCall::new(call, base).line_of_text())
         .collect()
 }
 
@@ -57,7 +69,12 @@ pub fn traces(log: &Log, base: &Path) -> Vec<TracedError> {
             errors.push((step, error));
         }
     }
-    let placed = |calls: &[BacktraceFrame]| calls.iter().map(|call| place(call, base)).collect();
+    let placed = |calls: &[BacktraceFrame]| {
+        calls
+            .iter()
+            .map(|call| PlacedCall::new(call, base))
+            .collect()
+    };
     let trace = |&(step, error): &(usize, &LispError)| TracedError {
         step,
         message: error.message.clone(),
@@ -73,53 +90,4 @@ pub fn traces(log: &Log, base: &Path) -> Vec<TracedError> {
     });
     let last_errors = &errors[errors.len().saturating_sub(MOST_TRACES)..];
     last_errors.iter().map(trace).chain(hang).collect()
-}
-
-fn place(call: &BacktraceFrame, base: &Path) -> PlacedCall {
-    // Emacs may have loaded the function from an `.elc`, but the line is in the `.el` beside it.
-    let source = call.file.as_ref().map(|file| file.with_extension("el"));
-    let line = source
-        .as_deref()
-        .and_then(|source| definition_line(source, call.named_function()));
-    let file = source
-        .filter(|_| line.is_some())
-        .map(|source| relative(&source, base));
-    PlacedCall {
-        call: call.to_string(),
-        file,
-        line,
-    }
-}
-
-/// The line of the form that defines `name` in `source`, such as `(defun NAME`. A function comes
-/// before a variable of the same name.
-pub fn definition_line(source: &Path, name: &str) -> Option<usize> {
-    // Opening a pipe would wait for ever.
-    if !source.is_file() {
-        return None;
-    }
-    let bytes = std::fs::read(source).ok()?;
-    let text = String::from_utf8_lossy(&bytes);
-    let definition = |(line, number): (&str, usize)| {
-        let mut words = line
-            .split([' ', '\t', '(', ')', '\''])
-            .filter(|word| !word.is_empty());
-        let definer = words.next()?;
-        let is_variable = ["defvar", "defconst", "defcustom"]
-            .iter()
-            .any(|word| definer.starts_with(word));
-        let defines_it = line.trim_start().starts_with('(')
-            && definer.contains("def")
-            && definer != "define-key"
-            && words.next() == Some(name);
-        defines_it.then_some((is_variable, number))
-    };
-    let mentions = text
-        .lines()
-        .zip(1..)
-        .filter(|(line, _)| line.contains(name));
-    mentions
-        .filter_map(definition)
-        .min()
-        .map(|(_, number)| number)
 }

@@ -16,7 +16,7 @@ mod reporter;
 mod stryker;
 mod totals;
 
-pub use backtrace::{calls, definition_line};
+pub use backtrace::calls;
 pub use console::backtraces;
 pub use files::remove_report;
 pub use merge::merge;

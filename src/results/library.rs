@@ -2,19 +2,11 @@
 
 use super::survey::Survey;
 use crate::spec::Position;
-use once_cell::sync::Lazy;
-use regex::Regex;
 use sha2::{Digest, Sha256};
 use std::collections::{BTreeMap, HashMap};
 use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-/// The first line of a form that defines a function, with the function's name as the group.
-static FUNCTION_DEFINITION: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(r"^\(\S*(?:defun|defsubst|defmacro|defmethod|-mode|define-\S*fix)\s+([^\s()]+)")
-        .expect("the pattern is valid")
-});
 
 /// One source file. Ranges count the bytes of its text.
 #[derive(Debug)]
@@ -26,6 +18,8 @@ pub struct Library {
     places: Vec<Range<usize>>,
     /// The number of this library's first place. Places are numbered across all libraries.
     first_place: usize,
+    /// The name and the text of each function's definition, in order.
+    functions: Vec<(String, Range<usize>)>,
     pub mutants: Vec<Mutant>,
 }
 
@@ -62,8 +56,9 @@ impl Library {
         for mutant in survey.mutants {
             let range = in_bytes(mutant.start, mutant.end)?;
             let name = file.file_name()?.to_string_lossy();
-            let from_definition = &text[definition_start(&text, range.start)..];
-            let definition = from_definition.lines().next().unwrap_or_default();
+            let around = (survey.definitions.iter())
+                .find(|definition| (definition.start..definition.end).contains(&mutant.start));
+            let definition = around.map_or("", |definition| &definition.name);
             let key = [&name, definition, &text[range.clone()], &mutant.replacement].join("\n");
             let count = twins
                 .entry(key.clone())
@@ -82,12 +77,17 @@ impl Library {
             .places
             .into_iter()
             .map(|(start, end)| in_bytes(start, end));
+        let mut functions = Vec::new();
+        for function in survey.definitions.into_iter().filter(|own| own.is_function) {
+            functions.push((function.name, in_bytes(function.start, function.end)?));
+        }
         let later_lines = text.match_indices('\n').map(|(at, _)| at + 1);
         Some(Self {
             file: file.to_owned(),
             line_starts: std::iter::once(0).chain(later_lines).collect(),
             places: places.collect::<Option<_>>()?,
             first_place,
+            functions,
             mutants,
             text: text.into(),
         })
@@ -116,28 +116,28 @@ impl Library {
         }
     }
 
-    /// The name and the first line of the top-level function around `offset`, if one is around it.
+    /// The name and the first line of the function around `offset`, if one is around it.
     pub fn function_at(&self, offset: usize) -> Option<(&str, usize)> {
-        let start = definition_start(&self.text, offset);
-        let line = self.text[start..].lines().next()?;
-        let name = FUNCTION_DEFINITION.captures(line)?.get(1)?.as_str();
-        Some((name, self.position(start).line))
+        let mut functions = self.functions.iter();
+        let (name, range) = functions.find(|(_, range)| range.contains(&offset))?;
+        Some((name, self.position(range.start).line))
     }
 
     /// Each function that has a body, by its first line: its name, and the numbers of its places.
     pub fn functions(&self) -> BTreeMap<usize, (&str, Vec<usize>)> {
-        let mut functions: BTreeMap<_, (_, Vec<_>)> = BTreeMap::new();
-        for (number, place) in self.place_numbers().zip(&self.places) {
+        let mut functions = BTreeMap::new();
+        for (name, range) in &self.functions {
             // The definition itself is a place too, which runs when the library loads.
-            let is_inside = definition_start(&self.text, place.start) < place.start;
-            if let Some((name, line)) = self.function_at(place.start).filter(|_| is_inside) {
-                functions
-                    .entry(line)
-                    .or_insert((name, Vec::new()))
-                    .1
-                    .push(number);
-            }
+            let is_inside =
+                |place: &Range<usize>| range.start < place.start && place.end < range.end;
+            let places = self.place_numbers().zip(&self.places);
+            let numbers = places.filter_map(|(number, place)| is_inside(place).then_some(number));
+            functions.insert(
+                self.position(range.start).line,
+                (&**name, Vec::from_iter(numbers)),
+            );
         }
+        functions.retain(|_, (_, numbers)| !numbers.is_empty());
         functions
     }
 
@@ -176,13 +176,5 @@ impl Library {
             }
         }
         (text + &self.text[copied..]).into()
-    }
-}
-
-/// Where the top-level form around `offset` starts, by the parenthesis in its first column.
-fn definition_start(text: &str, offset: usize) -> usize {
-    match text[..offset].ends_with('\n') {
-        true => offset,
-        false => text[..offset].rfind("\n(").map_or(0, |at| at + 1),
     }
 }

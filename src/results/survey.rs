@@ -9,6 +9,19 @@ pub struct Survey {
     /// The start and the end of each form that a counter can go around, outer ones first.
     pub places: Vec<(usize, usize)>,
     pub mutants: Vec<SurveyedMutant>,
+    /// In the order of the text. None is inside another.
+    pub definitions: Vec<SurveyedDefinition>,
+}
+
+/// A form that defines a function, a variable or something else with a name.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct SurveyedDefinition {
+    pub name: String,
+    #[serde(default)]
+    pub is_function: bool,
+    pub start: usize,
+    pub end: usize,
 }
 
 /// One small change to a library.

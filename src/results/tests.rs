@@ -2,14 +2,19 @@ use super::{Library, Survey};
 use serde_json::json;
 use std::path::Path;
 
-/// The library of `text`, with a mutant for each of `places` that makes it `nil`.
+/// The library of `text`, with a mutant for each of `places` that makes it `nil`. Its last
+/// line defines what its second character names.
 fn library(text: &str, places: &[(usize, usize)]) -> Option<Library> {
     let mutant = |(start, end): &(usize, usize)| {
         let kind = "drop a form";
         json!({"start": start, "end": end, "replacement": "nil", "kind": kind, "place": 0})
     };
     let mutants = Vec::from_iter(places.iter().map(mutant));
-    let survey = json!({"text": text, "places": places, "mutants": mutants});
+    let last = text.rfind('\n').map_or(0, |at| text[..=at].chars().count());
+    let name = text.chars().nth(last + 1);
+    let definitions = [json!({"name": name, "start": last, "end": text.chars().count()})];
+    let survey =
+        json!({"text": text, "places": places, "mutants": mutants, "definitions": definitions});
     let survey: Survey = serde_json::from_value(survey).unwrap();
     Library::new(Path::new("a.el"), survey, 7)
 }

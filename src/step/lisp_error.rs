@@ -53,6 +53,8 @@ pub struct BacktraceFrame {
     pub within: Option<String>,
     /// The file that the function was loaded from.
     pub file: Option<PathBuf>,
+    /// The line at which the source of that file defines the function.
+    pub line: Option<usize>,
     /// Whether the function is of the package that is explored.
     pub in_package: bool,
 }
