@@ -77,7 +77,7 @@ That is on the TERMINAL with this name, or else on X."
     (cond (llm-test-probe--reply)
           (frame (when terminal
                    (set-terminal-coding-system 'utf-8-unix frame))
-                 (llm-test-probe--give-focus (llm-test-probe--place-of frame)))
+                 (llm-test-probe--give-focus (llm-test-probe--focus-target-of frame)))
           ((not (process-live-p client))
            (while (accept-process-output client 0 nil 1))
            (setq llm-test-probe--reply

@@ -15,7 +15,7 @@
 (defvar llm-test-probe--news-function)
 (defvar llm-test-probe--pause)
 
-(defconst llm-test-probe--doors
+(defconst llm-test-probe--outside-openers
   '(browse-url compose-mail url-retrieve url-retrieve-synchronously)
   "The functions that open a browser, mail or the network.")
 
@@ -196,8 +196,8 @@ An Emacs that has ended, or that cannot be interrupted, sends no report."
   (add-hook 'kill-emacs-hook #'llm-test-probe--note-who-exits -100)
   (when llm-test-probe--avoided
     (advice-add 'command-execute :before #'llm-test-probe--guard))
-  (dolist (door llm-test-probe--doors)
-    (advice-add door :override #'llm-test-probe--refuse))
+  (dolist (opener llm-test-probe--outside-openers)
+    (advice-add opener :override #'llm-test-probe--refuse))
   (when (plist-get settings :tells-situation)
     (setq llm-test-probe--news-function #'llm-test-probe--situation)))
 

@@ -44,7 +44,7 @@ A prompt or a recursive edit keeps it to the terminal on which that began."
           (lambda ()
             (unless (or (not (llm-test-probe--open-p frame))
                         (eq (eq (frame-focus-state frame) t) state)
-                        (and state (not (eq frame llm-test-probe--told-place)))
+                        (and state (not (eq frame llm-test-probe--told-target)))
                         (llm-test-probe--locked-out-p (frame-terminal frame))
                         (> (setq probe-tries (1+ probe-tries)) llm-test-probe--most-focus-tries))
               ;; The server ignores this for a frame that it has yet to show.
@@ -55,9 +55,9 @@ A prompt or a recursive edit keeps it to the terminal on which that began."
               0.003)))))
 
 (defun llm-test-probe--tell-of-focus (new)
-  "Queue what tells Emacs that the focus is now at the place NEW, or else away."
-  (let ((old llm-test-probe--told-place))
-    (setq llm-test-probe--told-place new)
+  "Queue what tells Emacs that the focus is now at the target NEW, or else away."
+  (let ((old llm-test-probe--told-target))
+    (setq llm-test-probe--told-target new)
     (when new
       (push (if (framep new)
                 (llm-test-probe--x-focus-becomes new t)
@@ -82,7 +82,7 @@ A prompt or a recursive edit keeps it to the terminal on which that began."
                "the only one is 0")))
      ((llm-test-probe--locked-out-p (frame-terminal probe-frame))
       (error "Emacs takes no keys from frame %d while another terminal has a prompt open" number))
-     (t (llm-test-probe--give-focus (llm-test-probe--place-of probe-frame))
+     (t (llm-test-probe--give-focus (llm-test-probe--focus-target-of probe-frame))
         (list (cons :step
                     (lambda ()
                       (unless (or (eq probe-frame (selected-frame))

@@ -13,11 +13,11 @@
   "The list of what the module has asked for: `graphical', `daemon'.")
 
 (defvar llm-test-probe--focus-history nil
-  "The places that have had the focus, the latest first.
-A place is a terminal of the module's, or a frame on X.")
+  "The focus targets that have had the focus, the latest first.
+A focus target is a terminal of the module's, or a frame on X.")
 
-(defvar llm-test-probe--told-place nil
-  "The place that Emacs has last been told has the focus, if any.")
+(defvar llm-test-probe--told-target nil
+  "The target that Emacs has last been told has the focus, if any.")
 
 (defvar llm-test-probe--is-away nil
   "Non-nil while another application has the focus.")
@@ -29,33 +29,33 @@ A place is a terminal of the module's, or a frame on X.")
   "Return the frame that FRAME is a descendant of, or else FRAME."
   (if (frame-parent frame) (llm-test-probe--root (frame-parent frame)) frame))
 
-(defun llm-test-probe--place-of (frame)
-  "Return the place that has the focus when FRAME has."
+(defun llm-test-probe--focus-target-of (frame)
+  "Return the target that has the focus when FRAME has."
   (if (display-graphic-p frame) frame (frame-terminal frame)))
 
-(defun llm-test-probe--open-p (place)
-  "Return non-nil if PLACE, or any frame, is there for a user to see."
-  (if (framep place)
-      (and (frame-live-p place) (or (frame-visible-p place) (not (display-graphic-p place))))
-    (and (terminal-live-p place) (frame-live-p (tty-top-frame place)))))
+(defun llm-test-probe--open-p (target)
+  "Return non-nil if TARGET, or any frame, is there for a user to see."
+  (if (framep target)
+      (and (frame-live-p target) (or (frame-visible-p target) (not (display-graphic-p target))))
+    (and (terminal-live-p target) (frame-live-p (tty-top-frame target)))))
 
-(defun llm-test-probe--place ()
-  "Return the place that has the focus, or that had it last; nil if none is open."
-  (let ((places llm-test-probe--focus-history))
-    (while (and places (not (llm-test-probe--open-p (car places))))
-      (pop places))
-    (car places)))
+(defun llm-test-probe--focus-target ()
+  "Return the target that has the focus, or that had it last; nil if none is open."
+  (let ((targets llm-test-probe--focus-history))
+    (while (and targets (not (llm-test-probe--open-p (car targets))))
+      (pop targets))
+    (car targets)))
 
 (defun llm-test-probe--note-focus (frame &rest _)
   "Note that FRAME gets the focus, if it can have it."
   (let* ((frame (or frame (selected-frame)))
-         (place (llm-test-probe--place-of frame)))
-    (when (and (framep place) (not (frame-parameter frame 'no-accept-focus)))
-      (llm-test-probe--give-focus place))))
+         (target (llm-test-probe--focus-target-of frame)))
+    (when (and (framep target) (not (frame-parameter frame 'no-accept-focus)))
+      (llm-test-probe--give-focus target))))
 
-(defun llm-test-probe--give-focus (place)
-  "Make PLACE the one that has the focus.  The probe's next tick tells Emacs."
-  (setq llm-test-probe--focus-history (cons place (delq place llm-test-probe--focus-history))
+(defun llm-test-probe--give-focus (target)
+  "Make TARGET the one that has the focus.  The probe's next tick tells Emacs."
+  (setq llm-test-probe--focus-history (cons target (delq target llm-test-probe--focus-history))
         llm-test-probe--is-away nil))
 
 (defun llm-test-probe--note-new-frame (frame)
@@ -73,24 +73,24 @@ A place is a terminal of the module's, or a frame on X.")
   (let (frames)
     (dolist (frame llm-test-probe--frame-order frames)
       (when (and (llm-test-probe--open-p frame) (not (frame-parent frame))
-                 (memq (llm-test-probe--place-of frame) llm-test-probe--focus-history))
+                 (memq (llm-test-probe--focus-target-of frame) llm-test-probe--focus-history))
         (push frame frames)))))
 
 (defun llm-test-probe--key-frame ()
   "Return the frame that a key would go to."
-  (let ((place (llm-test-probe--place)))
-    (cond ((not place) (selected-frame))
+  (let ((target (llm-test-probe--focus-target)))
+    (cond ((not target) (selected-frame))
           ;; A frame without a minibuffer passes its keys on while a prompt is open.
-          ((framep place) (if (frame-live-p (frame-focus place)) (frame-focus place) place))
-          ((eq (frame-terminal) place) (selected-frame))
-          (t (tty-top-frame place)))))
+          ((framep target) (if (frame-live-p (frame-focus target)) (frame-focus target) target))
+          ((eq (frame-terminal) target) (selected-frame))
+          (t (tty-top-frame target)))))
 
 (defun llm-test-probe--frame ()
   "Return the main frame, which is the one that the module sees."
-  (let ((place (llm-test-probe--place)))
+  (let ((target (llm-test-probe--focus-target)))
     (llm-test-probe--root
-     (cond ((framep place) place)
-           (place (tty-top-frame place))
+     (cond ((framep target) target)
+           (target (tty-top-frame target))
            (t (selected-frame))))))
 
 (defun llm-test-probe--with-descendants (frame)

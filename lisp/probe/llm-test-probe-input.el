@@ -63,7 +63,7 @@ event, and returns nil when it is done, or else the seconds until its next call.
 
 (defun llm-test-probe--press (key)
   "Press KEY, which is an event, on the keyboard that has the focus."
-  (llm-test-probe--enter (if (framep (llm-test-probe--place))
+  (llm-test-probe--enter (if (framep (llm-test-probe--focus-target))
                              (list key)
                            (llm-test-probe--terminal-events key))))
 
@@ -157,14 +157,14 @@ slow the machine is."
 
 (defun llm-test-probe--paste (text)
   "Paste TEXT as the terminal or the window system with the focus does."
-  (let ((place (llm-test-probe--place)))
-    (if (not (framep place))
-        (progn (unless (eq (coding-system-type (keyboard-coding-system place)) 'utf-8)
-                 (set-keyboard-coding-system 'utf-8-unix place))
+  (let ((target (llm-test-probe--focus-target)))
+    (if (not (framep target))
+        (progn (unless (eq (coding-system-type (keyboard-coding-system target)) 'utf-8)
+                 (set-keyboard-coding-system 'utf-8-unix target))
                (llm-test-probe--enter (llm-test-probe--paste-bytes text)))
       ;; Emacs would otherwise take the selection for its own last kill.
       (setq gui-last-cut-in-clipboard nil)
-      (x-own-selection-internal 'CLIPBOARD text place)
+      (x-own-selection-internal 'CLIPBOARD text target)
       (llm-test-probe--press 'S-insert))))
 
 (defun llm-test-probe--command-started ()

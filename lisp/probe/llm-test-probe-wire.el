@@ -85,7 +85,7 @@ Emacs 28 may be built without `json-serialize'."
 (defun llm-test-probe--send (report &optional terminal)
   "Send the plist REPORT to the module, through TERMINAL or the one with the focus."
   (let* ((last-coding-system-used nil)
-         (place (or terminal (llm-test-probe--place)))
+         (target (or terminal (llm-test-probe--focus-target)))
          (text (base64-encode-string (llm-test-probe--json report) t))
          (pieces nil))
     ;; The emulator keeps at most 1024 bytes of one escape sequence.
@@ -96,8 +96,8 @@ Emacs 28 may be built without `json-serialize'."
                     "\a")
             pieces))
     (setq text (apply #'concat (nreverse (cons "\e]7771\a" pieces))))
-    (if (and place (not (framep place)))
-        (send-string-to-terminal text place)
+    (if (and target (not (framep target)))
+        (send-string-to-terminal text target)
       (llm-test-probe--write text "/dev/tty"))))
 
 (defconst llm-test-probe--end-mark ?\C-^

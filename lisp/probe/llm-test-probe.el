@@ -127,17 +127,17 @@
 (defun llm-test-probe--events (request)
   "Return the queue that carries REQUEST out."
   (let ((kind (intern (plist-get request :kind)))
-        (place (llm-test-probe--place)))
+        (target (llm-test-probe--focus-target)))
     (cond
-     ((and (not place) (memq kind '(keys mouse paste command resize focus))
+     ((and (not target) (memq kind '(keys mouse paste command resize focus))
            (memq 'daemon llm-test-probe--traits))
       (error "The daemon has no frame; open one with open-frame"))
      ((memq kind '(keys mouse paste command))
       (setq llm-test-probe--is-away nil)
       (append
        ;; Any event from the X server makes its keyboard the current one.
-       (and place (not (framep place)) (memq 'graphical llm-test-probe--traits)
-            (list (llm-test-probe--terminal-sends place "")))
+       (and target (not (framep target)) (memq 'graphical llm-test-probe--traits)
+            (list (llm-test-probe--terminal-sends target "")))
        (llm-test-probe--input-queue kind request)))
      ((eq kind 'focus) (llm-test-probe--focus-queue (plist-get request :frame)))
      ((eq kind 'open-frame) (llm-test-probe--open-frame-queue request))
@@ -225,7 +225,7 @@ tick before found nothing to do; Emacs has redisplayed since then."
     ;; Timers also run while a command waits for a process, and keys are not read then.
     (llm-test-probe--count-busy-time (if (waiting-for-user-input-p) 0 probe-delay))
     (let ((probe-due (and (< llm-test-probe--waits 8) (llm-test-probe--next-timer)))
-          (probe-place (and (not llm-test-probe--is-away) (llm-test-probe--place))))
+          (probe-target (and (not llm-test-probe--is-away) (llm-test-probe--focus-target))))
       (cond
        ((or (not (waiting-for-user-input-p)) unread-command-events (input-pending-p)
             (llm-test-probe--pausing-p))
@@ -233,8 +233,8 @@ tick before found nothing to do; Emacs has redisplayed since then."
        (probe-due
         (setq llm-test-probe--waits (1+ llm-test-probe--waits))
         (llm-test-probe--schedule (+ probe-due 0.0002)))
-       ((not (eq probe-place llm-test-probe--told-place))
-        (llm-test-probe--tell-of-focus probe-place)
+       ((not (eq probe-target llm-test-probe--told-target))
+        (llm-test-probe--tell-of-focus probe-target)
         (llm-test-probe--schedule 0))
        (llm-test-probe--queue (llm-test-probe--schedule (llm-test-probe--advance)))
        ((not probe-calm) (llm-test-probe--schedule 0 t))
@@ -370,10 +370,10 @@ The next arguments are the list for `llm-test-probe--traits', and the folder."
         ((not (memq 'daemon llm-test-probe--traits)) (llm-test-probe--open-terminal)))
   (unless (memq 'daemon llm-test-probe--traits)
     (setq llm-test-probe--frame-order (list (selected-frame)))
-    (llm-test-probe--give-focus (llm-test-probe--place-of (selected-frame)))
+    (llm-test-probe--give-focus (llm-test-probe--focus-target-of (selected-frame)))
     ;; The X server has yet to tell of the focus, and a terminal does not tell unasked.
     (unless (display-graphic-p)
-      (setq llm-test-probe--told-place (frame-terminal))))
+      (setq llm-test-probe--told-target (frame-terminal))))
   (add-hook 'after-make-frame-functions #'llm-test-probe--note-new-frame -100))
 
 (defun llm-test-probe--start (root)
@@ -396,8 +396,8 @@ The next arguments are the list for `llm-test-probe--traits', and the folder."
   (advice-add 'sit-for :around #'llm-test-probe--note-pause)
   (add-hook 'post-command-hook #'llm-test-probe--keep-ticking)
   (add-hook 'after-delete-frame-functions #'llm-test-probe--exit-without-frame)
-  (if llm-test-probe--told-place
-      (llm-test-probe--ask-terminal llm-test-probe--told-place ""
+  (if llm-test-probe--told-target
+      (llm-test-probe--ask-terminal llm-test-probe--told-target ""
                                     (lambda () (llm-test-probe-accept '(:kind "look"))))
     (llm-test-probe--send (list :clock (float-time)))))
 

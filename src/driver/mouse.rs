@@ -80,7 +80,7 @@ impl Driver {
         let found = match (&place.text, self.mouse.point) {
             (Some(text), _) => self.screen.locate(text, place.window),
             (None, Some(point)) if *place == MouseTarget::default() => Ok(point),
-            (None, _) => self.screen.place(
+            (None, _) => self.screen.point_in_body(
                 place.row.unwrap_or(0),
                 place.column.unwrap_or(0),
                 place.window,

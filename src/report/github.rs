@@ -9,7 +9,7 @@ const LONGEST_MESSAGE: usize = 2000;
 
 /// The line that tells of `result` with `reason`. GitHub names files from `workspace`.
 pub fn annotation(result: &TestResult, reason: &str, workspace: &Path) -> String {
-    let (_, position) = result.place();
+    let (_, position) = result.reported_position();
     format!(
         "::error file={},line={},col={},title={}::{}",
         property(&spec_file(result, workspace)),

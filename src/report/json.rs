@@ -58,7 +58,7 @@ pub fn rounded(seconds: f64) -> f64 {
 
 /// The spec file of `result`, named from `base` if it is inside.
 pub fn spec_file(result: &TestResult, base: &Path) -> String {
-    let (file, _) = result.place();
+    let (file, _) = result.reported_position();
     file.strip_prefix(base)
         .unwrap_or(file)
         .display()
@@ -101,7 +101,7 @@ impl<'a> JsonTest<'a> {
             expected: result.is_expected(),
             reason: result.outcome.reason(),
             file: spec_file(result, base),
-            line: result.place().1.line,
+            line: result.reported_position().1.line,
             tags: result.test.tags(),
             source,
             drifted: !result.drift().is_empty(),

@@ -72,7 +72,7 @@ fn write_case(writer: &mut XmlWriter, result: &TestResult, base: &Path) -> io::R
     let group = printable(result.test.group.name.trim());
     let time = format!("{:.3}", result.seconds());
     let file = printable(&spec_file(result, base));
-    let line = result.place().1.line.to_string();
+    let line = result.reported_position().1.line.to_string();
     let attributes = [
         ("name", result.test.name.as_str()),
         ("classname", &group),

@@ -78,7 +78,7 @@ impl TestResult {
     }
 
     /// Where the reports place this result.
-    pub fn place(&self) -> (&Path, Position) {
+    pub fn reported_position(&self) -> (&Path, Position) {
         match &self.blamed_place {
             Some((file, line)) => (
                 file,

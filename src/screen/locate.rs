@@ -99,7 +99,7 @@ impl Screen {
 
     /// The point at `row` and `column` in the body of `window`, which defaults to the selected
     /// window.
-    pub fn place(
+    pub fn point_in_body(
         &self,
         row: usize,
         column: usize,

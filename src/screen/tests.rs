@@ -176,7 +176,7 @@ proptest! {
         let screen = Screen::new(grid(&pieces.concat()), &layout, &["aaaaaaaa".into()]);
         let _ = (screen.transcript(Detail::Styles), screen.whole_view().nearest("a語"));
         let _ = (screen.whole_view().highlighted(None), screen.whole_view().cursor_line());
-        let _ = (screen.locate("a", None), screen.place(1, 1, None));
+        let _ = (screen.locate("a", None), screen.point_in_body(1, 1, None));
         prop_assert_eq!(screen.picture.rows.len(), 8);
     }
 }
