@@ -59,9 +59,9 @@
      (support-run :env '("LLM_TEST_MODEL=stdio" "LLM_TEST_REPORT_DIR=out")
                   :input (lambda (process)
                            (support-wait (lambda () (string-search "awaits" (buffer-string))))
-                           ;; The model takes longer than all else together.
-                           (setq thinking (* 2 (- (float-time) start)))
-                           (sleep-for thinking)
+                           ;; A whole other run takes longer than this one has outside its test.
+                           (setq thinking
+                                 (car (benchmark-run (stdio-test-run 0 stdio-test-proven))))
                            (process-send-string process stdio-test-proven)))
      0)
     (let-alist (aref (alist-get 'tests (json-read-file "out/results.json")) 0)

@@ -89,10 +89,12 @@
                    words))))
 
 (support-deftest verdict-ert-shows-the-time-of-a-test-that-ran-ahead
-  (let* ((file (expand-file-name "second-ended"))
-         (waits `((check :expectation "x" :elisp ,(format "(file-exists-p %S)" file) :timeout 60)
-                  (sleep :seconds 0.2) ,@support-pass))
-         (sleeps `((sleep :seconds 0.5) (eval-elisp :code ,(format "(make-empty-file %S)" file))
+  (let* ((file (expand-file-name "second-pid"))
+         (has-ended `(not (process-attributes (string-to-number (file-symlink-p ,file)))))
+         (waits `((check :expectation "x" :elisp ,(prin1-to-string has-ended) :timeout 60)
+                  ,@support-pass))
+         (tells-pid `(make-symbolic-link (number-to-string (emacs-pid)) ,file))
+         (sleeps `((sleep :seconds 0.5) (eval-elisp :code ,(prin1-to-string tells-pid))
                    ,@support-proven))
          (scripts (cl-mapcar #'list (support-numbered 2) (list waits sleeps)))
          (output (support-expect (support-run :scripts scripts :env support-unconfined) 0)))

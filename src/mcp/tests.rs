@@ -102,10 +102,17 @@ fn an_agent_records_a_test_and_replays_it() {
 
 #[test]
 fn the_time_in_which_an_agent_thinks_does_not_count() {
-    let project = FakeProject::new("description: Type abc.\ntimeout: 1");
+    let project = FakeProject::new("description: Type abc.");
+    project.write_tests(&[
+        "description: Type abc.\ntimeout: 1",
+        "description: Wait.\ntimeout: 1",
+    ]);
     let mut client = Client::new(&project, FakeLauncher::default());
     client.call_in_test("start-test", json!({}));
-    std::thread::sleep(std::time::Duration::from_secs(1));
+    // Meanwhile another test uses up the same allowance.
+    client.call("start-test", json!({"test": "a/2"}));
+    let slept = client.call("sleep", json!({"test": "a/2", "seconds": 30}));
+    assert!(slept.contains("timeout"), "{slept}");
     let typed = client.call_in_test("type-text", json!({"text": "abc"}));
     assert!(typed.contains("Done."), "{typed}");
 }
