@@ -12,11 +12,9 @@ use std::path::Path;
 
 const MOST_DRIFT_LINES: usize = 40;
 
-/// The first line of the outcome's reason.
-pub fn headline(result: &TestResult) -> String {
-    let reason = result.outcome.reason();
-    let first_line = reason.lines().next().unwrap_or_default();
-    printable(&cut(first_line, 300))
+/// The first line of an outcome's `reason`.
+pub fn first_line(reason: &str) -> String {
+    printable(&cut(reason.lines().next().unwrap_or_default(), 300))
 }
 
 /// A count of tokens in words.

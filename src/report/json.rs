@@ -5,26 +5,33 @@ use super::console;
 use crate::results::{StepSource, TestResult};
 use crate::step::Usage;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::SystemTime;
 
 pub const FORMAT: u32 = 1;
 
-/// The whole file. `T` is a test, and `R` what is known of a run.
+/// The whole file. Runs and tests stay JSON, so that a merge keeps what any release has written.
 #[derive(Serialize, Deserialize)]
-pub struct JsonDocument<T, R> {
+pub struct JsonDocument {
     pub format: u32,
     /// One entry for each run: several if reports were merged, and none in files from the first
     /// release.
-    #[serde(default = "Vec::new")]
-    pub runs: Vec<R>,
-    pub tests: Vec<T>,
+    #[serde(default)]
+    pub runs: Vec<Value>,
+    pub tests: Vec<Value>,
 }
 
-impl<T: Serialize, R: Serialize> JsonDocument<T, R> {
-    pub fn text(&self) -> String {
-        format!("{:#}\n", serde_json::json!(self))
+impl JsonDocument {
+    /// The document of one `run`. `base` is the folder that files are named from.
+    pub fn new(run: &JsonRun, results: &[TestResult], base: &Path) -> Self {
+        let test = |result| json!(JsonTest::new(result, base));
+        Self {
+            format: FORMAT,
+            runs: vec![json!(run)],
+            tests: results.iter().map(test).collect(),
+        }
     }
 }
 
@@ -85,6 +92,11 @@ pub struct JsonTest<'a> {
     messages: Vec<String>,
     line: usize,
     tags: Vec<&'a String>,
+    group: &'a str,
+    emacs: Option<&'a String>,
+    /// What the console tells of a red test, and what it remarks on any test.
+    account: Option<String>,
+    remarks: Option<String>,
 }
 
 impl<'a> JsonTest<'a> {
@@ -103,6 +115,13 @@ impl<'a> JsonTest<'a> {
             file: spec_file(result, base),
             line: result.reported_position().1.line,
             tags: result.test.tags(),
+            group: result.test.group.name.trim(),
+            emacs: (result.log.as_ref())
+                .map(|log| &log.environment.emacs)
+                .filter(|version| !version.is_empty()),
+            account: (!result.is_expected())
+                .then(|| console::account(result, base, &mut Default::default())),
+            remarks: console::remarks(result),
             source,
             drifted: !result.drift().is_empty(),
             steps: result.log.as_ref().map_or(0, |log| log.steps.len()),
@@ -113,18 +132,4 @@ impl<'a> JsonTest<'a> {
             messages: red_log.and_then(console::messages).unwrap_or_default(),
         }
     }
-}
-
-/// The text of the file. `base` is the folder that files are named from.
-pub fn render(run: &JsonRun, results: &[TestResult], base: &Path) -> String {
-    let tests: Vec<JsonTest> = results
-        .iter()
-        .map(|result| JsonTest::new(result, base))
-        .collect();
-    JsonDocument {
-        format: FORMAT,
-        runs: vec![run],
-        tests,
-    }
-    .text()
 }

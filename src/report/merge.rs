@@ -1,10 +1,11 @@
 //! Joins the reports of several runs, such as shards, into one.
 
-use super::files::{JUNIT_FILE, PAGE_FILE, RESULTS_FILE};
+use super::files::{PAGE_FILE, RESULTS_FILE, write_report};
 use super::json::{FORMAT, JsonDocument};
-use super::merged_junit::MergedXml;
+use super::junit::TestCase;
 use super::page;
-use crate::atomic::{self, WriteError};
+use crate::atomic::WriteError;
+use serde::Deserialize;
 use serde_json::Value;
 use std::collections::HashSet;
 use std::io;
@@ -31,35 +32,25 @@ pub fn merge(out: &Path, folders: &[PathBuf]) -> Result<PathBuf, MergeError> {
         runs: Vec::new(),
         tests: Vec::new(),
     };
-    let (mut suites, mut parts) = (MergedXml::default(), Vec::new());
-    let mut seen = HashSet::new();
+    let (mut parts, mut seen) = (Vec::new(), HashSet::new());
     let is_new =
         |folder: &&PathBuf| seen.insert(folder.canonicalize().unwrap_or(folder.to_path_buf()));
-    let mut reports = Vec::new();
     for folder in folders.iter().filter(is_new) {
-        reports.push((folder, read(&folder.join(RESULTS_FILE), parse_results)?));
-    }
-    // GitLab keeps only the first test of a name, so a red one on another Emacs would be lost.
-    let mut names = HashSet::new();
-    let mut tests = reports.iter().flat_map(|(_, results)| &results.tests);
-    let has_twins = tests.any(|test| !names.insert(test["name"].to_string()));
-    for (folder, results) in reports {
-        let suffix = only_emacs(&results.runs).filter(|_| has_twins);
-        let suffix = suffix.map_or(String::new(), |version| format!(" (Emacs {version})"));
-        read(&folder.join(JUNIT_FILE), |text| suites.add(text, &suffix))?;
+        let JsonDocument {
+            runs, mut tests, ..
+        } = read(&folder.join(RESULTS_FILE), parse_results)?;
         let own_parts = read(&folder.join(PAGE_FILE), |text| Some(page::parts_of(text)))?;
-        parts
-            .extend(own_parts.unwrap_or_else(|| {
-                vec![page::part_without_screens(&results.runs, &results.tests)]
-            }));
-        all.runs.extend(results.runs);
-        all.tests.extend(results.tests);
+        parts.extend(own_parts.unwrap_or_else(|| vec![page::part_without_screens(&runs, &tests)]));
+        // A test that has started no child does not tell which job of a matrix it was in.
+        if let Some(version) = only_emacs(&runs) {
+            tests
+                .iter_mut()
+                .for_each(|test| test["emacs"] = version.into());
+        }
+        all.runs.extend(runs);
+        all.tests.extend(tests);
     }
-    let page_file = out.join(PAGE_FILE);
-    atomic::write(&out.join(RESULTS_FILE), &all.text())?;
-    atomic::write(&out.join(JUNIT_FILE), &suites.text())?;
-    atomic::write(&page_file, &page::render(parts))?;
-    Ok(page_file)
+    Ok(write_report(out, &all, parts)?)
 }
 
 /// The version of Emacs in `runs`, if they name exactly one.
@@ -70,9 +61,9 @@ fn only_emacs(runs: &[Value]) -> Option<&str> {
     versions.all(|other| other == first).then_some(first)
 }
 
-fn parse_results(text: &str) -> Option<JsonDocument<Value, Value>> {
-    let document: JsonDocument<Value, Value> = serde_json::from_str(text).ok()?;
-    let is_result = |test: &Value| test["name"].is_string() && test["expected"].is_boolean();
+fn parse_results(text: &str) -> Option<JsonDocument> {
+    let document: JsonDocument = serde_json::from_str(text).ok()?;
+    let is_result = |test: &Value| test.is_object() && TestCase::deserialize(test).is_ok();
     (document.format == FORMAT && document.tests.iter().all(is_result)).then_some(document)
 }
 

@@ -8,7 +8,6 @@ mod json;
 mod junit;
 mod lcov;
 mod merge;
-mod merged_junit;
 mod mutants;
 mod page;
 mod repeats;

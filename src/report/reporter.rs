@@ -1,9 +1,9 @@
 //! Collects the results of a run, says what to print of each, and writes the report.
 
-use super::files::{JUNIT_FILE, LCOV_FILE, PAGE_FILE, RESULTS_FILE, STRYKER_FILE, remove_report};
+use super::files::{LCOV_FILE, STRYKER_FILE, remove_report, write_report};
 use super::repeats::ToldTexts;
 use super::totals::Totals;
-use super::{console, github, json, junit, lcov, page, stryker};
+use super::{console, github, json, lcov, page, stryker};
 use crate::atomic::{self, WriteError};
 use crate::results::MutationResults;
 use crate::results::TestResult;
@@ -95,7 +95,7 @@ impl Reporter {
             outcome: result.outcome.name(),
             expects_failure: result.test.expected_failure,
             seconds: result.seconds(),
-            reason: repeated.unwrap_or_else(|| console::headline(&result)),
+            reason: repeated.unwrap_or_else(|| console::first_line(&result.outcome.reason())),
             account,
             annotation,
             remarks: console::remarks(&result),
@@ -131,23 +131,15 @@ impl Reporter {
     ) -> Result<PathBuf, WriteError> {
         let (results, base) = (&self.results, &self.base);
         let run = json::JsonRun::new(self.start, results);
-        atomic::write(
-            &folder.join(RESULTS_FILE),
-            &json::render(&run, results, base),
-        )?;
-        atomic::write(
-            &folder.join(JUNIT_FILE),
-            &junit::render(&run, results, base),
-        )?;
         if let Some(mutation) = mutation {
             atomic::write(&folder.join(STRYKER_FILE), &stryker::render(mutation, base))?;
             atomic::write(&folder.join(LCOV_FILE), &lcov::render(mutation, base))?;
         }
-        let page_file = folder.join(PAGE_FILE);
-        atomic::write(
-            &page_file,
-            &page::render(vec![page::part(&run, results, mutation, base)]),
-        )?;
-        Ok(page_file)
+        let page_part = page::part(&run, results, mutation, base);
+        write_report(
+            folder,
+            &json::JsonDocument::new(&run, results, base),
+            vec![page_part],
+        )
     }
 }

@@ -190,15 +190,15 @@ fn merging_takes_each_folder_once_and_those_of_the_first_release_too() {
 #[test]
 fn a_damaged_part_is_named_and_nothing_is_merged() {
     let scratch = tempfile::tempdir().unwrap();
-    for file in [RESULTS_FILE, JUNIT_FILE] {
-        let part = shard(scratch.path(), "part", false);
-        atomic::write(&part.join(file), &written(file)[..300]).unwrap();
-        let problem = merge(&scratch.path().join("all"), &[part]).unwrap_err();
-        assert!(
-            problem
-                .to_string()
-                .contains(&format!("part/{file} is damaged"))
-        );
+    let part = shard(scratch.path(), "part", false);
+    let whole = written(RESULTS_FILE);
+    for damaged in [
+        &whole[..300],
+        &whole.replace("\"line\": 4", "\"line\": \"4\""),
+    ] {
+        atomic::write(&part.join(RESULTS_FILE), damaged).unwrap();
+        let problem = merge(&scratch.path().join("all"), std::slice::from_ref(&part)).unwrap_err();
+        assert!(problem.to_string().contains("part/results.json is damaged"));
         assert!(!scratch.path().join("all").exists());
     }
 }
