@@ -128,7 +128,9 @@ bench-report: packages all $(NODE_TOOLS)/biome
 soak: emacs all
 	@$(BATCH) -L test -l test/bench.el -f bench-soak
 
-schemas:
+schemas: emacs
+	WRITE_SCHEMAS=1 $(BATCH) -L test -l test/settings-test.el \
+	  --eval '(ert-run-tests-batch-and-exit "manual-has")'
 	WRITE_SCHEMAS=1 $(CARGO) test --locked --quiet --lib json_schema
 
 # With BUILT_IN=1 the package has the module in place of its source, for systems like this one.

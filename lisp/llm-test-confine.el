@@ -25,17 +25,13 @@
 (defconst llm-test--kernel-need "Linux 5.19 or later with Landlock on"
   "Words for the kernels that can confine a child.")
 
-(defun llm-test--wanted-confinement ()
-  "Return `default', nil, t or `auto', as `llm-test-confine' or its variable says."
-  (llm-test--choice 'llm-test-confine "LLM_TEST_CONFINE"
-                    `((nil ,@llm-test--off) (t ,@llm-test--on) (auto "auto") (default "default"))))
-
 (defun llm-test--readable-paths ()
   "Return a vector of the paths that a confined child may read besides the usual."
-  (pcase-let ((`(,name . ,paths) (llm-test--file-names 'llm-test-readable "LLM_TEST_READABLE")))
+  (let ((paths (llm-test--setting 'llm-test-readable)))
     (dolist (path paths)
       (unless (file-exists-p path)
-        (user-error "%s names %s, which does not exist" name path)))
+        (user-error "%s names %s, which does not exist"
+                    (llm-test--setting-origin 'llm-test-readable) path)))
     (vconcat (mapcar #'expand-file-name paths))))
 
 (defun llm-test--tell-of-kernel (words)
@@ -56,7 +52,7 @@
 (defun llm-test--confine-p ()
   "Return non-nil if children are to be confined.
 Signal if they cannot be, and if the setting or `llm-test--chooser' needs that."
-  (when-let* ((wanted (llm-test--wanted-confinement)))
+  (when-let* ((wanted (llm-test--setting 'llm-test-confine)))
     (let* ((support (llm-test--module-kernel-support))
            (gaps (plist-get support :gaps)))
       (cond
@@ -72,7 +68,7 @@ Signal if they cannot be, and if the setting or `llm-test--chooser' needs that."
          (concat "children run unconfined, since that needs " llm-test--kernel-need)))
        (t (user-error "The child cannot be confined without %s; set %s to auto to go on without"
                       llm-test--kernel-need
-                      (car (llm-test--source 'llm-test-confine "LLM_TEST_CONFINE")))))
+                      (llm-test--setting-origin 'llm-test-confine))))
       (plist-get support :confines))))
 
 (provide 'llm-test-confine)

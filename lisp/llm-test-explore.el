@@ -13,19 +13,14 @@
 
 (defun llm-test--explore-options ()
   "Return the module's plist of options for exploring and for coverage."
-  (let ((seed (llm-test--getenv "LLM_TEST_SEED"))
-        (save (downcase (or (llm-test--getenv "LLM_TEST_SAVE") "0"))))
-    (unless (member save (append llm-test--on llm-test--off))
-      (user-error "LLM_TEST_SAVE is %S, but must be 1 or 0" save))
-    `( :spec-folder ,(directory-file-name
-                     (or (and noninteractive (caar (last llm-test--registered)))
-                         (llm-test--usual-folder)))
-       :libraries ,(llm-test--names-in "LLM_TEST_EXPLORE")
-       :actions ,(llm-test--count "LLM_TEST_ACTIONS" 2000)
-       :seed ,(if (equal seed "0") 0 (llm-test--count "LLM_TEST_SEED" nil))
-       :avoid ,(llm-test--getenv "LLM_TEST_AVOID")
-       :saves ,(and (member save llm-test--on) t)
-       ,@(llm-test--run-options))))
+  `( :spec-folder ,(directory-file-name (or (and noninteractive (caar (last llm-test--registered)))
+                                            (llm-test--usual-folder)))
+     :libraries ,(vconcat (llm-test--setting "LLM_TEST_EXPLORE"))
+     :actions ,(llm-test--setting "LLM_TEST_ACTIONS")
+     :seed ,(llm-test--setting "LLM_TEST_SEED")
+     :avoid ,(llm-test--setting "LLM_TEST_AVOID")
+     :saves ,(llm-test--setting "LLM_TEST_SAVE")
+     ,@(llm-test--run-options)))
 
 ;;;###autoload
 (defun llm-test-explore ()

@@ -29,7 +29,7 @@ Otherwise it spends as long on collecting garbage as on starting.")
 
 (defun llm-test--child-program ()
   "Return the file name of the child's Emacs."
-  (let ((name (or (llm-test--text 'llm-test-emacs-executable) "")))
+  (let ((name (or (llm-test--setting 'llm-test-emacs-executable) "")))
     (or (and (not (string-empty-p name)) (executable-find name))
         (user-error "Cannot run %S, which llm-test-emacs-executable names" name))))
 
@@ -39,7 +39,7 @@ Otherwise it spends as long on collecting garbage as on starting.")
                                 process-environment))
          (names (append '("PATH" "TZ" "TZDIR" "LANG" "LANGUAGE" "LOCPATH" "LOCALE_ARCHIVE")
                         (mapcar (lambda (entry) (car (split-string entry "="))) inherited)
-                        (split-string (or (getenv "LLM_TEST_ENV") "") "," t "[ \t]+")))
+                        (llm-test--setting "LLM_TEST_ENV")))
          (entry (lambda (name)
                   (if (string-search "=" name)
                       name
@@ -102,8 +102,8 @@ Otherwise it spends as long on collecting garbage as on starting.")
 
 (defun llm-test--other-emacsen ()
   "Return a vector with a plist for each program of `llm-test-other-emacsen'."
-  (pcase-let ((`(,setting . ,names)
-               (llm-test--file-names 'llm-test-other-emacsen "LLM_TEST_OTHER_EMACSEN")))
+  (let ((names (llm-test--setting 'llm-test-other-emacsen))
+        (setting (llm-test--setting-origin 'llm-test-other-emacsen)))
     (vconcat (mapcar (lambda (name)
                        (let ((program (or (executable-find (if (file-name-directory name)
                                                                (expand-file-name name)

@@ -13,17 +13,6 @@
 (require 'llm-test)
 (require 'llm-test-commands)
 
-(defun llm-test--count (variable default)
-  "Return the whole number in the environment VARIABLE, or else DEFAULT."
-  (let ((text (llm-test--getenv variable)))
-    (cond ((not text) default)
-          ((string-match-p "\\`[1-9][0-9]\\{0,8\\}\\'" text) (string-to-number text))
-          (t (user-error "%s is %S, but must be a whole number from 1" variable text)))))
-
-(defun llm-test--names-in (variable)
-  "Return a vector of the comma-separated names in the environment VARIABLE."
-  (vconcat (split-string (or (getenv variable) "") "," t "[ \t]+")))
-
 (defun llm-test--list (options-function names on-notice finish)
   "Run the task that OPTIONS-FUNCTION gives the options of, on the tests NAMES.
 ON-NOTICE is called with the kind and the value of each notice, and FINISH with

@@ -13,11 +13,10 @@
 
 (defun llm-test--mutation-options ()
   "Return the module's plist of options for mutation."
-  `( :files ,(llm-test--names-in "LLM_TEST_MUTATE")
-     :sample-size ,(unless (equal (downcase (or (llm-test--getenv "LLM_TEST_MUTANTS") "")) "all")
-                     (llm-test--count "LLM_TEST_MUTANTS" 200))
-     :sample ,(llm-test--count "LLM_TEST_SAMPLE" 1)
-     :since ,(llm-test--getenv "LLM_TEST_SINCE")
+  `( :files ,(vconcat (llm-test--setting "LLM_TEST_MUTATE"))
+     :sample-size ,(pcase (llm-test--setting "LLM_TEST_MUTANTS") ('all nil) (size size))
+     :sample ,(llm-test--setting "LLM_TEST_SAMPLE")
+     :since ,(llm-test--setting "LLM_TEST_SINCE")
      ,@(llm-test--run-options)))
 
 ;;;###autoload
@@ -29,7 +28,7 @@ a mutant is unchecked, or 2 if none could be tried."
   (interactive)
   (let ((llm-test--chooser "A mutant, which is wrong code by design,")
         (task (lambda ()
-                (unless (llm-test--wanted-confinement)
+                (unless (llm-test--setting 'llm-test-confine)
                   (message "llm-test: Mutants are wrong code, and here they run with your rights"))
                 `(:kind "mutate" ,@(llm-test--mutation-options)))))
     (if (not noninteractive)

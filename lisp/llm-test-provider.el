@@ -93,7 +93,7 @@ They are an alist or a plist, whose values may be functions, or lines of text."
 (defun llm-test--parameters (parameters)
   "Return the module's vector for LLM_TEST_PARAMETERS, and then for PARAMETERS.
 Those are a plist, an alist, a hash table or a string of JSON."
-  (let ((inherited (llm-test--getenv "LLM_TEST_PARAMETERS"))
+  (let ((inherited (llm-test--setting "LLM_TEST_PARAMETERS"))
         (own (if (string-or-null-p parameters)
                  parameters
                (json-encode (cl-sublis '((:false . :json-false) (:null)) parameters)))))
@@ -106,9 +106,10 @@ Those are a plist, an alist, a hash table or a string of JSON."
          (text (lambda (key) (and (plist-get given key) (format "%s" (plist-get given key)))))
          (url-variable (llm-test--module-url-variable (funcall text :api)))
          (plist (list :api (funcall text :api) :model (funcall text :model)
-                      :url (or (funcall text :url) (llm-test--getenv "LLM_TEST_BASE_URL"))
+                      :url (or (funcall text :url) (llm-test--setting "LLM_TEST_BASE_URL"))
                       :vendor-url (and url-variable (llm-test--getenv url-variable))
-                      :headers (vconcat (llm-test--header-lines (getenv "LLM_TEST_HEADERS"))
+                      :headers (vconcat (llm-test--header-lines
+                                         (llm-test--setting "LLM_TEST_HEADERS"))
                                         (llm-test--headers (plist-get given :headers)))
                       :parameters (llm-test--parameters (plist-get given :parameters))))
          (sources (llm-test--module-key-sources plist)))
@@ -121,9 +122,9 @@ Those are a plist, an alist, a hash table or a string of JSON."
 It is a cons of the setting's name and its value, which is nil for a form."
   (cond (keyword (cons ":provider" keyword))
         (llm-test-provider (cons "llm-test-provider" llm-test-provider))
-        ((llm-test--getenv "LLM_TEST_PROVIDER_ELISP") (list "LLM_TEST_PROVIDER_ELISP"))
-        ((llm-test--getenv "LLM_TEST_MODEL")
-         (cons "LLM_TEST_MODEL" (llm-test--getenv "LLM_TEST_MODEL")))))
+        ((llm-test--setting "LLM_TEST_PROVIDER_ELISP") (list "LLM_TEST_PROVIDER_ELISP"))
+        ((llm-test--setting "LLM_TEST_MODEL")
+         (cons "LLM_TEST_MODEL" (llm-test--setting "LLM_TEST_MODEL")))))
 
 (defun llm-test--provider (keyword)
   "Return the module's plist for the provider KEYWORD, or else for the settings."
@@ -133,7 +134,7 @@ It is a cons of the setting's name and its value, which is nil for a form."
 set LLM_TEST_MODEL to api/model or stdio, or set llm-test-provider.  \
 With no key, use M-x llm-test-record-by-hand, or a coding agent with llm-test-mcp"))))
     (condition-case problem
-        (llm-test--resolve (or provider (llm-test--evaluate-provider (llm-test--getenv origin))
+        (llm-test--resolve (or provider (llm-test--evaluate-provider (llm-test--setting origin))
                                (user-error "It gives nil")))
       (error (user-error "%s cannot be used: %s" origin
                          ;; Other errors may quote their arguments.
@@ -148,7 +149,7 @@ With no key, use M-x llm-test-record-by-hand, or a coding agent with llm-test-mc
                              (vconcat ["LLM_TEST_API_KEY"]
                                       (plist-get (llm-test--module-key-sources nil) :variables))))
            (mapcar (lambda (header) (aref header 1))
-                   (llm-test--header-lines (getenv "LLM_TEST_HEADERS")))))
+                   (llm-test--header-lines (llm-test--setting "LLM_TEST_HEADERS")))))
 
 (defun llm-test--proxies ()
   "Return the proxy variables as a plist."

@@ -60,7 +60,7 @@ ON-NOTICE and READ-SPECS are as in the struct that is returned."
 (defun llm-test--only (names)
   "Return the one of the tests NAMES that LLM_TEST_ONLY means, as a string.
 The last parts of a name will do, if they fit one test alone."
-  (when-let* ((given (llm-test--getenv "LLM_TEST_ONLY")))
+  (when-let* ((given (llm-test--setting "LLM_TEST_ONLY")))
     (let* ((all (mapcar #'symbol-name names))
            (fitting (if (member given all)
                         (list given)
@@ -104,7 +104,8 @@ That of mutation or coverage is changed to run the tests."
 (defun llm-test--variables-for-one-test ()
   "Return the shell's assignments that have one test run alone.
 Here and in the other hints, the module puts the test's name for ⟨test⟩."
-  (let ((specs (llm-test--getenv "LLM_TEST_SPECS")))
+  (let ((specs (and (llm-test--setting-origin "LLM_TEST_SPECS")
+                    (llm-test--setting "LLM_TEST_SPECS"))))
     (concat "LLM_TEST_ONLY=⟨test⟩"
             (and specs (concat " LLM_TEST_SPECS=" (llm-test--shell-word specs))))))
 
@@ -153,7 +154,7 @@ M-x llm-test-update."))))
                   :names-provider (and (llm-test--named-provider (plist-get keywords :provider)) t)
                   :secrets (llm-test--keys-in-environment))
             (llm-test--hints)
-            (llm-test--settings)
+            (llm-test--settings-for-module)
             (llm-test--launch-settings keywords (llm-test--entry-facts entry)))))
 
 (defun llm-test--task-provider (task entry)

@@ -1,222 +1,231 @@
-;;; llm-test-settings.el --- Options, and their values for a test  -*- lexical-binding: t; -*-
+;;; llm-test-settings.el --- The table of settings  -*- lexical-binding: t; -*-
 
 ;; SPDX-License-Identifier: GPL-3.0-or-later
 
 ;;; Commentary:
 
-;; A keyword beats a variable that the user set, which beats the environment.
-;; Settings are read and checked each time that tests are queued.
+;; Every setting is named here once.  Its Lisp variable, the check of its value
+;; and its row in the manual are made from that.  `make schemas' writes the rows.
 
 ;;; Code:
 
-(require 'seq)
-(require 'subr-x)
 (require 'llm-test-loader)
+(require 'llm-test-setting)
 
 (defgroup llm-test nil
   "Plain-language tests of what a user sees."
   :group 'tools
   :prefix "llm-test-")
 
-(defun llm-test--initialize-option (option default)
-  "Give OPTION the value of the form DEFAULT, and notice when a user sets it.
-Setting it to its default must beat the environment too."
-  (if (default-boundp option)
-      (unless (get option 'llm-test--set) (put option 'llm-test--set (list t)))
-    (set-default option (eval default t))
-    (put option 'llm-test--set (list nil)))
-  (add-variable-watcher option #'llm-test--note-setting))
+;;;; Runs
 
-(defun llm-test--note-setting (option _value operation _where)
-  "Keep, for each binding of OPTION, whether it was set.  OPERATION is the change."
-  (pcase operation
-    ('let (push t (get option 'llm-test--set)))
-    ('unlet (when (cdr (get option 'llm-test--set)) (pop (get option 'llm-test--set))))
-    ('set (setcar (get option 'llm-test--set) t))))
+(llm-test--define-setting "LLM_TEST_SPECS"
+  "The folder of the specs, unless some have been registered."
+  :kind text :default "llm-tests")
 
-(defcustom llm-test-provider nil
-  "The model to ask: \"api/model\", \"stdio\", a plist, or an `llm' provider.
-The plist has :api and :model.  It may have a :url, a :key that is a string or
-a function, an alist of :headers, and :parameters for each request's body.
-If nil, LLM_TEST_PROVIDER_ELISP or else LLM_TEST_MODEL decides."
-  :type '(choice (const :tag "From the environment" nil) string sexp)
-  :risky t)
+(llm-test--define-setting llm-test-mode
+  "Whether a test replays its [recording](recordings.md) or asks a model.
+It is `auto`, `replay`, `record`, `live` or `update`."
+  :environment "LLM_TEST_MODE" :kind (choice auto replay record live update) :default 'auto)
 
-(defcustom llm-test-mode 'auto
-  "Whether a test replays its recording or asks a model.  Also LLM_TEST_MODE."
-  :type '(choice (const :tag "Replay, or else ask and record" auto)
-                 (const :tag "Only replay" replay)
-                 (const :tag "Ask and record" record)
-                 (const :tag "Ask, and write nothing" live)
-                 (const :tag "Bring recordings up to date" update))
-  :initialize #'llm-test--initialize-option)
-
-(defcustom llm-test-jobs 4
-  "How many tests are in flight at once.  Also LLM_TEST_JOBS.
-Unless either is set, work that needs no model takes all cores if there are
+(llm-test--define-setting llm-test-jobs
+  "How many tests are in flight at once.
+Unless you set it, work that needs no model uses all cores where there are
 more than four."
-  :type 'integer
-  :initialize #'llm-test--initialize-option)
+  :environment "LLM_TEST_JOBS" :kind (number 1 256) :default 4)
 
-(defcustom llm-test-report-directory nil
-  "The folder for the HTML, JUnit and JSON reports.  Also LLM_TEST_REPORT_DIR."
-  :type '(choice (const nil) directory)
-  :initialize #'llm-test--initialize-option)
+(llm-test--define-setting "LLM_TEST_SHARD"
+  "The part of the selected tests to run.
+`2/3` runs every third test from the second on, and skips the others."
+  :kind text)
 
-(defcustom llm-test-review t
-  "Whether a second conversation reviews each pass.  Also LLM_TEST_REVIEW."
-  :type 'boolean
-  :initialize #'llm-test--initialize-option)
+(llm-test--define-setting "LLM_TEST_ONLY"
+  "The name of the one test to run.
+The end of a name is enough, such as `steep/brew` or `brew`, if only one test
+has it.  A value that names no single test ends a batch run with status 2."
+  :kind text)
 
-(defcustom llm-test-snapshots 'diff
-  "Whether a model gets changes or whole snapshots.  Also LLM_TEST_SNAPSHOTS."
-  :type '(choice (const diff) (const full))
-  :initialize #'llm-test--initialize-option)
+(llm-test--define-setting llm-test-report-directory
+  "The folder for the [reports](reports.md)."
+  :environment "LLM_TEST_REPORT_DIR" :kind text)
 
-(defcustom llm-test-debug nil
-  "Where to log the conversation with the model.  Also LLM_TEST_DEBUG."
-  :type '(choice (const :tag "Nowhere" nil)
-                 (const :tag "To messages" t)
-                 (const :tag "To a file in the current folder" file))
-  :initialize #'llm-test--initialize-option)
+;;;; The child
 
-(defcustom llm-test-confine 'default
-  "Whether the child is kept from your files and the network.
-Also LLM_TEST_CONFINE.  By default it is, wherever the kernel can do that.
-Elsewhere your own steps run, and those that a model or a generator chooses
-need your consent."
-  :type '(choice (const :tag "Where the kernel can, and elsewhere only my own steps" default)
-                 (const :tag "No" nil)
-                 (const :tag "Yes, or else the test is an error" t)
-                 (const :tag "Where the kernel can" auto))
-  :initialize #'llm-test--initialize-option)
+(llm-test--define-setting "LLM_TEST_ENV"
+  "The names of more variables that the child gets, as with `:env`."
+  :kind list)
 
-(defcustom llm-test-readable nil
-  "More files and folders that a confined child may read and run.
-Also LLM_TEST_READABLE, with commas between them."
-  :type '(repeat file)
-  :risky t
-  :initialize #'llm-test--initialize-option)
+(llm-test--define-setting llm-test-confine
+  "Whether the child is [confined](confinement.md).
+`0` or nil turns that off.  Where the kernel cannot confine, `1` or t makes
+each test an error, and `auto` runs it.  By default only your own steps run
+there."
+  :environment "LLM_TEST_CONFINE" :kind (choice nil t auto default) :default 'default
+  :shown "where the kernel can")
 
-(defcustom llm-test-emacs-executable (expand-file-name invocation-name invocation-directory)
-  "The Emacs that tests run in."
-  :type 'string
-  :risky t)
+(llm-test--define-setting llm-test-readable
+  "More files and folders that a confined child may read and run."
+  :environment "LLM_TEST_READABLE" :kind list :risky t)
 
-(defcustom llm-test-other-emacsen nil
-  "Other Emacs programs, on each of which a new script must replay to be saved.
-Also LLM_TEST_OTHER_EMACSEN, with commas between them."
-  :type '(repeat file)
-  :risky t
-  :initialize #'llm-test--initialize-option)
+(llm-test--define-setting llm-test-emacs-executable
+  "The program that the child runs."
+  :kind text :default (expand-file-name invocation-name invocation-directory)
+  :shown "the running Emacs" :risky t)
 
-(defcustom llm-test-frame-width 80
-  "The columns of the child's terminal."
-  :type 'integer)
+(llm-test--define-setting llm-test-other-emacsen
+  "Other Emacs programs, on each of which a new script must
+[replay before it is saved](upkeep.md#several-versions-of-emacs)."
+  :environment "LLM_TEST_OTHER_EMACSEN" :kind list :risky t)
 
-(defcustom llm-test-frame-height 40
-  "The rows of the child's terminal."
-  :type 'integer)
+(llm-test--define-setting llm-test-frame-width
+  "The columns of the child's frame, unless the spec gives a `width`."
+  :kind (number 20 500) :default 80)
 
-(defcustom llm-test-timeout 30
-  "Seconds for the child's start, and for one action."
-  :type 'number)
+(llm-test--define-setting llm-test-frame-height
+  "The rows of the child's frame, unless the spec gives a `height`."
+  :kind (number 8 200) :default 40)
 
-(defcustom llm-test-check-timeout 2
-  "Seconds that a check waits when it gives none.  Also LLM_TEST_CHECK_TIMEOUT.
-Above 2, for a slow machine, it stretches the timeouts that checks give and
-the waits of a replay by the same factor."
-  :type 'number
-  :initialize #'llm-test--initialize-option)
+(llm-test--define-setting llm-test-timeout
+  "Seconds for one action, and for the child's start, which gets at least 15."
+  :kind (number 0.1 86400) :default 30)
 
-(defcustom llm-test-max-iterations 80
+(llm-test--define-setting llm-test-check-timeout
+  "Seconds that a check waits when it gives none.
+Raise it on a slow machine: with 6, every timeout and wait of a script is
+three times as long too."
+  :environment "LLM_TEST_CHECK_TIMEOUT" :kind (number 0.0 3600) :default 2)
+
+;;;; The model
+
+(llm-test--define-setting llm-test-provider
+  "The [model](models.md) to ask: \"api/model\", \"stdio\", a plist or an `llm` provider.
+The plist has `:api` and `:model`.  It may have a `:url`, a `:key` that is a
+string or a function, an alist of `:headers`, and `:parameters` for each
+request's body.  If this is nil, `LLM_TEST_PROVIDER_ELISP` or else
+`LLM_TEST_MODEL` decides."
+  :kind provider :risky t)
+
+(llm-test--define-setting "LLM_TEST_PROVIDER_ELISP"
+  "A Lisp form whose value is a provider."
+  :kind text)
+
+(llm-test--define-setting "LLM_TEST_MODEL"
+  "The model to ask, as `api/model` or `stdio`."
+  :kind text)
+
+(llm-test--define-setting "LLM_TEST_BASE_URL"
+  "The address of the model's API, unless the provider has a `:url`."
+  :kind text :shown "the vendor's")
+
+(llm-test--define-setting "LLM_TEST_API_KEY"
+  "The key for the model's API, unless the provider has a `:key`."
+  :kind text :shown "the vendor's variable")
+
+(llm-test--define-setting "LLM_TEST_HEADERS"
+  "More [headers](models.md#headers-and-parameters) for each request."
+  :kind text)
+
+(llm-test--define-setting "LLM_TEST_PARAMETERS"
+  "More [parameters](models.md#headers-and-parameters) for each request, as JSON."
+  :kind text)
+
+(llm-test--define-setting llm-test-review
+  "Whether a second conversation reviews each pass."
+  :environment "LLM_TEST_REVIEW" :kind (choice t nil) :default t)
+
+(llm-test--define-setting llm-test-snapshots
+  "Whether a model gets the `diff` of the snapshot after a step, or the `full` one."
+  :environment "LLM_TEST_SNAPSHOTS" :kind (choice diff full) :default 'diff)
+
+(llm-test--define-setting llm-test-debug
+  "Where to log the conversation with the model.
+`file` writes `llm-test-debug-*.log` in the current folder, and `1` or t logs
+to messages."
+  :environment "LLM_TEST_DEBUG" :kind (choice nil t file))
+
+(llm-test--define-setting llm-test-max-iterations
   "The most turns that a model gets in one test."
-  :type 'integer)
+  :kind (number 1 100000) :default 80)
 
-(defcustom llm-test-max-tokens nil
-  "The most input plus output tokens of one test, or nil for no limit."
-  :type '(choice (const nil) integer))
+(llm-test--define-setting llm-test-max-tokens
+  "The most input plus output tokens of one test, its review included."
+  :kind (number 1 1000000000000) :shown "no limit")
 
-(defcustom llm-test-max-tool-result-length 2000
-  "The most characters of a tool's own result.  A snapshot is never cut."
-  :type 'integer)
+(llm-test--define-setting llm-test-max-tool-result-length
+  "The most characters of a tool's result.  The snapshot is never cut."
+  :kind (number 1 10000000) :default 2000)
 
-(defcustom llm-test-warnings-as-errors nil
+(llm-test--define-setting llm-test-warnings-as-errors
   "Whether a model's suggestion fails the test."
-  :type 'boolean)
+  :kind (choice t nil))
 
-(defcustom llm-test-instructions nil
+(llm-test--define-setting llm-test-instructions
   "Text to add to the model's instructions."
-  :type '(choice (const nil) string))
+  :kind text)
 
-;;;; Reading
+;;;; Exploring
 
-(defun llm-test--getenv (name)
-  "Return the environment variable NAME, unless it is blank."
-  (let ((value (string-trim (or (getenv name) ""))))
-    (and (not (string-empty-p value)) value)))
+(llm-test--define-setting "LLM_TEST_EXPLORE"
+  "The files or features to explore, with commas between them.
+They may be outside the project.  A library `NAME` includes those called `NAME-…`."
+  :kind list :page "exploring.md"
+  :shown "[the project's](reference.md#the-project) libraries, except tests, and extensions \
+that do not load")
 
-(defun llm-test--given-p (option variable)
-  "Return non-nil if the user has set OPTION, or the environment VARIABLE."
-  (or (car (get option 'llm-test--set)) (llm-test--getenv variable)))
+(llm-test--define-setting "LLM_TEST_ACTIONS"
+  "The number of actions.
+Confirming and shrinking findings takes more."
+  :kind (number 1 999999999) :default 2000 :page "exploring.md")
 
-(defun llm-test--source (option variable)
-  "Return the name and the value of OPTION or of the environment VARIABLE.
-The value is the text of VARIABLE if that is set and the user left OPTION alone."
-  (let ((text (and variable (not (car (get option 'llm-test--set)))
-                   (llm-test--getenv variable))))
-    (if text (cons variable text) (cons option (symbol-value option)))))
+(llm-test--define-setting "LLM_TEST_SEED"
+  "The number from which actions are chosen.
+The same seed gives the same findings, with any number of jobs."
+  :kind (number 0 999999999) :shown "a new one" :page "exploring.md")
 
-(defun llm-test--choice (option variable choices)
-  "Return the value that OPTION or VARIABLE picks from CHOICES.
-Each choice is a value and then the words for it."
-  (pcase-let ((`(,name . ,value) (llm-test--source option variable)))
-    (car (or (seq-find (lambda (choice) (member (downcase (format "%s" value)) (cdr choice)))
-                       choices)
-             (user-error "%s is %S, but must be one of %s" name value
-                         (mapconcat #'cadr choices ", "))))))
+(llm-test--define-setting "LLM_TEST_AVOID"
+  "[A regular expression](specs.md#masks) for the names of commands that must not run.
+Commands that open a browser, mail or a URL never do."
+  :kind text :page "exploring.md")
 
-(defun llm-test--number (option low high &optional variable)
-  "Return OPTION, or the environment VARIABLE, as a number from LOW to HIGH.
-It must be whole if LOW is."
-  (pcase-let* ((`(,name . ,value) (llm-test--source option variable))
-               (number (if (and (stringp name) (string-match-p "\\`[0-9]*\\.?[0-9]+\\'" value))
-                           (string-to-number value)
-                         value)))
-    (unless (and (if (integerp low) (integerp number) (numberp number)) (<= low number high))
-      (user-error "%s is %S, but must be a %snumber from %s to %s"
-                  name value (if (integerp low) "whole " "") low high))
-    number))
+(llm-test--define-setting "LLM_TEST_SAVE"
+  "Whether each new finding is saved as a test.
+Unless it is `1`, nothing is written to the project."
+  :kind (choice t nil) :page "exploring.md")
 
-(defun llm-test--text (option &optional variable)
-  "Return OPTION, or the environment VARIABLE, which must be a string or nil."
-  (pcase-let ((`(,name . ,value) (llm-test--source option variable)))
-    (unless (or (null value) (stringp value))
-      (user-error "%s is %S, but must be a string" name value))
-    value))
+;;;; Mutation
+
+(llm-test--define-setting "LLM_TEST_MUTATE"
+  "The `.el` files to mutate, with commas between them.
+Each has at most 4 MiB."
+  :kind list :page "mutation.md"
+  :shown "the project's own libraries that the tests load, except those in `test/`, `tests/` and \
+hidden folders")
+
+(llm-test--define-setting "LLM_TEST_MUTANTS"
+  "The size of the sample of mutants to run, or `all`.
+The sample is the same each time.  Unreached mutants need no run, and are all
+counted."
+  :kind (number 1 999999999 all) :default 200 :page "mutation.md")
+
+(llm-test--define-setting "LLM_TEST_SAMPLE"
+  "Which sample of that size to take.
+`2` takes the next one, which shares no mutant with the first."
+  :kind (number 1 999999999) :default 1 :page "mutation.md")
+
+(llm-test--define-setting "LLM_TEST_SINCE"
+  "A git revision.
+Only lines that have changed since then are mutated."
+  :kind text :page "mutation.md")
+
+;;;; Values that need more than their kind's check
 
 (defun llm-test--frame-size ()
   "Return the list of the child's width and height."
-  (list (llm-test--number 'llm-test-frame-width 20 500)
-        (llm-test--number 'llm-test-frame-height 8 200)))
-
-(defun llm-test--jobs ()
-  "Return how many tests may be in flight, or nil if the module may choose."
-  (and (llm-test--given-p 'llm-test-jobs "LLM_TEST_JOBS")
-       (llm-test--number 'llm-test-jobs 1 256 "LLM_TEST_JOBS")))
-
-(defun llm-test--file-names (option variable)
-  "Return the name that is in force of OPTION or VARIABLE, and its file names.
-The environment VARIABLE has commas between them."
-  (pcase-let* ((`(,name . ,value) (llm-test--source option variable))
-               (files (if (stringp value) (split-string value "," t "[ \t]+") value)))
-    (unless (and (proper-list-p files) (seq-every-p #'stringp files))
-      (user-error "%s is %S, but must be a list of file names" name value))
-    (cons name files)))
+  (mapcar #'llm-test--setting '(llm-test-frame-width llm-test-frame-height)))
 
 (defun llm-test--shard ()
   "Return a list of the part and the number of parts in LLM_TEST_SHARD, or nil."
-  (when-let* ((text (llm-test--getenv "LLM_TEST_SHARD")))
+  (when-let* ((text (llm-test--setting "LLM_TEST_SHARD")))
     (let ((numbers (and (string-match-p "\\`[0-9]+ */ *[0-9]+\\'" text)
                         (mapcar #'string-to-number (split-string text "/" t " +")))))
       (unless (and numbers (apply #'<= 1 numbers))
@@ -225,41 +234,26 @@ The environment VARIABLE has commas between them."
 
 (defun llm-test--report-folder ()
   "Return the absolute name of the folder for reports, or nil."
-  (when-let* ((folder (llm-test--text 'llm-test-report-directory "LLM_TEST_REPORT_DIR")))
+  (when-let* ((folder (llm-test--setting 'llm-test-report-directory)))
     (expand-file-name folder)))
 
-(defconst llm-test--on '("1" "t" "true" "yes" "on")
-  "The words that turn a setting on.")
-
-(defconst llm-test--off '("0" "nil" "false" "no" "off")
-  "The words that turn a setting off.")
-
-(defun llm-test--settings ()
-  "Return the options as the plist that the module takes."
-  (let ((on llm-test--on)
-        (off llm-test--off)
-        (size (llm-test--frame-size)))
-    (list
-     :mode (llm-test--choice 'llm-test-mode "LLM_TEST_MODE"
-                             '((auto "auto" "nil") (replay "replay")
-                               (record "record") (live "live") (update "update")))
-     :jobs (llm-test--jobs)
-     :width (car size)
-     :height (cadr size)
-     :timeout (llm-test--number 'llm-test-timeout 0.1 86400)
-     :check-timeout (llm-test--number 'llm-test-check-timeout 0.0 3600 "LLM_TEST_CHECK_TIMEOUT")
-     :max-tool-result-length (llm-test--number 'llm-test-max-tool-result-length 1 10000000)
-     :debug (llm-test--choice 'llm-test-debug "LLM_TEST_DEBUG"
-                              `((nil ,@off) (messages ,@on) (file "file")))
-     :agent
-     (list :review (llm-test--choice 'llm-test-review "LLM_TEST_REVIEW" `((t ,@on) (nil ,@off)))
-           :full-snapshots (llm-test--choice 'llm-test-snapshots "LLM_TEST_SNAPSHOTS"
-                                             '((nil "diff" "nil") (t "full")))
-           :max-iterations (llm-test--number 'llm-test-max-iterations 1 100000)
-           :max-tokens (and llm-test-max-tokens
-                            (llm-test--number 'llm-test-max-tokens 1 most-positive-fixnum))
-           :warnings-as-errors (and llm-test-warnings-as-errors t)
-           :instructions (llm-test--text 'llm-test-instructions)))))
+(defun llm-test--settings-for-module ()
+  "Return the settings of a test as the plist that the module takes."
+  (list :mode (llm-test--setting 'llm-test-mode)
+        ;; The module chooses the number of jobs, unless the user has.
+        :jobs (and (llm-test--setting-origin 'llm-test-jobs) (llm-test--setting 'llm-test-jobs))
+        :width (llm-test--setting 'llm-test-frame-width)
+        :height (llm-test--setting 'llm-test-frame-height)
+        :timeout (llm-test--setting 'llm-test-timeout)
+        :check-timeout (llm-test--setting 'llm-test-check-timeout)
+        :max-tool-result-length (llm-test--setting 'llm-test-max-tool-result-length)
+        :debug (pcase (llm-test--setting 'llm-test-debug) ('t 'messages) (target target))
+        :agent (list :review (llm-test--setting 'llm-test-review)
+                     :full-snapshots (eq (llm-test--setting 'llm-test-snapshots) 'full)
+                     :max-iterations (llm-test--setting 'llm-test-max-iterations)
+                     :max-tokens (llm-test--setting 'llm-test-max-tokens)
+                     :warnings-as-errors (llm-test--setting 'llm-test-warnings-as-errors)
+                     :instructions (llm-test--setting 'llm-test-instructions))))
 
 (provide 'llm-test-settings)
 ;;; llm-test-settings.el ends here

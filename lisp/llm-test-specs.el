@@ -75,7 +75,7 @@ The status is 2, which tells a script that no test has judged the package."
 
 (defun llm-test--usual-folder ()
   "Return the folder that holds the specs unless another is named."
-  (llm-test--folder (or (llm-test--getenv "LLM_TEST_SPECS") "llm-tests")))
+  (llm-test--folder (llm-test--setting "LLM_TEST_SPECS")))
 
 (defun llm-test--script-folder (file)
   "Return the folder of specs that FILE is a script of, if it is named like one."
@@ -85,7 +85,7 @@ The status is 2, which tells a script that no test has judged the package."
 (defun llm-test--nearest-folder ()
   "Return the usual folder of specs of the project that this buffer is in, or nil."
   (when-let* ((root (locate-dominating-file
-                     default-directory (or (llm-test--getenv "LLM_TEST_SPECS") "llm-tests"))))
+                     default-directory (llm-test--setting "LLM_TEST_SPECS"))))
     (let ((default-directory root))
       (llm-test--usual-folder))))
 

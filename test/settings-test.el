@@ -133,5 +133,38 @@
     (should-not (string-search "FAILED" (support-expect (funcall run "a/pik") 2
                                                         "the nearest is llm-test/a/pick")))))
 
+;;;; The manual
+
+(defun settings-test-row (setting)
+  "Return the row of the manual for SETTING, an element of `llm-test--settings'."
+  (pcase-let* ((`(,name . ,plist) setting)
+               (code (lambda (text) (and text (format "`%s`" text))))
+               (default (eval (plist-get plist :default) t))
+               (cells `(,@(unless (plist-get plist :page)
+                            (list (funcall code (and (symbolp name) name))))
+                        ,(funcall code (plist-get plist :environment))
+                        ,(cond ((plist-get plist :shown))
+                               ((numberp default) (number-to-string default))
+                               ((eq default t) "on")
+                               ((eq (car-safe (plist-get plist :kind)) 'choice)
+                                (or (funcall code default) "off"))
+                               (t (funcall code default)))
+                        ,(string-join (split-string (plist-get plist :meaning)) " "))))
+    (concat "|" (mapconcat (lambda (cell) (if cell (format " %s |" cell) " |")) cells "") "\n")))
+
+(ert-deftest settings-manual-has-the-rows-of-the-table ()
+  (pcase-dolist (`(,page . ,settings)
+                 (seq-group-by (lambda (setting) (plist-get (cdr setting) :page))
+                               llm-test--settings))
+    (let* ((file (expand-file-name (concat "docs/" (or page "reference.md")) support-root))
+           (text (support-read file))
+           (wanted (replace-regexp-in-string
+                    "Environment | Default | Meaning |\n|[-|]*\n\\(\\(?:|.*\n\\)+\\)"
+                    (mapconcat #'settings-test-row settings "") text t t 1)))
+      (when (getenv "WRITE_SCHEMAS")
+        (support-write file wanted))
+      (should (string-search (settings-test-row (car settings)) wanted))
+      (should (equal (support-read file) wanted)))))
+
 (provide 'settings-test)
 ;;; settings-test.el ends here

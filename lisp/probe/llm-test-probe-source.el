@@ -37,7 +37,7 @@ defines the symbol.")
     (caar definers)))
 
 (defun llm-test-probe--read-definitions (end depth)
-  "Return (NAME KIND START END) for each form from point to END that names a symbol.
+  "Return (NAME KIND START END) for each form up to END that names a symbol.
 DEPTH is the number of forms around point."
   (let (found)
     ;; The dot of a pair is no form, and ends the search of its list.
