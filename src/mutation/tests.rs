@@ -72,7 +72,7 @@ fn load_library(recipe: &ChildRecipe, _: &[SetUpPart]) -> (String, Option<Value>
         json!({"start": start, "end": end, "replacement": "nil", "kind": kind, "place": place})
     };
     let mutants = Vec::from_iter(places.iter().copied().enumerate().map(mutant));
-    let survey = json!({"text": LIBRARY, "places": places, "mutants": mutants});
+    let survey = json!({"text": LIBRARY, "definitions": [], "places": places, "mutants": mutants});
     let news = json!({
         "loaded": [recipe.program.probe_folder.join("a.el")],
         "reached": [[0, 1], [1, 1], [2, 1], [3, 1]],

@@ -4,8 +4,7 @@ use super::comments::{Comments, Severity};
 use super::copy::Copies;
 use super::source::{Problem, Source};
 use super::yaml::{self, Node, NodeKind, NodePlace};
-use crate::text::{cut, nearest, quoted};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// The most errors, and the most warnings, to report. Finding an error's line costs a parse.
@@ -13,9 +12,6 @@ pub const MAX_PROBLEMS: usize = 10;
 
 /// Says what is wrong with the parentheses or strings of some Lisp, if anything is.
 pub type LispCheck<'c> = &'c dyn Fn(&str) -> Option<String>;
-
-/// The values of a mapping, by their keys in the usual spelling.
-pub type Entries<'n> = BTreeMap<String, &'n Node>;
 
 /// Reads the values of one file. A method that meets a wrong value notes an error and returns
 /// nothing, so that reading goes on and all problems are told at once.
@@ -100,50 +96,6 @@ impl<'s> SpecReader<'s> {
             }
         }
         items
-    }
-
-    /// The values in the mapping `node` by their keys, each of which must be one of `known`.
-    pub fn known_entries<'n>(&mut self, node: &'n Node, known: &[&str]) -> Entries<'n> {
-        let NodeKind::Map(pairs) = &node.kind else {
-            let message = format!("this needs a mapping with the keys {}", known.join(", "));
-            self.report(node.place, message);
-            return Entries::new();
-        };
-        self.known_pairs(pairs, known)
-    }
-
-    /// The values of `pairs` by their keys in `known`. Case, `-` and `_` are all one in a key.
-    pub fn known_pairs<'n>(&mut self, pairs: &'n [(Node, Node)], known: &[&str]) -> Entries<'n> {
-        let mut entries = Entries::new();
-        for (key, value) in pairs {
-            if let Some(name) = self.known_name("key", key, known)
-                && entries.insert(name.to_owned(), value).is_some()
-            {
-                self.report(key.place, format!("`{name}` is given twice"));
-            }
-        }
-        entries
-    }
-
-    /// The name in `known` that `node` spells. `kind` says what such a name stands for.
-    pub fn known_name<'k>(
-        &mut self,
-        kind: &str,
-        node: &Node,
-        known: &[&'k str],
-    ) -> Option<&'k str> {
-        let typed = self.literal("a key", node)?;
-        let spelling = |name: &str| name.trim().to_lowercase().replace(['_', ' '], "-");
-        let wanted = spelling(&typed);
-        let found = known.iter().copied().find(|name| spelling(name) == wanted);
-        found.or_else(|| {
-            let advice = match nearest(&wanted, known.iter().copied()) {
-                Some(meant) => format!("did you mean \"{meant}\"?"),
-                None => format!("the {kind}s here are {}", known.join(", ")),
-            };
-            let typed = quoted(&cut(&typed, 60));
-            self.error(node.place, format!("unknown {kind} {typed}; {advice}"))
-        })
     }
 
     /// Notes a comment after `text` that may have been meant as part of it.

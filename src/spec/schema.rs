@@ -1,6 +1,7 @@
 //! The options that groups and tests share: their keys, and what each may hold.
 
-use super::reader::{Entries, SpecReader};
+use super::mapping::Entries;
+use super::reader::SpecReader;
 use super::test::{Mask, Skip, SpecOptions};
 use super::yaml::{Node, NodeKind, NodePlace};
 use crate::text::pattern_problem;

@@ -1,8 +1,11 @@
 //! A test's set-up as plain data, from which a new spec with the same set-up is written.
 
 use super::folder::{FileContents, LoadedSpecs};
+use super::mapping::MappingKind;
+use super::reader::SpecReader;
 use super::schema::OPTION_KEYS;
 use super::script_names;
+use super::structure::{GROUP_KEYS, TEST_KEYS};
 use super::test::Test;
 use super::yaml::{self, Node, NodeKind};
 use serde_json::{Map, Value, json};
@@ -25,10 +28,11 @@ impl SetUpData {
         let Some(group) = documents.iter().rfind(is_its_group) else {
             return Self::default();
         };
-        let mut entries = pairs(group)
-            .iter()
-            .flat_map(|(_, value)| value.one_or_many());
+        let pairs = group.pairs().unwrap_or_default();
+        let mut entries = pairs.iter().flat_map(|(_, value)| value.one_or_many());
         let own = entries.find(|entry| entry.place == test.place);
+        let mut reader = SpecReader::new(&test.group.source, &|_| None);
+        let mut options = |node| set_up_options(&mut reader, node);
         Self {
             group: options(group),
             test: own.map(options).unwrap_or_default(),
@@ -59,31 +63,17 @@ pub fn load_text(path: &Path, text: &str) -> Result<Test, String> {
         .ok_or_else(|| loaded.errors.join("\n"))
 }
 
-fn pairs(node: &Node) -> &[(Node, Node)] {
-    match &node.kind {
-        NodeKind::Map(pairs) => pairs,
-        _ => &[],
-    }
-}
-
-/// The options of set-up in the mapping `node`, and in those that it merges with `<<`.
-fn options(node: &Node) -> Map<String, Value> {
-    let (mut own, mut merged) = (Map::new(), Map::new());
-    for (key, value) in pairs(node) {
-        let name = data(key)
-            .as_str()
-            .unwrap_or_default()
-            .trim()
-            .to_lowercase()
-            .replace(['_', ' '], "-");
-        if name == "<<" {
-            merged.extend(value.one_or_many().iter().rev().flat_map(options));
-        } else if OPTION_KEYS.contains(&name.as_str()) && !NOT_SET_UP.contains(&name.as_str()) {
-            own.insert(name, data(value));
-        }
-    }
-    merged.extend(own);
-    merged
+/// The options of set-up in `node`, which is a group or a test.
+fn set_up_options(reader: &mut SpecReader, node: &Node) -> Map<String, Value> {
+    let known = [GROUP_KEYS, TEST_KEYS, OPTION_KEYS].concat();
+    let entries = reader.entries(
+        node.pairs().unwrap_or_default(),
+        &known,
+        MappingKind::GroupOrTest,
+    );
+    let keys = OPTION_KEYS.iter().filter(|key| !NOT_SET_UP.contains(key));
+    keys.filter_map(|key| Some((key.to_string(), data(entries.get(*key)?))))
+        .collect()
 }
 
 fn data(node: &Node) -> Value {

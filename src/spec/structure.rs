@@ -1,11 +1,11 @@
 //! Reads groups and their tests from a YAML tree, and checks which keys each has.
 
-use super::reader::{Entries, SpecReader};
+use super::mapping::{Entries, MappingKind};
+use super::reader::SpecReader;
 use super::schema::{MAX_NAME_CHARS, OPTION_KEYS};
 use super::test::{Group, Test, slug};
 use super::values::VersionRange;
 use super::yaml::{Node, NodeKind, NodePlace};
-use crate::text::{cut, nearest, quoted};
 use std::sync::Arc;
 
 pub(super) const GROUP_KEYS: &[&str] = &["group", "setup", "tests"];
@@ -99,45 +99,16 @@ impl SpecReader<'_> {
 
     fn mapping<'n>(&mut self, node: &'n Node, own_keys: &[&str]) -> Mapping<'n> {
         let errors_before = self.errors.len();
-        let entries = self.entries(node, own_keys);
+        let (pairs, known) = (
+            node.pairs().unwrap_or_default(),
+            [own_keys, OPTION_KEYS].concat(),
+        );
+        let entries = self.entries(pairs, &known, MappingKind::GroupOrTest);
         Mapping {
             place: node.place,
             entries,
             has_wrong_key: self.errors.len() > errors_before,
         }
-    }
-
-    /// The options and the `own_keys` in `node`, and in the mappings that it merges with `<<`.
-    fn entries<'n>(&mut self, node: &'n Node, own_keys: &[&str]) -> Entries<'n> {
-        let mut entries = Entries::new();
-        let NodeKind::Map(pairs) = &node.kind else {
-            self.report(node.place, "`<<` needs a mapping");
-            return entries;
-        };
-        let mut merged = Vec::new();
-        for (key, value) in pairs {
-            let typed = self.literal("a key", key).unwrap_or_default();
-            let name = typed.trim().to_lowercase().replace(['_', ' '], "-");
-            let is_known = known_keys(own_keys).any(|known| known == name);
-            if name == "<<" {
-                merged.extend(value.one_or_many());
-            } else if name.starts_with("x-") {
-                continue;
-            } else if !is_known {
-                self.report(key.place, unknown_key(&typed, &name, own_keys));
-            } else if entries.insert(name.clone(), value).is_some() {
-                let message = format!(
-                    "`{name}` is given twice; a new test starts with `- `, a new group after `---`"
-                );
-                self.report(key.place, message);
-            }
-        }
-        for other in merged {
-            for (name, value) in self.entries(other, own_keys) {
-                entries.entry(name).or_insert(value);
-            }
-        }
-        entries
     }
 
     /// The value of the required `key`. Its absence is an error, unless the mapping has a wrong
@@ -174,31 +145,4 @@ impl SpecReader<'_> {
         }
         Some(text)
     }
-}
-
-fn known_keys<'k>(own_keys: &[&'k str]) -> impl Iterator<Item = &'k str> {
-    own_keys.iter().chain(OPTION_KEYS).copied()
-}
-
-/// The message for a key that was `typed`, and is `name` in the usual spelling.
-fn unknown_key(typed: &str, name: &str, own_keys: &[&str]) -> String {
-    // A sentence that starts like a key is no misspelling of it.
-    let is_of_similar_length = |known: &&str| name.len() < 2 * known.len() + 2;
-    let meant = nearest(name, known_keys(own_keys)).filter(is_of_similar_length);
-    let advice = if typed.starts_with(char::is_whitespace) {
-        "indent with ordinary spaces, not no-break ones".to_owned()
-    } else if GROUP_KEYS.contains(&name) {
-        "it belongs to the group, so check its indentation".to_owned()
-    } else if TEST_KEYS.contains(&name) {
-        "it belongs to a test, so check its indentation".to_owned()
-    } else if let Some(meant) = meant {
-        format!("did you mean \"{meant}\"?")
-    } else if typed.contains(' ') {
-        "if this is text with a colon in it, put it in quotes, or on its own lines after `|`"
-            .to_owned()
-    } else {
-        let keys: Vec<&str> = known_keys(own_keys).collect();
-        format!("the keys here are {}", keys.join(", "))
-    };
-    format!("unknown key {}; {advice}", quoted(&cut(typed, 60)))
 }

@@ -1,9 +1,10 @@
 //! Reads the options that shape a child's world: its size, variables, clock and version.
 
+use super::mapping::MappingKind;
 use super::reader::SpecReader;
 use super::schema::excerpt;
 use super::values::{LocalTime, Version, VersionRange};
-use super::yaml::{Node, NodeKind};
+use super::yaml::Node;
 use crate::step::DisplayKind;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -69,10 +70,10 @@ impl SpecReader<'_> {
     /// The versions on which a test is expected to fail. `true` stands for all.
     pub fn failing_versions(&mut self, node: &Node) -> Option<VersionRange> {
         const KEY: &str = "expected-failure";
-        if !matches!(node.kind, NodeKind::Map(_)) {
+        let Some(pairs) = node.pairs() else {
             return self.boolean(KEY, node)?.then(VersionRange::default);
-        }
-        let entries = self.known_entries(node, &["min-emacs", "max-emacs"]);
+        };
+        let entries = self.entries(pairs, &["min-emacs", "max-emacs"], MappingKind::Other);
         let mut version = |key| self.version(key, entries.get(key)?);
         let range = VersionRange {
             min: version("min-emacs"),

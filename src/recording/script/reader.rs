@@ -4,7 +4,7 @@ use crate::recording::heading::{FORMAT, Heading, plain_prose};
 use crate::recording::steps::{Recording, ScriptPlaces, ScriptStep};
 use crate::recording::wait::{LONGEST_WAIT, ScriptWait};
 use crate::spec::{
-    Entries, Node, NodeKind, Position, Problem, STEP_TEXT, Source, SpecReader, decode,
+    Entries, MappingKind, Node, NodeKind, Position, Problem, STEP_TEXT, Source, SpecReader, decode,
     parse_boolean, parse_yaml,
 };
 use crate::step::Status;
@@ -66,9 +66,9 @@ impl ScriptReader<'_, '_> {
     /// The recording, and the nodes for its [`ScriptPlaces`].
     fn script(&mut self, root: &Node, pairs: &[(Node, Node)]) -> Option<(Recording, Vec<usize>)> {
         self.format(root, pairs)?;
-        let entries = self.0.known_pairs(pairs, SCRIPT_KEYS);
+        let entries = self.0.entries(pairs, SCRIPT_KEYS, MappingKind::Other);
         let passed = self.verdict(root, pairs, &entries)?;
-        let steps_index = pairs.iter().position(|(key, _)| is_key(key, "steps"));
+        let steps_index = pairs.iter().position(|(key, _)| key.spells("steps"));
         let Some(index) = steps_index else {
             return self.0.error(root.place, "`steps` is missing");
         };
@@ -102,7 +102,7 @@ impl ScriptReader<'_, '_> {
 
     /// Checks the format before all else, since a newer one may have keys that are unknown here.
     fn format(&mut self, root: &Node, pairs: &[(Node, Node)]) -> Option<()> {
-        let Some((_, node)) = pairs.iter().find(|(key, _)| is_key(key, "format")) else {
+        let Some((_, node)) = pairs.iter().find(|(key, _)| key.spells("format")) else {
             return self.0.error(
                 root.place,
                 format!("a script starts with `format: {FORMAT}`"),
@@ -121,7 +121,7 @@ impl ScriptReader<'_, '_> {
     /// Whether the verdict is `passed`.
     fn verdict(&mut self, root: &Node, pairs: &[(Node, Node)], entries: &Entries) -> Option<bool> {
         let (key, node) = pairs.last()?;
-        if !is_key(key, "verdict") {
+        if !key.spells("verdict") {
             let place = entries.get("verdict").map_or(root.place, |node| node.place);
             let message = "the last key must be `verdict`; add it, unless the file was cut short";
             return self.0.error(place, message);
@@ -176,7 +176,9 @@ impl ScriptReader<'_, '_> {
             .argument_kinds()
             .map(|(name, _)| name)
             .chain(STEP_KEYS.iter().copied());
-        let mut entries = self.0.known_pairs(others, &Vec::from_iter(keys));
+        let mut entries = self
+            .0
+            .entries(others, &Vec::from_iter(keys), MappingKind::Other);
         let is_given =
             |main: &&Node| !matches!(&main.kind, NodeKind::Null(typed) if typed.is_empty());
         match (main.filter(is_given), tool.main_argument()) {
@@ -271,8 +273,4 @@ impl ScriptReader<'_, '_> {
             .map(|node| self.texts(node))
             .unwrap_or_default()
     }
-}
-
-fn is_key(node: &Node, key: &str) -> bool {
-    matches!(&node.kind, NodeKind::Text { text, .. } if text.trim().eq_ignore_ascii_case(key))
 }
