@@ -5,12 +5,10 @@ use super::inventory::{self, Inventory, ModeKind, PackageKey};
 use super::options::ExploreOptions;
 use super::situation::{NewsBox, probe_call};
 use super::start::Start;
-use crate::run::{Job, ModelAccess, Plan, SharedByJobs, follow};
-use crate::settings::{Mode, Settings};
+use crate::run::{SharedByJobs, replay_watched};
 use crate::spec::Test;
-use crate::step::Outcome;
 use crate::task::{TaskContext, TaskEnding};
-use crate::test_env::{Overrides, TestEnv};
+use crate::test_env::Overrides;
 use crate::text::printable;
 use serde::Deserialize;
 use serde_json::json;
@@ -120,50 +118,29 @@ fn measure(
     tests: &[Test],
 ) -> Result<String, ExploreFailure> {
     let libraries = inventory::libraries(options)?;
-    let settings: Vec<_> = Result::from_iter(context.settings_of(tests))?;
-    let jobs = settings.first().map_or(1, |settings| settings.jobs(false));
     let names = json!(libraries);
-    let shared = SharedByJobs::new(context, &options.run);
-    let replay = move |(test, settings): (Test, Arc<Settings>)| {
-        let plan = Plan::new(&test, &settings, Mode::Replay, &shared.finder);
-        let (env, news) = (
-            TestEnv::new(&shared.context, test, settings),
-            Arc::new(NewsBox::default()),
-        );
-        let watched = env.with(Overrides {
-            first_part: probe_call("llm-test-probe--begin-coverage", names.clone()),
-            listener: Some(news.clone()),
-            ..Overrides::default()
-        });
-        let result = follow(&Job::new(&watched, ModelAccess::NotNeeded, &shared), plan);
-        (env, result, news.take::<PackageUses>())
+    let watch = move |news: &Arc<NewsBox>| Overrides {
+        first_part: probe_call("llm-test-probe--begin-coverage", names.clone()),
+        listener: Some(news.clone()),
+        ..Overrides::default()
     };
-    let (mut uses, mut accounts, mut first) = (PackageUses::default(), Vec::new(), None);
-    let mut reporter = options.run.reporter();
-    for replayed in context.map(
-        "tests replayed",
-        jobs,
-        tests.iter().cloned().zip(settings).collect(),
-        replay,
-    ) {
-        let (env, result, news) = replayed?;
-        for PackageUses { calls, options } in news {
-            uses.calls.extend(calls);
-            uses.options.extend(options);
-        }
-        if !matches!(result.outcome, Outcome::Skipped(_)) {
-            first.get_or_insert(env);
-        }
-        let is_red = !result.is_expected();
-        accounts.extend(reporter.add(result).details().filter(|_| is_red));
+    let (shared, mut reporter) = (
+        SharedByJobs::new(context, &options.run),
+        options.run.reporter(),
+    );
+    let suite = replay_watched(shared, tests, &mut reporter, watch)?;
+    if !suite.accounts_of_red.is_empty() {
+        return Err(ExploreFailure::Red(suite.accounts_of_red.join("\n")));
     }
-    if !accounts.is_empty() {
-        return Err(ExploreFailure::Red(accounts.join("\n")));
+    let mut uses = PackageUses::default();
+    for PackageUses { calls, options } in suite.green.iter().flat_map(|test| test.listener.take()) {
+        uses.calls.extend(calls);
+        uses.options.extend(options);
     }
-    let env = first.map_or_else(
-        || Start::bare(context, options, &libraries).map(|start| start.env),
-        Ok,
-    )?;
+    let env = match suite.green.first() {
+        Some(first) => first.env.clone(),
+        None => Start::bare(context, options, &libraries)?.env,
+    };
     let inventory = Inventory::take(&env, &libraries, |_| !options.libraries.is_empty())?;
     let (mut lines, counts) = uses.gaps(&inventory, &options.run.directory);
     lines.extend(

@@ -7,49 +7,68 @@ use super::traced_test::{GreenTest, TracedTest};
 use super::tracer::Tracer;
 use super::trial::Trial;
 use crate::report::Reporter;
-use crate::results::{JudgedMutant, Library, MutantClass, MutationResults, TestResult};
-use crate::run::{Job, ModelAccess, Plan, SharedByJobs, follow};
-use crate::settings::{Mode, Settings};
+use crate::results::{JudgedMutant, Library, MutantClass, MutationResults};
+use crate::run::{SharedByJobs, replay_watched};
 use crate::spec::Test;
-use crate::step::Stop;
 use crate::task::TaskContext;
-use crate::test_env::TestEnv;
 use crate::text::relative;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+/// Classifies the mutants, and gives `reporter` the results of `tests` with the unmutated package.
+/// If the run is stopped, some mutants are left untried.
+pub fn judge_mutants(
+    context: &TaskContext,
+    options: &MutationOptions,
+    tests: &[Test],
+    reporter: &mut Reporter,
+) -> Result<MutationResults, MutationFailure> {
+    let named = files::named(&options.files, &options.run.directory)?;
+    let trace = |tracer: &Arc<Tracer>| tracer.overrides(Vec::new());
+    let suite = replay_watched(
+        SharedByJobs::new(context, &options.run),
+        tests,
+        reporter,
+        trace,
+    )?;
+    if !suite.accounts_of_red.is_empty() {
+        return Err(MutationFailure::Red(suite.accounts_of_red.join("\n")));
+    } else if suite.green.is_empty() {
+        return Err(MutationFailure::NoTests);
+    }
+    let (jobs, mut green) = (suite.jobs, Vec::new());
+    for test in context.map(
+        "tests loaded from source",
+        jobs,
+        suite.green,
+        GreenTest::new,
+    ) {
+        green.push(Arc::new(test??));
+    }
+    Campaign {
+        context,
+        options,
+        jobs,
+    }
+    .run(named, green)
+}
+
 /// One run of mutation.
-pub struct Campaign<'c> {
+struct Campaign<'c> {
     context: &'c TaskContext,
     options: &'c MutationOptions,
-    tests: Vec<(Test, Arc<Settings>)>,
     jobs: usize,
 }
 
-impl<'c> Campaign<'c> {
-    pub fn new(
-        context: &'c TaskContext,
-        options: &'c MutationOptions,
-        tests: &[Test],
-    ) -> Result<Self, MutationFailure> {
-        let settings: Vec<_> = Result::from_iter(context.settings_of(tests))?;
-        Ok(Self {
-            jobs: settings
-                .first()
-                .ok_or(MutationFailure::NoTests)?
-                .jobs(false),
-            tests: tests.iter().cloned().zip(settings).collect(),
-            context,
-            options,
-        })
-    }
-
-    /// Classifies the mutants, and gives `reporter` the test results of the unmutated package. If
-    /// the run is stopped, some mutants are left untried.
-    pub fn run(&self, reporter: &mut Reporter) -> Result<MutationResults, MutationFailure> {
-        let named = files::named(&self.options.files, &self.options.run.directory)?;
-        let mut green = self.replay_suite(reporter)?;
+impl Campaign<'_> {
+    /// Tries the mutants of the `named` files, or else of all that the `green` tests load.
+    fn run(
+        &self,
+        named: BTreeSet<PathBuf>,
+        mut green: Vec<Arc<GreenTest>>,
+    ) -> Result<MutationResults, MutationFailure> {
+        let is_confined = green.iter().all(|test| test.env.settings.confine);
         let libraries: Arc<[Library]> = self.survey(named, &green)?.into();
         green.retain(|test| libraries.iter().any(|library| test.loads(&library.file)));
         let tests = self.trace(green, libraries.clone())?;
@@ -61,36 +80,11 @@ impl<'c> Campaign<'c> {
         };
         Ok(MutationResults {
             tests: tests.iter().map(|test| test.reach.clone()).collect(),
-            is_confined: self.tests.iter().all(|(_, settings)| settings.confine),
+            is_confined,
             libraries,
             judged,
             was_stopped,
         })
-    }
-
-    /// Replays the tests without mutants, and returns the green ones. Fails if any test is red, or
-    /// if none is green.
-    fn replay_suite(
-        &self,
-        reporter: &mut Reporter,
-    ) -> Result<Vec<Arc<GreenTest>>, MutationFailure> {
-        let shared = SharedByJobs::new(self.context, &self.options.run);
-        let replay = move |(test, settings)| replay_sound(&shared, test, settings);
-        let (mut green, mut accounts) = (Vec::new(), Vec::new());
-        for replayed in self
-            .context
-            .map("tests replayed", self.jobs, self.tests.clone(), replay)
-        {
-            let (result, green_test) = replayed??;
-            green.extend(green_test.map(Arc::new));
-            let is_red = !result.is_expected();
-            accounts.extend(reporter.add(result).details().filter(|_| is_red));
-        }
-        match (accounts.is_empty(), green.is_empty()) {
-            (false, _) => Err(MutationFailure::Red(accounts.join("\n"))),
-            (true, true) => Err(MutationFailure::NoTests),
-            (true, false) => Ok(green),
-        }
     }
 
     /// Reads the libraries to mutate: the `named` files, or else the project's files that the tests
@@ -212,24 +206,4 @@ impl<'c> Campaign<'c> {
         }
         Ok(())
     }
-}
-
-/// Replays `test` with the package as it is. A test that is skipped or red is no [`GreenTest`].
-fn replay_sound(
-    shared: &Arc<SharedByJobs>,
-    test: Test,
-    settings: Arc<Settings>,
-) -> Result<(TestResult, Option<GreenTest>), Stop> {
-    let plan = Plan::new(&test, &settings, Mode::Replay, &shared.finder);
-    let file = match &plan {
-        Plan::Replay(file) => Some(file.clone()),
-        _ => None,
-    };
-    let env = TestEnv::new(&shared.context, test, settings);
-    let tracer = Arc::new(Tracer::default());
-    let traced_env = env.with(tracer.overrides(Vec::new()));
-    let result = follow(&Job::new(&traced_env, ModelAccess::NotNeeded, shared), plan);
-    let green_file = file.filter(|_| result.is_expected());
-    let green = green_file.map(|file| GreenTest::new(env, &file, tracer.take_trace().loaded));
-    Ok((result, green.transpose()?))
 }

@@ -1,6 +1,6 @@
 //! Runs mutation to its end, and makes a text and an exit status of that.
 
-use super::campaign::Campaign;
+use super::campaign::judge_mutants;
 use super::failure::MutationFailure;
 use super::options::MutationOptions;
 use crate::report;
@@ -18,8 +18,7 @@ pub fn run(context: &TaskContext, options: &MutationOptions, tests: &[Test]) -> 
         report::remove_report(folder, true);
     }
     let mut reporter = options.run.reporter();
-    let campaign = Campaign::new(context, options, tests);
-    let results = match campaign.and_then(|campaign| campaign.run(&mut reporter)) {
+    let results = match judge_mutants(context, options, tests, &mut reporter) {
         Ok(results) => results,
         Err(failure @ MutationFailure::Red(_)) => {
             let report = reporter.write_report(None).map(|line| format!("\n{line}"));

@@ -1,5 +1,5 @@
 use super::MutationOptions;
-use super::campaign::Campaign;
+use super::campaign::judge_mutants;
 use super::screens::{ReplayScreens, StepScreen};
 use crate::child::fake::FakeLauncher;
 use crate::child::{ChildRecipe, SetUpPart};
@@ -112,8 +112,8 @@ fn a_trial_gives_each_mutant_its_class() {
         [shows("it is there", "checked")],
     );
     let (context, options) = (project.context(launcher), options(project.root()));
-    let campaign = Campaign::new(&context, &options, &project.tests()).unwrap();
-    let results = campaign.run(&mut options.run.reporter()).unwrap();
+    let mut reporter = options.run.reporter();
+    let results = judge_mutants(&context, &options, &project.tests(), &mut reporter).unwrap();
     let classes = Vec::from_iter(results.mutants().map(|(_, _, class)| class));
     assert!(
         matches!(

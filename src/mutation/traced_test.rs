@@ -5,8 +5,9 @@ use super::files::own_source;
 use super::screens::ReplayScreens;
 use super::tracer::{CodeTrace, Tracer};
 use crate::project::is_made_of;
-use crate::recording::{Recording, RecordingFile, Replayed};
+use crate::recording::{Recording, Replayed};
 use crate::results::{Library, Survey, TestReach};
+use crate::run::WatchedTest;
 use crate::step::{Log, Outcome, Stop};
 use crate::test_env::{Overrides, TestEnv};
 use std::collections::{BTreeMap, BTreeSet};
@@ -39,20 +40,22 @@ pub struct TracedReplay {
 }
 
 impl GreenTest {
-    /// Has the project's compiled libraries among `loaded` load from source from now on.
+    /// Has the project's compiled libraries that the test has loaded load from source from now on.
     ///
     /// Compiled code holds copies of the macros and the inline functions that it uses. No mutant
     /// reaches those, and a library that has nothing else may not be loaded at all.
     pub fn new(
-        env: TestEnv,
-        file: &RecordingFile,
-        loaded: BTreeSet<PathBuf>,
+        WatchedTest {
+            env,
+            file,
+            listener,
+        }: WatchedTest<Tracer>,
     ) -> Result<Self, Stop> {
         let mut test = Self {
-            recording: env.read_recording(file)?,
+            recording: env.read_recording(&file)?,
             sources: Substitutes::new(),
+            loaded: listener.take_trace().loaded,
             env,
-            loaded,
         };
         while test.note_compiled_libraries() {
             let TracedReplay { trace, .. } = test.replay(Substitutes::new(), None, None)?;

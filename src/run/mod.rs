@@ -10,13 +10,15 @@ mod replay;
 mod shared;
 mod suite;
 mod update;
+mod watched;
 
 pub use ert::serve_ert;
 pub use job::{Job, ModelAccess};
 pub use live::{Saving, conclude, unopened};
-pub use plan::{Plan, follow};
+pub use plan::Plan;
 pub use shared::{RunOptions, SharedByJobs};
 pub use suite::Suite;
+pub use watched::{WatchedTest, replay_watched};
 
 #[cfg(test)]
 mod tests;

@@ -81,11 +81,7 @@ impl SpecReader<'_> {
 
     /// True or false, in any of their usual spellings.
     pub fn boolean(&mut self, key: &str, node: &Node) -> Option<bool> {
-        let text = self.text(key, node)?;
-        parse_boolean(&text).or_else(|| {
-            let message = format!("`{key}` needs true or false, not {}", excerpt(&text));
-            self.error(node.place, message)
-        })
+        self.parsed(key, node, "true or false", parse_boolean)
     }
 
     /// A boolean, or the reason to skip.
@@ -106,18 +102,12 @@ impl SpecReader<'_> {
     }
 
     fn timeout(&mut self, node: &Node) -> Option<Duration> {
-        let text = self.text("timeout", node)?;
-        if let Ok(seconds) = text.trim().parse::<f64>()
-            && seconds > 0.0
-            && seconds <= MAX_TIMEOUT_SECONDS
-        {
-            return Some(Duration::from_secs_f64(seconds));
-        }
-        let message = format!(
-            "`timeout` needs seconds, above 0 and at most {MAX_TIMEOUT_SECONDS}, not {}",
-            excerpt(&text)
-        );
-        self.error(node.place, message)
+        let needs = format!("seconds, above 0 and at most {MAX_TIMEOUT_SECONDS}");
+        self.parsed("timeout", node, &needs, |text| {
+            let seconds: f64 = text.trim().parse().ok()?;
+            (seconds > 0.0 && seconds <= MAX_TIMEOUT_SECONDS)
+                .then(|| Duration::from_secs_f64(seconds))
+        })
     }
 
     /// A list of names, or one text with commas or spaces between them.

@@ -15,7 +15,7 @@ const FIXED_VARIABLES: [&str; 3] = ["HOME", "TMPDIR", "TERM"];
 impl SpecReader<'_> {
     /// Parses the value of `key` with `parse`. If that fails, the error says that `key` needs
     /// `needs`.
-    fn parsed<T>(
+    pub fn parsed<T>(
         &mut self,
         key: &str,
         node: &Node,
