@@ -146,4 +146,4 @@ dist: $(if $(BUILT_IN),all)
 	rm -r dist/$(PACKAGE)
 
 clean:
-	rm -rf dist lisp/*.elc lisp/probe/*.elc lisp/*.$(SUFFIX) $(CARGO_TARGET_DIR)
+	rm -rf dist lisp/.probe-cache lisp/*.elc lisp/probe/*.elc lisp/*.$(SUFFIX) $(CARGO_TARGET_DIR)

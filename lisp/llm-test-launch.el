@@ -11,6 +11,7 @@
 
 (require 'seq)
 (require 'subr-x)
+(require 'llm-test-probe-cache)
 (require 'llm-test-settings)
 
 (defconst llm-test--prelude
@@ -100,8 +101,19 @@ Otherwise it spends as long on collecting garbage as on starting.")
             llm-test--versions)))
   (cdr (assoc program llm-test--versions)))
 
-(defun llm-test--other-emacsen ()
-  "Return a vector with a plist for each program of `llm-test-other-emacsen'."
+(defun llm-test--program (emacs environment)
+  "Return the module's plist for running the program EMACS with ENVIRONMENT."
+  (let ((folder (llm-test--probe-folder emacs (llm-test--version emacs))))
+    (list :emacs emacs
+          :probe (vector "--eval" (llm-test--print llm-test--prelude) "-L" folder
+                         "-l" (expand-file-name llm-test--probe-bundle folder)
+                         "-f" "llm-test-probe-start")
+          :probe-folder folder
+          :env (vconcat environment))))
+
+(defun llm-test--other-emacsen (environment)
+  "Return a vector with a plist for each program of `llm-test-other-emacsen'.
+Each is run with ENVIRONMENT."
   (let ((names (llm-test--setting 'llm-test-other-emacsen))
         (setting (llm-test--setting-origin 'llm-test-other-emacsen)))
     (vconcat (mapcar (lambda (name)
@@ -110,7 +122,8 @@ Otherwise it spends as long on collecting garbage as on starting.")
                                                              name))
                                           (user-error "Cannot run %S, which %s names"
                                                       name setting))))
-                         (list :program program :version (llm-test--version program))))
+                         (list :program (llm-test--program program environment)
+                               :version (llm-test--version program))))
                      names))))
 
 (defun llm-test--seconds (time zone)
@@ -143,15 +156,9 @@ FACTS is the module's plist for the test."
                (program (llm-test--child-program))
                (environment (llm-test--child-environment (plist-get keywords :env)))
                (zone (or (plist-get facts :zone) (getenv-internal "TZ" (reverse environment)))))
-    (list :program
-          (list :emacs program
-                :probe (vector "--eval" (llm-test--print llm-test--prelude)
-                               "-L" (llm-test--source-directory) "-l" "probe/llm-test-probe"
-                               "-f" "llm-test-probe-start")
-                :probe-folder (llm-test--source-directory)
-                :env (vconcat environment))
+    (list :program (llm-test--program program environment)
           :emacs-version (llm-test--version program)
-          :other-emacsen (llm-test--other-emacsen)
+          :other-emacsen (llm-test--other-emacsen environment)
           :start-time (and (plist-get facts :now) (llm-test--seconds (plist-get facts :now) zone))
           :fixture-time (llm-test--seconds llm-test--fixture-time zone)
           :extra-load-path (vconcat (plist-get keywords :extra-load-path))

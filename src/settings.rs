@@ -53,7 +53,7 @@ impl TestTemplate {
 /// An Emacs on which a new script must replay too.
 #[derive(Clone, Deserialize)]
 pub struct OtherEmacs {
-    pub program: String,
+    pub program: Program,
     pub version: Option<String>,
 }
 

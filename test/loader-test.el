@@ -81,5 +81,24 @@ mkdir -p target/release && cp %1$sbuilt target/release/libllm_test_module%2$s"
     (should (funcall installs-p "CI=" "y\n"))
     (should (funcall installs-p "CI=true"))))
 
+(support-deftest loader-probe-is-compiled-once-and-again-after-a-change
+  (make-directory "lisp")
+  (dolist (file (directory-files support-lisp t "\\`[^.]"))
+    (funcall (if (file-directory-p file) #'copy-directory #'copy-file) file "lisp/"))
+  (let* ((support-lisp (expand-file-name "lisp"))
+         (is-compiled "(byte-code-function-p (symbol-function 'llm-test-probe--skip-queue))")
+         (cache-after-a-run
+          (lambda ()
+            (support-holds `((skip-time :seconds 1)
+                             (check :expectation "compiled" :elisp ,is-compiled)))
+            (directory-files-and-attributes "lisp/.probe-cache" nil "\\`[^.]")))
+         (first (funcall cache-after-a-run))
+         (inode (lambda (entries) (file-attribute-inode-number (cdar entries)))))
+    (should (equal (funcall inode (funcall cache-after-a-run)) (funcall inode first)))
+    (set-file-times "lisp/probe/llm-test-probe-time.el" 1000)
+    (let ((later (funcall cache-after-a-run)))
+      (should (length= later 1))
+      (should-not (equal (caar later) (caar first))))))
+
 (provide 'loader-test)
 ;;; loader-test.el ends here

@@ -4,8 +4,8 @@
 
 ;;; Commentary:
 
-;; The child interprets the probe.  So a `defvar' is refused while a caller in
-;; the probe has a local of that name, and makes a later `let' of it dynamic.
+;; If the child interpreted the probe, a `defvar' would be refused while a caller
+;; in the probe has a local of that name, and would make a later `let' of it dynamic.
 ;; These tests define every plain name that the probe binds.
 
 ;;; Code:

@@ -91,7 +91,7 @@ That is on the TERMINAL with this name, or else on X."
 
 (defun llm-test-probe--open-frame-queue (request)
   "Return the queue that opens a client's frame as REQUEST asks."
-  (let ((probe-old-frames (frame-list)))
+  (let ((old-frames (frame-list)))
     (advice-add 'server-return-error :around #'llm-test-probe--refuse-client)
     ;; A user starts the client from another application.
     (setq llm-test-probe--is-away t)
@@ -99,7 +99,7 @@ That is on the TERMINAL with this name, or else on X."
                   (setq llm-test-probe--client (llm-test-probe--start-client request))
                   nil))
       (:step . ,(lambda ()
-                  (llm-test-probe--await-client probe-old-frames (plist-get request :terminal)))))))
+                  (llm-test-probe--await-client old-frames (plist-get request :terminal)))))))
 
 (provide 'llm-test-probe-client)
 ;;; llm-test-probe-client.el ends here

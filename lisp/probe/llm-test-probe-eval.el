@@ -25,16 +25,16 @@
         (setq position (cdr read))))
     (nreverse forms)))
 
-(defun llm-test-probe--run (probe-forms)
-  "Return the last value of PROBE-FORMS, in the selected window's buffer."
+(defun llm-test-probe--run (forms)
+  "Return the last value of FORMS, in the selected window's buffer."
   (set-buffer (window-buffer))
-  (let (probe-value)
-    (dolist (probe-form probe-forms probe-value)
-      (setq probe-value (eval probe-form t)))))
+  (let (value)
+    (dolist (form forms value)
+      (setq value (eval form t)))))
 
-(defun llm-test-probe--run-request (probe-request)
-  "Evaluate the :code of PROBE-REQUEST, and return the last value."
-  (llm-test-probe--run (llm-test-probe--read (plist-get probe-request :code))))
+(defun llm-test-probe--run-request (request)
+  "Evaluate the :code of REQUEST, and return the last value."
+  (llm-test-probe--run (llm-test-probe--read (plist-get request :code))))
 
 (defun llm-test-probe--error-reply (problem &optional prefix)
   "Return the reply for the error PROBLEM, with PREFIX before its message."
@@ -43,11 +43,11 @@
         :backtrace (llm-test-probe--calls
                     (plist-get (llm-test-probe--find-signal problem) :frames))))
 
-(defun llm-test-probe--answer (probe-function)
-  "Return the reply that PROBE-FUNCTION returns or throws, or one for its error."
+(defun llm-test-probe--answer (function)
+  "Return the reply that FUNCTION returns or throws, or one for its error."
   (catch 'llm-test-probe--answer
     (condition-case problem
-        (funcall probe-function)
+        (funcall function)
       ((error quit) (llm-test-probe--error-reply problem)))))
 
 (provide 'llm-test-probe-eval)

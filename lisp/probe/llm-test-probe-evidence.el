@@ -111,18 +111,18 @@ KNOWN is an alist whose non-nil values mark constant local variables."
           known))
   (llm-test-probe--fixed (car (last (cdr parts))) known))
 
-(defun llm-test-probe--examine (probe-code)
-  "Evaluate the evidence PROBE-CODE, and return the reply."
+(defun llm-test-probe--examine (code)
+  "Evaluate the evidence CODE, and return the reply."
   (condition-case problem
-      (let ((probe-forms (llm-test-probe--read probe-code)))
-        (when (and (llm-test-probe--fixed (cons 'progn probe-forms) nil)
-                   (not (llm-test-probe--asserts-p (macroexpand-all (cons 'progn probe-forms)))))
+      (let ((forms (llm-test-probe--read code)))
+        (when (and (llm-test-probe--fixed (cons 'progn forms) nil)
+                   (not (llm-test-probe--asserts-p (macroexpand-all (cons 'progn forms)))))
           (error "Its truth is the same whatever Emacs does, so it proves nothing"))
         (llm-test-probe--answer
          (lambda ()
            (let* ((inhibit-interaction t)
                   (value (with-current-buffer (window-buffer)
-                           (save-excursion (llm-test-probe--run probe-forms)))))
+                           (save-excursion (llm-test-probe--run forms)))))
              (list :kind (if value "true" "done"))))))
     (error (list :kind "refusal" :text (llm-test-probe--describe problem)))))
 

@@ -27,26 +27,26 @@ A prompt or a recursive edit keeps it to the terminal on which that began."
 
 (defun llm-test-probe--terminal-sends (terminal bytes)
   "Return the queue's item that has TERMINAL send BYTES, and waits for those."
-  (let (probe-is-asked probe-is-read)
+  (let (is-asked is-read)
     (cons :step
           (lambda ()
-            (unless (or probe-is-read (not (llm-test-probe--open-p terminal))
-                        (and (not probe-is-asked) (llm-test-probe--locked-out-p terminal)))
-              (unless probe-is-asked
-                (setq probe-is-asked t)
-                (llm-test-probe--ask-terminal terminal bytes (lambda () (setq probe-is-read t))))
+            (unless (or is-read (not (llm-test-probe--open-p terminal))
+                        (and (not is-asked) (llm-test-probe--locked-out-p terminal)))
+              (unless is-asked
+                (setq is-asked t)
+                (llm-test-probe--ask-terminal terminal bytes (lambda () (setq is-read t))))
               0.0005)))))
 
 (defun llm-test-probe--x-focus-becomes (frame state)
   "Return the queue's item that gives the X FRAME the focus if STATE, or takes it."
-  (let ((probe-tries 0))
+  (let ((tries 0))
     (cons :step
           (lambda ()
             (unless (or (not (llm-test-probe--open-p frame))
                         (eq (eq (frame-focus-state frame) t) state)
                         (and state (not (eq frame llm-test-probe--told-target)))
                         (llm-test-probe--locked-out-p (frame-terminal frame))
-                        (> (setq probe-tries (1+ probe-tries)) llm-test-probe--most-focus-tries))
+                        (> (setq tries (1+ tries)) llm-test-probe--most-focus-tries))
               ;; The server ignores this for a frame that it has yet to show.
               (if state
                   (llm-test-probe--focus-x-frame frame)
@@ -72,22 +72,22 @@ A prompt or a recursive edit keeps it to the terminal on which that began."
 (defun llm-test-probe--focus-queue (number)
   "Return the queue that gives the focus to frame NUMBER, or else takes it away."
   (let* ((frames (llm-test-probe--user-frames))
-         (probe-frame (and number (< number (length frames)) (nth number frames))))
+         (frame (and number (< number (length frames)) (nth number frames))))
     (cond
      ((not number) (setq llm-test-probe--is-away t) nil)
-     ((not probe-frame)
+     ((not frame)
       (error "There is no frame %d; %s" number
              (if (cdr frames)
                  (format "the frames are 0 to %d" (1- (length frames)))
                "the only one is 0")))
-     ((llm-test-probe--locked-out-p (frame-terminal probe-frame))
+     ((llm-test-probe--locked-out-p (frame-terminal frame))
       (error "Emacs takes no keys from frame %d while another terminal has a prompt open" number))
-     (t (llm-test-probe--give-focus (llm-test-probe--focus-target-of probe-frame))
+     (t (llm-test-probe--give-focus (llm-test-probe--focus-target-of frame))
         (list (cons :step
                     (lambda ()
-                      (unless (or (eq probe-frame (selected-frame))
-                                  (not (frame-live-p probe-frame)))
-                        (llm-test-probe--unread (list 'switch-frame probe-frame)))
+                      (unless (or (eq frame (selected-frame))
+                                  (not (frame-live-p frame)))
+                        (llm-test-probe--unread (list 'switch-frame frame)))
                       nil)))))))
 
 (provide 'llm-test-probe-focus)

@@ -119,14 +119,14 @@ Functions that read one event would return it, where a terminal makes them quit.
   "Return the queue's item that keeps ESC apart from the next key.
 A package that waits a moment for that key gets to the end of its wait, however
 slow the machine is."
-  (let (probe-has-paused probe-wait)
+  (let (has-paused wait)
     (cons :step
           (lambda ()
-            (cond ((not probe-has-paused)
-                   (setq probe-has-paused t probe-wait llm-test-probe--pause)
+            (cond ((not has-paused)
+                   (setq has-paused t wait llm-test-probe--pause)
                    llm-test-probe--escape-pause)
-                  ((and probe-wait (eq probe-wait llm-test-probe--pause)
-                        (<= (cdr probe-wait) llm-test-probe--escape-pause))
+                  ((and wait (eq wait llm-test-probe--pause)
+                        (<= (cdr wait) llm-test-probe--escape-pause))
                    0.001))))))
 
 (defun llm-test-probe--key-items (event)

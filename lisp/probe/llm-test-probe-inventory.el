@@ -189,29 +189,29 @@ A mode may load that library only when it is turned on."
              ;; Two variables may hold one keymap.
              (delete-dups (mapcar (lambda (map) (assq (car map) maps)) maps))))))
 
-(defun llm-test-probe--load-library (probe-library)
-  "Load PROBE-LIBRARY, the module's plist, and return why that failed, or nil."
-  (let ((probe-name (plist-get probe-library :name))
-        (probe-file (plist-get probe-library :file)))
+(defun llm-test-probe--load-library (library)
+  "Load LIBRARY, the module's plist, and return why that failed, or nil."
+  (let ((name (plist-get library :name))
+        (file (plist-get library :file)))
     (condition-case problem
         (let ((load-path (append load-path
-                                 (and probe-file (list (file-name-directory probe-file))))))
-          (or (featurep (intern probe-name)) (load probe-name nil t))
+                                 (and file (list (file-name-directory file))))))
+          (or (featurep (intern name)) (load name nil t))
           nil)
-      (error (vector probe-name (error-message-string problem))))))
+      (error (vector name (error-message-string problem))))))
 
-(defun llm-test-probe--take-inventory (probe-libraries)
-  "Load the vector PROBE-LIBRARIES; put what they offer into the next report."
-  (llm-test-probe--name-package probe-libraries)
-  (let* ((failures (delq nil (mapcar #'llm-test-probe--load-library probe-libraries)))
-         (probe-inventory (list :failures (vconcat failures)
-                                :features (vconcat (mapcar #'symbol-name features))
-                                :commands (llm-test-probe--list-commands)
-                                :entry-points (llm-test-probe--list-entry-points)
-                                :keys (llm-test-probe--list-keys)
-                                :options (vconcat (mapcar #'llm-test-probe--describe-definition
-                                                          (llm-test-probe--options))))))
-    (setq llm-test-probe--news-function (lambda () probe-inventory))))
+(defun llm-test-probe--take-inventory (libraries)
+  "Load the vector LIBRARIES; put what they offer into the next report."
+  (llm-test-probe--name-package libraries)
+  (let* ((failures (delq nil (mapcar #'llm-test-probe--load-library libraries)))
+         (inventory (list :failures (vconcat failures)
+                          :features (vconcat (mapcar #'symbol-name features))
+                          :commands (llm-test-probe--list-commands)
+                          :entry-points (llm-test-probe--list-entry-points)
+                          :keys (llm-test-probe--list-keys)
+                          :options (vconcat (mapcar #'llm-test-probe--describe-definition
+                                                    (llm-test-probe--options))))))
+    (setq llm-test-probe--news-function (lambda () inventory))))
 
 ;;;; What a test uses
 

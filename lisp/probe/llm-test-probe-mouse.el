@@ -98,16 +98,16 @@
 
 (defun llm-test-probe--without-toolkit-menu (events)
   "Return EVENTS, or offer in the minibuffer the menu that one is bound to."
-  (let (probe-menu)
+  (let (menu)
     (dolist (event events)
       (let* ((area (posn-area (event-start event)))
              (keys (if (and area (symbolp area)) (vector area event) (vector event)))
              (binding (key-binding keys nil nil (event-start event))))
-        (when (and (not probe-menu) (keymapp binding))
-          (setq probe-menu binding))))
-    (if (not probe-menu)
+        (when (and (not menu) (keymapp binding))
+          (setq menu binding))))
+    (if (not menu)
         events
-      (setq llm-test-probe--command (lambda () (interactive) (popup-menu probe-menu)))
+      (setq llm-test-probe--command (lambda () (interactive) (popup-menu menu)))
       (list 'llm-test-command))))
 
 (defun llm-test-probe--use-mouse (kinds button count)
@@ -138,24 +138,24 @@
 (defun llm-test-probe--mouse-queue (request)
   "Return the queue that does with the mouse what REQUEST asks."
   (let* ((point (plist-get request :point))
-         (probe-place (cons (plist-get point :x) (plist-get point :y)))
-         (probe-event (plist-get request :event))
-         (kind (intern (plist-get probe-event :kind)))
+         (place (cons (plist-get point :x) (plist-get point :y)))
+         (event (plist-get request :event))
+         (kind (intern (plist-get event :kind)))
          (step (lambda (kinds count)
                  (cons :call
                        (lambda ()
-                         (setq llm-test-probe--mouse-place probe-place)
+                         (setq llm-test-probe--mouse-place place)
                          (llm-test-probe--enter
                           (llm-test-probe--use-mouse
-                           kinds (plist-get probe-event :button) count)))))))
+                           kinds (plist-get event :button) count)))))))
     (cond
      ;; Each press with its release: a slow click sets point instead of following a link.
      ((eq kind 'click)
       (mapcar (lambda (count) (funcall step '(press release) count))
-              (number-sequence 1 (plist-get probe-event :count))))
+              (number-sequence 1 (plist-get event :count))))
      ((eq kind 'wheel)
-      (list (funcall step (if (plist-get probe-event :up) '(wheel-up) '(wheel-down)) 1)))
-     ((and (eq kind 'release) (not (equal probe-place llm-test-probe--mouse-place)))
+      (list (funcall step (if (plist-get event :up) '(wheel-up) '(wheel-down)) 1)))
+     ((and (eq kind 'release) (not (equal place llm-test-probe--mouse-place)))
       (list (funcall step '(move) 1) (funcall step '(release) 1)))
      (t (list (funcall step (list kind) 1))))))
 

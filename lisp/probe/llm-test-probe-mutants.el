@@ -170,11 +170,11 @@
           :places (vconcat (nreverse places))
           :mutants (vconcat (nreverse mutants)))))
 
-(defun llm-test-probe--survey (probe-file)
-  "Return the module's plist for PROBE-FILE, after loading it for its macros."
-  (ignore-errors (load probe-file nil t t))
+(defun llm-test-probe--survey (file)
+  "Return the module's plist for FILE, after loading it for its macros."
+  (ignore-errors (load file nil t t))
   (with-temp-buffer
-    (insert-file-contents probe-file)
+    (insert-file-contents file)
     (when (re-search-forward "[^\0-\x10ffff]" nil t)
       (error "Line %d holds a byte that is no text" (line-number-at-pos)))
     (llm-test-probe--survey-buffer)))

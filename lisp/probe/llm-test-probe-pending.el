@@ -96,11 +96,11 @@ the caller runs them at once, so that a test does not pay for their delays."
           ((memq (car idle) llm-test-probe--early-timers) (car idle))
           (idle 'wait))))
 
-(defun llm-test-probe--run-idle-timer (probe-timer)
-  "Run the idle PROBE-TIMER as Emacs would, once in this period of idleness."
-  (setq llm-test-probe--early-timers (delq probe-timer llm-test-probe--early-timers))
-  (aset probe-timer 0 t)
-  (timer-event-handler probe-timer))
+(defun llm-test-probe--run-idle-timer (timer)
+  "Run the idle TIMER as Emacs would, once in this period of idleness."
+  (setq llm-test-probe--early-timers (delq timer llm-test-probe--early-timers))
+  (aset timer 0 t)
+  (timer-event-handler timer))
 
 (provide 'llm-test-probe-pending)
 ;;; llm-test-probe-pending.el ends here

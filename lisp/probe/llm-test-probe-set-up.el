@@ -15,6 +15,10 @@
 
 (autoload 'llm-test-probe--autoload "probe/llm-test-probe-autoloads")
 
+(defconst llm-test-probe--compiled-folder (car load-path)
+  "The folder with the compiled probe.
+It stays first on `load-path', which may also have that of the probe's source.")
+
 (defvar llm-test-probe--project nil
   "The project's top folder, with a final slash.")
 
@@ -35,8 +39,10 @@ The module stops the test if one of them differs from the project's.")
   "Move the project's folders before those that a set-up has put on `load-path'."
   (let (inside outside)
     (dolist (folder load-path)
-      (if (llm-test-probe--in-project-p folder) (push folder inside) (push folder outside)))
-    (setq load-path (nconc (nreverse inside) (nreverse outside)))))
+      (cond ((equal folder llm-test-probe--compiled-folder))
+            ((llm-test-probe--in-project-p folder) (push folder inside))
+            (t (push folder outside))))
+    (setq load-path `(,llm-test-probe--compiled-folder ,@(nreverse inside) ,@(nreverse outside)))))
 
 (defun llm-test-probe--note-copy (file)
   "Note FILE, which has been loaded, if it stands for a library of the project."
@@ -53,82 +59,83 @@ The module stops the test if one of them differs from the project's.")
   (prog1 (vconcat llm-test-probe--foreign-copies)
     (setq llm-test-probe--foreign-copies nil)))
 
-(defun llm-test-probe--require (probe-name)
-  "Load the library PROBE-NAME, from the project even if Emacs has preloaded it."
-  (let ((probe-feature (intern probe-name)))
-    (if (and (featurep probe-feature) (member probe-name llm-test-probe--project-libraries)
-             (not (llm-test-probe--in-project-p (symbol-file probe-feature 'provide))))
-        (load probe-name nil t)
-      (require probe-feature))))
+(defun llm-test-probe--require (name)
+  "Load the library NAME, from the project even if Emacs has preloaded it."
+  (let ((feature (intern name)))
+    (if (and (featurep feature) (member name llm-test-probe--project-libraries)
+             (not (llm-test-probe--in-project-p (symbol-file feature 'provide))))
+        (load name nil t)
+      (require feature))))
 
-(defun llm-test-probe--set-up-part (probe-name probe-function)
-  "Call PROBE-FUNCTION.
-Say of an error that it came in PROBE-NAME, and in which file."
+(defun llm-test-probe--set-up-part (name function)
+  "Call FUNCTION.
+Say of an error that it came in NAME, and in which file."
   (condition-case problem
-      (funcall probe-function)
+      (funcall function)
     (error
      (let ((file (plist-get (llm-test-probe--find-signal problem) :file)))
        (throw 'llm-test-probe--answer
               (llm-test-probe--error-reply
-               problem (format "%s%s: " probe-name
+               problem (format "%s%s: " name
                                (if file (concat ", while loading " file) ""))))))))
 
-(defun llm-test-probe--set-up-code (probe-origin probe-code)
-  "Evaluate the forms in PROBE-CODE, which came from PROBE-ORIGIN."
-  (dolist (probe-form (llm-test-probe--set-up-part
-                       probe-origin (lambda () (llm-test-probe--read probe-code))))
+(defun llm-test-probe--set-up-code (origin code)
+  "Evaluate the forms in CODE, which came from ORIGIN."
+  (dolist (form (llm-test-probe--set-up-part
+                 origin (lambda () (llm-test-probe--read code))))
     (llm-test-probe--set-up-part
-     (format "%s, in the form %s" probe-origin
+     (format "%s, in the form %s" origin
              (let ((print-length 3) (print-level 2) (print-escape-newlines t))
-               (prin1-to-string probe-form)))
-     (lambda () (eval probe-form t)))
+               (prin1-to-string form)))
+     (lambda () (eval form t)))
     (llm-test-probe--put-project-first)))
 
-(defun llm-test-probe--carry-out (probe-part)
-  "Carry out PROBE-PART of a test's set-up."
-  (let ((probe-feature (plist-get probe-part :feature)))
+(defun llm-test-probe--carry-out (part)
+  "Carry out PART of a test's set-up."
+  (let ((feature (plist-get part :feature)))
     (cond
-     (probe-feature
-      (llm-test-probe--set-up-part (concat "requires, for " probe-feature)
-                                   (lambda () (llm-test-probe--require probe-feature))))
-     ((plist-get probe-part :function)
-      (let ((probe-function (intern (plist-get probe-part :function))))
-        (autoload probe-function (plist-get probe-part :library))
+     (feature
+      (llm-test-probe--set-up-part (concat "requires, for " feature)
+                                   (lambda () (llm-test-probe--require feature))))
+     ((plist-get part :function)
+      (let ((function (intern (plist-get part :function))))
+        (autoload function (plist-get part :library))
         (llm-test-probe--set-up-part
-         "the probe" (lambda () (funcall probe-function (plist-get probe-part :argument))))))
-     ((plist-get probe-part :libraries)
-      (mapc (lambda (probe-name)
-              (llm-test-probe--set-up-part (concat "autoloads, for " probe-name)
-                                           (lambda () (llm-test-probe--autoload probe-name))))
-            (plist-get probe-part :libraries)))
-     (t (llm-test-probe--set-up-code (plist-get probe-part :origin)
-                                     (plist-get probe-part :code))))))
+         "the probe" (lambda () (funcall function (plist-get part :argument))))))
+     ((plist-get part :libraries)
+      (mapc (lambda (name)
+              (llm-test-probe--set-up-part (concat "autoloads, for " name)
+                                           (lambda () (llm-test-probe--autoload name))))
+            (plist-get part :libraries)))
+     (t (llm-test-probe--set-up-code (plist-get part :origin)
+                                     (plist-get part :code))))))
 
-(defun llm-test-probe--as-init-file (probe-parts)
-  "Carry out a set-up's PROBE-PARTS, then the hooks that follow an init file."
+(defun llm-test-probe--as-init-file (parts)
+  "Carry out a set-up's PARTS, then the hooks that follow an init file."
   ;; The functions that these hooks had have run already.
   (setq after-init-hook nil emacs-startup-hook nil)
   (let ((after-init-time nil))
-    (mapc #'llm-test-probe--carry-out probe-parts))
-  (dolist (probe-hook '(after-init-hook emacs-startup-hook))
-    (llm-test-probe--set-up-part (symbol-name probe-hook) (lambda () (run-hooks probe-hook)))))
+    (mapc #'llm-test-probe--carry-out parts))
+  (dolist (hook '(after-init-hook emacs-startup-hook))
+    (llm-test-probe--set-up-part (symbol-name hook) (lambda () (run-hooks hook)))))
 
-(defun llm-test-probe--set-up (probe-request)
-  "Set the child up as PROBE-REQUEST asks."
-  (setq llm-test-probe--project (file-name-as-directory (plist-get probe-request :project))
-        llm-test-probe--project-libraries (append (plist-get probe-request :libraries) nil)
-        load-path (append (plist-get probe-request :load-path-front)
-                          load-path
-                          (plist-get probe-request :load-path-back)
+(defun llm-test-probe--set-up (request)
+  "Set the child up as REQUEST asks."
+  (setq llm-test-probe--project (file-name-as-directory (plist-get request :project))
+        llm-test-probe--project-libraries (append (plist-get request :libraries) nil)
+        load-path (append (list llm-test-probe--compiled-folder)
+                          (plist-get request :load-path-front)
+                          (remove llm-test-probe--compiled-folder load-path)
+                          (plist-get request :load-path-back)
                           nil))
   (add-hook 'after-load-functions #'llm-test-probe--note-copy)
   ;; Each file puts its package first on the load path, where the project must be.
   (let ((load-path load-path))
-    (mapc (lambda (probe-file) (ignore-errors (load probe-file nil t t)))
-          (plist-get probe-request :package-autoloads)))
+    (mapc (lambda (file) (ignore-errors (load file nil t t)))
+          (plist-get request :package-autoloads)))
   (if (memq 'daemon llm-test-probe--traits)
-      (llm-test-probe--as-init-file (plist-get probe-request :parts))
-    (mapc #'llm-test-probe--carry-out (plist-get probe-request :parts)))
+      (llm-test-probe--as-init-file (plist-get request :parts))
+    (mapc #'llm-test-probe--carry-out (plist-get request :parts)))
   ;; A user who has the package compiled never sees these.
   (when (string-match-p "\\.el: Warning: " (or (current-message) ""))
     (message nil))
@@ -155,9 +162,9 @@ has the package compiled never sees that."
   ;; That would close the clients' frames, before the probe could report.
   (remove-hook 'kill-emacs-hook 'server-force-stop)
   (run-hook-wrapped 'kill-emacs-hook
-                    (lambda (probe-function)
+                    (lambda (function)
                       (condition-case problem
-                          (funcall probe-function)
+                          (funcall function)
                         (error (llm-test-probe--note-shown-error problem "kill-emacs-hook: ")))
                       nil)))
 

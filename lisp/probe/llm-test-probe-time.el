@@ -127,30 +127,30 @@ HAS-CLOCK says that the clock has moved, and IS-BOUNDED that runs were left out.
 
 (defun llm-test-probe--skip-queue (seconds)
   "Return the queue that lets SECONDS pass."
-  (let ((probe-clock (llm-test-probe--clock-file))
-        (probe-runs (make-hash-table :test #'eq))
-        (probe-leaps 0)
+  (let ((clock (llm-test-probe--clock-file))
+        (runs (make-hash-table :test #'eq))
+        (leaps 0)
         ;; The real time that the timers take counts, so a slow machine skips no more.
-        (probe-end (+ (float-time) seconds)))
+        (end (+ (float-time) seconds)))
     (list
      (cons :step
            (lambda ()
-             (let* ((left (max 0 (- probe-end (float-time))))
+             (let* ((left (max 0 (- end (float-time))))
                     (first (llm-test-probe--first-timer
-                            left probe-runs (>= probe-leaps llm-test-probe--most-leaps)))
+                            left runs (>= leaps llm-test-probe--most-leaps)))
                     (leap (if first (max 0 (car first)) left)))
-               (if probe-clock
-                   (llm-test-probe--move-clock probe-clock leap)
+               (if clock
+                   (llm-test-probe--move-clock clock leap)
                  (llm-test-probe--move-timers leap)
-                 (setq probe-end (- probe-end leap)))
+                 (setq end (- end leap)))
                (if (not first)
                    (let ((remarks (llm-test-probe--skip-remarks
-                                   probe-clock (gethash 'is-bounded probe-runs))))
+                                   clock (gethash 'is-bounded runs))))
                      (setq llm-test-probe--reply (list :kind "value" :text remarks))
                      nil)
                  (let ((function (llm-test-probe--timer-slot 'timer--function (cdr first))))
-                   (puthash function (1+ (gethash function probe-runs 0)) probe-runs))
-                 (setq probe-leaps (1+ probe-leaps))
+                   (puthash function (1+ (gethash function runs 0)) runs))
+                 (setq leaps (1+ leaps))
                  0)))))))
 
 (provide 'llm-test-probe-time)

@@ -53,35 +53,35 @@ Emacs 28 goes on loading after that."
       (goto-char (min log-position (point-max)))
       (search-forward "Eager macro-expansion failure" nil t))))
 
-(defun llm-test-probe--load-substitute (probe-library probe-quietly)
-  "Load the source of PROBE-LIBRARY with its other text.
-PROBE-QUIETLY is as for `load'."
-  (let* ((probe-source (concat probe-library ".el"))
-         (probe-copy (cdr (assoc probe-library llm-test-probe--substitutes)))
-         (probe-log-position (with-current-buffer (messages-buffer) (point-max)))
-         (probe-usual-functions after-insert-file-functions)
+(defun llm-test-probe--load-substitute (library quietly)
+  "Load the source of LIBRARY with its other text.
+QUIETLY is as for `load'."
+  (let* ((source (concat library ".el"))
+         (copy (cdr (assoc library llm-test-probe--substitutes)))
+         (log-position (with-current-buffer (messages-buffer) (point-max)))
+         (usual-functions after-insert-file-functions)
          (after-insert-file-functions
           (list (lambda (_count)
-                  (setq after-insert-file-functions probe-usual-functions)
+                  (setq after-insert-file-functions usual-functions)
                   (erase-buffer)
                   (let ((coding-system-for-read 'utf-8-unix))
-                    (cadr (insert-file-contents probe-copy))))))
-         probe-loaded)
+                    (cadr (insert-file-contents copy))))))
+         loaded)
     (unwind-protect
-        (setq probe-loaded (load-with-code-conversion probe-source probe-source nil probe-quietly))
-      (when (or (not probe-loaded) (llm-test-probe--expansion-failed-p probe-log-position))
+        (setq loaded (load-with-code-conversion source source nil quietly))
+      (when (or (not loaded) (llm-test-probe--expansion-failed-p log-position))
         (llm-test-probe--tell :load-failed t)))))
 
-(defun llm-test-probe--handle-substitute (probe-operation probe-file &rest probe-arguments)
-  "Do PROBE-OPERATION on PROBE-FILE with PROBE-ARGUMENTS.
+(defun llm-test-probe--handle-substitute (operation file &rest arguments)
+  "Do OPERATION on FILE with ARGUMENTS.
 This is the handler of a library's files.  `load' asks a handler only if that
 also answers `file-exists-p'."
-  (if (eq probe-operation 'load)
-      (llm-test-probe--load-substitute (file-name-sans-extension probe-file)
-                                       (nth 1 probe-arguments))
+  (if (eq operation 'load)
+      (llm-test-probe--load-substitute (file-name-sans-extension file)
+                                       (nth 1 arguments))
     (let ((inhibit-file-name-handlers '(llm-test-probe--handle-substitute))
-          (inhibit-file-name-operation probe-operation))
-      (file-exists-p probe-file))))
+          (inhibit-file-name-operation operation))
+      (file-exists-p file))))
 
 ;; For a file that it has found on the load path, `load' asks for the handler of t.
 (put 'llm-test-probe--handle-substitute 'operations '(load file-exists-p t))

@@ -43,14 +43,14 @@ HOOK is the `signal-hook-function' for any handler of `handler-bind'."
 
 (defun llm-test-probe--run-once (handler)
   "Return a function for `handler-bind' that has HANDLER run once for each error."
-  (let (probe-ran-in-trial)
+  (let (ran-in-trial)
     (lambda (problem)
       (let ((bindings llm-test-probe--bindings-before-trial)
             (llm-test-probe--bindings-before-trial nil))
-        (if (and (not bindings) (equal probe-ran-in-trial problem))
-            (setq probe-ran-in-trial nil)
+        (if (and (not bindings) (equal ran-in-trial problem))
+            (setq ran-in-trial nil)
           (llm-test-probe--call-with-bindings bindings (lambda () (funcall handler problem)))
-          (setq probe-ran-in-trial (and bindings problem)))))))
+          (setq ran-in-trial (and bindings problem)))))))
 
 (defun llm-test-probe--wrap-handlers (handler-bind-1 body clauses)
   "Call HANDLER-BIND-1 with BODY and CLAUSES, whose handlers then run once."
@@ -69,10 +69,10 @@ primitive, and in the child only Emacs's own Lisp is native."
    (lambda () (fset name function))))
 
 (when (fboundp 'handler-bind-1)
-  (let ((probe-primitive (symbol-function 'handler-bind-1)))
+  (let ((primitive (symbol-function 'handler-bind-1)))
     (llm-test-probe--replace-primitive
      'handler-bind-1
-     (lambda (body &rest clauses) (llm-test-probe--wrap-handlers probe-primitive body clauses)))))
+     (lambda (body &rest clauses) (llm-test-probe--wrap-handlers primitive body clauses)))))
 
 (provide 'llm-test-probe-trial)
 ;;; llm-test-probe-trial.el ends here

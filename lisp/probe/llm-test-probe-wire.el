@@ -106,13 +106,13 @@ Emacs 28 may be built without `json-serialize'."
 (defun llm-test-probe--ask-terminal (terminal bytes callback)
   "Have TERMINAL really send BYTES, and call CALLBACK once Emacs has read them.
 Only real input makes a terminal's keyboard the current one, with its keymaps."
-  (let ((probe-mark (vector llm-test-probe--end-mark)))
-    (define-key special-event-map probe-mark
-                (lambda ()
-                  (interactive)
-                  (define-key special-event-map probe-mark nil)
-                  (funcall callback)))
-    (llm-test-probe--send (list :echo (concat bytes probe-mark)) terminal)))
+  (let ((mark (vector llm-test-probe--end-mark)))
+    (define-key special-event-map mark
+      (lambda ()
+        (interactive)
+        (define-key special-event-map mark nil)
+        (funcall callback)))
+    (llm-test-probe--send (list :echo (concat bytes mark)) terminal)))
 
 (provide 'llm-test-probe-wire)
 ;;; llm-test-probe-wire.el ends here

@@ -9,11 +9,6 @@
 ;; The probe's files load no library, so that a package which forgets to
 ;; require one fails here as it does for its users.  They name each other from
 ;; the folder above, which alone is on the load path when a package is compiled.
-;;
-;; The probe is often interpreted.  Emacs then refuses a `defvar' while a caller
-;; has a local of that name, and makes every later `let' of the name dynamic.  So
-;; a local is named probe-... if it is in scope while a test's Lisp is loaded or
-;; evaluated, or if a closure keeps it after its `let' has ended.
 
 ;;; Code:
 
@@ -153,9 +148,9 @@
      ((eq kind 'last-look) (llm-test-probe--begin-last-look) nil)
      ((eq kind 'eval) (llm-test-probe--evaluation request #'llm-test-probe--run-request)))))
 
-(defun llm-test-probe--evaluation (probe-request probe-function)
-  "Return a queue that answers PROBE-REQUEST with a value.
-PROBE-FUNCTION gives that when called with the request.  It runs from a special
+(defun llm-test-probe--evaluation (request function)
+  "Return a queue that answers REQUEST with a value.
+FUNCTION gives that when called with the request.  It runs from a special
 event, since a prompt inside a process filter or a timer would hold up later
 requests."
   `((:call
@@ -163,21 +158,21 @@ requests."
           (setq llm-test-probe--reply '(:kind "waiting"))
           ;; A test's Lisp is not caused by the click before it, so it asks in the minibuffer.
           (let ((last-nonmenu-event (if (listp last-nonmenu-event) ?\r last-nonmenu-event))
-                probe-answer llm-test-probe--pause)
+                answer llm-test-probe--pause)
             (unwind-protect
-                (setq probe-answer
+                (setq answer
                       (llm-test-probe--answer
                        (lambda ()
                          (list :kind "value"
                                :text (llm-test-probe--print
-                                      (funcall probe-function probe-request)
-                                      (or (plist-get probe-request :limit) 1))))))
-              (cond ((eq probe-request llm-test-probe--request)
-                     (setq llm-test-probe--reply probe-answer))
-                    ((and (equal (plist-get probe-answer :kind) "error")
-                          (not (equal (plist-get probe-answer :text) "Quit")))
+                                      (funcall function request)
+                                      (or (plist-get request :limit) 1))))))
+              (cond ((eq request llm-test-probe--request)
+                     (setq llm-test-probe--reply answer))
+                    ((and (equal (plist-get answer :kind) "error")
+                          (not (equal (plist-get answer :text) "Quit")))
                      (llm-test-probe--count (or (car llm-test-probe--signals) (list :frames nil))
-                                            (plist-get probe-answer :text))))
+                                            (plist-get answer :text))))
               (set-buffer (window-buffer))
               (llm-test-probe--schedule 0)))))))
 
@@ -217,27 +212,27 @@ requests."
                 ((< (car llm-test-probe--pause) llm-test-probe--pauses-end) 0.25)
                 (t 0)))))
 
-(defun llm-test-probe--tick (probe-delay probe-calm)
+(defun llm-test-probe--tick (delay calm)
   "Feed the next event, or report if Emacs has settled.
-PROBE-DELAY is how long this tick was put off.  PROBE-CALM is non-nil if the
+DELAY is how long this tick was put off.  CALM is non-nil if the
 tick before found nothing to do; Emacs has redisplayed since then."
   (when llm-test-probe--request
     ;; Timers also run while a command waits for a process, and keys are not read then.
-    (llm-test-probe--count-busy-time (if (waiting-for-user-input-p) 0 probe-delay))
-    (let ((probe-due (and (< llm-test-probe--waits 8) (llm-test-probe--next-timer)))
-          (probe-target (and (not llm-test-probe--is-away) (llm-test-probe--focus-target))))
+    (llm-test-probe--count-busy-time (if (waiting-for-user-input-p) 0 delay))
+    (let ((due (and (< llm-test-probe--waits 8) (llm-test-probe--next-timer)))
+          (target (and (not llm-test-probe--is-away) (llm-test-probe--focus-target))))
       (cond
        ((or (not (waiting-for-user-input-p)) unread-command-events (input-pending-p)
             (llm-test-probe--pausing-p))
-        (llm-test-probe--schedule (min 0.01 (+ 0.0002 (* 1.3 probe-delay)))))
-       (probe-due
+        (llm-test-probe--schedule (min 0.01 (+ 0.0002 (* 1.3 delay)))))
+       (due
         (setq llm-test-probe--waits (1+ llm-test-probe--waits))
-        (llm-test-probe--schedule (+ probe-due 0.0002)))
-       ((not (eq probe-target llm-test-probe--told-target))
-        (llm-test-probe--tell-of-focus probe-target)
+        (llm-test-probe--schedule (+ due 0.0002)))
+       ((not (eq target llm-test-probe--told-target))
+        (llm-test-probe--tell-of-focus target)
         (llm-test-probe--schedule 0))
        (llm-test-probe--queue (llm-test-probe--schedule (llm-test-probe--advance)))
-       ((not probe-calm) (llm-test-probe--schedule 0 t))
+       ((not calm) (llm-test-probe--schedule 0 t))
        ;; From a timer, because an event would end idleness.
        ((and (plist-get llm-test-probe--request :evidence)
              (not (or llm-test-probe--reply llm-test-probe--interruption)))
@@ -268,14 +263,14 @@ If it is done, return nil.  If it signals, the request ends with that error."
 
 (defun llm-test-probe--go-on-looking ()
   "Return non-nil, and tick again, if the last look has more to see."
-  (let* ((probe-pause llm-test-probe--pause)
-         (probe-work (and llm-test-probe--last-look-end (not llm-test-probe--interruption)
-                          (llm-test-probe--pending-work
-                           (and probe-pause (+ (car probe-pause) (cdr probe-pause)))))))
-    (when probe-work
-      (llm-test-probe--schedule (if (timerp probe-work) 0 0.01))
-      (when (timerp probe-work)
-        (llm-test-probe--run-idle-timer probe-work))
+  (let* ((pause llm-test-probe--pause)
+         (work (and llm-test-probe--last-look-end (not llm-test-probe--interruption)
+                    (llm-test-probe--pending-work
+                     (and pause (+ (car pause) (cdr pause)))))))
+    (when work
+      (llm-test-probe--schedule (if (timerp work) 0 0.01))
+      (when (timerp work)
+        (llm-test-probe--run-idle-timer work))
       t)))
 
 (defun llm-test-probe--describe-screen (face)
@@ -313,10 +308,10 @@ If it is done, return nil.  If it signals, the request ends with that error."
         llm-test-probe--command nil
         llm-test-probe--interruption nil))
 
-(defun llm-test-probe--note-pause (probe-sit-for probe-seconds &rest probe-arguments)
-  "Call PROBE-SIT-FOR with PROBE-SECONDS and PROBE-ARGUMENTS; let the tick know."
-  (let ((llm-test-probe--pause (cons (float-time) probe-seconds)))
-    (apply probe-sit-for probe-seconds probe-arguments)))
+(defun llm-test-probe--note-pause (sit-for seconds &rest arguments)
+  "Call SIT-FOR with SECONDS and ARGUMENTS; let the tick know."
+  (let ((llm-test-probe--pause (cons (float-time) seconds)))
+    (apply sit-for seconds arguments)))
 
 (defun llm-test-probe--keep-ticking ()
   "Tick again if a command has cancelled every timer."

@@ -89,7 +89,7 @@ fn a_check_that_fails_on_another_emacs_must_be_replaced_before_a_pass() {
     let project = FakeProject::new("description: Type.");
     project.set(
         "other-emacsen",
-        json!([{"program": "newer", "version": "31.1"}]),
+        json!([{"program": {"emacs": "newer"}, "version": "31.1"}]),
     );
     let launcher = FakeLauncher {
         set_up: |recipe, _| (format!("Hi {}.", recipe.program.emacs), None),

@@ -132,8 +132,7 @@ impl TestEnv {
     /// This environment with the Emacs `other` as its child, unless the test is not for that Emacs.
     pub(super) fn on(&self, other: &OtherEmacs) -> Option<Self> {
         let mut settings = Settings::clone(&self.settings);
-        (settings.program.emacs, settings.emacs_version) =
-            (other.program.clone(), other.version.clone());
+        (settings.program, settings.emacs_version) = (other.program.clone(), other.version.clone());
         let version = settings.version();
         let is_excluded = version
             .as_ref()

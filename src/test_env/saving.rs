@@ -94,8 +94,8 @@ impl TestEnv {
                 outcome, mismatch, ..
             } = env.replay(recording);
             let emacs = match &other.version {
-                Some(version) => format!("Emacs {version}, {}", other.program),
-                None => other.program.clone(),
+                Some(version) => format!("Emacs {version}, {}", other.program.emacs),
+                None => other.program.emacs.clone(),
             };
             (!outcome.is_expected(env.test.expected_failure)).then(|| Disagreement {
                 step: mismatch.map(|mismatch| mismatch.held + 1),
