@@ -5,6 +5,7 @@ mod confinement;
 mod cpu_time;
 mod display;
 mod emacs;
+mod exec;
 mod folder;
 mod launcher;
 mod process;

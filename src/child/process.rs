@@ -2,19 +2,19 @@
 
 use super::confinement::Rules;
 use super::display::{ChildOutput, Terminal};
+use super::exec::{CommandLine, NewProcess, first_failure};
 use super::folder::Folder;
 use super::program::Program;
 use super::spawning::exclusively;
 use crate::deadline::Deadline;
 use rustix::event::{FdSetElement, FdSetIter, fd_set_insert, fd_set_num_elements, select};
-use rustix::process::{Pid, Resource, Rlimit, Signal};
-use std::ffi::CString;
+use rustix::process::{Pid, Resource, Rlimit, Signal, WaitOptions};
+use std::collections::BTreeMap;
+use std::ffi::{CString, OsString};
 use std::fs::File;
-use std::io::{self, PipeWriter, Read, Write};
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{ChildStdout, Command, Stdio};
 use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
 use std::thread::JoinHandle;
@@ -37,7 +37,7 @@ impl Default for Warden<'_> {
 
 /// A running Emacs. Dropping it kills it and its descendants, and waits for that.
 pub struct Process {
-    warden: std::process::Child,
+    warden: Pid,
     /// The warden cleans up when this pipe is closed.
     lifeline: Option<PipeWriter>,
     reader: Option<JoinHandle<()>>,
@@ -66,40 +66,27 @@ impl Process {
     ) -> io::Result<Self> {
         make_named_pipe(&folder.join("warden"))?;
         make_named_pipe(&folder.join("display"))?;
-        let rules = program.rules(folder)?;
-        let (xvfb, screen) = program.xvfb.clone().unwrap_or_default();
-        let (warden_input, lifeline) = exclusively(io::pipe)?;
-        let mut command = Command::new(warden.shell);
-        command
-            .args(["-c", warden.script, "llm-test-warden"])
-            .arg(folder.root())
-            .arg(xvfb)
-            .arg(screen)
-            .args(&program.own_env)
-            .args(["--", &program.emacs, "-Q"])
-            .args(&program.options)
-            .args(&program.probe)
-            .arg(folder.root())
-            .current_dir(folder.home())
-            .env_clear()
-            .envs(program.variables())
-            .envs([("TERM", "xterm-256color"), ("COLORTERM", "truecolor")])
-            .stdin(warden_input)
-            .stdout(Stdio::piped())
-            .stderr(File::create(folder.join("stderr"))?);
-        let controlling = slave.try_clone()?;
-        let memory_limit = program.memory_limit;
-        let prepare = move || prepare_warden(&controlling, rules.as_ref(), memory_limit);
-        // SAFETY: between fork and exec the closure only makes system calls.
-        unsafe { command.pre_exec(prepare) };
-        let mut lifeline = Some(lifeline);
-        let (warden, mut status, pid) = start_warden(command, &mut lifeline, deadline)?;
-        let mut process = Self {
-            warden,
-            lifeline,
-            reader: None,
-            pid,
+        let (input, lifeline) = exclusively(io::pipe)?;
+        let (mut status, status_writer) = exclusively(io::pipe)?;
+        let (failures, failure_writer) = exclusively(io::pipe)?;
+        let surroundings = Surroundings {
+            home: File::open(folder.home())?,
+            errors: File::create(folder.join("stderr"))?,
+            rules: program.rules(folder)?,
+            memory_limit: program.memory_limit,
+            terminal: &slave,
+            input,
+            output: status_writer,
         };
+        let command = warden.command_line(program, folder)?;
+        let mut process = Self {
+            warden: surroundings.start_warden(&command, failure_writer)?,
+            lifeline: Some(lifeline),
+            reader: None,
+            pid: None,
+        };
+        first_failure(failures).map_or(Ok(()), Err)?;
+        process.pid = read_pid(&mut status, &mut process.lifeline, deadline)?;
         let read = move || {
             // Without an open slave, reading fails until Emacs has opened the terminal.
             let _slave = slave;
@@ -127,7 +114,7 @@ impl Process {
 
     /// The number that the warden gives to the display of its Xvfb, if it has started one.
     pub fn display_number(&self) -> u32 {
-        self.warden.id() + 1000
+        self.warden.as_raw_nonzero().get().unsigned_abs() + 1000
     }
 
     /// Makes Emacs enter its debugger, even where quitting is inhibited.
@@ -150,10 +137,9 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         self.lifeline = None;
-        let cleaned_up = self
-            .warden
-            .wait()
-            .is_ok_and(|status| status.code().is_some());
+        let wait = || rustix::process::waitpid(Some(self.warden), WaitOptions::empty());
+        let ending = rustix::io::retry_on_intr(wait).ok().flatten();
+        let cleaned_up = ending.is_some_and(|(_, status)| status.exited());
         // The deputy of a warden that was killed needs `ps`, which may be missing.
         let still_runs = self
             .reader
@@ -166,61 +152,104 @@ impl Drop for Process {
     }
 }
 
-/// Returns the warden, its output, and the id of Emacs. Closes `lifeline` when `deadline` passes.
-///
-/// If the starter fails before its `exec`, `Command::spawn` waits for the warden to exit, and the
-/// warden waits for its lifeline to close. So another thread spawns, while this one keeps the time.
-fn start_warden(
-    mut command: Command,
-    lifeline: &mut Option<PipeWriter>,
-    deadline: &Deadline,
-) -> io::Result<(std::process::Child, ChildStdout, Option<Pid>)> {
-    let (is_starting, ended) = channel::<()>();
-    let start = move || {
-        let _is_starting = is_starting;
-        let mut warden = exclusively(|| command.spawn())?;
-        let mut status = warden.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
-        let pid = read_number(&mut status).and_then(Pid::from_raw);
-        Ok((warden, status, pid))
-    };
-    let starting = std::thread::Builder::new().spawn(start)?;
-    if deadline.receive(&ended, Duration::MAX).is_err() {
-        *lifeline = None;
+impl Warden<'_> {
+    /// The command that runs the warden, and the starter too, for `program` in `folder`.
+    fn command_line(&self, program: &Program, folder: &Folder) -> io::Result<CommandLine> {
+        let (xvfb, screen) = program.xvfb.clone().unwrap_or_default();
+        let mut arguments = vec![OsString::from(self.shell)];
+        arguments.extend(["-c", self.script, "llm-test-warden"].map(OsString::from));
+        arguments.extend([folder.root().into(), xvfb.into(), screen.into()]);
+        arguments.extend(program.own_env.iter().map(OsString::from));
+        arguments.extend(["--", &program.emacs, "-Q"].map(OsString::from));
+        arguments.extend(
+            program
+                .options
+                .iter()
+                .chain(&program.probe)
+                .map(OsString::from),
+        );
+        arguments.push(folder.root().into());
+        let terminal = [("TERM", "xterm-256color"), ("COLORTERM", "truecolor")];
+        let variables = BTreeMap::from_iter(program.variables().chain(terminal));
+        let entry = |(name, value)| OsString::from(format!("{name}={value}"));
+        CommandLine::new(arguments, variables.into_iter().map(entry).collect())
     }
-    starting
-        .join()
-        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-/// Runs in the new process, before its shell. It forks the starter, and so returns twice: a shell
-/// could not confine the child and leave itself free.
-fn prepare_warden(
-    terminal: &OwnedFd,
-    rules: Option<&Rules>,
+/// What the warden and the starter begin with.
+struct Surroundings<'s> {
+    home: File,
+    input: PipeReader,
+    output: PipeWriter,
+    errors: File,
+    terminal: &'s OwnedFd,
+    rules: Option<Rules>,
     memory_limit: Option<u64>,
-) -> io::Result<()> {
-    rustix::process::setsid()?;
-    rustix::process::ioctl_tiocsctty(terminal)?;
-    #[cfg(target_os = "linux")]
-    rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
-    rules.map_or(Ok(()), Rules::restrict_warden)?;
-    // SAFETY: this process has one thread, and both sides go on to exec.
-    match unsafe { libc::fork() } {
-        -1 => Err(io::Error::last_os_error()),
-        0 => {
-            rustix::stdio::dup2_stdin(terminal)?;
-            if memory_limit.is_some() {
-                let limit = Rlimit {
-                    current: memory_limit,
-                    maximum: memory_limit,
-                };
-                // This fails only where there is a lower limit already.
-                let _ = rustix::process::setrlimit(Resource::Data, limit);
-            }
-            rules.map_or(Ok(()), Rules::restrict_child)
-        }
-        _ => Ok(()),
+}
+
+impl Surroundings<'_> {
+    /// Starts `command` as the warden, and returns its id. Before its shell, the warden starts the
+    /// same command as the starter: a shell could not confine the child and leave itself free.
+    fn start_warden(self, command: &CommandLine, failures: PipeWriter) -> io::Result<Pid> {
+        let mut warden = NewProcess::new(command, &failures);
+        let mut starter = NewProcess::new(command, &failures);
+        let prepare = || {
+            self.prepare_warden()?;
+            // SAFETY: preparing the starter takes only system calls.
+            unsafe { starter.start(|| self.prepare_starter()) }.map(drop)
+        };
+        // SAFETY: so does preparing the warden, and starting the starter.
+        exclusively(|| unsafe { warden.start(prepare) })
     }
+
+    fn prepare_warden(&self) -> io::Result<()> {
+        rustix::stdio::dup2_stdin(&self.input)?;
+        rustix::stdio::dup2_stdout(&self.output)?;
+        rustix::stdio::dup2_stderr(&self.errors)?;
+        rustix::process::fchdir(&self.home)?;
+        rustix::process::setsid()?;
+        rustix::process::ioctl_tiocsctty(self.terminal)?;
+        #[cfg(target_os = "linux")]
+        rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+        self.rules.iter().try_for_each(Rules::restrict_warden)
+    }
+
+    fn prepare_starter(&self) -> io::Result<()> {
+        rustix::stdio::dup2_stdin(self.terminal)?;
+        if self.memory_limit.is_some() {
+            let limit = Rlimit {
+                current: self.memory_limit,
+                maximum: self.memory_limit,
+            };
+            // This fails only where there is a lower limit already.
+            let _ = rustix::process::setrlimit(Resource::Data, limit);
+        }
+        self.rules.iter().try_for_each(Rules::restrict_child)
+    }
+}
+
+/// Reads the id of Emacs from the warden's `status`. Closes `lifeline` when `deadline` passes.
+///
+/// If the starter's shell fails before it has told the id, the warden keeps its output open until
+/// its lifeline closes. So another thread reads, while this one keeps the time.
+fn read_pid(
+    status: &mut PipeReader,
+    lifeline: &mut Option<PipeWriter>,
+    deadline: &Deadline,
+) -> io::Result<Option<Pid>> {
+    let (is_reading, ended) = channel::<()>();
+    std::thread::scope(|scope| {
+        let reading = std::thread::Builder::new().spawn_scoped(scope, move || {
+            let _is_reading = is_reading;
+            read_number(status).and_then(Pid::from_raw)
+        })?;
+        if deadline.receive(&ended, Duration::MAX).is_err() {
+            *lifeline = None;
+        }
+        Ok(reading
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 fn make_named_pipe(path: &Path) -> io::Result<()> {
@@ -233,7 +262,7 @@ fn make_named_pipe(path: &Path) -> io::Result<()> {
 }
 
 /// Draws the child's output until the warden reports its exit status.
-fn read_until_exit(terminal: &Terminal, status: &mut ChildStdout) -> Option<i32> {
+fn read_until_exit(terminal: &Terminal, status: &mut PipeReader) -> Option<i32> {
     let (master, status_pipe) = (terminal.master().as_raw_fd(), status.as_raw_fd());
     let bound = master.max(status_pipe) + 1;
     loop {
@@ -257,7 +286,7 @@ fn read_until_exit(terminal: &Terminal, status: &mut ChildStdout) -> Option<i32>
 }
 
 /// Reads one line and not a byte more, so that `select` still tells whether another follows.
-fn read_number(source: &mut ChildStdout) -> Option<i32> {
+fn read_number(source: &mut PipeReader) -> Option<i32> {
     let (mut line, mut byte) = (String::new(), [0]);
     while source.read_exact(&mut byte).is_ok() && byte != *b"\n" {
         line.push(byte[0].into());
