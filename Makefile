@@ -1,6 +1,7 @@
 EMACS ?= emacs
 CARGO ?= cargo
 CARGO_TARGET_DIR ?= target
+DIST_PROFILE ?= dist
 SELECTOR ?= t
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 export EMACS SELECTOR
@@ -134,11 +135,17 @@ schemas: emacs
 	WRITE_SCHEMAS=1 $(CARGO) test --locked --quiet --lib json_schema
 
 # With BUILT_IN=1 the package has the module in place of its source, for systems like this one.
-dist: $(if $(BUILT_IN),all)
+# Nobody who installs that waits for the build, so all of it is optimised.
+dist:
+	$(if $(BUILT_IN),$(CARGO) build --profile $(DIST_PROFILE) --locked --target-dir $(CARGO_TARGET_DIR))
 	rm -rf dist
 	mkdir -p dist/$(PACKAGE)
 	cp -R lisp/llm-test*.el lisp/probe lisp/schemas README.md LICENSE dist/$(PACKAGE)
-	cp -R $(if $(BUILT_IN),$(MODULE),src Cargo.toml Cargo.lock) dist/$(PACKAGE)
+ifdef BUILT_IN
+	cp $(CARGO_TARGET_DIR)/$(DIST_PROFILE)/libllm_test_module.$(SUFFIX) dist/$(PACKAGE)/$(notdir $(MODULE))
+else
+	cp -R src Cargo.toml Cargo.lock dist/$(PACKAGE)
+endif
 	rm -f dist/$(PACKAGE)/llm-test-autoloads.el dist/$(PACKAGE)/probe/*.elc
 	echo '(define-package "$(PACKAGE_NAME)" "$(VERSION)" "Plain-language tests of what a user sees" (quote ((emacs "28.1"))))' \
 	  > dist/$(PACKAGE)/$(PACKAGE_NAME)-pkg.el
