@@ -127,6 +127,30 @@
                   0)
   (/ (cl-loop for (_ . body) in support-requests sum (length body)) (float bench-upstream-bytes)))
 
+(defun bench-memory ()
+  "Print the controller's peak memory for 2,000 steps in a large frame.  Linux only."
+  (support-project
+    (support-spec "width: 300" "height: 100" "timeout: 900" "init: |"
+                  "  (switch-to-buffer \"work\")"
+                  "  (dotimes (i 97) (insert (format \"%02d %s\\n\" i (make-string 260 ?x))))"
+                  "  (goto-char 1)")
+    (support-write "llm-tests/recordings/a/do-as-the-script-says.yaml"
+                   (concat "format: 3\nsteps:\n"
+                           (cl-loop for n from 1 to 2000
+                                    concat (if (zerop (% n 25))
+                                               "- send-keys: C-n\n"
+                                             "- type-text: a\n"))
+                           "- {check: typed, shows: aaa}\nverdict: passed\n"))
+    (let ((peak '(progn (ert-run-tests-batch)
+                        (with-temp-buffer
+                          (insert-file-contents "/proc/self/status")
+                          (re-search-forward "VmHWM:")
+                          (/ (read (current-buffer)) 1024)))))
+      (pcase-dolist (`(,mode ,target) '(("update" 357) ("replay" 194)))
+        (princ (format "%5d MB at most in the controller, to %s 2,000 steps (target %d)\n"
+                       (bench-value peak :env (list (concat "LLM_TEST_MODE=" mode)))
+                       mode target))))))
+
 (defvar bench-explorer-lisp nil
   "A form that the explorer's controller evaluates first.")
 
@@ -198,6 +222,7 @@
       (let ((ratio (/ (support-project (funcall measure)) (if in-floors (bench-floor) 1))))
         (princ (format "%5.2f %s (target %s%s)\n"
                        ratio unit target (if (> ratio target) ", MISSED" "")))))
+    (bench-memory)
     (bench-exploring)))
 
 (defconst bench-observed-run

@@ -337,6 +337,7 @@ impl Driver {
             self.keep_error(error);
         }
         observation.screen.snapshot.errors = self.error_messages();
+        observation.screen.share_rows_with(&self.screen);
         self.screen = Arc::new(observation.screen);
         self.log.messages = observation.messages;
         if self.log.refusals.len() < MOST_REFUSALS {

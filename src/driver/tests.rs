@@ -25,12 +25,12 @@ fn two_drivers_act_by_turns_and_each_ends_its_own_child() {
     first.perform(&typed("b")).unwrap();
     assert_eq!(
         first.close().last_screen().snapshot.windows[0].lines,
-        ["ab"]
+        ["ab"].map(Into::into)
     );
     assert_eq!(alive.load(Ordering::SeqCst), 1);
     assert_eq!(
         second.close().last_screen().snapshot.windows[0].lines,
-        ["x"]
+        ["x"].map(Into::into)
     );
     assert_eq!(alive.load(Ordering::SeqCst), 0);
 }
@@ -272,4 +272,11 @@ fn rows_that_prove_nothing_or_have_broken_marks_are_refused() {
         check["expectation"] = "x".into();
         assert!(action("check", check).is_err(), "{arguments}");
     }
+}
+
+#[test]
+fn a_row_that_a_step_leaves_alone_is_kept_once() {
+    let log = after([typed("one"), typed("two")]).close();
+    let empty_row = |index: usize| &log.steps[index].screen.picture.rows[1];
+    assert!(std::sync::Arc::ptr_eq(empty_row(0), empty_row(1)));
 }

@@ -50,7 +50,7 @@ fn for_presence(line: &Line) -> Vec<(String, Evidence)> {
     let evidence = match &line.kind {
         LineKind::ModeLine => word_patterns(&text).map(Evidence::Matches).collect(),
         LineKind::Body | LineKind::HeaderLine | LineKind::TabLine => vec![
-            Evidence::Rows(WantedRows::Texts(vec![line.text.clone()])),
+            Evidence::Rows(WantedRows::Texts(vec![line.text.to_string()])),
             Evidence::Shows(text.clone()),
         ],
         _ => vec![Evidence::Shows(text.clone())],

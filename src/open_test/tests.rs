@@ -63,7 +63,10 @@ fn undoing_an_action_repeats_the_others_in_a_fresh_child() {
     open.undo().unwrap();
     let log = open.driver.close();
     assert_eq!(log.steps.len(), 2);
-    assert_eq!(log.last_screen().snapshot.windows[0].lines, ["a"]);
+    assert_eq!(
+        log.last_screen().snapshot.windows[0].lines,
+        ["a"].map(Into::into)
+    );
 }
 
 #[test]

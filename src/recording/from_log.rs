@@ -110,9 +110,12 @@ fn screens_of(log: &Log, kept: &[usize], masks: &Masks) -> RecordedScreens {
     for &index in kept {
         let met = masks.transcript(log.screen_before(index));
         let previous = steps.last().map_or(&start, |step| &step.after);
+        let after = masks
+            .transcript(&log.steps[index].screen)
+            .sharing_with(previous);
         steps.push(StepTranscripts {
-            awaited: (met != *previous).then_some(met),
-            after: masks.transcript(&log.steps[index].screen),
+            awaited: (met != *previous).then(|| met.sharing_with(previous)),
+            after,
         });
     }
     let last = log.after_last_look.as_ref().unwrap_or(log.last_screen());

@@ -5,6 +5,7 @@ use once_cell::sync::Lazy;
 use regex::{NoExpand, Regex};
 use screen::{Detail, Line, LineKind, Screen, Transcript};
 use std::path::Path;
+use std::sync::Arc;
 
 const MASKED: &str = "⟨masked⟩";
 /// Marks a warning about Lisp that is loaded uncompiled. It names a file of this machine, and
@@ -73,40 +74,48 @@ impl Masks {
         text
     }
 
+    /// `text` with the masks that it does not have yet. Most lines need none.
+    fn mask_line(&self, text: Arc<str>) -> Arc<str> {
+        if self.patterns.is_empty() && !text.as_bytes().contains(&b'/') {
+            return text;
+        }
+        let pieces = text.split(MASKED).map(|piece| self.mask(piece));
+        Vec::from_iter(pieces).join(MASKED).into()
+    }
+
     /// Masks a recorded transcript again, so that a new mask needs no new recording.
     pub fn again(&self, transcript: &Transcript) -> Transcript {
-        let mut lines = Vec::new();
-        let mut in_echo_area = false;
-        // Of the line that the wraps and styles which follow belong to.
-        let (mut is_dropped, mut varies) = (false, false);
-        for line in transcript.clone().limited_to(self.detail).0 {
-            let pieces: Vec<String> = line
-                .text
-                .split(MASKED)
-                .map(|piece| self.mask(piece))
-                .collect();
-            let mut text = pieces.join(MASKED);
-            match line.kind {
-                // Where text varies, so does its length, and a mask may miss a part of it.
-                LineKind::Wrap { .. } if varies => continue,
-                LineKind::Style { .. } if varies => text.clear(),
-                LineKind::Wrap { .. } | LineKind::Style { .. } => {}
-                _ => {
-                    in_echo_area |= matches!(line.kind, LineKind::EchoArea { .. });
-                    is_dropped = in_echo_area && text.contains(LOAD_WARNING);
-                    varies = text.contains('⟨');
-                }
-            }
-            if !is_dropped {
-                lines.push(Line { text, ..line });
-            }
-        }
-        Transcript(lines)
+        self.masked(transcript.clone().limited_to(self.detail))
     }
 
     /// The masked transcript of `screen`.
     pub fn transcript(&self, screen: &Screen) -> Transcript {
-        self.again(&screen.transcript(self.detail))
+        self.masked(screen.transcript(self.detail))
+    }
+
+    fn masked(&self, transcript: Transcript) -> Transcript {
+        let mut lines = Vec::with_capacity(transcript.0.len());
+        let mut in_echo_area = false;
+        // Of the line that the wraps and styles which follow belong to.
+        let (mut is_dropped, mut owner) = (false, Arc::<str>::default());
+        for Line { kind, text } in transcript.0 {
+            let mut text = self.mask_line(text);
+            match kind {
+                // Where text varies, so does its length, and a mask may miss a part of it.
+                LineKind::Wrap { .. } if owner.contains('⟨') => continue,
+                LineKind::Style { .. } if owner.contains('⟨') => text = Arc::default(),
+                LineKind::Wrap { .. } | LineKind::Style { .. } => {}
+                _ => {
+                    in_echo_area |= matches!(kind, LineKind::EchoArea { .. });
+                    is_dropped = in_echo_area && text.contains(LOAD_WARNING);
+                    owner = text.clone();
+                }
+            }
+            if !is_dropped {
+                lines.push(Line { kind, text });
+            }
+        }
+        Transcript(lines)
     }
 
     /// A Lisp error's message as a recording holds it.

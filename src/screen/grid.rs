@@ -59,8 +59,12 @@ impl Cell {
 pub fn text(cells: &[Cell]) -> String {
     let mut text = String::with_capacity(cells.len());
     for cell in cells {
-        text.extend(cell.first);
-        text += &cell.rest;
+        if let Some(first) = cell.first {
+            text.push(first);
+        }
+        if !cell.rest.is_empty() {
+            text += &cell.rest;
+        }
     }
     text
 }

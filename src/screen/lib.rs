@@ -23,6 +23,7 @@ mod rows;
 pub mod samples;
 mod screen;
 mod search;
+mod sharing;
 mod size;
 mod snapshot;
 mod style;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 use thiserror::Error;
 
 /// A line of a [`super::Transcript`]. Masks change its text, and never its kind.
@@ -9,7 +10,7 @@ use thiserror::Error;
 pub struct Line {
     pub kind: LineKind,
     /// What came from the screen. It is empty for the kinds that have no text.
-    pub text: String,
+    pub text: Arc<str>,
 }
 
 /// The part of the screen that a [`Line`] tells of.
@@ -147,7 +148,10 @@ impl Line {
     /// A line whose text has no control characters and no spaces at its end.
     pub fn new(kind: LineKind, text: &str) -> Self {
         let text = crate::text::printable(text).trim_end().to_owned();
-        Self { kind, text }
+        Self {
+            kind,
+            text: text.into(),
+        }
     }
 
     /// Whether this line and `other` both hold numbers, and are the same apart from those numbers.
@@ -185,7 +189,7 @@ impl FromStr for Line {
             };
             Some(Self {
                 kind,
-                text: text.to_owned(),
+                text: text.into(),
             })
         };
         let mut kinds = FIXED_KINDS.into_iter().chain(LineKind::with_values(line));

@@ -6,6 +6,7 @@ use super::style::Color;
 use super::styled_text::StyledText;
 use serde::Serialize;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// A place in a window's body, counted from 0.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -28,7 +29,7 @@ pub struct Highlight {
 #[derive(Debug, Clone)]
 pub struct JoinedLine {
     /// The line's text, with the blanks up to the window's edge.
-    pub content: StyledText,
+    pub content: Arc<StyledText>,
     pub rows: Range<usize>,
 }
 
@@ -39,7 +40,7 @@ pub struct Pane {
     /// The pixel positions of the cells in each row of the window's grid. Empty for a terminal.
     pub pixels: Vec<RowPixels>,
     /// Every row of the body, with the blanks up to the window's edge.
-    pub rows: Vec<StyledText>,
+    pub rows: Vec<Arc<StyledText>>,
     pub lines: Vec<JoinedLine>,
     /// The colour that is no highlight in this window.
     pub background: Color,
@@ -67,11 +68,12 @@ impl Pane {
         for row in body.clone() {
             highlights.extend(highlights_in(cells(row), row - area.top, background));
         }
+        let rows = Vec::from_iter(body.clone().map(|row| Arc::new(StyledText::of(cells(row)))));
         Self {
             area: area.clone(),
             pixels: grid.pixels.clone(),
-            rows: body.clone().map(|row| StyledText::of(cells(row))).collect(),
-            lines: join_rows(grid, area, body.clone()),
+            lines: join_rows(grid, area, &rows),
+            rows,
             background,
             highlights,
             cursor: cursor.map(|(row, column)| BodyPosition {
@@ -90,8 +92,8 @@ impl Pane {
     }
 
     /// The rows down to the last that shows something.
-    pub fn used_rows(&self) -> Vec<String> {
-        let mut rows: Vec<String> = self.row_texts().map(str::to_owned).collect();
+    pub fn used_rows(&self) -> Vec<Arc<str>> {
+        let mut rows: Vec<Arc<str>> = self.row_texts().map(Arc::from).collect();
         while rows.pop_if(|row| row.is_empty()).is_some() {}
         rows
     }
@@ -209,10 +211,12 @@ fn without_filler(line: &StyledText) -> StyledText {
     line.part(0..text.trim_end().len())
 }
 
-fn join_rows(grid: &Grid, area: &Area, body: Range<usize>) -> Vec<JoinedLine> {
+/// The lines of the window `area`, whose body has `rows`.
+fn join_rows(grid: &Grid, area: &Area, rows: &[Arc<StyledText>]) -> Vec<JoinedLine> {
     let mut lines: Vec<JoinedLine> = Vec::new();
     let mut is_continuation = false;
-    for row in body.clone() {
+    for (index, whole_row) in rows.iter().enumerate() {
+        let row = area.top + index;
         let start = if is_continuation {
             area.text_left
         } else {
@@ -223,14 +227,14 @@ fn join_rows(grid: &Grid, area: &Area, body: Range<usize>) -> Vec<JoinedLine> {
             text_cells,
             grid.cells(row + 1, area.text_left..area.text_right),
         );
-        let content = StyledText::of(match marks {
-            0 => grid.cells(row, start..area.right),
-            _ => &text_cells[..text_cells.len() - marks],
-        });
-        let index = row - body.start;
+        let content = match marks {
+            0 if start == area.left => whole_row.clone(),
+            0 => StyledText::of(grid.cells(row, start..area.right)).into(),
+            _ => StyledText::of(&text_cells[..text_cells.len() - marks]).into(),
+        };
         match lines.last_mut().filter(|_| is_continuation) {
             Some(line) => {
-                line.content.append(&content);
+                Arc::make_mut(&mut line.content).append(&content);
                 line.rows.end = index + 1;
             }
             None => lines.push(JoinedLine {

@@ -16,14 +16,14 @@ pub struct Span {
 /// The whole display, as runs of one style.
 #[derive(Debug, Default, Clone, Serialize)]
 pub struct Picture {
-    pub rows: Vec<Vec<Span>>,
+    pub rows: Vec<Arc<[Span]>>,
     pub cursor: (usize, usize),
 }
 
 impl Picture {
     /// The text, with each stretch of blank rows shown as one.
     pub fn plain(&self) -> String {
-        let line = |row: &Vec<Span>| {
+        let line = |row: &Arc<[Span]>| {
             let text: String = row.iter().map(|span| span.text.as_str()).collect();
             text.trim_end().to_owned()
         };

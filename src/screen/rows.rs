@@ -25,6 +25,7 @@ impl Pane {
         rows.extend(
             self.rows
                 .iter()
+                .map(AsRef::as_ref)
                 .chain([self.mode_line.as_ref().unwrap_or(&NO_TEXT)]),
         );
         (rows, body_start)

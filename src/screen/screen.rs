@@ -5,6 +5,7 @@ use super::grid::{Grid, RowPixels};
 use super::layout::Layout;
 use super::pane::Pane;
 use super::picture::{Picture, Png};
+use super::sharing::share;
 use super::snapshot::Snapshot;
 use super::style::Plain;
 use super::styled_text::StyledText;
@@ -91,6 +92,24 @@ impl Screen {
         Self {
             png: png.filter(|_| !shows_key),
             ..Self::read(&cells, layout)
+        }
+    }
+
+    /// Has the rows that `earlier` has too take no memory of their own.
+    pub fn share_rows_with(&mut self, earlier: &Self) {
+        share(&mut self.picture.rows, &earlier.picture.rows);
+        for (pane, earlier) in self.panes.iter_mut().zip(&earlier.panes) {
+            share(&mut pane.rows, &earlier.rows);
+            let lines = pane.lines.iter_mut().map(|line| &mut line.content);
+            share(lines, earlier.lines.iter().map(|line| &line.content));
+        }
+        for (window, earlier) in self
+            .snapshot
+            .windows
+            .iter_mut()
+            .zip(&earlier.snapshot.windows)
+        {
+            share(&mut window.lines, &earlier.lines);
         }
     }
 

@@ -67,7 +67,7 @@ impl View<'_> {
         self.panes
             .iter()
             .flat_map(|pane| &pane.lines)
-            .map(|line| &line.content)
+            .map(|line| &*line.content)
     }
 
     /// Whether `text` is in a window or on a bar. A newline in it matches a line's start or end.

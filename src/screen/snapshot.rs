@@ -6,6 +6,7 @@ use super::pane::{BodyPosition, Highlight, Pane};
 use super::style::Plain;
 use super::styled_text::StyledText;
 use serde::Serialize;
+use std::sync::Arc;
 
 /// The whole screen, as the JSON that follows `Frame state:`.
 #[derive(Debug, Default, Clone, Serialize)]
@@ -51,7 +52,7 @@ pub struct Window {
     pub tab_line: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub header_line: Option<String>,
-    pub lines: Vec<String>,
+    pub lines: Vec<Arc<str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cursor: Option<Cursor>,
     pub mode_line: String,
@@ -89,7 +90,7 @@ pub struct Minibuffer {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cursor: Option<Cursor>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub lines: Vec<String>,
+    pub lines: Vec<Arc<str>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub highlights: Vec<Highlight>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

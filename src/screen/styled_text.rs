@@ -6,7 +6,7 @@ use std::ops::Range;
 
 /// The text of some cells, with its styles. Unlike the cells, it is small enough to keep for every
 /// step.
-#[derive(Debug, Default, Clone)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash)]
 pub struct StyledText {
     pub text: String,
     /// The byte at which each run of one style ends.

@@ -57,7 +57,7 @@ fn a_key_is_hidden_even_where_it_wraps() {
     let screen = screen("the key is sk-01234\\\n56789.");
     assert_eq!(
         screen.snapshot.windows[0].lines,
-        ["the key is ********\\", "*****."]
+        ["the key is ********\\", "*****."].map(Into::into)
     );
     assert!(!screen.picture.plain().contains("56789"));
 }
@@ -210,7 +210,7 @@ fn transcript_text(screen: &Screen, detail: Detail) -> String {
 #[test]
 fn text_in_its_backgrounds_colour_is_not_shown() {
     let screen = screen("a\x1b[31;41mb\x1b[m\x1b[37mc\x1b[44md");
-    assert_eq!(screen.snapshot.windows[0].lines, ["a  d"]);
+    assert_eq!(screen.snapshot.windows[0].lines, ["a  d"].map(Into::into));
     assert!(transcript_text(&screen, Detail::Plain).contains("| a  d"));
 }
 
@@ -231,7 +231,7 @@ fn each_level_of_detail_adds_its_lines() {
 #[test]
 fn strike_through_lasts_until_the_reset_and_goes_with_bold() {
     let snapshot = screen("a\x1b[9m\x1b[1mm 語\x1b(B\x1b[mb").styled_snapshot();
-    assert_eq!(snapshot.windows[0].lines, ["am 語b"]);
+    assert_eq!(snapshot.windows[0].lines, ["am 語b"].map(Into::into));
     assert_eq!(
         json!(snapshot.windows[0].styles),
         json!([{"row": 0, "text": "m 語", "style": "bold, strike-through"}])

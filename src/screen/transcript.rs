@@ -5,6 +5,7 @@ use super::edits::edits;
 use super::layout::Offset;
 use super::line::{Line, LineKind};
 use super::pane::Pane;
+use super::sharing::share;
 use super::style::Plain;
 use super::styled_text::StyledText;
 use crate::text::quoted;
@@ -38,6 +39,13 @@ impl Transcript {
             LineKind::Style { .. } | LineKind::PlainStyle => detail >= Detail::Styles,
             _ => true,
         });
+        self
+    }
+
+    /// This transcript, whose lines take no memory of their own where `earlier` has them too.
+    pub fn sharing_with(mut self, earlier: &Self) -> Self {
+        let texts = self.0.iter_mut().map(|line| &mut line.text);
+        share(texts, earlier.0.iter().map(|line| &line.text));
         self
     }
 
@@ -213,7 +221,7 @@ impl Pane {
         if let Some(bar) = &self.mode_line {
             for line in styled_line(LineKind::ModeLine, bar, plain) {
                 // The start of the standard mode line is known by the space after it.
-                let text = portable_mode_line(&(line.text + " "));
+                let text = portable_mode_line(&format!("{} ", line.text)).into();
                 lines.push(Line { text, ..line });
             }
         }

@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::HashMap;
 use std::hash::Hash;
+use std::sync::Arc;
 use unicode_width::UnicodeWidthChar;
 
 /// A screen whose rows and picture are given as indexes into the [`Pools`].
@@ -17,7 +18,7 @@ pub struct PooledScreen {
 
 /// The distinct rows and pictures of a run's screens.
 pub struct Pools<'a> {
-    rows: NumberedSet<'a, Vec<Span>>,
+    rows: NumberedSet<'a, Arc<[Span]>>,
     pictures: NumberedSet<'a, Png>,
 }
 
