@@ -128,7 +128,7 @@
   (/ (cl-loop for (_ . body) in support-requests sum (length body)) (float bench-upstream-bytes)))
 
 (defun bench-memory ()
-  "Print the controller's peak memory for 2,000 steps in a large frame.  Linux only."
+  "Print the controller's peak memory for 2,000 steps in a large frame."
   (support-project
     (support-spec "width: 300" "height: 100" "timeout: 900" "init: |"
                   "  (switch-to-buffer \"work\")"
