@@ -277,6 +277,6 @@ fn rows_that_prove_nothing_or_have_broken_marks_are_refused() {
 #[test]
 fn a_row_that_a_step_leaves_alone_is_kept_once() {
     let log = after([typed("one"), typed("two")]).close();
-    let empty_row = |index: usize| &log.steps[index].screen.picture.rows[1];
+    let empty_row = |index: usize| &log.steps[index].screen.picture.rows[2];
     assert!(std::sync::Arc::ptr_eq(empty_row(0), empty_row(1)));
 }
