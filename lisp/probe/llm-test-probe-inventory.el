@@ -184,6 +184,8 @@ A mode may load that library only when it is turned on."
                          (list :keys (key-description (car binding))
                                :command (if (symbolp (cdr binding)) (symbol-name (cdr binding)) "")
                                :is-command (llm-test-probe--command-p (cdr binding))
+                               :line (and (symbolp (cdr binding)) (not (commandp (cdr binding)))
+                                          (llm-test-probe--first-mention (cdr binding) (cddr map)))
                                :map (llm-test-probe--describe-definition (cdr map))))
                        (llm-test-probe--bindings (car map) #'map-keymap-internal maps)))
              ;; Two variables may hold one keymap.

@@ -99,6 +99,14 @@ Of several forms that name a symbol, a function's definition comes first."
           llm-test-probe--lines))
   (cdr (assq symbol (cdr (assoc file llm-test-probe--lines)))))
 
+(defun llm-test-probe--first-mention (symbol file)
+  "Return the first line in the source of FILE that has SYMBOL, or nil."
+  (llm-test-probe--in-source
+   file (lambda ()
+          (set-syntax-table emacs-lisp-mode-syntax-table)
+          (and (re-search-forward (concat "\\_<" (regexp-quote (symbol-name symbol)) "\\_>") nil t)
+               (line-number-at-pos)))))
+
 (defun llm-test-probe--autoloaded-in (file)
   "Return the symbols that have an autoload cookie in the source of FILE."
   (llm-test-probe--in-source

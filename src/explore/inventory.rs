@@ -90,6 +90,8 @@ pub struct PackageKey {
     pub command: String,
     #[serde(default)]
     pub is_command: bool,
+    /// For a binding that is no command, the first line of the keymap's file that names it.
+    pub line: Option<usize>,
     pub map: Definition,
 }
 

@@ -59,7 +59,8 @@ fn mishap(key: &PackageKey) -> Mishap {
         ),
         functions: vec![Definition {
             name: name.unwrap_or(&map.name).to_owned(),
-            ..map.clone()
+            file: map.file.clone(),
+            line: key.line.or(map.line),
         }],
     }
 }
