@@ -4,6 +4,7 @@ use super::data::{from_lisp, to_lisp};
 use crate::project::Project;
 use crate::recording;
 use crate::spec::{self, Position, Problem, Test};
+use crate::step::DisplayKind;
 use emacs::{Env, IntoLisp, Result, Value, Vector, defun};
 use screen::Size;
 use serde_json::json;
@@ -73,12 +74,14 @@ fn problems<'e>(file: Value<'e>, text: Value<'e>, is_script: Value<'e>) -> Resul
 /// Converts `test` to `(HANDLE . PLIST)`. This runs for every registered test, so the plist is
 /// built directly and not through JSON.
 fn test_to_lisp(env: &Env, test: Test) -> Result<Value<'_>> {
+    let is_graphical = test.display() == DisplayKind::Graphical;
     let facts = [
         (":name", (&test.name).into_lisp(env)?),
         (":description", (&test.description).into_lisp(env)?),
         (":expected-failure", test.expected_failure.into_lisp(env)?),
         (":tags", to_lisp(env, &test.tags())?),
         (":now", to_lisp(env, &test.now())?),
+        (":is-graphical", is_graphical.into_lisp(env)?),
         (":zone", test.env().get("TZ").into_lisp(env)?),
         (":file", test.file().to_string_lossy().into_lisp(env)?),
     ];
