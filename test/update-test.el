@@ -155,9 +155,11 @@
 (support-deftest update-saves-no-script-that-another-emacs-refuses
   (support-write "other" (format "#!/bin/sh\nOTHER=1 exec %s \"$@\"\n" support-emacs))
   (set-file-modes "other" #o755)
-  (let ((options '(:init ((switch-to-buffer "tally")
+  (let ((options `(:init ((switch-to-buffer "tally")
                           (insert (if (getenv "OTHER") "Good day" "Hello") "\nTotal: 1"))
-                         :env ("LLM_TEST_OTHER_EMACSEN=./other" "LLM_TEST_CHECK_TIMEOUT=0.2"))))
+                         :env ("LLM_TEST_OTHER_EMACSEN=./other" "LLM_TEST_CHECK_TIMEOUT=0.2"
+                               ;; A script does not tell where the Emacs that it starts is.
+                               ,(concat "LLM_TEST_READABLE=" invocation-directory "..")))))
     (support-expect (apply #'update-test-run "record"
                            :script `((check :expectation "total" :rows ["Hello" "Total: 1"])
                                      ,support-pass
