@@ -138,5 +138,12 @@
                    (send-keys :keys "no RET"))
                  :init '((start-process "brew" nil "sleep" "600"))))
 
+(support-deftest input-long-text-is-typed-without-drawing-each-character
+  (support-holds `((type-text :text ,(make-string 300 ?a))
+                   (check :expectation "seldom drawn" :elisp "(< pk-drawn 100)"))
+                 :init '((defvar pk-drawn 0)
+                         (add-function :before pre-redisplay-function
+                                       (lambda (_) (setq pk-drawn (1+ pk-drawn)))))))
+
 (provide 'input-test)
 ;;; input-test.el ends here

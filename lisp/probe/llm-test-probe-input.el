@@ -106,7 +106,7 @@ Functions that read one event would return it, where a terminal makes them quit.
                (string-suffix-p "self-insert-command" (symbol-name this-command))
                (not (or unread-command-events executing-kbd-macro
                         ;; Emacs is not waiting yet, so it would not translate the key.
-                        keyboard-translate-table
+                        (not (eq (llm-test-probe--translated next) next))
                         ;; Candidates are drawn from hooks that run after this one.
                         (and (minibufferp) minibuffer-completion-table)))
                (not (llm-test-probe--next-timer)))
