@@ -22,7 +22,7 @@
            coding-system-for-write 'binary)
      (push default-directory load-path)
      (load "probe/llm-test-probe")
-     ;; One file loads in half the time of twenty.  Each follows those that it requires.
+     ;; One file spares the child a search for each.  Each follows those that it requires.
      (let ((at-start (reverse (mapcar #'car load-history))))
        (dolist (file (directory-files "probe" t "\\.el\\'"))
          (unless (byte-compile-file file)

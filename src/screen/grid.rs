@@ -199,7 +199,6 @@ impl Grid {
         self.hide(keys, 0..usize::MAX, 0..usize::MAX)
     }
 
-    /// Whether any text has its background's colour.
     /// Puts blanks in place of the text that has its background's colour.
     pub(super) fn blank_invisible_text(&mut self, plain: &Plain) {
         for cell in self
