@@ -3,9 +3,10 @@
 use super::file::RecordingFile;
 use super::heading::plain_prose;
 use super::lineage::{self, Ancestor, Orphan};
-use super::old_formats::{existing_path, has_old_name};
+use super::old_formats::{existing_path, identities, identity_of};
 use super::paths::{SCREENS_EXTENSION, SCRIPT_EXTENSION, is_script, script_path};
 use crate::spec::{self, RECORDINGS_FOLDER, Test};
+use once_cell::unsync::Lazy;
 use screen::Size;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -117,7 +118,12 @@ fn search(folder: &Path, tests: &[Test], usual_size: Size) -> HashMap<String, Wh
         }
     }
     let files = recording_files(folder);
-    let is_free = |path: &PathBuf| !taken_files.contains(path);
+    // A test's old recording for another size of frame is no other test's to take.
+    let owners = tests.iter().filter(|test| found.contains_key(&test.name));
+    let owned: Lazy<HashSet<String>, _> = Lazy::new(|| owners.flat_map(identities).collect());
+    let is_free = |path: &PathBuf| {
+        !taken_files.contains(path) && identity_of(path).is_none_or(|own| !owned.contains(own))
+    };
     let read = |path| Orphan::read(RecordingFile::open(path));
     let mut orphans = Vec::from_iter(files.into_iter().filter(is_free).filter_map(read));
     found.extend(claim_by_prose(&mut seekers, &mut orphans));
@@ -192,7 +198,7 @@ fn recording_files(folder: &Path) -> Vec<PathBuf> {
     let top = folder.join(RECORDINGS_FOLDER);
     let mut files = two_levels(&top);
     files.retain(|file| match file.parent() == Some(&top) {
-        true => has_old_name(file),
+        true => identity_of(file).is_some(),
         // Emacs names its lock files `.#NAME`.
         false => is_script(file) && !file.is_symlink(),
     });

@@ -3,7 +3,7 @@
 
 mod names;
 
-pub use names::{existing_path, has_old_name};
+pub use names::{existing_path, identities, identity_of};
 
 use super::heading::{Heading, plain_prose};
 use super::lines::{DamageCause, LineReader, numbered_lines};

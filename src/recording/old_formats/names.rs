@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 const BLOCKS: [usize; 2] = [3, 4];
 
 static NAME: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(r"(?-u)^[a-z0-9-]*[0-9a-f]{16}-\d+x\d+\.txt$").expect("the pattern is valid")
+    Regex::new(r"(?-u)^([a-z0-9-]*[0-9a-f]{16})-\d+x\d+\.txt$").expect("the pattern is valid")
 });
 
 /// The recording of format 1 or 2 that was made for `test` as it is, if there is one.
@@ -27,16 +27,18 @@ pub fn existing_path(test: &Test, usual_size: Size) -> Option<PathBuf> {
     files.find(|file| file.symlink_metadata().is_ok())
 }
 
-/// Whether `file` is named as a recording of format 1 or 2 is.
-pub fn has_old_name(file: &Path) -> bool {
-    NAME.is_match(&file.file_name().unwrap_or_default().to_string_lossy())
+/// The part of the name of `file` before the frame's size, if it is named as a recording of format
+/// 1 or 2 is.
+pub fn identity_of(file: &Path) -> Option<&str> {
+    let name = file.file_name()?.to_str()?;
+    Some(NAME.captures(name)?.get(1)?.as_str())
 }
 
 /// The identity under which `test` was recorded, and then others that stand for the same test.
 ///
 /// The others are for white space at the ends of its lines, which the first release hashed, and
 /// for a spec that has gained or lost its last newline, which may be that of a block of text.
-fn identities(test: &Test) -> impl Iterator<Item = String> {
+pub fn identities(test: &Test) -> impl Iterator<Item = String> {
     let usual = content(test, without_trailing_space);
     let others = std::iter::once_with(|| {
         let contents = [without_trailing_space, |text: &str| text.trim().to_owned()]

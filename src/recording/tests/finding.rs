@@ -1,4 +1,5 @@
 use super::recorded;
+use crate::atomic::write;
 use crate::recording::{Finder, Whereabouts, save, script_path, unused};
 use crate::spec::Test;
 use crate::step::tests::{shows, typed};
@@ -191,4 +192,26 @@ fn pruning_spares_what_a_test_uses_or_may_update_and_what_cannot_be_read() {
     let files = unused(&project.spec_folder(), &project.tests(), SIZE);
     let names = Vec::from_iter(files.iter().map(|file| name_of(&project, file)));
     assert_eq!(names, ["a/gone.screens", "a/gone.yaml"]);
+}
+
+#[test]
+fn no_twin_takes_a_tests_old_recording_for_another_size() {
+    let project = FakeProject::new("description: Look.");
+    let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("test/formats/recording-2");
+    let read = |name: &str| std::fs::read_to_string(samples.join(name)).unwrap();
+    let put = |name: &str, text: &str| write(&project.spec_folder().join(name), text).unwrap();
+    let old = "recordings/the-word-calm-is-bold-291384758b7f190d";
+    for size in ["40x12", "90x30"] {
+        put(
+            &format!("{old}-{size}.txt"),
+            &read(&format!("{old}-40x12.txt")),
+        );
+    }
+    let twin = "  - description: The word \"calm\" is bold now.\n    expected-failure: true\n";
+    put("a.yaml", &(read("sample.yaml") + twin));
+    let tests = project.tests();
+    assert_eq!(
+        Finder::default().find(&tests[2], SIZE),
+        Whereabouts::Nowhere
+    );
 }
