@@ -22,12 +22,6 @@
   "What the child evaluates before it loads anything.
 Otherwise it spends as long on collecting garbage as on starting.")
 
-(defun llm-test--print (form)
-  "Return FORM as text that reads back, whatever the printer's settings are."
-  (let ((print-length nil) (print-level nil) (print-circle t) (print-gensym t)
-        (print-escape-newlines nil) (float-output-format nil))
-    (prin1-to-string form)))
-
 (defun llm-test--child-program ()
   "Return the file name of the child's Emacs."
   (let ((name (or (llm-test--setting 'llm-test-emacs-executable) "")))

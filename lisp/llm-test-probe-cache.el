@@ -35,6 +35,12 @@
              (goto-char (point-max)))))))
   "A form that compiles the copy of the probe in the current folder.")
 
+(defun llm-test--print (form)
+  "Return FORM as text that reads back, whatever the printer's settings are."
+  (let ((print-length nil) (print-level nil) (print-circle t) (print-gensym t)
+        (print-escape-newlines nil) (float-output-format nil))
+    (prin1-to-string form)))
+
 (defvar llm-test--temporary-probe-cache nil
   "The cache of this Emacs alone, if it cannot write beside the module.")
 
@@ -56,8 +62,7 @@
           (dolist (source sources)
             (copy-file source "probe/"))
           (unless (eq 0 (call-process program nil t nil "-Q" "--batch" "--eval"
-                                      (let (print-length print-level)
-                                        (prin1-to-string llm-test--compile-probe))))
+                                      (llm-test--print llm-test--compile-probe)))
             (user-error "%s cannot compile llm-test's probe: %s" program (buffer-string)))
           ;; Other users may share the installation.  Another Emacs may have been quicker.
           (set-file-modes fresh (default-file-modes))
