@@ -335,7 +335,8 @@ Return nil if there is none, or if the module is not listening."
         (kill-buffer (prog1 (process-buffer silent) (delete-process silent))))
       ;; The dynamic loader knows a library by its name.
       (rename-file file own)
-      (and (> (file-attribute-size (file-attributes own)) 0) (native-elisp-load own)))))
+      ;; The file is empty if compiling has failed.  An Emacs behind a script may have been rebuilt.
+      (ignore-error native-lisp-load-failed (native-elisp-load own)))))
 
 (defun llm-test-probe--exit (reason)
   "Exit, and leave REASON for the module to find."

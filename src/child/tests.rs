@@ -162,7 +162,7 @@ fn a_starter_that_cannot_run_its_shell_is_an_error_and_no_wait_for_ever() {
 }
 
 #[test]
-fn a_trampolines_compiler_is_stopped_at_the_deadline_and_tried_again_later() {
+fn a_trampolines_compiler_is_stopped_at_the_deadline_and_tried_again_later_and_its_code_is_kept() {
     let folder = Folder::create().unwrap();
     let compiler = folder.join("compiler");
     let script = "#!/bin/sh\n[ -e \"$0.ready\" ] || exec sleep 600\necho code >\"$TRAMPOLINE\"\n";
@@ -170,6 +170,7 @@ fn a_trampolines_compiler_is_stopped_at_the_deadline_and_tried_again_later() {
     std::fs::set_permissions(&compiler, PermissionsExt::from_mode(0o755)).unwrap();
     let program = Program {
         emacs: compiler.display().to_string(),
+        probe_folder: folder.join("cache"),
         ..Program::default()
     };
     let provide = |allowed| trampoline::provide(&program, "car", &folder, &deadline(allowed));
@@ -178,4 +179,7 @@ fn a_trampolines_compiler_is_stopped_at_the_deadline_and_tried_again_later() {
     std::fs::write(folder.join("compiler.ready"), "").unwrap();
     provide(Duration::MAX).unwrap();
     assert_eq!(std::fs::read(folder.join("trampoline")).unwrap(), b"code\n");
+    let mut kept = folder.join("cache/trampolines").read_dir().unwrap();
+    let kept_file = kept.next().unwrap().unwrap().path();
+    assert_eq!(std::fs::read(kept_file).unwrap(), b"code\n");
 }

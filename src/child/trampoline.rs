@@ -1,4 +1,4 @@
-//! Compiles each native trampoline once for all children.
+//! Compiles each native trampoline once for all children, and keeps it for later runs.
 //!
 //! An Emacs with native code needs one to redefine or advise a primitive. A child's home is new, so
 //! each would spend most of a second on each. A child gives only the primitive's name, and a clean
@@ -7,8 +7,10 @@
 use super::folder::Folder;
 use super::program::Program;
 use super::spawning::exclusively;
+use crate::atomic;
 use crate::deadline::Deadline;
 use crate::step::Stop;
+use crate::text::digest;
 use once_cell::sync::Lazy;
 use std::collections::HashMap;
 use std::fs;
@@ -57,7 +59,7 @@ pub fn provide(
         }
     };
     if known.is_none() {
-        let bytes = compile(program, primitive, deadline).unwrap_or_default();
+        let bytes = read_or_compile(program, primitive, deadline).unwrap_or_default();
         // A compiler that this test's deadline has stopped says nothing about the next test.
         deadline.check()?;
         *known = Some(bytes);
@@ -72,6 +74,21 @@ fn write(bytes: &[u8], folder: &Folder) -> io::Result<()> {
     file.write_all(bytes)?;
     file.persist(folder.join("trampoline"))?;
     Ok(())
+}
+
+/// The trampoline from the compiled probe's folder, where no confined child can write. One that is
+/// not there yet is compiled and put there.
+fn read_or_compile(program: &Program, primitive: &str, deadline: &Deadline) -> io::Result<Vec<u8>> {
+    // A trampoline fits only the build of Emacs that has compiled it.
+    let built = fs::metadata(&program.emacs)?.modified()?;
+    let name = digest(format!("{} {built:?} {primitive}", program.emacs).as_bytes());
+    let kept = program.probe_folder.join("trampolines").join(name);
+    fs::read(&kept).or_else(|_| {
+        let bytes = compile(program, primitive, deadline)?;
+        // Without the copy, the next run only takes longer.
+        let _ = atomic::write(&kept, &bytes);
+        Ok(bytes)
+    })
 }
 
 fn compile(program: &Program, primitive: &str, deadline: &Deadline) -> io::Result<Vec<u8>> {
