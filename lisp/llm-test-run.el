@@ -53,6 +53,7 @@ ON-NOTICE and READ-SPECS are as in the struct that is returned."
   (list :directory (expand-file-name default-directory)
         ;; A bad value is refused with the settings of each test.
         :report-folder (ignore-error user-error (llm-test--report-folder))
+        :label (llm-test--setting "LLM_TEST_LABEL")
         :github-workspace (and (equal (getenv "GITHUB_ACTIONS") "true")
                                (expand-file-name (or (getenv "GITHUB_WORKSPACE") ".")))
         :proxies (llm-test--proxies)))

@@ -49,6 +49,10 @@ has it.  A value that names no single test ends a batch run with status 2."
   "The folder for the [reports](reports.md)."
   :environment "LLM_TEST_REPORT_DIR" :kind text)
 
+(llm-test--define-setting "LLM_TEST_LABEL"
+  "A word that tells this run from others in a [merged report](reports.md#merging)."
+  :kind text)
+
 ;;;; The child
 
 (llm-test--define-setting "LLM_TEST_ENV"

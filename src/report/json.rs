@@ -43,17 +43,19 @@ pub struct JsonRun {
     pub seconds: f64,
     /// The versions of Emacs that the children ran.
     pub emacs: BTreeSet<String>,
+    pub label: Option<String>,
 }
 
 impl JsonRun {
     /// The run that began at `start`, and has now come to `results`.
-    pub fn new(start: SystemTime, results: &[TestResult]) -> Self {
+    pub fn new(start: SystemTime, label: Option<String>, results: &[TestResult]) -> Self {
         let logs = results.iter().filter_map(|result| result.log.as_ref());
         let versions = logs.map(|log| log.environment.emacs.clone());
         Self {
             started: humantime::format_rfc3339_seconds(start).to_string(),
             seconds: rounded(start.elapsed().unwrap_or_default().as_secs_f64()),
             emacs: versions.filter(|version| !version.is_empty()).collect(),
+            label,
         }
     }
 }

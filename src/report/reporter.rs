@@ -43,6 +43,7 @@ pub struct Reporter {
     /// The folder that file names in messages are relative to.
     base: PathBuf,
     report_folder: Option<PathBuf>,
+    label: Option<String>,
     start: SystemTime,
     /// The results so far. They are kept only if there is a `report_folder`.
     results: Vec<TestResult>,
@@ -61,12 +62,18 @@ impl Reporter {
         Self {
             base,
             report_folder,
+            label: None,
             start: SystemTime::now(),
             results: Vec::new(),
             totals: Totals::default(),
             told: ToldTexts::default(),
             github_workspace: None,
         }
+    }
+
+    /// Gives the run a `label` in its report.
+    pub fn labelled(self, label: Option<String>) -> Self {
+        Self { label, ..self }
     }
 
     /// Gives unexpected results an annotation for GitHub, if there is a `github_workspace`.
@@ -130,7 +137,7 @@ impl Reporter {
         mutation: Option<&MutationResults>,
     ) -> Result<PathBuf, WriteError> {
         let (results, base) = (&self.results, &self.base);
-        let run = json::JsonRun::new(self.start, results);
+        let run = json::JsonRun::new(self.start, self.label.clone(), results);
         if let Some(mutation) = mutation {
             atomic::write(&folder.join(STRYKER_FILE), &stryker::render(mutation, base))?;
             atomic::write(&folder.join(LCOV_FILE), &lcov::render(mutation, base))?;

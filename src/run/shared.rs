@@ -17,6 +17,8 @@ pub struct RunOptions {
     /// Messages name files from here.
     pub directory: PathBuf,
     pub report_folder: Option<PathBuf>,
+    /// What tells this run from others in a merged report.
+    pub label: Option<String>,
     /// The controller's proxy variables, by their names in lower case.
     pub proxies: HashMap<String, String>,
     /// Whether standard input and output are MCP's, so that `stdio` is no model.
@@ -28,6 +30,7 @@ pub struct RunOptions {
 impl RunOptions {
     pub fn reporter(&self) -> Reporter {
         Reporter::new(self.directory.clone(), self.report_folder.clone())
+            .labelled(self.label.clone())
             .annotating(self.github_workspace.clone())
     }
 }
