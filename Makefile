@@ -15,7 +15,8 @@ NODE_TOOLS := test/page/node_modules/.bin
 # MELPA has another llm-test, with which package.el would upgrade a package of that name.
 PACKAGE_NAME := llm-test-ui
 PACKAGE := $(PACKAGE_NAME)-$(VERSION)
-SHELL_SCRIPTS := src/child/warden.sh scripts/action scripts/has-x scripts/need test/action test/install
+SHELL_SCRIPTS := bin/llm-test src/child/warden.sh scripts/action scripts/action-emacs scripts/has-x \
+  scripts/need test/action test/install
 
 .PHONY: all emacs display packages test test-rust test-ert test-action test-install test-mcp test-report \
   lint lint-lisp lint-macos demo examples harmless mutants mutants-vertico mutants-company \
@@ -140,7 +141,7 @@ dist:
 	$(if $(BUILT_IN),$(CARGO) build --profile $(DIST_PROFILE) --locked --target-dir $(CARGO_TARGET_DIR))
 	rm -rf dist
 	mkdir -p dist/$(PACKAGE)
-	cp -R lisp/llm-test*.el lisp/probe lisp/schemas README.md LICENSE dist/$(PACKAGE)
+	cp -R bin lisp/llm-test*.el lisp/probe lisp/schemas README.md LICENSE dist/$(PACKAGE)
 ifdef BUILT_IN
 	cp $(CARGO_TARGET_DIR)/$(DIST_PROFILE)/libllm_test_module.$(SUFFIX) dist/$(PACKAGE)/$(notdir $(MODULE))
 else

@@ -15,6 +15,7 @@
   "Return the module's plist of options for exploring and for coverage."
   `( :spec-folder ,(directory-file-name (or (and noninteractive (caar (last llm-test--registered)))
                                             (llm-test--usual-folder)))
+     :start-folder ,(llm-test--start-folder)
      :libraries ,(vconcat (llm-test--setting "LLM_TEST_EXPLORE"))
      :actions ,(llm-test--setting "LLM_TEST_ACTIONS")
      :seed ,(llm-test--setting "LLM_TEST_SEED")

@@ -105,20 +105,22 @@ Otherwise it spends as long on collecting garbage as on starting.")
           :probe-folder folder
           :env (vconcat environment))))
 
-(defun llm-test--other-emacsen (environment)
-  "Return a vector with a plist for each program of `llm-test-other-emacsen'.
+(defvar llm-test--further-emacsen nil
+  "The programs that the command runs the tests on, after the usual child's.")
+
+(defun llm-test--find-emacs (name origin)
+  "Return the file of the program NAME, which the setting ORIGIN has."
+  (or (executable-find (if (file-name-directory name) (expand-file-name name) name))
+      (user-error "Cannot run %S, which %s names" name origin)))
+
+(defun llm-test--describe-emacsen (names origin environment)
+  "Return a vector with a plist for each program of NAMES, which ORIGIN has.
 Each is run with ENVIRONMENT."
-  (let ((names (llm-test--setting 'llm-test-other-emacsen))
-        (setting (llm-test--setting-origin 'llm-test-other-emacsen)))
-    (vconcat (mapcar (lambda (name)
-                       (let ((program (or (executable-find (if (file-name-directory name)
-                                                               (expand-file-name name)
-                                                             name))
-                                          (user-error "Cannot run %S, which %s names"
-                                                      name setting))))
-                         (list :program (llm-test--program program environment)
-                               :version (llm-test--version program))))
-                     names))))
+  (vconcat (mapcar (lambda (name)
+                     (let ((program (llm-test--find-emacs name origin)))
+                       (list :program (llm-test--program program environment)
+                             :version (llm-test--version program))))
+                   names)))
 
 (defun llm-test--seconds (time zone)
   "Return the plist TIME, of the wall clock in ZONE, as seconds since 1970."
@@ -139,8 +141,9 @@ Each is run with ENVIRONMENT."
 
 (defun llm-test--default-keywords ()
   "Return the keywords of specs that nobody has registered.
-They put the current folder on the load path, wherever the specs are."
-  (list :extra-load-path (list (expand-file-name ".") (expand-file-name "lisp"))))
+They put the folder of the run's start on the load path, wherever the specs are."
+  (list :extra-load-path (mapcar (lambda (name) (expand-file-name name (llm-test--start-folder)))
+                                 '("." "lisp"))))
 
 (defun llm-test--launch-settings (keywords &optional facts)
   "Return the settings for the child of a test that was registered with KEYWORDS.
@@ -152,7 +155,11 @@ FACTS is the module's plist for the test."
                (zone (or (plist-get facts :zone) (getenv-internal "TZ" (reverse environment)))))
     (list :program (llm-test--program program environment)
           :emacs-version (llm-test--version program)
-          :other-emacsen (llm-test--other-emacsen environment)
+          :other-emacsen (llm-test--describe-emacsen
+                          (llm-test--setting 'llm-test-other-emacsen)
+                          (llm-test--setting-origin 'llm-test-other-emacsen) environment)
+          :further-emacsen (llm-test--describe-emacsen llm-test--further-emacsen "--emacs"
+                                                       environment)
           :start-time (and (plist-get facts :now) (llm-test--seconds (plist-get facts :now) zone))
           :fixture-time (llm-test--seconds llm-test--fixture-time zone)
           :extra-load-path (vconcat (plist-get keywords :extra-load-path))

@@ -32,6 +32,9 @@ the module's plist of the ending, also after a quit."
   "Return non-nil if FOLDER has any spec."
   (and (file-directory-p folder) (directory-files folder nil "\\`[^.#].*\\.[yY][aA]?[mM][lL]\\'")))
 
+(defvar llm-test--choose-function #'identity
+  "The function that returns those of some tests' names which a batch run takes.")
+
 (defun llm-test--list-in-batch (options-function &optional needs-no-specs)
   "Run the task of OPTIONS-FUNCTION, print what it tells, and exit.
 The specs are the registered ones, or else the usual ones.  With NEEDS-NO-SPECS
@@ -40,12 +43,14 @@ there may be none."
     (llm-test--register-by-default))
   (let ((next-line-time (+ (float-time) 2)))
     (condition-case problem
-        (llm-test--list options-function (seq-mapcat #'cddr (reverse llm-test--registered))
+        (llm-test--list options-function (funcall llm-test--choose-function
+                                                  (llm-test--registered-names))
                         (lambda (kind value)
                           (cond ((equal kind "finding")
                                  (dolist (part '(:text :annotation))
                                    (when (plist-get value part)
-                                     (message "%s" (plist-get value part)))))
+                                     (llm-test--say (plist-get value part)))))
+                                (llm-test--command-folder (llm-test--say-progress value))
                                 ((> (float-time) next-line-time)
                                  (setq next-line-time (+ (float-time) 10))
                                  (message "llm-test: %s" value))))

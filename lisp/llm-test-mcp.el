@@ -14,9 +14,15 @@
 (require 'llm-test-mutate)
 
 (defconst llm-test--mcp-hints
-  '( :record-hint "To record it, call start-test; with resume, it keeps the steps that hold."
-     :update-hint "To update it, call start-test with resume, or run-tests with update.")
-  "The module's plist of how an agent records a test, and updates it.")
+  '( :details "To see more, call start-test with resume, which stops at the step that fails."
+     :record "To record it, call start-test; with resume, it keeps the steps that hold."
+     :update "To update it, call start-test with resume, or run-tests with update."
+     :record-all "To record them, call start-test for each."
+     :update-all "To update them, call run-tests with update.")
+  "The module's plist of how an agent goes on.")
+
+(defvar llm-test--mcp-patience 45
+  "Seconds after which a long call is answered.  Codex gives up on one after 60.")
 
 (defun llm-test--mcp-specs (registrations)
   "Register each (FOLDER . KEYWORDS) of REGISTRATIONS anew.
@@ -27,9 +33,7 @@ Return the module's answer to a question for specs."
                               (and (file-exists-p folder) (llm-test--register folder keywords)))
                             registrations)))
     (llm-test--warn-of-nested-specs)
-    (cons (vconcat (mapcar (lambda (name) (llm-test--entry-handle (get name 'llm-test--entry)))
-                           names))
-          (vconcat (nreverse warnings)))))
+    (cons (llm-test--handles names) (vconcat (nreverse warnings)))))
 
 (defun llm-test--mcp-options (folders)
   "Return the module's plist of options for a server of the specs in FOLDERS."
@@ -37,6 +41,7 @@ Return the module's answer to a question for specs."
     (list :kind "mcp" :mutation `(:serves-mcp t ,@(llm-test--mutation-options))
           :exploring `(:serves-mcp t ,@(llm-test--explore-options))
           :spec-folders (vconcat folders) :width width :height height
+          :patience llm-test--mcp-patience
           ;; If children must be confined and cannot be, none runs at all.
           :confines (condition-case nil (llm-test--confine-p) (user-error t)))))
 
@@ -48,13 +53,13 @@ Emacs exits when the input ends."
   (unless noninteractive
     (user-error "Only a batch Emacs can serve MCP; start one with -l llm-test -f llm-test-mcp"))
   ;; Some clients start a server there, and the agent would then find no package to test.
-  (when (and (not llm-test--registered) (llm-test--holds-home-p default-directory))
+  (when (and (not llm-test--registered) (llm-test--holds-home-p (llm-test--start-folder)))
     (llm-test--usage-error "The MCP server was started in %s, which holds your home folder; \
-put --chdir and your package's folder after --batch in the client's settings"
+start it as llm-test mcp -C FOLDER, or give Emacs --chdir FOLDER after --batch"
                            (expand-file-name default-directory)))
   (llm-test--load-module)
   (let* ((llm-test--chooser "An agent")
-         (llm-test--hints llm-test--mcp-hints)
+         (llm-test--hints-function (lambda (_) llm-test--mcp-hints))
          (registrations (or (mapcar (lambda (entry) (cons (car entry) (cadr entry)))
                                     (reverse llm-test--registered))
                             (list (cons (llm-test--usual-folder) (llm-test--default-keywords)))))

@@ -30,7 +30,7 @@ a mutant is unchecked, or 2 if none could be tried."
         (task (lambda ()
                 (unless (llm-test--setting 'llm-test-confine)
                   (message "llm-test: Mutants are wrong code, and here they run with your rights"))
-                `(:kind "mutate" ,@(llm-test--mutation-options)))))
+                `(:kind "mutate" :stops-on-sigint ,noninteractive ,@(llm-test--mutation-options)))))
     (if (not noninteractive)
         (llm-test--list-interactively "Mutants" #'llm-test-mutate task)
       (llm-test--remove-report t)

@@ -121,6 +121,8 @@ Those are a plist, an alist, a hash table or a string of JSON."
   "Return the provider KEYWORD, or else that of the settings, or nil.
 It is a cons of the setting's name and its value, which is nil for a form."
   (cond (keyword (cons ":provider" keyword))
+        ((assoc "--provider-elisp" llm-test--options) (list "LLM_TEST_PROVIDER_ELISP"))
+        ((assoc "--model" llm-test--options))
         (llm-test-provider (cons "llm-test-provider" llm-test-provider))
         ((llm-test--setting "LLM_TEST_PROVIDER_ELISP") (list "LLM_TEST_PROVIDER_ELISP"))
         ((llm-test--setting "LLM_TEST_MODEL")

@@ -12,10 +12,12 @@
 
 (require 'cl-lib)
 (require 'llm-test-confine)
+(require 'llm-test-hints)
 (require 'llm-test-launch)
 (require 'llm-test-provider)
 (require 'llm-test-settings)
 (require 'llm-test-specs)
+(require 'llm-test-watch)
 
 (llm-test--declare-module llm-test--module-start llm-test--module-answer llm-test--module-finish)
 
@@ -32,10 +34,9 @@ ENDED is non-nil once the work has ended."
 (defun llm-test--start-task (options names on-notice &optional read-specs)
   "Start the task that the plist OPTIONS describes, on the tests NAMES.
 ON-NOTICE and READ-SPECS are as in the struct that is returned."
-  (let ((handle-of (lambda (name) (llm-test--entry-handle (get name 'llm-test--entry)))))
-    (make-llm-test--task :handle (llm-test--module-start options (vconcat (mapcar handle-of names)))
-                         :on-notice on-notice :read-specs read-specs
-                         :directory (expand-file-name default-directory))))
+  (make-llm-test--task :handle (llm-test--module-start options (llm-test--handles names))
+                       :on-notice on-notice :read-specs read-specs
+                       :directory (expand-file-name default-directory)))
 
 (defun llm-test--finish-task (task)
   "Stop the children of TASK, and return a plist of its :text and its :status."
@@ -45,18 +46,22 @@ ON-NOTICE and READ-SPECS are as in the struct that is returned."
 (defun llm-test--exit-with (ending)
   "Print the text of a task's ENDING, and exit with its status."
   (unless (string-empty-p (plist-get ending :text))
-    (message "%s" (plist-get ending :text)))
+    (llm-test--say (plist-get ending :text)))
   (kill-emacs (plist-get ending :status)))
 
 (defun llm-test--run-options ()
   "Return the module's plist of the options that every run has."
-  (list :directory (expand-file-name default-directory)
-        ;; A bad value is refused with the settings of each test.
-        :report-folder (ignore-error user-error (llm-test--report-folder))
-        :label (llm-test--setting "LLM_TEST_LABEL")
-        :github-workspace (and (equal (getenv "GITHUB_ACTIONS") "true")
-                               (expand-file-name (or (getenv "GITHUB_WORKSPACE") ".")))
-        :proxies (llm-test--proxies)))
+  (let ((is-on-github (equal (getenv "GITHUB_ACTIONS") "true")))
+    (list :directory (expand-file-name default-directory)
+          ;; A bad value is refused with the settings of each test.
+          :report-folder (ignore-error user-error (llm-test--report-folder))
+          :label (llm-test--setting "LLM_TEST_LABEL")
+          :is-verbose (ignore-error user-error (llm-test--setting 'llm-test-verbose))
+          :tells-each-test-apart (not noninteractive)
+          :github-workspace (and is-on-github
+                                 (expand-file-name (or (getenv "GITHUB_WORKSPACE") ".")))
+          :job-summary (and is-on-github (llm-test--getenv "GITHUB_STEP_SUMMARY"))
+          :proxies (llm-test--proxies))))
 
 (defun llm-test--only (names)
   "Return the one of the tests NAMES that LLM_TEST_ONLY means, as a string.
@@ -76,85 +81,32 @@ The last parts of a name will do, if they fit one test alone."
                 "LLM_TEST_ONLY is %S, but no selected test has that name; the nearest is %s"
                 given (car (sort all nearer-p))))))))
 
+(defun llm-test--of-this-run (names)
+  "Return those of the tests NAMES that LLM_TEST_ONLY and LLM_TEST_SHARD leave."
+  (pcase-let ((only (llm-test--only names))
+              (`(,part ,parts) (or (ignore-error user-error (llm-test--shard)) '(1 1))))
+    (if only
+        (list (intern only))
+      (cl-loop for name in names for index from 0
+               when (= (1+ (% index parts)) part) collect name))))
+
 ;;;; Questions
-
-(defun llm-test--shell-word (word)
-  "Return WORD, in quotes if a shell needs them."
-  (if (string-match-p "\\`[[:alnum:]_./=-]+\\'" word)
-      word
-    (concat "'" (string-replace "'" "'\\''" word) "'")))
-
-(defun llm-test--plain-command ()
-  "Return the command that started this Emacs, if it is plain and short.
-Lisp on a command line may hold a key, and a build tool's is very long.
-That of mutation or coverage is changed to run the tests."
-  (let* ((words (cl-substitute-if "ert-run-tests-batch-and-exit"
-                                  (lambda (word)
-                                    (member word '("llm-test-mutate" "llm-test-coverage")))
-                                  (cdr command-line-args)))
-         (command (mapconcat #'llm-test--shell-word
-                             `(,(car command-line-args) ,@(unless site-run-file '("-Q"))
-                               "--batch" ,@words)
-                             " ")))
-    (while (cond ((member (car words) '("-Q" "-q")) (pop words))
-                 ((member (car words) '("-L" "-l" "-f" "--directory" "--load" "--funcall"))
-                  (setq words (cddr words))
-                  t)))
-    (and (not words) (<= (length command) 300) command)))
-
-(defun llm-test--variables-for-one-test ()
-  "Return the shell's assignments that have one test run alone.
-Here and in the other hints, the module puts the test's name for ⟨test⟩."
-  (let ((specs (and (llm-test--setting-origin "LLM_TEST_SPECS")
-                    (llm-test--setting "LLM_TEST_SPECS"))))
-    (concat "LLM_TEST_ONLY=⟨test⟩"
-            (and specs (concat " LLM_TEST_SPECS=" (llm-test--shell-word specs))))))
-
-(defun llm-test--how-to-run (mode)
-  "Return the words on how to run one test in MODE, in batch."
-  (let ((command (llm-test--plain-command)))
-    (concat (if command "run:" "run your test command with:")
-            "\n  LLM_TEST_MODE=" mode " " (llm-test--variables-for-one-test)
-            (and command (concat " " command)))))
-
-(defun llm-test--command ()
-  "Return a shell command that runs one test alone.
-It is the usual one, unless this Emacs was started by a plain one for ERT."
-  (let ((own (and noninteractive (llm-test--plain-command))))
-    (concat (llm-test--variables-for-one-test) " "
-            (if (and own (string-search "ert-run-tests" own))
-                own
-              (concat "emacs --batch -L " (llm-test--shell-word llm-test--directory)
-                      " -l llm-test -f ert-run-tests-batch-and-exit")))))
-
-(defvar llm-test--hints nil
-  "A plist to take the place of what the function `llm-test--hints' works out.")
-
-(defun llm-test--hints ()
-  "Return the module's plist of how to record a test, and how to update it."
-  (cond (llm-test--hints)
-        (noninteractive
-         (list :record-hint (concat "To record it, set LLM_TEST_MODEL and "
-                                    (llm-test--how-to-run "record"))
-               :update-hint (concat "To update it, " (llm-test--how-to-run "update"))))
-        (t (list :record-hint "To record it, put point on the test in its spec and type \
-C-u M-x llm-test-run-at-point."
-                 :update-hint "To update it, put point on the test and type \
-M-x llm-test-update."))))
 
 (defun llm-test--test-settings (entry)
   "Return the module's settings for the test with ENTRY."
-  (let ((keywords (llm-test--entry-keywords entry)))
-    ;; These two are for the whole run, but a bad value is each test's error.
+  (let* ((keywords (llm-test--entry-keywords entry))
+         (has-model (and (llm-test--named-provider (plist-get keywords :provider)) t)))
+    ;; These are for the whole run, but a bad value is each test's error.
+    (llm-test--setting 'llm-test-verbose)
     (llm-test--shard)
     (llm-test--report-folder)
     (append (list :directory (expand-file-name default-directory)
-                  :command (llm-test--command)
+                  :start-folder (llm-test--start-folder)
+                  :hints (llm-test--hints has-model)
                   :confine (llm-test--confine-p)
                   :readable-paths (llm-test--readable-paths)
-                  :names-provider (and (llm-test--named-provider (plist-get keywords :provider)) t)
+                  :names-provider has-model
                   :secrets (llm-test--keys-in-environment))
-            (llm-test--hints)
             (llm-test--settings-for-module)
             (llm-test--launch-settings keywords (llm-test--entry-facts entry)))))
 
@@ -171,7 +123,7 @@ M-x llm-test-update."))))
 (defun llm-test--stand-in-entry ()
   "Return an entry for a test that the explorer has made, and that is in no spec."
   (let ((sibling (seq-find (lambda (registered)
-                             (file-in-directory-p (car registered) default-directory))
+                             (file-in-directory-p (car registered) (llm-test--start-folder)))
                            llm-test--registered)))
     (make-llm-test--entry
      :keywords (if sibling (cadr sibling) (llm-test--default-keywords)))))

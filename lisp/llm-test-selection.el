@@ -33,17 +33,15 @@ RESULTS has those that have come from the task, and that no body has taken."
 
 (defun llm-test--plan-selection (tests)
   "Return the list that a selection of the ERT tests TESTS has as its AHEAD."
-  (let ((only (llm-test--only (mapcar #'ert-test-name tests)))
-        (shard (or (ignore-error user-error (llm-test--shard)) '(1 1)))
-        (index -1)
+  (let ((chosen (llm-test--of-this-run
+                 (mapcar #'ert-test-name (seq-filter #'llm-test--entry-of tests))))
         ahead starter)
     (dolist (test tests (nreverse ahead))
       (cond
        ;; Nobody serves the children during a test of another kind, so none may run then.
        ((not (llm-test--entry-of test)) (setq starter nil))
-       ((if only
-            (string= (ert-test-name test) only)
-          (= (1+ (% (cl-incf index) (cadr shard))) (car shard)))
+       ((eq (ert-test-name test) (car chosen))
+        (pop chosen)
         (push (cons test 0) ahead)
         (setq starter (or starter (car ahead)))
         (cl-incf (cdr starter)))

@@ -5,8 +5,9 @@
 ;;; Commentary:
 
 ;; A setting has a Lisp variable, an environment variable or both.  A variable
-;; that the user has set beats the environment.  The value is checked each time
-;; that it is read.  llm-test-settings.el has the table of all settings.
+;; that the user has set beats the environment, and an option of the command beats
+;; both.  The value is checked each time that it is read.  llm-test-settings.el has
+;; the table of all settings.
 
 ;;; Code:
 
@@ -16,6 +17,9 @@
 (defvar llm-test--settings nil
   "An alist of each setting's name and its plist, in the order of the manual.
 The name is that of the Lisp variable, or else of the environment variable.")
+
+(defvar llm-test--options nil
+  "An alist of the command's options for settings, such as \"--jobs\", and values.")
 
 (defconst llm-test--switch-words
   '((t "1" "t" "true" "yes" "on") (nil "0" "nil" "false" "no" "off"))
@@ -58,7 +62,7 @@ MEANING is Markdown, for the manual and for the variable.  PLIST has:
               (number LOW HIGH WORD...), which must be whole if LOW is.
 :default      a form for the default.
 :shown        the default in the manual's words, if it needs some.
-:page         the page of the manual that lists it, if not the reference.
+:topic        the module's word for the commands that have it as an option.
 :risky        non-nil if a file's local variables must not set it unasked."
   (declare (indent 1))
   (let ((plist `(:meaning ,meaning ,@(and (stringp name) `(:environment ,name)) ,@plist))
@@ -82,11 +86,17 @@ MEANING is Markdown, for the manual and for the variable.  PLIST has:
   (let ((value (string-trim (or (getenv name) ""))))
     (and (not (string-empty-p value)) value)))
 
+(defun llm-test--option-for (variable)
+  "Return the command's option for the environment VARIABLE."
+  (concat "--" (string-replace "_" "-" (downcase (string-remove-prefix "LLM_TEST_" variable)))))
+
 (defun llm-test--setting-origin (name)
-  "Return the Lisp or the environment variable that gives the setting NAME.
-Return nil if the user has set neither."
+  "Return the option, or the Lisp or environment variable, that gives setting NAME.
+Return nil if the user has set none."
   (let ((variable (plist-get (cdr (assoc name llm-test--settings)) :environment)))
-    (cond ((and (symbolp name) (car (get name 'llm-test--set))) name)
+    (cond ((and variable llm-test--options
+                (car (assoc (llm-test--option-for variable) llm-test--options))))
+          ((and (symbolp name) (car (get name 'llm-test--set))) name)
           ((and variable (llm-test--getenv variable)) variable))))
 
 (defun llm-test--words-for (value)
@@ -129,8 +139,9 @@ DEFAULT is the setting's."
          (origin (or (llm-test--setting-origin name) (and (symbolp name) name)))
          (default (eval (plist-get plist :default) t)))
     (if origin
-        (llm-test--checked origin (if (stringp origin) (llm-test--getenv origin)
-                                    (symbol-value origin))
+        (llm-test--checked origin (cond ((symbolp origin) (symbol-value origin))
+                                        ((cdr (assoc origin llm-test--options)))
+                                        (t (llm-test--getenv origin)))
                            (plist-get plist :kind) default)
       default)))
 

@@ -34,6 +34,14 @@ FACTS is the module's plist for it."
 (defvar llm-test--warn (lambda (warning) (message "%s" warning))
   "The function that is called with each warning about a spec.")
 
+(defun llm-test--registered-names ()
+  "Return the names of all registered tests, in order."
+  (seq-mapcat #'cddr (reverse llm-test--registered)))
+
+(defun llm-test--handles (names)
+  "Return a vector of the module's handles for the tests NAMES."
+  (vconcat (mapcar (lambda (name) (llm-test--entry-handle (get name 'llm-test--entry))) names)))
+
 (defun llm-test--printable (text)
   "Return TEXT with what a terminal would obey spelled out."
   (replace-regexp-in-string "[\0-\b\v-\x1f\x7f\u0080-\u009f]"
@@ -75,7 +83,8 @@ The status is 2, which tells a script that no test has judged the package."
 
 (defun llm-test--usual-folder ()
   "Return the folder that holds the specs unless another is named."
-  (llm-test--folder (llm-test--setting "LLM_TEST_SPECS")))
+  (let ((default-directory (llm-test--start-folder)))
+    (llm-test--folder (llm-test--setting "LLM_TEST_SPECS"))))
 
 (defun llm-test--script-folder (file)
   "Return the folder of specs that FILE is a script of, if it is named like one."

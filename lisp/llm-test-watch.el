@@ -11,12 +11,21 @@
 
 (require 'subr-x)
 (require 'llm-test-picture)
+(require 'llm-test-settings)
+
+(llm-test--declare-module llm-test--module-print llm-test--module-show-progress)
 
 (defconst llm-test--watch-buffer "*llm-test screen*"
   "The name of the buffer that shows a running test's screen.")
 
 (defvar llm-test--last-progress nil
   "The last line of progress in batch, and the earliest time for the next.")
+
+(defun llm-test--say (text)
+  "Print TEXT: under the command on standard output, and otherwise as a message."
+  (if llm-test--command-folder
+      (llm-test--module-print text nil)
+    (message "%s" text)))
 
 (defun llm-test--begin-progress ()
   "Print no progress for a moment, since a short run needs none."
@@ -25,6 +34,7 @@
 (defun llm-test--say-progress (line)
   "Show LINE in the echo area, or in batch print it now and then."
   (cond
+   (llm-test--command-folder (llm-test--module-show-progress line))
    ((not noninteractive)
     (unless (active-minibuffer-window)
       (let ((message-log-max nil) (message-truncate-lines t))

@@ -3,9 +3,11 @@
 mod agent;
 mod atomic;
 mod child;
+mod cli;
 mod deadline;
 mod driver;
 mod explore;
+mod init;
 mod lisp_api;
 mod mcp;
 mod mutation;

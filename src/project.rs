@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 /// The folders of a project in which its libraries are, in the order of searching.
 const LIBRARY_FOLDERS: [&str; 4] = ["", "lisp", "src", "extensions"];
+const TEST_FOLDERS: [&str; 2] = ["test", "tests"];
 
 /// The package that some specs are about.
 #[derive(Debug, Default, Clone)]
@@ -23,7 +24,7 @@ impl Project {
     pub fn of(spec_folder: &Path, start: &Path) -> Self {
         let mut above = spec_folder.ancestors().skip(1);
         let parent = above.next().unwrap_or(spec_folder);
-        let is_for_tests = parent.ends_with("test") || parent.ends_with("tests");
+        let is_for_tests = TEST_FOLDERS.iter().any(|name| parent.ends_with(name));
         let usual = Self::at(above.next().filter(|_| is_for_tests).unwrap_or(parent));
         if usual.libraries().next().is_some() {
             return usual;
@@ -31,6 +32,32 @@ impl Project {
         let at_start = Self::at(start);
         let has_libraries = at_start.libraries().next().is_some();
         if has_libraries { at_start } else { usual }
+    }
+
+    /// The folder from which a command that has started in `start` names the folder `specs`.
+    ///
+    /// It is the nearest that has the specs, or else the nearest with libraries of its own. The search
+    /// ends at the top of a repository.
+    pub fn folder_around(start: &Path, specs: &Path) -> PathBuf {
+        let repository = start
+            .ancestors()
+            .position(|folder| folder.join(".git").exists());
+        let folders = |most_otherwise| {
+            start
+                .ancestors()
+                .take(repository.map_or(most_otherwise, |depth| depth + 1))
+        };
+        let has_specs = |folder: &&Path| specs.is_relative() && folder.join(specs).is_dir();
+        let is_package = |folder: &&Path| {
+            let mut inner_names = LIBRARY_FOLDERS[1..].iter().chain(&TEST_FOLDERS);
+            !inner_names.any(|name| folder.ends_with(name))
+                && Self::at(folder).libraries().next().is_some()
+        };
+        // Outside a repository, a stray library far above is no sign of a project.
+        let found = folders(usize::MAX)
+            .find(has_specs)
+            .or_else(|| folders(2).find(is_package));
+        found.unwrap_or(start).to_owned()
     }
 
     fn at(top: &Path) -> Self {

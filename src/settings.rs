@@ -50,7 +50,22 @@ impl TestTemplate {
     }
 }
 
-/// An Emacs on which a new script must replay too.
+/// How to go on, in the words that fit the way in which the run was started.
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Hints {
+    /// The shell command that runs a test alone. The others are sentences.
+    pub command: TestTemplate,
+    /// How to see more of a failure.
+    pub details: TestTemplate,
+    pub record: TestTemplate,
+    pub update: TestTemplate,
+    /// How to record each test that has no recording, and how to update all.
+    pub record_all: String,
+    pub update_all: String,
+}
+
+/// An Emacs other than the usual child's.
 #[derive(Clone, Deserialize)]
 pub struct OtherEmacs {
     pub program: Program,
@@ -75,8 +90,10 @@ pub struct Settings {
     pub confine: bool,
     /// What a confined child may read besides the usual.
     pub readable_paths: Vec<PathBuf>,
-    /// The controller's current folder.
+    /// The controller's current folder, from which messages name files.
     pub directory: PathBuf,
+    /// The same, or the project's folder above it that the command has found.
+    pub start_folder: PathBuf,
     pub program: Program,
     /// The folders that the test was registered with.
     pub extra_load_path: Vec<PathBuf>,
@@ -90,6 +107,9 @@ pub struct Settings {
     /// `llm-test-other-emacsen`.
     #[serde(default)]
     pub other_emacsen: Vec<OtherEmacs>,
+    /// The Emacsen after the first that the command was given with `--emacs`.
+    #[serde(default)]
+    pub further_emacsen: Vec<OtherEmacs>,
     /// The test's `now`, and the date of fixtures, in the child's zone and in seconds since 1970.
     pub start_time: Option<i64>,
     pub fixture_time: i64,
@@ -102,11 +122,7 @@ pub struct Settings {
     pub names_provider: bool,
     /// Keys from the controller's environment.
     pub secrets: Vec<String>,
-    /// The shell command that runs a test alone.
-    pub command: TestTemplate,
-    /// How to record a test again, and how to update its recording.
-    pub record_hint: TestTemplate,
-    pub update_hint: TestTemplate,
+    pub hints: Hints,
 }
 
 impl Settings {
@@ -124,6 +140,15 @@ impl Settings {
     /// The version of the child's Emacs, if it has told one.
     pub fn version(&self) -> Option<Version> {
         self.emacs_version.as_deref().and_then(Version::parse)
+    }
+
+    /// These settings with the Emacs `other` as the child.
+    pub fn on(&self, other: &OtherEmacs) -> Self {
+        Self {
+            program: other.program.clone(),
+            emacs_version: other.version.clone(),
+            ..self.clone()
+        }
     }
 
     pub fn size(&self) -> Size {

@@ -4,7 +4,7 @@
 
 ;;; Commentary:
 
-;; What `make bench' and `make soak' run.  docs/performance.md explains the figures.
+;; What `make bench' and `make soak' run.  docs/reference/figures.md has the method.
 
 ;;; Code:
 

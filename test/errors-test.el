@@ -159,7 +159,7 @@ FILE is its name, by default pk.el."
 (support-deftest errors-void-option-counts-unless-defcustom-asks
   (support-expect (errors-test-replay '((defcustom pk-size 1 "A size." :type 'sexp))) 0)
   (support-expect (errors-test-replay '((run-at-time 0 nil #'default-toplevel-value 'pk-size)))
-                  1 "default-toplevel-value(pk-size)"))
+                  1 "(void-variable pk-size)"))
 
 (support-deftest errors-endless-recursion-counts
   (support-expect (errors-test-replay '((run-at-time 0 nil #'pk-deep)
@@ -242,8 +242,9 @@ FILE is its name, by default pk.el."
 (support-deftest errors-failure-has-the-calls-their-lines-and-the-messages
   (errors-test-record)
   (errors-test-package '((message "A clue") (message nil) (pk-boom 7)))
-  (let ((output (support-expect (errors-test-run "replay" :env '("LLM_TEST_REPORT_DIR=out")) 1
-                                "    pk-boom(7)  at pk.el:2\n    pk-go()  at pk.el:3" "| A clue")))
+  (let ((output (support-expect (errors-test-run "replay" :env '("LLM_TEST_REPORT_DIR=out"
+                                                                 "LLM_TEST_VERBOSE=1"))
+                                1 "    pk-boom(7)  at pk.el:2\n    pk-go()  at pk.el:3" "| A clue")))
     (should-not (string-search "llm-test-probe" output)))
   (let-alist (aref (alist-get 'tests (json-read-file "out/results.json")) 0)
     (should (equal (aref (alist-get 'backtrace (aref .errors 0)) 1)
@@ -258,7 +259,7 @@ FILE is its name, by default pk.el."
   (support-write "pk.el" "(require 'inner)")
   (support-write "inner.el" "(car 1)")
   (support-expect (errors-test-run "live" :script errors-test-script)
-                  1 (format "for pk, while loading %s: Wrong type" (expand-file-name "inner.el"))))
+                  1 "for pk: Wrong type" "\n    at inner.el:1\n"))
 
 (support-deftest errors-warning-from-loading-leaves-the-echo-area
   (should (equal (support-field (car (support-play '((sleep :seconds 0))
@@ -300,7 +301,7 @@ FILE is its name, by default pk.el."
     (support-expect (support-run :script '((eval-elisp :code "(pk-later 1) t")
                                            (fail-test :reason "It signals."))
                                  :keywords '(:extra-load-path (".")))
-                    1 "lambda() in pk-later  at pk.el:3" "that of the function's definition")))
+                    1 "lambda() in pk-later  at pk.el:3")))
 
 (support-deftest errors-a-hang-names-its-place
   (support-write "pk.el" "\n(defun pk-spin () (interactive) (while t))\n(provide 'pk)")
@@ -309,7 +310,7 @@ FILE is its name, by default pk.el."
                                          (fail-test :reason "It hangs."))
                                :keywords '(:extra-load-path ("."))
                                :lisp '((setq llm-test-timeout 3)))
-                  1 "Backtrace of the hang" "pk-spin()  at pk.el:2"))
+                  1 "Backtrace:" "pk-spin()  at pk.el:2"))
 
 (provide 'errors-test)
 ;;; errors-test.el ends here

@@ -39,7 +39,7 @@
      (check :expectation "watched" :shows "\nWRONG" :timeout 60)
      (check :expectation "explained" :timeout 60
             :elisp "(with-current-buffer \"*ert*\"
-                      (string-match-p \"differs at step 1[^z]*Last screen\" (buffer-string)))")
+                      (string-match-p \"differs at step 1[^z]*WRONG\" (buffer-string)))")
      (eval-elisp :code "(with-current-buffer \"b.yaml\" (goto-char 1))
                         (ert-find-test-other-window 'llm-test/b/2)")
      (check :expectation "found" :cursor_line "description: Second."))

@@ -43,10 +43,27 @@
   (mcp-client-with (:arguments '("--eval" "(llm-test-register-tests \"llm-tests\"
                                              :init-forms '((setq buffer-read-only t)))"))
     (mcp-client-expect (mcp-client-call "run-tests")
-                       "llm-test/a/1: failed" "Last screen:" "llm-test/a/2: error"
+                       "llm-test/a/1: failed" "read-only" "llm-test/a/2: error"
                        "call start-test" "2 unexpected")
     (mcp-client-expect (mcp-client-call "run-tests" :tests ["a/2"]) "0 as expected, 1 unexpected")
     (mcp-client-expect (mcp-client-call "run-tests" :tests ["a/3"]) "There is no test")))
+
+(support-deftest mcp-long-work-is-answered-in-time-and-goes-on
+  (support-write "pk.el" "(defun pk () (interactive) (car 5)) (provide 'pk)")
+  (delete-directory "llm-tests" t)
+  (mcp-client-with (:arguments '("--eval" "(setq llm-test--mcp-patience 0)"))
+    (let ((explore (lambda () (mcp-client-call "explore" :actions 30 :seed 1))))
+      (mcp-client-expect (funcall explore) "Still at work" "Call explore again")
+      (mcp-client-expect (support-wait (lambda ()
+                                         (let ((text (funcall explore)))
+                                           (and (not (string-prefix-p "Still" text)) text))))
+                         "findings: 1 new" "knows of no later edit"))))
+
+(support-deftest mcp-request-with-a-null-id-is-refused
+  (mcp-client-with ()
+    (mcp-client-write "{\"jsonrpc\": \"2.0\", \"id\": null, \"method\": \"ping\"}")
+    (let-alist (mcp-client-await 'id nil)
+      (should (equal (list .error.code .result) '(-32600 nil))))))
 
 (support-deftest mcp-server-starts-with-no-specs-and-reads-them-again
   (delete-directory "llm-tests" t)

@@ -35,17 +35,17 @@
     (support-expect (replay-test-run 2) 0 "1 replayed, 0 live, 0 drifted")
     (should (equal (support-read (support-screens (replay-test-record))) text))))
 
-(support-deftest replay-failure-is-not-healed-and-says-how-to-record
+(support-deftest replay-failure-is-not-healed-and-its-hint-can-be-run
   (replay-test-record)
   (let ((output (support-expect (replay-test-run 4 :script replay-test-script)
                                 1 "differs at step 2" "If the package is right"
                                 "  at llm-tests/recordings/a/do-as-the-script-says.yaml:5\n"
                                 "- | ⟨child⟩/home Total: 2" "+ | ⟨child⟩/home Total: 4")))
     (should-not support-requests)
-    (should (string-match "^ *\\(LLM_TEST_MODE=record .*\\)" output))
-    (let ((command (concat (match-string 1 output) " </dev/null"))
-          (process-environment (support-environment '("LLM_TEST_MODEL=stdio"))))
-      (should (string-search "=== Task" (shell-command-to-string command))))))
+    (should (string-match "^ *\\(LLM_TEST_VERBOSE=1 .*\\)" output))
+    (let ((command (match-string 1 output))
+          (process-environment (support-environment '("LLM_TEST_MODE=replay"))))
+      (should (string-search "Last screen:" (shell-command-to-string command))))))
 
 (support-deftest replay-hint-repeats-no-lisp-from-the-command-line
   (let ((output (support-expect

@@ -140,8 +140,7 @@
   (pcase-let* ((`(,name . ,plist) setting)
                (code (lambda (text) (and text (format "`%s`" text))))
                (default (eval (plist-get plist :default) t))
-               (cells `(,@(unless (plist-get plist :page)
-                            (list (funcall code (and (symbolp name) name))))
+               (cells `(,(funcall code (and (symbolp name) name))
                         ,(funcall code (plist-get plist :environment))
                         ,(cond ((plist-get plist :shown))
                                ((numberp default) (number-to-string default))
@@ -153,18 +152,21 @@
     (concat "|" (mapconcat (lambda (cell) (if cell (format " %s |" cell) " |")) cells "") "\n")))
 
 (ert-deftest settings-manual-has-the-rows-of-the-table ()
-  (pcase-dolist (`(,page . ,settings)
-                 (seq-group-by (lambda (setting) (plist-get (cdr setting) :page))
-                               llm-test--settings))
-    (let* ((file (expand-file-name (concat "docs/" (or page "reference.md")) support-root))
-           (text (support-read file))
-           (wanted (replace-regexp-in-string
-                    "Environment | Default | Meaning |\n|[-|]*\n\\(\\(?:|.*\n\\)+\\)"
-                    (mapconcat #'settings-test-row settings "") text t t 1)))
-      (when (getenv "WRITE_SCHEMAS")
-        (support-write file wanted))
-      (should (string-search (settings-test-row (car settings)) wanted))
-      (should (equal (support-read file) wanted)))))
+  (let* ((file (expand-file-name "docs/reference/command.md" support-root))
+         (text (support-read file))
+         (wanted (replace-regexp-in-string
+                  "Environment | Default | Meaning |\n|[-|]*\n\\(\\(?:|.*\n\\)+\\)"
+                  (mapconcat #'settings-test-row llm-test--settings "") text t t 1)))
+    (when (getenv "WRITE_SCHEMAS")
+      (support-write file wanted))
+    (should (string-search (settings-test-row (car llm-test--settings)) wanted))
+    (should (equal (support-read file) wanted))))
+
+(ert-deftest settings-each-variable-but-the-key-is-an-option ()
+  (should (equal (cl-loop for (_ . plist) in llm-test--settings
+                          when (and (plist-get plist :environment) (not (plist-get plist :topic)))
+                          collect (plist-get plist :environment))
+                 '("LLM_TEST_API_KEY"))))
 
 (provide 'settings-test)
 ;;; settings-test.el ends here

@@ -199,13 +199,14 @@ A turn is a call (TOOL . PLIST), a list of calls, or (STATUS . BODY)."
             "LANG=C.UTF-8" "LLM_TEST_MODE=live" "LLM_TEST_SNAPSHOTS=full"))
 
 (cl-defun support-run (&key script scripts (review support-pass) init keywords lisp env arguments
-                            input during)
+                            command input during)
   "Run a batch Emacs in the project, and return its exit status and its output.
 SCRIPT is the model's turns, or SCRIPTS an alist of them by a word of each
 test, and REVIEW answers a review.  The forms INIT run in the child and LISP
 in the controller, which registers with KEYWORDS and has the entries of ENV.
-ARGUMENTS replace those that register and run.  INPUT is standard input, or a
-function that sends it to the process.  DURING is called with that afterwards."
+ARGUMENTS replace those that register and run, and COMMAND the whole command.
+INPUT is standard input, or a function that sends it to the process.  DURING is
+called with that afterwards."
   (setq support-requests nil)
   (let* ((server (support--serve (copy-tree (or scripts (list (cons "" script)))) review))
          (url (format "http://127.0.0.1:%d/v1" (process-contact server :service)))
@@ -215,19 +216,21 @@ function that sends it to the process.  DURING is called with that afterwards."
                    ,@(and (or script scripts) '("LLM_TEST_MODEL=openai-chat/scripted")))))
          (print-length nil) (print-level nil)
          (directory default-directory))
-    (support-write "register.el"
-                   (format ";; -*- lexical-binding: t -*-\n%S"
-                           `(progn ,@lisp (apply #'llm-test-register-tests "llm-tests"
-                                                 :init-forms ',init ',keywords))))
+    (unless command
+      (support-write "register.el"
+                     (format ";; -*- lexical-binding: t -*-\n%S"
+                             `(progn ,@lisp (apply #'llm-test-register-tests "llm-tests"
+                                                   :init-forms ',init ',keywords)))))
     (with-temp-buffer
       (let* ((default-directory directory)
              (process (make-process
                        :name "controller" :buffer (current-buffer) :connection-type 'pipe
                        :coding 'utf-8 :sentinel #'ignore :noquery t
-                       :command `(,support-emacs
-                                  "-Q" "--batch" "-L" ,support-lisp "-l" "llm-test"
-                                  ,@(or arguments '("-l" "./register.el"
-                                                    "-f" "ert-run-tests-batch-and-exit"))))))
+                       :command (or command
+                                    `(,support-emacs
+                                      "-Q" "--batch" "-L" ,support-lisp "-l" "llm-test"
+                                      ,@(or arguments '("-l" "./register.el"
+                                                        "-f" "ert-run-tests-batch-and-exit")))))))
         (unwind-protect
             (progn (cond ((stringp input) (process-send-string process input))
                          (input (funcall input process)))
@@ -240,6 +243,31 @@ function that sends it to the process.  DURING is called with that afterwards."
           (dolist (other (process-list))
             (when (string-prefix-p "model" (process-name other))
               (delete-process other))))))))
+
+(defconst support-program (expand-file-name "bin/llm-test" support-root)
+  "The command.")
+
+(defun support-command (&rest words)
+  "Run the command with WORDS, and return its exit status and its output.
+The strings may be followed by options of `support-run'."
+  (let ((options (seq-drop-while #'stringp words)))
+    (apply #'support-run :command (cons support-program (seq-take-while #'stringp words))
+           :env `(,@(plist-get options :env) ,(concat "EMACS=" support-emacs) "LLM_TEST_MODE=")
+           options)))
+
+(defun support-package (&rest lines)
+  "Write the package `pk', whose code is LINES.  The first of those is line 2."
+  (support-write "pk.el" (concat ";; -*- lexical-binding: t -*-\n" (string-join lines "\n")
+                                 "\n(provide 'pk)\n")))
+
+(defun support-script (name &rest lines)
+  "Write the script of the test NAME in the group `a', whose steps are LINES."
+  (support-write (format "llm-tests/recordings/a/%s.yaml" name)
+                 (format "format: 3\nsteps:\n%s\nverdict: passed\n" (string-join lines "\n"))))
+
+(defun support-count (text output)
+  "Return how often TEXT stands in OUTPUT."
+  (1- (length (split-string output (regexp-quote text)))))
 
 (defun support-expect (run status &rest texts)
   "Fail unless RUN ended with STATUS and printed all TEXTS.  Return its output."

@@ -12,7 +12,8 @@
 
 (support-deftest verdict-failure-has-its-place-steps-and-screen
   (support-expect (support-run :script '((eval-elisp :code "(insert (upcase \"shown\"))")
-                                         (fail-test :reason "No wrap")))
+                                         (fail-test :reason "No wrap"))
+                               :env '("LLM_TEST_VERBOSE=1"))
                   1 "\nllm-tests/a.yaml:3:5: llm-test/a/1 failed\n  No wrap"
                   "1. eval-elisp" "| SHOWN"))
 

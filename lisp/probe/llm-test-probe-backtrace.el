@@ -13,6 +13,7 @@
 
 (autoload 'llm-test-probe--function-around "probe/llm-test-probe-lambdas")
 (autoload 'llm-test-probe--line-of "probe/llm-test-probe-source")
+(autoload 'llm-test-probe--line-of-form-before "probe/llm-test-probe-source")
 
 (defconst llm-test-probe--built-in-folder (file-name-directory (symbol-file 'when))
   "The folder of Emacs's own Lisp.")
@@ -29,6 +30,15 @@
 
 (defvar llm-test-probe--package-file-function #'ignore
   "The function that returns t for a file of the package that is explored.")
+
+(defvar llm-test-probe--project nil
+  "The project's top folder, with a final slash.")
+
+(defun llm-test-probe--in-project-p (file)
+  "Return non-nil if FILE is in the project, and not in a hidden folder there."
+  (let ((top llm-test-probe--project))
+    (and file top (string-prefix-p top (concat file "/"))
+         (not (string-search "/." file (1- (length top)))))))
 
 (defun llm-test-probe--own-p (function)
   "Return non-nil if FUNCTION is one of the probe's."
@@ -68,6 +78,30 @@ CALLER is the function that has made the call, if any."
       (dolist (frame shown (vconcat calls))
         (push (llm-test-probe--describe-call (nth 1 frame) (nth 2 frame) caller) calls)
         (setq caller (nth 1 frame))))))
+
+(defun llm-test-probe--sources-in-hand (frames)
+  "Return the source files that FRAMES are loading, the innermost first.
+Each is a cons of its name and of the position up to which it has been read."
+  ;; Native code leaves no frame for its call of `eval-buffer', which has the buffer.
+  (let ((buffers eval-buffer-list)
+        sources)
+    (dolist (frame frames (nreverse sources))
+      (when (eq (nth 1 frame) 'load-with-code-conversion)
+        (while (and buffers (not (string-prefix-p " *load*" (or (buffer-name (car buffers)) ""))))
+          (pop buffers))
+        (when buffers
+          (push (cons (car (nth 2 frame)) (with-current-buffer (pop buffers) (point))) sources))))))
+
+(defun llm-test-probe--place-of-load-error (sources)
+  "Return a vector of the file and the line that are to blame among SOURCES.
+Those are as `llm-test-probe--sources-in-hand' gives them.  The project's own
+file is preferred, since its maintainer can mend that."
+  (let* ((own (delq nil (mapcar (lambda (source)
+                                  (and (llm-test-probe--in-project-p (car source)) source))
+                                sources)))
+         (source (car (or own sources)))
+         (line (and source (llm-test-probe--line-of-form-before (cdr source) (car source)))))
+    (and line (vector (car source) line))))
 
 (provide 'llm-test-probe-backtrace)
 ;;; llm-test-probe-backtrace.el ends here

@@ -29,7 +29,7 @@
 
 (defvar llm-test-probe--signals nil
   "The latest signals, newest first, as plists.
-Each has its :problem and :frames, the :file that was loading, whether it is
+Each has its :problem and :frames, the sources that were :loading, whether it is
 :demotable, and the :text that Emacs gave it once there is one.")
 
 (defconst llm-test-probe--signals-kept 8
@@ -94,7 +94,8 @@ The function SIGNAL-AGAIN signals it in the way that the package did."
   (let ((last (nthcdr llm-test-probe--signals-kept llm-test-probe--signals)))
     (when last (setcdr last nil)))
   (llm-test-probe--note-refusing-signal problem frames)
-  (car (push (list :problem problem :frames frames :file load-file-name
+  (car (push (list :problem problem :frames frames
+                   :loading (and load-in-progress (llm-test-probe--sources-in-hand frames))
                    :thread (and (featurep 'threads) (not (eq (current-thread) main-thread))))
              llm-test-probe--signals)))
 
@@ -196,6 +197,7 @@ It is one if that is its LEVEL, or if Emacs tells in it of the package's error."
                           (delq nil (mapcar #'llm-test-probe--background-frame-p frames)))
                       "background"
                     "command")
+          :loading (llm-test-probe--place-of-load-error (plist-get noted :loading))
           :backtrace (llm-test-probe--calls frames))))
 
 (defun llm-test-probe--take-errors ()

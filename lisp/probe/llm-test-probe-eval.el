@@ -38,10 +38,11 @@
 
 (defun llm-test-probe--error-reply (problem &optional prefix)
   "Return the reply for the error PROBLEM, with PREFIX before its message."
-  (list :kind "error"
-        :text (concat prefix (llm-test-probe--describe problem))
-        :backtrace (llm-test-probe--calls
-                    (plist-get (llm-test-probe--find-signal problem) :frames))))
+  (let ((noted (llm-test-probe--find-signal problem)))
+    (list :kind "error"
+          :text (concat prefix (llm-test-probe--describe problem))
+          :loading (llm-test-probe--place-of-load-error (plist-get noted :loading))
+          :backtrace (llm-test-probe--calls (plist-get noted :frames)))))
 
 (defun llm-test-probe--answer (function)
   "Return the reply that FUNCTION returns or throws, or one for its error."

@@ -14,13 +14,11 @@
 (require 'llm-test-probe-frames "probe/llm-test-probe-frames")
 
 (autoload 'llm-test-probe--autoload "probe/llm-test-probe-autoloads")
+(autoload 'llm-test-probe--unmet-requirements "probe/llm-test-probe-requirements")
 
 (defconst llm-test-probe--compiled-folder (car load-path)
   "The folder with the compiled probe.
 It stays first on `load-path', which may also have that of the probe's source.")
-
-(defvar llm-test-probe--project nil
-  "The project's top folder, with a final slash.")
 
 (defvar llm-test-probe--project-libraries nil
   "The names of the project's libraries.")
@@ -28,12 +26,6 @@ It stays first on `load-path', which may also have that of the probe's source.")
 (defvar llm-test-probe--foreign-copies nil
   "The files outside the project that one of its libraries has been loaded from.
 The module stops the test if one of them differs from the project's.")
-
-(defun llm-test-probe--in-project-p (file)
-  "Return non-nil if FILE is in the project, and not in a hidden folder there."
-  (let ((top llm-test-probe--project))
-    (and file (string-prefix-p top (concat file "/"))
-         (not (string-search "/." file (1- (length top)))))))
 
 (defun llm-test-probe--put-project-first ()
   "Move the project's folders before those that a set-up has put on `load-path'."
@@ -67,17 +59,30 @@ The module stops the test if one of them differs from the project's.")
         (load name nil t)
       (require feature))))
 
+(defvar llm-test-probe--unfinished-sources nil
+  "The source files whose loading an error of the set-up has ended.")
+
 (defun llm-test-probe--set-up-part (name function)
   "Call FUNCTION.
-Say of an error that it came in NAME, and in which file."
+Say of an error that it came in NAME, and at which form of a file."
   (condition-case problem
       (funcall function)
     (error
-     (let ((file (plist-get (llm-test-probe--find-signal problem) :file)))
-       (throw 'llm-test-probe--answer
-              (llm-test-probe--error-reply
-               problem (format "%s%s: " name
-                               (if file (concat ", while loading " file) ""))))))))
+     (setq llm-test-probe--unfinished-sources
+           (mapcar #'car (plist-get (llm-test-probe--find-signal problem) :loading)))
+     (throw 'llm-test-probe--answer (llm-test-probe--error-reply problem (concat name ": "))))))
+
+(defun llm-test-probe--check-requirements (request)
+  "Return a vector with a sentence for each requirement that REQUEST has not met.
+Return nil unless it is a set-up that asks for that."
+  (when (and (plist-get request :checks-requirements) llm-test-probe--project-libraries)
+    (let ((named (mapcan (lambda (part) (append (plist-get part :libraries)
+                                                (list (plist-get part :feature))))
+                         (plist-get request :parts)))
+          (unfinished (mapcar #'file-name-base llm-test-probe--unfinished-sources))
+          signal-hook-function)
+      (llm-test-probe--unmet-requirements llm-test-probe--project-libraries
+                                          (delq nil (append named unfinished))))))
 
 (defun llm-test-probe--set-up-code (origin code)
   "Evaluate the forms in CODE, which came from ORIGIN."

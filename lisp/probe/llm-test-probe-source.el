@@ -99,6 +99,20 @@ Of several forms that name a symbol, a function's definition comes first."
           llm-test-probe--lines))
   (cdr (assq symbol (cdr (assoc file llm-test-probe--lines)))))
 
+(defun llm-test-probe--line-of-form-before (position file)
+  "Return the line at which the top-level form of FILE starts that has POSITION.
+A form that ends there counts, and so does one that cannot be read."
+  (llm-test-probe--in-source
+   file (lambda ()
+          (set-syntax-table emacs-lisp-mode-syntax-table)
+          (let ((start (point-min)))
+            (ignore-errors
+              (while (< (point) position)
+                (forward-comment (buffer-size))
+                (setq start (point))
+                (read (current-buffer))))
+            (line-number-at-pos start)))))
+
 (defun llm-test-probe--first-mention (symbol file)
   "Return the first line in the source of FILE that has SYMBOL, or nil."
   (llm-test-probe--in-source

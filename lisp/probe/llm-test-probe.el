@@ -290,6 +290,7 @@ If it is done, return nil.  If it signals, the request ends with that error."
      (llm-test-probe--named-face (plist-get llm-test-probe--request :face)))
     (list :environment (and (equal (plist-get llm-test-probe--request :kind) "set-up")
                             (llm-test-probe--environment))
+          :unmet-requirements (llm-test-probe--check-requirements llm-test-probe--request)
           :foreign-copies (llm-test-probe--take-foreign-copies)
           :errors (llm-test-probe--take-errors)
           :messages (llm-test-probe--log-end)

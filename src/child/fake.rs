@@ -101,6 +101,7 @@ fn is_broken(part: &SetUpPart) -> bool {
 fn error(message: String, origin: Origin) -> LispError {
     let conditions = message.split(": ").take(1).map(str::to_owned).collect();
     LispError {
+        loading: None,
         message,
         origin,
         conditions,
@@ -133,6 +134,7 @@ impl Child for FakeChild {
                 observation.reply = ProbeReply::Error {
                     text: "init: Broken".into(),
                     backtrace: Vec::new(),
+                    loading: None,
                 };
             }
             ProbeRequest::SetUp { parts, .. } => {

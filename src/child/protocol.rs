@@ -24,6 +24,7 @@ pub enum ProbeRequest {
         project: PathBuf,
         libraries: Vec<String>,
         package_autoloads: Vec<String>,
+        checks_requirements: bool,
         parts: Vec<SetUpPart>,
     },
     Keys {
@@ -163,6 +164,8 @@ pub enum ProbeReply {
         text: String,
         #[serde(default)]
         backtrace: Vec<BacktraceFrame>,
+        /// The source file that was being loaded, and the line of the form in hand.
+        loading: Option<(PathBuf, usize)>,
     },
 }
 
@@ -202,6 +205,8 @@ pub struct Observation {
     pub face: Option<Attributes>,
     /// The child's environment, such as its version of Emacs. Only the report after set-up has it.
     pub environment: Option<Environment>,
+    /// A sentence for each of the project's `Package-Requires` that the set-up has not met.
+    pub unmet_requirements: Option<Vec<String>>,
     /// The files outside the project from which one of its libraries has been loaded since the last
     /// observation.
     pub foreign_copies: Vec<PathBuf>,

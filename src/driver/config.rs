@@ -22,6 +22,8 @@ pub struct DriverConfig {
     pub is_daemon: bool,
     /// An action may name these folders, and the child's own, in place of their paths.
     pub folders: NamedFolders,
+    /// Messages name files from here.
+    pub base: PathBuf,
     /// The test's time limit. Each driver gets all of it, counted from when its child is ready.
     pub deadline: Deadline,
     /// `llm-test-timeout`, for messages.
@@ -54,6 +56,8 @@ pub struct SetUp {
     pub project: Project,
     /// The autoload files of the packages that the controller has activated.
     pub package_autoloads: Vec<String>,
+    /// Whether the child compares what is installed with the project's `Package-Requires`.
+    pub checks_requirements: bool,
     pub parts: Vec<SetUpPart>,
 }
 
@@ -66,6 +70,7 @@ impl SetUp {
             project: self.project.top().to_owned(),
             libraries: self.project.library_names(),
             package_autoloads: self.package_autoloads.clone(),
+            checks_requirements: self.checks_requirements,
             parts: self.parts.clone(),
         }
     }

@@ -5,12 +5,13 @@ use super::mouse_state::Mouse;
 use super::steps::{Driver, StepEnding};
 use crate::child::{Child, ProbeReply, ProbeRequest};
 use crate::step::{Log, Status, Stop};
+use crate::text::relative;
 use screen::StyleLetters;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-const LOAD_PATH_ADVICE: &str = "The test's Emacs has the load path of the Emacs that runs it. In \
-    batch, add a dependency with -f package-initialize, or with -L FOLDER, before -l llm-test.";
+const LOAD_PATH_ADVICE: &str = "If that library is a dependency, install it, or add its folder with \
+    -L FOLDER. Under batch ERT, -f package-initialize makes installed packages available.";
 
 /// Why a driver did not open.
 #[derive(Debug)]
@@ -130,10 +131,18 @@ impl Driver {
         }
         let snapshot = &self.screen.snapshot;
         match reply {
-            ProbeReply::Error { text, .. } if text.contains("Cannot open load file") => Some(
-                format!("Set-up signalled an error in {text}\n{LOAD_PATH_ADVICE}"),
-            ),
-            ProbeReply::Error { text, .. } => Some(format!("Set-up signalled an error in {text}")),
+            ProbeReply::Error { text, loading, .. } => {
+                let mut lines = vec![format!("Set-up signalled an error in {text}")];
+                let place = |(file, line): (PathBuf, usize)| {
+                    format!("  at {}:{line}", relative(&file, &self.config.base))
+                };
+                lines.extend(loading.map(place));
+                let lacks_library = text.contains("Cannot open load file");
+                if lacks_library && self.log.unmet_requirements.is_empty() {
+                    lines.push(LOAD_PATH_ADVICE.into());
+                }
+                Some(lines.join("\n"))
+            }
             ProbeReply::Waiting => {
                 // A function that reads one key asks in the echo area.
                 let question = match snapshot.minibuffer.active {

@@ -322,7 +322,11 @@ impl Driver {
         if let (Some(listener), Some(news)) = (&self.config.listener, observation.news) {
             listener.observed(news, start.elapsed());
         }
-        if let ProbeReply::Error { text, backtrace } = &observation.reply
+        if let ProbeReply::Error {
+            text,
+            backtrace,
+            loading,
+        } = &observation.reply
             && !backtrace.is_empty()
         {
             let (message, backtrace) = (text.clone(), backtrace.clone());
@@ -330,6 +334,7 @@ impl Driver {
                 message,
                 origin: Origin::Request,
                 conditions: Vec::new(),
+                loading: loading.clone(),
                 backtrace,
             });
         }
@@ -350,6 +355,9 @@ impl Driver {
         self.busy_seconds += observation.busy_seconds;
         if let Some(environment) = observation.environment {
             self.log.environment = environment;
+        }
+        if let Some(unmet) = observation.unmet_requirements {
+            self.log.unmet_requirements = unmet;
         }
         self.has_subprocesses = observation.has_subprocesses;
         (observation.foreign_copies.iter())

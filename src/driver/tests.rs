@@ -280,3 +280,18 @@ fn a_row_that_a_step_leaves_alone_is_kept_once() {
     let empty_row = |index: usize| &log.steps[index].screen.picture.rows[2];
     assert!(std::sync::Arc::ptr_eq(empty_row(0), empty_row(1)));
 }
+
+#[test]
+fn a_diff_of_pins_keeps_the_letters_of_the_styles_that_have_not_changed() {
+    let result = |text, pinned| last_result([drawn(text), rows(&[pinned], json!("styled"))]);
+    let shifted = result(
+        "No. \x1b[1mfig\x1b[m \x1b[3mpear\x1b[m\n",
+        "«a:fig» «b:pear»",
+    );
+    assert!(shifted.ends_with("+ \"No. «a:fig» «b:pear»\""), "{shifted}");
+    let restyled = result("\x1b[3mx\x1b[m \x1b[1mplum\x1b[m\n", "«a:x» «a:plum»");
+    assert!(
+        !restyled.contains("+ \"«a:x»") && restyled.ends_with("«a:plum»\""),
+        "{restyled}"
+    );
+}

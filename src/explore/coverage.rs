@@ -5,6 +5,7 @@ use super::inventory::{self, Inventory, ModeKind, PackageKey};
 use super::options::ExploreOptions;
 use super::situation::{NewsBox, probe_call};
 use super::start::Start;
+use crate::report::Reporter;
 use crate::run::{SharedByJobs, replay_watched};
 use crate::spec::Test;
 use crate::task::{TaskContext, TaskEnding};
@@ -126,7 +127,7 @@ fn measure(
     };
     let (shared, mut reporter) = (
         SharedByJobs::new(context, &options.run),
-        options.run.reporter(),
+        Reporter::new(&options.run.report),
     );
     let suite = replay_watched(shared, tests, &mut reporter, watch)?;
     if !suite.accounts_of_red.is_empty() {
@@ -142,7 +143,7 @@ fn measure(
         None => Start::bare(context, options, &libraries)?.env,
     };
     let inventory = Inventory::take(&env, &libraries, |_| !options.libraries.is_empty())?;
-    let (mut lines, counts) = uses.gaps(&inventory, &options.run.directory);
+    let (mut lines, counts) = uses.gaps(&inventory, &options.run.report.directory);
     lines.extend(
         inventory
             .remarks()

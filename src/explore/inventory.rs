@@ -3,7 +3,7 @@
 use super::failure::ExploreFailure;
 use super::options::ExploreOptions;
 use super::situation::{NewsBox, probe_call};
-use crate::project::{Project, library_name};
+use crate::project::library_name;
 use crate::test_env::{Overrides, TestEnv};
 use crate::text::relative;
 use serde::{Deserialize, Serialize};
@@ -29,7 +29,7 @@ impl PackageLibrary {
 
 /// The libraries that `options` name, or else the project's own.
 pub fn libraries(options: &ExploreOptions) -> Result<Vec<PackageLibrary>, ExploreFailure> {
-    let base = &options.run.directory;
+    let base = &options.run.report.directory;
     let of_file = |file: PathBuf| PackageLibrary {
         name: library_name(&file),
         file: Some(file),
@@ -45,7 +45,7 @@ pub fn libraries(options: &ExploreOptions) -> Result<Vec<PackageLibrary>, Explor
     if !options.libraries.is_empty() {
         return options.libraries.iter().map(named).collect();
     }
-    let project = Project::of(&options.spec_folder, base);
+    let project = options.project();
     let own = Vec::from_iter(project.libraries().cloned().map(of_file));
     match own.is_empty() {
         true => Err(ExploreFailure::NoLibraries(

@@ -19,8 +19,11 @@ mod start;
 mod undefined_keys;
 
 pub use coverage::run as coverage;
+pub use failure::ExploreFailure;
+pub use inventory::{Inventory, PackageCommand, PackageLibrary, libraries};
 pub use options::ExploreOptions;
 pub use run::run;
+pub use start::Start;
 
 #[cfg(test)]
 mod tests;

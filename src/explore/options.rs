@@ -1,5 +1,6 @@
 //! What to explore, and for how long.
 
+use crate::project::Project;
 use crate::run::RunOptions;
 use serde::Deserialize;
 use std::path::PathBuf;
@@ -12,6 +13,9 @@ pub struct ExploreOptions {
     pub run: RunOptions,
     /// The folder of the specs, which need not exist.
     pub spec_folder: PathBuf,
+    /// As in the settings of a test.
+    #[serde(default)]
+    pub start_folder: PathBuf,
     /// Files or features. If there are none, the package is the project's own libraries.
     pub libraries: Vec<String>,
     /// The budget, without confirming and shrinking.
@@ -21,7 +25,10 @@ pub struct ExploreOptions {
     pub avoid: Option<String>,
     #[serde(default)]
     pub saves: bool,
-    /// Whether `SIGINT` stops the run in place of Emacs, so that what was found is told.
-    #[serde(default)]
-    pub stops_on_sigint: bool,
+}
+
+impl ExploreOptions {
+    pub fn project(&self) -> Project {
+        Project::of(&self.spec_folder, &self.start_folder)
+    }
 }

@@ -133,7 +133,7 @@ impl<'e> Exploration<'e> {
             .unwrap_or_else(|| fastrand::u64(1..1_000_000));
         let mut tally = Tally {
             show,
-            reporter: self.options.run.reporter(),
+            reporter: Reporter::new(&self.options.run.report),
             taken_names: tests.iter().map(|test| test.name.clone()).collect(),
             loops: HashSet::new(),
             new: 0,
@@ -207,9 +207,10 @@ impl<'e> Exploration<'e> {
         };
         remarks.extend(tally.reporter.write_report(None));
         let Tally { new, known, .. } = tally;
-        remarks.push(format!(
-            "findings: {new} new, {known} known, in {actions} actions, seed {seed}"
-        ));
+        let counts =
+            format!("findings: {new} new, {known} known, in {actions} actions, seed {seed}");
+        remarks.extend(tally.reporter.write_job_summary(&counts));
+        remarks.push(counts);
         Ok(TaskEnding {
             text: printable(&remarks.join("\n")),
             status,
@@ -269,7 +270,7 @@ impl<'e> Exploration<'e> {
         let notes = Vec::from_iter(
             saving.map(|saved| saved.unwrap_or_else(|problem| format!("Not saved: {problem}"))),
         );
-        let text = finding.text(&self.options.run.directory, &notes);
+        let text = finding.text(&self.options.run.report.directory, &notes);
         let mut shown = ShownFinding {
             text: text.clone(),
             annotation: None,

@@ -2,7 +2,6 @@
 
 use super::inventory::{Inventory, ModeKind, PackageLibrary};
 use super::options::ExploreOptions;
-use crate::project::Project;
 use crate::recording::{Finder, Recording};
 use crate::settings::Settings;
 use crate::spec::{SetUpData, Test, load_text};
@@ -69,7 +68,7 @@ impl Start {
             .iter()
             .filter_map(|library| library.file.as_deref()?.parent());
         let mut outside = Vec::from_iter(folders.map(Path::to_owned));
-        let project = Project::of(&options.spec_folder, &options.run.directory);
+        let project = options.project();
         let known = project.load_path(
             &[],
             &Vec::from_iter(settings.load_path().map(Path::to_owned)),

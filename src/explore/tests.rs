@@ -142,6 +142,7 @@ fn culprit(conditions: &str, calls: &str, origin: Origin) -> Option<String> {
         ..BacktraceFrame::default()
     };
     let error = LispError {
+        loading: None,
         message: "Bad".into(),
         conditions: conditions.split(' ').map(String::from).collect(),
         backtrace: calls.split(' ').map(frame).collect(),

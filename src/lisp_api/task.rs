@@ -8,7 +8,7 @@ use crate::task::{
     Event, Inbox, NoticeKind, Question, SigintGuard, SpecList, Task, TaskContext, TaskEnding,
     without_panic,
 };
-use crate::{explore, mcp, mutation, run, session};
+use crate::{cli, explore, init, mcp, mutation, run, session};
 use emacs::{Env, IntoLisp, Result, Value, Vector, defun};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -22,6 +22,8 @@ use std::time::Duration;
 #[serde(tag = "kind", rename_all = "kebab-case")]
 enum TaskKind {
     Ert(run::RunOptions),
+    Run(cli::CommandRunOptions),
+    Init(init::InitOptions),
     Mutate(mutation::MutationOptions),
     Mcp(Box<mcp::ServerOptions>),
     Explore(explore::ExploreOptions),
@@ -63,7 +65,7 @@ impl LispTask {
 }
 
 /// Start the task that the plist OPTIONS describes, on the vector TESTS, and return it.
-/// Its :kind is "ert", "mutate", "explore", "coverage", "mcp" or "session".
+/// Its :kind is "ert", "run", "init", "mutate", "explore", "coverage", "mcp" or "session".
 #[defun(user_ptr)]
 fn start(options: Value<'_>, tests: Vector<'_>) -> Result<LispTask> {
     let tests: Vec<Test> = tests_of(tests)?;
@@ -71,16 +73,22 @@ fn start(options: Value<'_>, tests: Vector<'_>) -> Result<LispTask> {
         TaskKind::Ert(options) => LispTask::start(move |context, orders| {
             run::serve_ert(context, &options, &tests, orders)
         }),
-        TaskKind::Mutate(options) => {
-            LispTask::start::<()>(move |context, _| mutation::run(context, &options, &tests))
+        TaskKind::Run(options) => LispTask::start::<()>(move |context, _| {
+            let _sigint = sigint_guard(context, &options.run);
+            cli::run(context, &options, &tests)
+        }),
+        TaskKind::Init(options) => {
+            LispTask::start::<()>(move |context, _| init::run(context, &options, &tests))
         }
+        TaskKind::Mutate(options) => LispTask::start::<()>(move |context, _| {
+            let _sigint = sigint_guard(context, &options.run);
+            mutation::run(context, &options, &tests)
+        }),
         TaskKind::Mcp(options) => {
             LispTask::start::<()>(move |context, _| mcp::serve(context, *options))
         }
         TaskKind::Explore(options) => LispTask::start::<()>(move |context, _| {
-            let _sigint = options
-                .stops_on_sigint
-                .then(|| SigintGuard::cancelling(&context.cancellation));
+            let _sigint = sigint_guard(context, &options.run);
             let mut show = |finding| {
                 context
                     .controller
@@ -96,6 +104,11 @@ fn start(options: Value<'_>, tests: Vector<'_>) -> Result<LispTask> {
         }),
     };
     started.or_else(|stop| refuse(options.env, &stop.to_string()))
+}
+
+fn sigint_guard(context: &TaskContext, options: &run::RunOptions) -> Option<SigintGuard> {
+    let guard = || SigintGuard::cancelling(&context.cancellation);
+    options.stops_on_sigint.then(guard)
 }
 
 /// Give TASK the plist ORDER.

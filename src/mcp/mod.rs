@@ -1,6 +1,7 @@
 //! Serves the Model Context Protocol, so that a coding agent can record and run tests.
 
 mod call;
+mod long_work;
 mod protocol;
 mod served;
 mod server;

@@ -1,6 +1,7 @@
 //! The specs that are served, and what the server remembers of them.
 
 use super::call::ToolError;
+use super::long_work::LongWork;
 use crate::explore::ExploreOptions;
 use crate::mutation::MutationOptions;
 use crate::recording::Recording;
@@ -13,6 +14,7 @@ use serde::Deserialize;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 /// The server's settings, as Lisp hands them over.
 #[derive(Deserialize)]
@@ -27,18 +29,24 @@ pub struct ServerOptions {
     pub height: u16,
     #[serde(default)]
     pub confines: bool,
+    /// After how many seconds a call of long work is answered, although the work goes on.
+    patience: f64,
 }
 
 /// The state that all the server's tools share: its options, and the agent's unsaved attempts.
 pub struct ServedSpecs {
     pub options: ServerOptions,
+    pub long_work: LongWork,
     unsaved: Mutex<HashMap<String, Recording>>,
 }
 
 impl ServedSpecs {
     pub fn new(options: ServerOptions) -> Self {
-        let unsaved = Mutex::default();
-        Self { options, unsaved }
+        Self {
+            long_work: LongWork::new(Duration::from_secs_f64(options.patience)),
+            unsaved: Mutex::default(),
+            options,
+        }
     }
 
     /// The steps of the agent's last attempt at each test, by the test's name, if that attempt left

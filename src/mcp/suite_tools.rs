@@ -4,13 +4,13 @@ use super::call::{McpCall, ToolError, ToolResult};
 use super::served::{ServedSpecs, ServerOptions, find, full_name, read_specs, verdict};
 use crate::explore::{self, ExploreOptions};
 use crate::mutation::{self, MutationOptions};
-use crate::recording::{Finder, Whereabouts};
-use crate::run::{SharedByJobs, Suite};
+use crate::report::Reporter;
+use crate::run::{self, SharedByJobs, Suite};
 use crate::settings::Mode;
 use crate::spec::Test;
 use crate::step::{Outcome, Stop};
 use crate::task::{TaskContext, TaskEnding};
-use crate::text::{indent, printable, relative};
+use crate::text::{indent, printable};
 use screen::Size;
 use serde::Deserialize;
 
@@ -49,7 +49,10 @@ pub fn list_tests(
     call: &McpCall,
 ) -> Result<ToolResult, ToolError> {
     let NoArguments {} = call.read_arguments()?;
-    let (specs, base) = (read_specs(context)?, &served.options.mutation.run.directory);
+    let (specs, base) = (
+        read_specs(context)?,
+        &served.options.mutation.run.report.directory,
+    );
     let folders = served.options.spec_folders.iter();
     let folders: Vec<String> = folders.map(|folder| folder.display().to_string()).collect();
     let mut lines = vec![format!(
@@ -61,24 +64,7 @@ pub fn list_tests(
         lines.push(ToolError::NoSpecs.to_string());
     }
     let ServerOptions { width, height, .. } = served.options;
-    let finder = Finder::default();
-    for test in &specs.tests {
-        let state = match test.skip() {
-            Some(reason) => format!("skipped: {reason}"),
-            None if !test.record() => "never recorded (record: false)".to_owned(),
-            None => match finder.find(test, Size { width, height }) {
-                Whereabouts::Current(file) => format!("recorded in {}", relative(&file.path, base)),
-                Whereabouts::Outdated(file) => {
-                    format!(
-                        "changed since it was recorded in {}",
-                        relative(&file.path, base)
-                    )
-                }
-                Whereabouts::Unsure(_) | Whereabouts::Nowhere => "no recording".to_owned(),
-            },
-        };
-        lines.push(format!("{}  {}  {state}", test.name, test.location(base)));
-    }
+    lines.extend(run::list(&specs.tests, Size { width, height }, base));
     Ok(lines.join("\n").into())
 }
 
@@ -102,7 +88,7 @@ pub fn run_tests(
         |test: &Test| names.is_empty() || names.iter().any(|name| full_name(name) == test.name);
     let tests = Vec::from_iter(specs.tests.into_iter().filter(is_chosen));
     let options = &served.options.mutation.run;
-    let mut reporter = options.reporter();
+    let mut reporter = Reporter::new(&options.report);
     let mode = if update { Mode::Update } else { Mode::Replay };
     let mut suite = Suite::start(&SharedByJobs::new(context, options), &tests, Some(mode));
     let (mut lines, mut red) = (Vec::new(), 0);
@@ -114,7 +100,7 @@ pub fn run_tests(
         if result.is_expected() && matches!(result.outcome, Outcome::Failed(_)) {
             lines.push(indent(&printable(&result.outcome.reason()), "  "));
         }
-        lines.extend(reporter.add(result).details());
+        lines.extend(reporter.add(result).message);
     }
     lines.push(format!(
         "{} as expected, {red} unexpected",
@@ -141,11 +127,15 @@ pub fn mutate(
         sample_size: mutants.or(usual.sample_size),
         ..usual
     };
-    reply_of(mutation::run(
-        context,
-        &options,
-        &read_specs(context)?.tests,
-    ))
+    served
+        .long_work
+        .await_result(context, call, move |context| {
+            reply_of(mutation::run(
+                context,
+                &options,
+                &read_specs(context)?.tests,
+            ))
+        })
 }
 
 pub fn explore(
@@ -167,18 +157,20 @@ pub fn explore(
         saves: save.unwrap_or(usual.saves),
         ..usual
     };
-    let mut texts = Vec::new();
-    let ending = explore::run(
-        context,
-        &options,
-        &read_specs(context)?.tests,
-        &mut |finding| texts.push(finding.text),
-    );
-    texts.push(ending.text);
-    reply_of(TaskEnding {
-        text: texts.join("\n"),
-        ..ending
-    })
+    served
+        .long_work
+        .await_result(context, call, move |context| {
+            let mut texts = Vec::new();
+            let tests = read_specs(context)?.tests;
+            let ending = explore::run(context, &options, &tests, &mut |finding| {
+                texts.push(finding.text)
+            });
+            texts.push(ending.text);
+            reply_of(TaskEnding {
+                text: texts.join("\n"),
+                ..ending
+            })
+        })
 }
 
 pub fn coverage(

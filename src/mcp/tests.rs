@@ -24,6 +24,7 @@ impl Client {
             "mutation": {"directory": project.root(), "files": [], "sample": 1},
             "exploring": {"spec-folder": project.spec_folder(), "libraries": [], "actions": 9},
             "spec-folders": [project.spec_folder()], "width": 80, "height": 40,
+            "patience": 45,
         });
         let (context, options) = (
             project.context(launcher),

@@ -24,7 +24,7 @@ pub fn judge_mutants(
     tests: &[Test],
     reporter: &mut Reporter,
 ) -> Result<MutationResults, MutationFailure> {
-    let named = files::named(&options.files, &options.run.directory)?;
+    let named = files::named(&options.files, &options.run.report.directory)?;
     let trace = |tracer: &Arc<Tracer>| tracer.overrides(Vec::new());
     let suite = replay_watched(
         SharedByJobs::new(context, &options.run),
@@ -116,7 +116,7 @@ impl Campaign<'_> {
             });
         let mut libraries: Vec<Library> = Vec::new();
         for (file, survey) in chosen.iter().zip(surveys) {
-            let name = relative(file, &self.options.run.directory);
+            let name = relative(file, &self.options.run.report.directory);
             let unreadable = |problem: String| MutationFailure::Unreadable(name.clone(), problem);
             let survey = survey?.map_err(|stop| unreadable(stop.to_string()))?;
             let first_place = libraries.last().map_or(0, |last| last.place_numbers().end);

@@ -4,6 +4,7 @@ use super::campaign::judge_mutants;
 use super::failure::MutationFailure;
 use super::options::MutationOptions;
 use crate::report;
+use crate::report::Reporter;
 use crate::results::{MutantClass, MutationResults};
 use crate::spec::Test;
 use crate::task::{TaskContext, TaskEnding};
@@ -14,10 +15,10 @@ const SOME_UNCHECKED: u8 = 1;
 
 /// Mutates against `tests`, and writes the report.
 pub fn run(context: &TaskContext, options: &MutationOptions, tests: &[Test]) -> TaskEnding {
-    if let Some(folder) = &options.run.report_folder {
+    if let Some(folder) = &options.run.report.report_folder {
         report::remove_report(folder, true);
     }
-    let mut reporter = options.run.reporter();
+    let mut reporter = Reporter::new(&options.run.report);
     let results = match judge_mutants(context, options, tests, &mut reporter) {
         Ok(results) => results,
         Err(failure @ MutationFailure::Red(_)) => {
@@ -39,7 +40,11 @@ pub fn run(context: &TaskContext, options: &MutationOptions, tests: &[Test]) -> 
         .into_iter()
         .chain(reporter.write_report(Some(&results)));
     TaskEnding {
-        text: report::mutants(&results, more_lines.collect(), &options.run.directory),
+        text: report::mutants(
+            &results,
+            more_lines.collect(),
+            &options.run.report.directory,
+        ),
         status,
     }
 }

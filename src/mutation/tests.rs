@@ -3,6 +3,7 @@ use super::campaign::judge_mutants;
 use super::screens::{ReplayScreens, StepScreen};
 use crate::child::fake::FakeLauncher;
 use crate::child::{ChildRecipe, SetUpPart};
+use crate::report::{ReportOptions, Reporter};
 use crate::results::MutantClass;
 use crate::run::RunOptions;
 use crate::step::tests::shows;
@@ -86,8 +87,11 @@ fn load_library(recipe: &ChildRecipe, _: &[SetUpPart]) -> (String, Option<Value>
 fn options(root: &Path) -> MutationOptions {
     MutationOptions {
         run: RunOptions {
-            directory: root.to_owned(),
-            report_folder: Some(root.join("out")),
+            report: ReportOptions {
+                directory: root.to_owned(),
+                report_folder: Some(root.join("out")),
+                ..ReportOptions::default()
+            },
             ..RunOptions::default()
         },
         files: Vec::new(),
@@ -112,7 +116,7 @@ fn a_trial_gives_each_mutant_its_class() {
         [shows("it is there", "checked")],
     );
     let (context, options) = (project.context(launcher), options(project.root()));
-    let mut reporter = options.run.reporter();
+    let mut reporter = Reporter::new(&options.run.report);
     let results = judge_mutants(&context, &options, &project.tests(), &mut reporter).unwrap();
     let classes = Vec::from_iter(results.mutants().map(|(_, _, class)| class));
     assert!(

@@ -42,30 +42,25 @@ impl Excuses {
         }
     }
 
-    /// The masked messages of those `errors` that are not excused at the step with `index`.
-    /// Set-up has no index.
-    pub fn unexcused(
+    /// Those of `errors` that are not excused at the step with `index`. Set-up has no index.
+    pub fn unexcused<'e>(
         &self,
-        errors: &[LispError],
+        errors: &'e [LispError],
         index: Option<usize>,
         masks: &Masks,
-    ) -> Vec<String> {
+    ) -> Vec<&'e LispError> {
         let stretch = index.map_or(0, |index| self.stretches[index]);
-        let mut messages = Vec::new();
-        for error in errors {
+        let is_excused = |error: &LispError| {
             let message = masks.error(&error.message);
             let mut recorded = self.errors.iter().filter(|(_, known)| *known == message);
-            let is_excused = match error.origin {
+            match error.origin {
                 _ if error.is_user_error() && self.surviving.contains(&stretch) => true,
                 Origin::Command => recorded.any(|(other, _)| *other == stretch),
                 Origin::Background => recorded.next().is_some(),
                 // The step's status tells of it.
                 Origin::Request => true,
-            };
-            if !is_excused {
-                messages.push(message);
             }
-        }
-        messages
+        };
+        errors.iter().filter(|error| !is_excused(error)).collect()
     }
 }

@@ -24,7 +24,7 @@ pub use file::RecordingFile;
 pub use finder::{Finder, Whereabouts, unused};
 pub use mask::Masks;
 pub use paths::script_path;
-pub use replay::{Drift, KNOWN_HANG_TIME, Mismatch, Replay, Replayed};
+pub use replay::{Drift, KNOWN_HANG_TIME, Mismatch, MismatchKind, Replay, Replayed};
 pub use runner::Runner;
 pub use script::{problems as script_problems, step_text};
 pub use size::SizeMeter;

@@ -7,7 +7,7 @@ use super::size::SizeMeter;
 use super::steps::{RecordedScreens, Recording, StepTranscripts};
 use super::wait::LONGEST_WAIT;
 use crate::driver::Driver;
-use crate::step::{Log, Outcome, Status, Stop};
+use crate::step::{LispError, Log, Outcome, Status, Stop};
 use screen::{Change, Screen, Transcript};
 use std::time::Duration;
 
@@ -40,6 +40,19 @@ impl Drift {
     }
 }
 
+/// What has made a replay fail.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum MismatchKind {
+    /// A check, and nothing else in its step.
+    Check,
+    /// A Lisp error or a hang.
+    Crash,
+    /// Drift, under `strict-screens`.
+    Drift,
+    /// An action that was refused, or a known bug that shows otherwise.
+    Other,
+}
+
 /// The screens at the step where a replay failed.
 #[derive(Debug)]
 pub struct Mismatch {
@@ -48,6 +61,9 @@ pub struct Mismatch {
     pub today: Transcript,
     /// How many steps went as recorded before it.
     pub held: usize,
+    pub kind: MismatchKind,
+    /// The first Lisp error of that step that the recording lacks.
+    pub error: Option<LispError>,
 }
 
 /// What came of a replay.
@@ -64,7 +80,7 @@ pub struct Replayed {
 /// Why a replay ends before its recording does.
 enum EarlyEnd {
     Stopped(Stop),
-    Differs(String),
+    Differs(MismatchKind, String),
     /// A check of a passing script fails, in a test that is expected to fail.
     ShowsKnownBug(String),
 }
@@ -176,7 +192,7 @@ impl<'r> Replay<'r> {
             Ok(outcome) => (outcome, None),
             Err(EarlyEnd::Stopped(stop)) => (Outcome::Error(stop), None),
             Err(EarlyEnd::ShowsKnownBug(reason)) => (Outcome::Failed(self.placed(reason)), None),
-            Err(EarlyEnd::Differs(reason)) => {
+            Err(EarlyEnd::Differs(kind, reason)) => {
                 let reason = self.placed(reason);
                 let outcome = if !self.expects_failure {
                     Outcome::Failed(reason)
@@ -188,6 +204,8 @@ impl<'r> Replay<'r> {
                     recorded: self.screens.map(|_| self.recorded.clone()),
                     today: self.today.clone(),
                     held: self.held,
+                    error: self.runner.latest_new_error(self.driver.log(), &self.masks),
+                    kind,
                 };
                 (outcome, Some(mismatch))
             }
@@ -198,7 +216,7 @@ impl<'r> Replay<'r> {
     pub fn advance(&mut self) -> Result<Option<String>, Stop> {
         match self.step() {
             Ok(_) => Ok(None),
-            Err(EarlyEnd::Differs(reason) | EarlyEnd::ShowsKnownBug(reason)) => Ok(Some(reason)),
+            Err(EarlyEnd::Differs(_, reason) | EarlyEnd::ShowsKnownBug(reason)) => Ok(Some(reason)),
             Err(EarlyEnd::Stopped(stop)) => Err(stop),
         }
     }
@@ -224,9 +242,10 @@ impl<'r> Replay<'r> {
         }
         self.last_look()?;
         match (self.mended.first(), self.still_failing.first()) {
-            (Some(place), _) => Err(EarlyEnd::Differs(format!(
-                "One of the checks that used to fail now holds: {place}"
-            ))),
+            (Some(place), _) => Err(EarlyEnd::Differs(
+                MismatchKind::Other,
+                format!("One of the checks that used to fail now holds: {place}"),
+            )),
             (None, Some(failure)) => Ok(Outcome::Failed(format!(
                 "As recorded, a check fails at {failure}"
             ))),
@@ -242,7 +261,7 @@ impl<'r> Replay<'r> {
             .runner
             .new_error("the start", errors, None, &self.masks)
         {
-            return Err(EarlyEnd::Differs(reason));
+            return Err(EarlyEnd::Differs(MismatchKind::Crash, reason));
         }
         self.compare_after_step("the start", &before)
     }
@@ -283,7 +302,9 @@ impl<'r> Replay<'r> {
             StepResult::StillFails(failure) => self.still_failing.push(failure),
             StepResult::Mended(place) => self.mended.push(place),
             StepResult::ShowsKnownBug(reason) => return Err(EarlyEnd::ShowsKnownBug(reason)),
-            StepResult::Differs(reason) => return Err(EarlyEnd::Differs(reason)),
+            StepResult::Differs(reason) => {
+                return Err(EarlyEnd::Differs(self.kind_of_last_step(), reason));
+            }
         }
         let failures = self
             .recording
@@ -296,6 +317,15 @@ impl<'r> Replay<'r> {
         }
         self.compare_after_step(&place, &before)?;
         Ok(None)
+    }
+
+    /// In what way the step that was taken last differs from the script's.
+    fn kind_of_last_step(&self) -> MismatchKind {
+        match self.driver.log().steps.last() {
+            Some(step) if step.hung || !step.errors.is_empty() => MismatchKind::Crash,
+            Some(step) if step.status == Status::Fails => MismatchKind::Check,
+            _ => MismatchKind::Other,
+        }
     }
 
     /// Has the runner take the step with `index`. Under `strict-screens`, the screen that the step
@@ -321,7 +351,9 @@ impl<'r> Replay<'r> {
                 true => Some(self.runner.difference(place, last, &step, &self.masks)),
                 false => (self.runner).new_error(place, &step.errors, Some(last), &self.masks),
             };
-            problem.map_or(Ok(()), |reason| Err(EarlyEnd::Differs(reason)))?;
+            problem.map_or(Ok(()), |reason| {
+                Err(EarlyEnd::Differs(MismatchKind::Crash, reason))
+            })?;
         }
         let Some(recorded) = self.screens.and_then(|screens| screens.last_look.as_ref()) else {
             return Ok(());
@@ -375,9 +407,12 @@ impl<'r> Replay<'r> {
     fn compare(&mut self, place: &str) -> Result<(), EarlyEnd> {
         let mut changes = self.recorded.changes_to(&self.today);
         if self.strict && !changes.is_empty() {
-            return Err(EarlyEnd::Differs(format!(
-                "The screen differs from the recording at {place}, and strict-screens is set."
-            )));
+            return Err(EarlyEnd::Differs(
+                MismatchKind::Drift,
+                format!(
+                    "The screen differs from the recording at {place}, and strict-screens is set."
+                ),
+            ));
         }
         let differences = changes.iter().map(Change::signed).collect();
         let earlier = std::mem::replace(&mut self.differences, differences);

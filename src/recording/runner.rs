@@ -4,7 +4,7 @@ use super::excuses::Excuses;
 use super::mask::Masks;
 use super::steps::Recording;
 use crate::driver::Driver;
-use crate::step::{LispError, Status, Step, Stop};
+use crate::step::{LispError, Log, Status, Step, Stop};
 use crate::text::cut;
 
 /// How a step has gone, measured by its script. The texts are whole reasons.
@@ -113,7 +113,7 @@ impl<'r> Runner<'r> {
     ) -> String {
         let mut reason = format!("The replay differs at {place}\n{}", step.result());
         for error in self.excuses.unexcused(&step.errors, Some(index), masks) {
-            reason += &format!("\nLisp error: {error}");
+            reason += &format!("\nLisp error: {}", masks.error(&error.message));
         }
         reason
     }
@@ -127,10 +127,23 @@ impl<'r> Runner<'r> {
         index: Option<usize>,
         masks: &Masks,
     ) -> Option<String> {
-        let unexcused = self.excuses.unexcused(errors, index, masks);
-        let first = unexcused.first()?;
+        let first = *self.excuses.unexcused(errors, index, masks).first()?;
+        let message = masks.error(&first.message);
         Some(format!(
-            "A Lisp error that the recording lacks came at {place}\n{first}"
+            "A Lisp error that the recording lacks came at {place}\n{message}"
         ))
+    }
+
+    /// The first error that the script does not excuse in the last step of `log`, which is the one
+    /// that was taken last, or else in its set-up.
+    pub(super) fn latest_new_error(&self, log: &Log, masks: &Masks) -> Option<LispError> {
+        let errors = log
+            .steps
+            .last()
+            .map_or(&log.start_errors, |step| &step.errors);
+        let unexcused = self
+            .excuses
+            .unexcused(errors, self.passed.checked_sub(1), masks);
+        unexcused.first().copied().cloned()
     }
 }

@@ -1,4 +1,4 @@
-//! The generated file of a script's screens. `docs/recordings.md` describes it.
+//! The generated file of a script's screens. `docs/architecture.md` describes it.
 
 use super::heading::FORMAT;
 use super::lines::{DamageCause, LineReader, changes_text, numbered_lines};

@@ -3,7 +3,7 @@
 use crate::step::{BacktraceFrame, LispError, Log};
 use crate::text::relative;
 use serde::Serialize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// The most errors of one test that are traced.
 const MOST_TRACES: usize = 10;
@@ -19,6 +19,23 @@ pub struct TracedError {
     pub hang: bool,
     /// The innermost call first.
     pub backtrace: Vec<PlacedCall>,
+    /// `file:line` of the form that was being loaded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loading: Option<String>,
+}
+
+impl TracedError {
+    /// Files are named from `base`.
+    pub fn new(step: usize, error: &LispError, base: &Path) -> Self {
+        let place = |(file, line): &(PathBuf, usize)| format!("{}:{line}", relative(file, base));
+        Self {
+            step,
+            message: error.message.clone(),
+            hang: false,
+            backtrace: placed(&error.backtrace, base),
+            loading: error.loading.as_ref().map(place),
+        }
+    }
 }
 
 /// A call, and where its function is defined if the source is at hand.
@@ -69,25 +86,20 @@ pub fn traces(log: &Log, base: &Path) -> Vec<TracedError> {
             errors.push((step, error));
         }
     }
-    let placed = |calls: &[BacktraceFrame]| {
-        calls
-            .iter()
-            .map(|call| PlacedCall::new(call, base))
-            .collect()
-    };
-    let trace = |&(step, error): &(usize, &LispError)| TracedError {
-        step,
-        message: error.message.clone(),
-        hang: false,
-        backtrace: placed(&error.backtrace),
-    };
     let last_hang = log.steps.iter().rposition(|step| step.hung);
     let hang = last_hang.map(|index| TracedError {
         step: index + 1,
         message: "the hang, when Emacs was interrupted".to_owned(),
         hang: true,
-        backtrace: placed(&log.steps[index].interrupted_calls),
+        backtrace: placed(&log.steps[index].interrupted_calls, base),
+        loading: None,
     });
     let last_errors = &errors[errors.len().saturating_sub(MOST_TRACES)..];
+    let trace = |&(step, error): &(usize, &LispError)| TracedError::new(step, error, base);
     last_errors.iter().map(trace).chain(hang).collect()
+}
+
+fn placed(calls: &[BacktraceFrame], base: &Path) -> Vec<PlacedCall> {
+    let place = |call| PlacedCall::new(call, base);
+    calls.iter().map(place).collect()
 }

@@ -1,7 +1,7 @@
 //! `results.json`, for programs.
 
 use super::backtrace::{TracedError, traces};
-use super::console;
+use super::{account, console};
 use crate::results::{StepSource, TestResult};
 use crate::step::Usage;
 use serde::{Deserialize, Serialize};
@@ -122,8 +122,11 @@ impl<'a> JsonTest<'a> {
                 .map(|log| &log.environment.emacs)
                 .filter(|version| !version.is_empty()),
             account: (!result.is_expected())
-                .then(|| console::account(result, base, &mut Default::default())),
-            remarks: console::remarks(result),
+                .then(|| account::under_heading(result, &account::whole(result, base), base)),
+            remarks: console::under_name(
+                result,
+                &[console::remarks(result), result.notes.clone()].concat(),
+            ),
             source,
             drifted: !result.drift().is_empty(),
             steps: result.log.as_ref().map_or(0, |log| log.steps.len()),
@@ -131,7 +134,7 @@ impl<'a> JsonTest<'a> {
             tokens: result.usage,
             suggestions: result.suggestions(),
             errors: red_log.map(|log| traces(log, base)).unwrap_or_default(),
-            messages: red_log.and_then(console::messages).unwrap_or_default(),
+            messages: red_log.and_then(account::messages).unwrap_or_default(),
         }
     }
 }

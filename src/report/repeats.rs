@@ -2,29 +2,103 @@
 
 use crate::results::TestResult;
 use crate::step::Outcome;
-use std::collections::HashMap;
+use crate::text::{indent, printable};
+use std::collections::HashSet;
 
-/// The texts that a run has printed, each with the name of the test that it was printed for.
+/// The most tests that one message names.
+const MOST_NAMED: usize = 10;
+
+/// What a run has told so far, and what it holds back until it knows all the tests concerned.
 #[derive(Default)]
-pub struct ToldTexts(HashMap<String, String>);
+pub struct Repeats {
+    told: HashSet<String>,
+    troubles: Vec<SharedTrouble>,
+}
 
-impl ToldTexts {
-    /// The name of an earlier test for which `text` was told. If there is none, `text` now counts
-    /// as told for `result`.
-    pub fn told_before(&mut self, text: &str, result: &TestResult) -> Option<String> {
-        let name = &result.test.name;
-        let first = self.0.entry(text.to_owned()).or_insert(name.clone());
-        (first != name).then(|| first.clone())
+/// One trouble, and the tests that have it.
+struct SharedTrouble {
+    key: String,
+    /// The message for the first test alone.
+    of_first: String,
+    /// The words for several tests, if those are not the first one's.
+    of_many: Option<String>,
+    /// The names of the tests, each with whether it is red.
+    tests: Vec<(String, bool)>,
+}
+
+impl Repeats {
+    /// Whether `text` has not been told yet. From now on it counts as told.
+    pub fn is_news(&mut self, text: &str) -> bool {
+        self.told.insert(text.to_owned())
     }
 
-    /// A short reason for `result`, if an earlier test has ended with the same error. A test that
-    /// has taken steps has more of its own to tell, and gets `None`.
-    pub fn repeated_reason(&mut self, result: &TestResult) -> Option<String> {
+    /// What `result` may have in common with other tests: a lack, or an error before its first step.
+    pub fn trouble_of(result: &TestResult) -> Option<String> {
         let has_steps = result.log.as_ref().is_some_and(|log| !log.steps.is_empty());
-        if has_steps || !matches!(result.outcome, Outcome::Error(_)) {
-            return None;
+        match (&result.lack, &result.outcome) {
+            (Some(lack), _) => Some(lack.of_many.clone()),
+            (None, Outcome::Error(stop)) if !has_steps => Some(stop.to_string()),
+            (None, _) if !has_steps => Some(result.mismatch()?.error.as_ref()?.message.clone()),
+            _ => None,
         }
-        let first = self.told_before(&result.outcome.reason(), result)?;
-        Some(format!("The reason is the same as for {first}."))
+    }
+
+    /// Holds back `message`, which tells that `result` has the trouble `key`.
+    pub fn hold_back(&mut self, key: String, result: &TestResult, message: String) {
+        let test = (result.test.name.clone(), !result.is_expected());
+        match self.troubles.iter_mut().find(|trouble| trouble.key == key) {
+            Some(trouble) => trouble.tests.push(test),
+            None => self.troubles.push(SharedTrouble {
+                of_first: message,
+                of_many: result.lack.as_ref().map(|lack| lack.of_many.clone()),
+                tests: vec![test],
+                key,
+            }),
+        }
+    }
+
+    /// One message for each trouble that was held back.
+    pub fn take_messages(&mut self) -> Vec<String> {
+        self.troubles
+            .drain(..)
+            .map(SharedTrouble::message)
+            .collect()
+    }
+}
+
+impl SharedTrouble {
+    fn message(self) -> String {
+        let count = self.tests.len();
+        let names = |skipped: usize| {
+            let red = self
+                .tests
+                .iter()
+                .skip(skipped)
+                .filter(|(_, is_red)| *is_red);
+            let mut names =
+                Vec::from_iter(red.map(|(name, _)| name.trim_start_matches("llm-test/")));
+            if names.len() > MOST_NAMED {
+                names.splice(MOST_NAMED.., ["…"]);
+            }
+            names.join(", ")
+        };
+        printable(&match &self.of_many {
+            _ if count == 1 => self.of_first.clone(),
+            None => format!(
+                "{}\n  The same goes for {} more: {}",
+                self.of_first,
+                count - 1,
+                names(1)
+            ),
+            Some(words) if names(0).is_empty() => format!("llm-test: {count} tests {words}"),
+            Some(words) => {
+                let (trouble, hint) = words.split_once(". ").unwrap_or((words, ""));
+                format!(
+                    "llm-test: {count} tests {trouble}: {}\n{}",
+                    names(0),
+                    indent(hint, "  ")
+                )
+            }
+        })
     }
 }

@@ -31,9 +31,17 @@ fn result(keys: &str, outcome: Outcome) -> TestResult {
     }
 }
 
+fn reporter(directory: &str, report_folder: Option<PathBuf>) -> Reporter {
+    Reporter::new(&ReportOptions {
+        directory: directory.into(),
+        report_folder,
+        ..ReportOptions::default()
+    })
+}
+
 fn written(name: &str) -> String {
     let folder = tempfile::tempdir().unwrap();
-    let mut reporter = Reporter::new("/project".into(), Some(folder.path().join("out")));
+    let mut reporter = reporter("/project", Some(folder.path().join("out")));
     reporter.add(result("", Outcome::Passed("Fine.".into())));
     reporter.add(result("name: b", Outcome::Failed(HOSTILE.into())));
     reporter.add(result(
@@ -58,10 +66,9 @@ fn written(name: &str) -> String {
 
 #[test]
 fn only_the_place_of_a_failure_starts_a_line_and_no_escape_reaches_the_terminal() {
-    let account = Reporter::new("/project".into(), None)
+    let account = reporter("/project", None)
         .add(result("", Outcome::Failed(HOSTILE.into())))
-        .details()
-        .next()
+        .message
         .unwrap();
     assert!(
         account.starts_with("specs/a.yaml:4:5: llm-test/sample/1 failed\n")
@@ -73,7 +80,7 @@ fn only_the_place_of_a_failure_starts_a_line_and_no_escape_reaches_the_terminal(
             .skip(1)
             .all(|line| line.is_empty() || line.starts_with(' '))
     );
-    assert!(account.contains("1. type-text \"<i>\"") && account.contains("| <i>"));
+    assert!(!account.contains("1. type-text") && account.contains("| <i>"));
 }
 
 #[test]
@@ -130,7 +137,7 @@ fn the_page_holds_no_markup_from_a_test() {
 #[test]
 fn a_report_that_cannot_be_written_is_named() {
     assert!(
-        Reporter::new("/".into(), Some("/dev/null/out".into()))
+        reporter("/", Some("/dev/null/out".into()))
             .close()
             .contains("/dev/null/out/results.json cannot be written")
     );
@@ -204,22 +211,58 @@ fn a_damaged_part_is_named_and_nothing_is_merged() {
 }
 
 #[test]
-fn tests_that_end_with_the_same_error_tell_it_once() {
-    let mut reporter = Reporter::new("/project".into(), None);
-    let mut told = |name: &str, reason: &str| {
+fn tests_that_end_with_the_same_error_or_lack_tell_it_once() {
+    let mut reporter = reporter("/project", None);
+    let mut add = |name: &str, reason: &str, lacks: bool| {
         let test = one_test(&format!("description: Look.\nname: {name}"));
-        let result = TestResult::new(test, Outcome::Error(Stop::SetUp(reason.into())));
-        serde_json::json!(reporter.add(result)).to_string()
+        let mut result = TestResult::new(test, Outcome::Error(Stop::SetUp(reason.into())));
+        if lacks {
+            result.note_lack(format!("Record {name}."), "have none. Record them.".into());
+        }
+        let summary = serde_json::json!(reporter.add(result)).to_string();
+        assert!(!summary.contains(reason), "{summary}");
     };
-    assert!(told("one", "No dash.").contains("No dash."));
-    let repeat = told("two", "No dash.");
-    assert!(repeat.contains("same as for llm-test/sample/one") && !repeat.contains("No dash."));
-    assert!(told("three", "No compat.").contains("No compat."));
+    for name in ["one", "two", "three"] {
+        add(name, "No dash.", false);
+        add(&format!("new-{name}"), &format!("No {name}.yaml."), true);
+    }
+    add("four", "No compat.", false);
+    assert_eq!(
+        reporter.take_shared_messages(),
+        [
+            "specs/a.yaml:4:5: llm-test/sample/one reached no verdict\n  No dash.\n  \
+             The same goes for 2 more: sample/two, sample/three",
+            "llm-test: 3 tests have none: sample/new-one, sample/new-two, sample/new-three\n  \
+             Record them.",
+            "specs/a.yaml:4:5: llm-test/sample/four reached no verdict\n  No compat.",
+        ]
+    );
+}
+
+#[test]
+fn a_jobs_summary_has_every_failure_in_a_fence_that_its_text_cannot_close() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("summary");
+    atomic::write(&file, "Earlier\n").unwrap();
+    let mut reporter = Reporter::new(&ReportOptions {
+        job_summary: Some(file.clone()),
+        ..ReportOptions::default()
+    });
+    for _ in 0..12 {
+        reporter.add(result("", Outcome::Failed("```\n<b>".into())));
+    }
+    reporter.close();
+    let summary = std::fs::read_to_string(file).unwrap();
+    assert!(summary.starts_with("Earlier\n") && summary.contains("0 passed, 12 failed"));
+    assert_eq!(summary.matches("````text\n").count(), 12);
 }
 
 #[test]
 fn on_github_a_failure_is_one_escaped_line_at_its_spec() {
-    let mut reporter = Reporter::new("/elsewhere".into(), None).annotating(Some("/".into()));
+    let mut reporter = Reporter::new(&ReportOptions {
+        github_workspace: Some("/".into()),
+        ..ReportOptions::default()
+    });
     let mut annotation =
         |outcome| serde_json::json!(reporter.add(result("", outcome)))["annotation"].take();
     assert!(annotation(Outcome::Passed("Fine.".into())).is_null());
@@ -242,7 +285,7 @@ fn a_merged_junit_file_names_the_emacs_of_a_test_that_ran_twice() {
     let run = |folder: &str, name: &str, emacs: &str| {
         let mut result = result(&format!("name: {name}"), Outcome::Failed("a < b".into()));
         result.log.as_mut().unwrap().environment.emacs = emacs.into();
-        let mut reporter = Reporter::new("/project".into(), Some(parent.path().join(folder)));
+        let mut reporter = reporter("/project", Some(parent.path().join(folder)));
         reporter.add(result);
         reporter.close();
         parent.path().join(folder)

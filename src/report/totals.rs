@@ -8,8 +8,10 @@ use std::collections::{BTreeMap, BTreeSet};
 /// The counts of a run so far.
 #[derive(Default)]
 pub struct Totals {
-    /// The tests that were not skipped.
-    tried: usize,
+    passed: usize,
+    failed: usize,
+    errors: usize,
+    skipped: usize,
     replayed: usize,
     live: usize,
     drifted: usize,
@@ -24,7 +26,12 @@ pub struct Totals {
 
 impl Totals {
     pub fn add(&mut self, result: &TestResult) {
-        self.tried += usize::from(!matches!(result.outcome, Outcome::Skipped(_)));
+        *match result.outcome {
+            Outcome::Skipped(_) => &mut self.skipped,
+            Outcome::Error(_) => &mut self.errors,
+            _ if result.is_expected() => &mut self.passed,
+            _ => &mut self.failed,
+        } += 1;
         self.replayed += usize::from(result.comparison().is_some());
         self.live += usize::from(matches!(result.source, StepSource::Live { .. }));
         self.drifted += usize::from(!result.drift().is_empty());
@@ -39,7 +46,25 @@ impl Totals {
         self.usage += result.usage;
     }
 
-    fn counts(&self) -> String {
+    pub fn has_red(&self) -> bool {
+        self.failed + self.errors > 0
+    }
+
+    /// The last line of the command. A known bug counts as passed, and an unexpected pass as failed.
+    pub fn outcomes(&self) -> String {
+        format!(
+            "tests: {} passed, {} failed, {} errors, {} skipped",
+            self.passed, self.failed, self.errors, self.skipped
+        )
+    }
+
+    /// Whether [`Self::sources`] tells more than that tests were replayed.
+    pub fn has_notable_sources(&self) -> bool {
+        self.live + self.drifted > 0
+    }
+
+    /// Where the tests' steps came from, and what that has cost.
+    pub fn sources(&self) -> String {
         let plural = if self.suggestions == 1 { "" } else { "s" };
         let counts = [
             format!("{} replayed", self.replayed),
@@ -51,8 +76,8 @@ impl Totals {
         counts.join(", ")
     }
 
-    pub fn lines(&self) -> Vec<String> {
-        let mut lines = vec![format!("llm-test: {}", self.counts())];
+    pub fn remarks(&self) -> Vec<String> {
+        let mut lines = Vec::new();
         if self.drifted_across_versions > 0 {
             let versions = Vec::from_iter(self.other_emacsen.iter().cloned()).join(" or ");
             lines.push(format!(
@@ -67,7 +92,7 @@ impl Totals {
                 console::updates(&self.updates, self.usage)
             ));
         }
-        if self.tried == 0 {
+        if self.skipped > 0 && self.passed + self.failed + self.errors == 0 {
             lines.push("llm-test: every test was skipped, so nothing was tested".to_owned());
         }
         lines

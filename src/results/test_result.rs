@@ -42,6 +42,15 @@ pub enum Update {
     NotMended,
 }
 
+/// Something that many tests of a run may lack alike, such as a recording. A run tells of it once.
+#[derive(Debug, Clone)]
+pub struct Lack {
+    /// The one of the result's notes that says what to do about it.
+    pub note: String,
+    /// The same for several tests, in words that follow "10 tests".
+    pub of_many: String,
+}
+
 /// A test that has ended.
 #[derive(Debug)]
 pub struct TestResult {
@@ -53,10 +62,15 @@ pub struct TestResult {
     pub usage: Usage,
     /// What the maintainer should know besides the outcome.
     pub notes: Vec<String>,
+    pub lack: Option<Lack>,
     /// What `update` mode did with the recording. `None` in other modes.
     pub update: Option<Update>,
     /// The shell command that runs this test alone.
     pub command: Option<String>,
+    /// Whether one of the notes has the command to go on with.
+    pub is_advised: bool,
+    /// The command that shows more of a failure, for a result that has no better advice.
+    pub details_hint: Option<String>,
     /// The file and the line to name in place of the test's own, as for a finding of the explorer.
     pub blamed_place: Option<(PathBuf, usize)>,
 }
@@ -71,10 +85,24 @@ impl TestResult {
             log: None,
             usage: Usage::default(),
             notes: Vec::new(),
+            lack: None,
             update: None,
             command: None,
+            is_advised: false,
+            details_hint: None,
             blamed_place: None,
         }
+    }
+
+    /// Adds a `note` that has the command to go on with.
+    pub fn advise(&mut self, note: String) {
+        self.notes.push(note);
+        self.is_advised = true;
+    }
+
+    pub fn note_lack(&mut self, note: String, of_many: String) {
+        self.advise(note.clone());
+        self.lack = Some(Lack { note, of_many });
     }
 
     /// Where the reports place this result.

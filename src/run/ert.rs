@@ -2,6 +2,7 @@
 
 use super::shared::{RunOptions, SharedByJobs};
 use super::suite::Suite;
+use crate::report::Reporter;
 use crate::spec::Test;
 use crate::task::{NoticeKind, TaskContext, TaskEnding};
 use serde::Deserialize;
@@ -28,7 +29,10 @@ pub fn serve_ert(
     tests: &[Test],
     requests: &Receiver<ResultRequest>,
 ) -> TaskEnding {
-    let (shared, mut reporter) = (SharedByJobs::new(context, options), options.reporter());
+    let (shared, mut reporter) = (
+        SharedByJobs::new(context, options),
+        Reporter::new(&options.report),
+    );
     let (mut suite, mut unstarted) = (None, tests);
     while let Ok(Some(request)) = context.until_cancelled().receive(requests, Duration::MAX) {
         if request.start > 0 {

@@ -80,8 +80,10 @@ impl Job {
         let overrides = Overrides {
             secrets: Some(secrets.clone()),
             view: Some(view),
+            checks_requirements: true,
             // Only a report or a model looks at pictures.
-            takes_pictures: shared.options.report_folder.is_some() || access.provider().is_ok(),
+            takes_pictures: shared.options.report.report_folder.is_some()
+                || access.provider().is_ok(),
             ..Overrides::default()
         };
         Self {
@@ -111,27 +113,29 @@ impl Job {
         TestResult::new(self.env.test.clone(), outcome)
     }
 
-    /// The result of a test whose recording has `problem`, with how to make a new one.
-    pub fn without_recording(&self, problem: &str) -> TestResult {
-        let hint = self.env.settings.record_hint.filled(&self.env.test.name);
-        self.result(Outcome::Error(Stop::Recording(format!(
-            "{problem}\n{hint}"
-        ))))
+    /// The result of a test whose recording cannot be read for `stop`, with how to make a new one.
+    pub fn with_unusable_recording(&self, stop: &Stop) -> TestResult {
+        let mut result = self.result(Outcome::Error(stop.clone()));
+        let hint = self.env.settings.hints.record.filled(&self.env.test.name);
+        result.advise(format!("Mend the file, or replace it. {hint}"));
+        result
     }
 
     /// Adds to `result` what the maintainer should know of how the test was run.
     pub fn finish(&self, mut result: TestResult) -> TestResult {
         let TestEnv { test, settings, .. } = &self.env;
+        // What may be the cause comes before the advice.
+        let logs = result.log.iter();
+        let mut causes = Vec::from_iter(logs.flat_map(|log| log.unmet_requirements.clone()));
         if !result.is_expected() {
-            let denials = result.log.iter().flat_map(|log| self.env.denials_in(log));
-            result.notes.extend(denials);
-            result
-                .notes
-                .extend(note_on_withheld_variables(test, settings));
+            causes.extend(result.log.iter().flat_map(|log| self.env.denials_in(log)));
+            causes.extend(note_on_withheld_variables(test, settings));
         }
+        result.notes.splice(0..0, causes);
         self.debug(&|| format!("{}: {}", result.outcome.name(), result.outcome.reason()));
         result.notes.extend(self.debug_log.note());
-        result.command = Some(settings.command.filled(&test.name));
+        result.command = Some(settings.hints.command.filled(&test.name));
+        result.details_hint = Some(settings.hints.details.filled(&test.name));
         if self.access.is_stdio() && matches!(result.source, StepSource::Live { .. }) {
             // ERT tells the same, so nothing is lost if standard output has gone.
             let _ = print_ending(&test.name, &result.outcome, &result.notes);

@@ -3,6 +3,7 @@
 mod debug_log;
 mod ert;
 mod job;
+mod listing;
 mod live;
 mod monitor;
 mod plan;
@@ -14,6 +15,7 @@ mod watched;
 
 pub use ert::serve_ert;
 pub use job::{Job, ModelAccess};
+pub use listing::list;
 pub use live::{Saving, conclude, unopened};
 pub use plan::Plan;
 pub use shared::{RunOptions, SharedByJobs};

@@ -43,7 +43,8 @@ impl Plan {
             Mode::Auto | Mode::Replay => match find() {
                 Whereabouts::Current(file) => Self::Replay(file),
                 other if mode == Mode::Replay => Self::Missing(other),
-                Whereabouts::Nowhere => Self::Record(None),
+                Whereabouts::Nowhere if settings.names_provider => Self::Record(None),
+                Whereabouts::Nowhere => Self::Missing(Whereabouts::Nowhere),
                 // The old script may hold its maintainer's own checks and comments.
                 reworded => Self::Update(reworded),
             },

@@ -1,30 +1,32 @@
 //! Replays a test's recording, and says what the maintainer can do about the result.
 
 use super::job::Job;
-use crate::recording::{Recording, RecordingFile, Replayed, Whereabouts};
+use crate::recording::{MismatchKind, Recording, RecordingFile, Replayed, Whereabouts};
 use crate::results::{Comparison, StepSource, TestResult};
+use crate::step::{Outcome, Stop};
 
 /// Replays the recording in `file`, which is that of the job's test.
 pub fn run(job: &Job, file: &RecordingFile) -> TestResult {
     let env = &job.env;
     let recording = match env.read_recording(file) {
         Ok(recording) => recording,
-        Err(stop) => {
-            return job
-                .without_recording(&format!("{stop}\nMend the file, or record the test again."));
-        }
+        Err(stop) => return job.with_unusable_recording(&stop),
     };
     let mut result = result_of(job, &recording, env.replay(&recording));
-    if !result.is_expected() && result.mismatch().is_some() {
-        let hint = env.settings.record_hint.filled(&env.test.name);
-        result.notes.push(format!(
-            "If the package is right, edit the step in its script, or record the test again.\n\
-             {hint}"
-        ));
+    let (hints, name) = (&env.settings.hints, &env.test.name);
+    match result.mismatch().map(|mismatch| mismatch.kind) {
+        Some(MismatchKind::Check) => {
+            let advice = "If the package is right, edit that step.";
+            result.notes.push(advice.into());
+        }
+        Some(MismatchKind::Drift) => result.advise(hints.update.filled(name)),
+        Some(MismatchKind::Crash | MismatchKind::Other) | None => {}
     }
     if let Some(lack) = what_update_would_add(&recording).filter(|_| result.is_expected()) {
-        let hint = env.settings.update_hint.filled(&env.test.name);
-        result.notes.push(format!("{lack} {hint}"));
+        result.note_lack(
+            format!("Its script has {lack}. {}", hints.update.filled(name)),
+            format!("have scripts with {lack}. {}", hints.update_all),
+        );
     }
     result
 }
@@ -32,9 +34,9 @@ pub fn run(job: &Job, file: &RecordingFile) -> TestResult {
 /// What a replay of `script` cannot compare until the script has been updated.
 fn what_update_would_add(script: &Recording) -> Option<&'static str> {
     if script.awaits_marks() {
-        Some("Its script has a `pin: true` that keeps no look yet, so only the text was compared.")
+        Some("a `pin: true` that keeps no look yet, so only the text was compared")
     } else if !script.has_screens() {
-        Some("Its script has no screens that fit its steps, so drift does not show.")
+        Some("no screens that fit the steps, so drift does not show")
     } else {
         None
     }
@@ -43,18 +45,28 @@ fn what_update_would_add(script: &Recording) -> Option<&'static str> {
 /// The result of a test that has no recording, and may make none.
 pub fn missing(job: &Job, whereabouts: &Whereabouts) -> TestResult {
     let env = &job.env;
-    let problem = match whereabouts.file() {
-        Some(old) => format!(
-            "The test was changed, and its recording needs an update: {}\n{}",
-            env.name_of(&old.path),
-            env.settings.update_hint.filled(&env.test.name)
+    let hints = &env.settings.hints;
+    let (problem, hint, of_many) = match whereabouts.file() {
+        Some(old) => (
+            format!(
+                "The test was changed, and its recording needs an update: {}",
+                env.name_of(&old.path)
+            ),
+            &hints.update,
+            format!(
+                "were changed since they were recorded. {}",
+                hints.update_all
+            ),
         ),
-        None => format!(
-            "There is no recording {}; the test is new, or was changed.",
-            env.name_of(&env.file)
+        None => (
+            format!("There is no recording {}.", env.name_of(&env.file)),
+            &hints.record,
+            format!("have no recording. {}", hints.record_all),
         ),
     };
-    job.without_recording(&problem)
+    let mut result = job.result(Outcome::Error(Stop::Recording(problem)));
+    result.note_lack(hint.filled(&env.test.name), of_many);
+    result
 }
 
 /// The result of a replay of `recording`.

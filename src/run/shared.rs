@@ -3,36 +3,24 @@
 use super::monitor::Monitor;
 use crate::provider::Connections;
 use crate::recording::Finder;
-use crate::report::Reporter;
+use crate::report::ReportOptions;
 use crate::task::TaskContext;
 use serde::Deserialize;
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 /// What Lisp says of every run.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct RunOptions {
-    /// Messages name files from here.
-    pub directory: PathBuf,
-    pub report_folder: Option<PathBuf>,
-    /// What tells this run from others in a merged report.
-    pub label: Option<String>,
+    #[serde(flatten)]
+    pub report: ReportOptions,
     /// The controller's proxy variables, by their names in lower case.
     pub proxies: HashMap<String, String>,
     /// Whether standard input and output are MCP's, so that `stdio` is no model.
     pub serves_mcp: bool,
-    /// The folder of the checkout, if the run is a job on GitHub.
-    pub github_workspace: Option<PathBuf>,
-}
-
-impl RunOptions {
-    pub fn reporter(&self) -> Reporter {
-        Reporter::new(self.directory.clone(), self.report_folder.clone())
-            .labelled(self.label.clone())
-            .annotating(self.github_workspace.clone())
-    }
+    /// Whether `SIGINT` stops the run in place of Emacs, so that what was found is told.
+    pub stops_on_sigint: bool,
 }
 
 /// What the jobs of one run share.

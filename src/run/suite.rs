@@ -16,6 +16,7 @@ use std::sync::Arc;
 pub struct Suite {
     pool: WorkerPool,
     shared: Arc<SharedByJobs>,
+    uses_stdio: bool,
     /// The tests whose results have yet to be taken.
     pending: VecDeque<(Test, Result<Pending<TestResult>, Stop>)>,
 }
@@ -30,7 +31,37 @@ struct PreparedTest {
 impl Suite {
     /// Starts `tests`, in `mode` or else in that of their settings.
     pub fn start(shared: &Arc<SharedByJobs>, tests: &[Test], mode: Option<Mode>) -> Self {
-        let prepared = prepare(shared, tests, mode);
+        let with_mode = |settings: Arc<Settings>| (mode.unwrap_or(settings.mode), settings);
+        Self::of(shared, tests, prepare(shared, tests, with_mode))
+    }
+
+    /// Starts `tests` on the one of the settings' further Emacsen that has `index`. They replay what
+    /// a suite on the usual child has recorded or updated.
+    pub fn start_on_further_emacs(
+        shared: &Arc<SharedByJobs>,
+        tests: &[Test],
+        index: usize,
+    ) -> Self {
+        let adapt = |settings: Arc<Settings>| {
+            let mode = if settings.mode == Mode::Live {
+                Mode::Live
+            } else {
+                Mode::Replay
+            };
+            (
+                mode,
+                Arc::new(settings.on(&settings.further_emacsen[index])),
+            )
+        };
+        Self::of(shared, tests, prepare(shared, tests, adapt))
+    }
+
+    fn of(
+        shared: &Arc<SharedByJobs>,
+        tests: &[Test],
+        prepared: Vec<Result<PreparedTest, Stop>>,
+    ) -> Self {
+        let uses_stdio = prepared.iter().flatten().any(|test| test.access.is_stdio());
         let mut usable = prepared.iter().flatten();
         let needs_model = usable.clone().any(|test| test.access.provider().is_ok());
         let pool = WorkerPool::new(
@@ -55,7 +86,13 @@ impl Suite {
             pending: tests.iter().zip(prepared).map(submit).collect(),
             shared: shared.clone(),
             pool,
+            uses_stdio,
         }
+    }
+
+    /// Whether a test's model is on standard input and output.
+    pub fn uses_stdio(&self) -> bool {
+        self.uses_stdio
     }
 
     /// Waits for the next test's result. There is none after the last, or once the run has been
@@ -71,20 +108,16 @@ impl Suite {
 }
 
 /// Asks Lisp for settings and keys. A key function may take long, and no child is served meanwhile.
+/// `adapt` gives the mode and the settings that a test gets in place of its own.
 fn prepare(
     shared: &SharedByJobs,
     tests: &[Test],
-    mode: Option<Mode>,
+    adapt: impl Fn(Arc<Settings>) -> (Mode, Arc<Settings>),
 ) -> Vec<Result<PreparedTest, Stop>> {
     let mut by_folder = HashMap::new();
     let prepare_one = |(test, settings): (&Test, Result<Arc<Settings>, Stop>)| {
-        let settings = settings?;
-        let plan = Plan::new(
-            test,
-            &settings,
-            mode.unwrap_or(settings.mode),
-            &shared.finder,
-        );
+        let (mode, settings) = adapt(settings?);
+        let plan = Plan::new(test, &settings, mode, &shared.finder);
         let mut access = ModelAccess::NotNeeded;
         if plan.may_need_model() {
             let known = by_folder.entry(test.folder().to_owned());
@@ -120,7 +153,7 @@ fn run(
     if let Some(log) = result
         .log
         .as_mut()
-        .filter(|_| shared.options.report_folder.is_none())
+        .filter(|_| shared.options.report.report_folder.is_none())
         && result.outcome.is_expected(env.test.expected_failure)
     {
         log.forget_screens();

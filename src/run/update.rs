@@ -5,7 +5,7 @@ use super::live::{self, Conclusion, Saving};
 use super::replay;
 use crate::agent::{self, ToolSession};
 use crate::open_test::{self, Handover};
-use crate::recording::{Masks, Recording, RecordingFile, Whereabouts};
+use crate::recording::{Masks, MismatchKind, Recording, RecordingFile, Whereabouts};
 use crate::results::{TestResult, Update};
 use crate::step::{Log, Outcome, Stop, Usage};
 use crate::test_env::{NotSaved, Overrides};
@@ -13,7 +13,10 @@ use crate::text::indent;
 
 /// Leaves the recording of the job's test in its file, or else leaves every file as it is.
 pub fn run(job: &Job, whereabouts: Whereabouts) -> TestResult {
-    let record = || of_conclusion(live::run(job, true, None), Update::Recorded);
+    let record = || match job.env.settings.names_provider {
+        true => of_conclusion(live::run(job, true, None), Update::Recorded),
+        false => replay::missing(job, &Whereabouts::Nowhere),
+    };
     let mut result = match whereabouts {
         Whereabouts::Current(file) | Whereabouts::Outdated(file) => update_from(job, &file),
         Whereabouts::Unsure(files) => {
@@ -24,6 +27,8 @@ pub fn run(job: &Job, whereabouts: Whereabouts) -> TestResult {
             );
             let mut result = record();
             result.notes.insert(0, doubt);
+            // The doubt is this test's own, and a message for many tests would leave it out.
+            result.lack = None;
             result
         }
         Whereabouts::Nowhere => record(),
@@ -55,7 +60,7 @@ fn update_from(job: &Job, file: &RecordingFile) -> TestResult {
     let (env, test) = (&job.env, &job.env.test);
     let old = match env.read_recording(file) {
         Ok(recording) => recording,
-        Err(stop) => return job.without_recording(&stop.to_string()),
+        Err(stop) => return job.with_unusable_recording(&stop),
     };
     let lenient = env.with(Overrides {
         accepts_drift: true,
@@ -169,8 +174,13 @@ fn mend(
     mut red: TestResult,
 ) -> TestResult {
     if let Err(stop) = job.access.provider() {
-        let advice = format!("If the package is right, a model can mend the recording. {stop}");
-        red.notes.push(advice);
+        let has_crashed = red
+            .mismatch()
+            .is_some_and(|own| own.kind == MismatchKind::Crash);
+        if !has_crashed {
+            let advice = format!("If the package is right, a model can mend the recording. {stop}");
+            red.notes.push(advice);
+        }
         return red;
     }
     let problem = red.outcome.reason();

@@ -66,14 +66,20 @@ pub fn replay_watched<L: Default + Send + Sync + 'static>(
         )
     };
     let items = tests.iter().cloned().zip(settings).collect();
+    let mut has_red = false;
     for replayed in context.map("tests replayed", suite.jobs, items, replay) {
         let (result, watched) = replayed?;
         let is_green = result.is_expected();
+        has_red |= !is_green;
         let summary = reporter.add(result);
         match is_green {
             true => suite.green.extend(watched),
-            false => suite.accounts_of_red.extend(summary.details()),
+            false => suite.accounts_of_red.extend(summary.message),
         }
+    }
+    let shared_messages = reporter.take_shared_messages();
+    if has_red {
+        suite.accounts_of_red.extend(shared_messages);
     }
     Ok(suite)
 }

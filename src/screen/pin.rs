@@ -4,8 +4,11 @@
 //! own. `→` in a style fills the row to the window's edge, and `‸` is the cursor. A `«` before one
 //! of these signs makes it text.
 
+use super::edits::edits;
 use super::style::{Color, Plain};
 use super::styled_text::StyledText;
+use similar::DiffTag;
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::fmt;
 use std::str::FromStr;
@@ -33,7 +36,7 @@ struct Mark {
 }
 
 /// What a pinned row holds at one place.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Sign {
     Character(char),
     /// Blanks up to the window's edge, however many.
@@ -262,37 +265,32 @@ pub struct StyleLetters(HashMap<StyleName, StyleName>);
 impl StyleLetters {
     /// The `drawn` rows with letters as their marks.
     ///
-    /// A style that has no letter yet takes the one that `wanted` has in its place, unless another
-    /// style has that. So the result equals `wanted` exactly if the pattern of styles is the same.
+    /// A style that has no letter yet takes the one that `wanted` has at most of its places, unless
+    /// another style has that. So the result equals `wanted` exactly if the pattern of styles is the
+    /// same, and a style that has not changed keeps its letter where others have.
     pub fn letter(&mut self, drawn: &[MarkedRow], wanted: &[MarkedRow]) -> Vec<MarkedRow> {
-        let mut lettered = drawn.to_vec();
-        for (number, row) in lettered.iter_mut().enumerate() {
-            let has_its_text = |other: &&MarkedRow| other.text() == row.text();
-            let in_place = wanted.get(number);
-            let twin = in_place
-                .filter(has_its_text)
-                .or(wanted.iter().find(has_its_text))
-                .or(in_place);
-            for (index, (_, mark)) in row.cells.iter_mut().enumerate() {
-                if let Some(Mark { style, .. }) = mark {
-                    let preferred = twin.and_then(|twin| Some(&twin.mark_at(index)?.style));
-                    *style = self.letter_of(style, preferred, wanted);
-                }
+        for (style, letter) in likely_letters(drawn, wanted) {
+            if !self.0.contains_key(&style) && self.is_free(&letter) {
+                self.0.insert(style, letter);
             }
+        }
+        let mut lettered = drawn.to_vec();
+        let cells = lettered.iter_mut().flat_map(|row| &mut row.cells);
+        for Mark { style, .. } in cells.flat_map(|(_, mark)| mark) {
+            *style = self.letter_of(style, wanted);
         }
         lettered
     }
 
-    fn letter_of(
-        &mut self,
-        style: &StyleName,
-        preferred: Option<&StyleName>,
-        wanted: &[MarkedRow],
-    ) -> StyleName {
+    fn is_free(&self, letter: &StyleName) -> bool {
+        !self.0.values().any(|taken| taken == letter)
+    }
+
+    /// The letter of `style`. If it has none, it gets one that `wanted` does not use.
+    fn letter_of(&mut self, style: &StyleName, wanted: &[MarkedRow]) -> StyleName {
         if let Some(letter) = self.0.get(style) {
             return letter.clone();
         }
-        let is_free = |letter: &StyleName| !self.0.values().any(|taken| taken == letter);
         let is_unwanted = |letter: &StyleName| {
             let mut cells = wanted.iter().flat_map(|row| &row.cells);
             cells.all(|(_, mark)| mark.as_ref().is_none_or(|mark| mark.style != *letter))
@@ -301,10 +299,43 @@ impl StyleLetters {
         let mut letters = single
             .chain((1..).map(|number| format!("z{number}")))
             .map(StyleName::from);
-        let letter = (preferred.cloned().filter(is_free))
-            .or_else(|| letters.find(|letter| is_free(letter) && is_unwanted(letter)))
+        let letter = letters
+            .find(|letter| self.is_free(letter) && is_unwanted(letter))
             .expect("the letters never run out");
         self.0.insert(style.clone(), letter.clone());
         letter
     }
+}
+
+/// Each style of `drawn` with each letter that `wanted` has on the same text, the likeliest first.
+fn likely_letters(drawn: &[MarkedRow], wanted: &[MarkedRow]) -> Vec<(StyleName, StyleName)> {
+    let mut votes: Vec<((StyleName, StyleName), usize)> = Vec::new();
+    for (number, row) in drawn.iter().enumerate() {
+        let has_its_text = |other: &&MarkedRow| other.text() == row.text();
+        let in_place = wanted.get(number);
+        let twin = in_place
+            .filter(has_its_text)
+            .or(wanted.iter().find(has_its_text))
+            .or(in_place);
+        let Some(twin) = twin else { continue };
+        let signs = |row: &MarkedRow| Vec::from_iter(row.cells.iter().map(|(sign, _)| *sign));
+        for operation in edits(&signs(row), &signs(twin)) {
+            let (tag, own, others) = operation.as_tag_tuple();
+            let marks = own
+                .zip(others)
+                .filter_map(|(own, other)| row.mark_at(own).zip(twin.mark_at(other)));
+            for (own, other) in marks {
+                let is_alike = own.has_background == other.has_background;
+                let weight =
+                    (1 + usize::from(tag == DiffTag::Equal)) * (1 + 9 * usize::from(is_alike));
+                let pair = (own.style.clone(), other.style.clone());
+                match votes.iter_mut().find(|(known, _)| *known == pair) {
+                    Some((_, sum)) => *sum += weight,
+                    None => votes.push((pair, weight)),
+                }
+            }
+        }
+    }
+    votes.sort_by_key(|(_, sum)| Reverse(*sum));
+    votes.into_iter().map(|(pair, _)| pair).collect()
 }

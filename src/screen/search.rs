@@ -7,7 +7,6 @@ use super::pane::{Highlight, Pane};
 use super::reading::{as_read, is_read_in, normalized};
 use super::style::{Plain, Style};
 use super::styled_text::StyledText;
-use std::cmp::Reverse;
 use unicode_width::UnicodeWidthStr;
 
 /// The part of a screen that a check looks at: all but the menu bar, or one window.
@@ -258,17 +257,21 @@ impl View<'_> {
         )
     }
 
-    /// The line that is nearest to `text`: it shares the most runs of up to three letters.
+    /// The line with the part that the fewest edits turn into `text`.
+    ///
+    /// A mode line is long and has a little of everything, so it must be near to be taken.
     pub fn nearest(&self, text: &str) -> Option<String> {
-        let wanted: Vec<char> = text.to_lowercase().chars().take(200).collect();
-        let nearness = |line: &&str| {
-            let line = line.to_lowercase();
-            let runs = (1..=3).flat_map(|length| wanted.windows(length));
-            let shared = runs.filter(|run| line.contains(&String::from_iter(*run)));
-            (
-                shared.map(<[char]>::len).sum::<usize>(),
-                Reverse(line.len()),
-            )
+        let letters = |text: &str| Vec::from_iter(text.trim().to_lowercase().chars().take(500));
+        let wanted = letters(text);
+        let is_mode_line = |line: &str| {
+            let mut mode_lines = self.panes.iter().filter_map(|pane| pane.mode_line.as_ref());
+            mode_lines.any(|own| own.text.trim_end() == line)
+        };
+        let distance = |line: &&str| {
+            let drawn = letters(line);
+            let edits = edits_within(&wanted, &drawn);
+            let is_far_mode_line = is_mode_line(line) && 3 * edits > wanted.len();
+            (is_far_mode_line, edits, drawn.len().abs_diff(wanted.len()))
         };
         let passages = self.passages();
         let lines = passages
@@ -277,7 +280,7 @@ impl View<'_> {
             .map(str::trim_end);
         lines
             .filter(|line| !line.is_empty())
-            .max_by_key(nearness)
+            .min_by_key(distance)
             .map(str::to_owned)
     }
 
@@ -287,6 +290,21 @@ impl View<'_> {
         let area = areas.find(|area| area.partial && area.mode_line)?;
         Some(&area.buffer)
     }
+}
+
+/// The fewest insertions, deletions and replacements that turn some part of `line` into `wanted`.
+fn edits_within(wanted: &[char], line: &[char]) -> usize {
+    // For each end of a part: the edits to the characters of `wanted` so far. It may start anywhere.
+    let mut costs = vec![0; line.len() + 1];
+    for character in wanted {
+        let mut next = vec![costs[0] + 1];
+        for (index, drawn) in line.iter().enumerate() {
+            let paired = costs[index] + usize::from(drawn != character);
+            next.push(paired.min(costs[index + 1] + 1).min(next[index] + 1));
+        }
+        costs = next;
+    }
+    costs.into_iter().min().unwrap_or_default()
 }
 
 /// `text` in a form that is the same however it is wrapped, padded or composed.

@@ -104,6 +104,11 @@ impl PartialEq for Test {
 }
 
 impl Test {
+    /// The name without the `llm-test/` that every test has.
+    pub fn short_name(&self) -> &str {
+        self.name.strip_prefix("llm-test/").unwrap_or(&self.name)
+    }
+
     /// All but the test's place. Every field is named, so that a new one cannot be forgotten.
     fn meaning(&self) -> TestMeaning<'_> {
         let Self {

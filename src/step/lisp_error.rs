@@ -19,6 +19,8 @@ pub struct LispError {
     /// The innermost call first.
     #[serde(default)]
     pub backtrace: Vec<BacktraceFrame>,
+    /// The source file that was being loaded, and the line of the form in hand.
+    pub loading: Option<(PathBuf, usize)>,
 }
 
 impl LispError {

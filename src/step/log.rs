@@ -131,6 +131,8 @@ pub struct Log {
     pub messages: String,
     /// The lines in which Emacs or a program has told of being refused something.
     pub refusals: BTreeSet<String>,
+    /// A sentence for each of the project's `Package-Requires` that the set-up has not met.
+    pub unmet_requirements: Vec<String>,
     /// From the start of set-up until the driver was closed.
     pub duration: Duration,
 }

@@ -83,6 +83,9 @@ fn the_cursors_line_is_named() {
 
 #[test]
 fn missing_text_gets_the_nearest() {
+    let nearest = |body, text| objections(body, json!({"shows": text}));
+    assert!(nearest("Sum: 3", "Fruits work: 2").contains("nearest text is \"Sum: 3\""));
+    assert!(nearest("Sum: 3", "F2  word").contains("nearest text is \"-UUU"));
     assert!(objections(FRUIT, json!({"shows": "\"Apple\""})).contains("nearest text is \"apple\""));
 }
 

@@ -20,6 +20,9 @@ impl TaskEnding {
     /// The exit status of a task that ended without a result, as when it failed or was cancelled.
     pub const UNFINISHED: u8 = 2;
 
+    /// The status that a shell gives a program which `C-c` has ended.
+    pub const INTERRUPTED: u8 = 130;
+
     pub fn unfinished(reason: &dyn Display) -> Self {
         Self {
             text: printable(&reason.to_string()),

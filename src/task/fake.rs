@@ -77,11 +77,15 @@ impl Controller for FakeProject {
         let mut settings = json!({
             "mode": "auto", "width": 80, "height": 40, "timeout": 30, "check-timeout": 2,
             "max-tool-result-length": 2000, "readable-paths": [], "directory": self.root(),
+            "start-folder": self.root(),
             "program": {}, "load-path-front": [], "load-path-back": [], "package-autoloads": [],
             "extra-load-path": [], "emacs-version": "29.4", "fixture-time": 0,
-            "withheld-variables": [],
-            "agent": {"max-iterations": 5}, "secrets": [], "command": "Run ⟨test⟩.",
-            "record-hint": "Record ⟨test⟩.", "update-hint": "Update ⟨test⟩.",
+            "withheld-variables": [], "names-provider": true,
+            "agent": {"max-iterations": 5}, "secrets": [],
+            "hints": {
+                "command": "Run ⟨test⟩.", "details": "Inspect ⟨test⟩.", "record": "Record ⟨test⟩.",
+                "update": "Update ⟨test⟩.", "record-all": "Record all.", "update-all": "Update all.",
+            },
         });
         for (name, value) in self.changed_settings.lock().unwrap().as_object().unwrap() {
             settings[name] = value.clone();

@@ -23,7 +23,7 @@ pub fn confinement(test: &Test, settings: &Settings, set_up: &SetUp) -> Confinem
     let mut confinement = Confinement {
         granted: settings.readable_paths.clone(),
         // The folder in which a run starts is on its load path, wherever the specs are.
-        projects: vec![project.top().to_owned(), settings.directory.clone()],
+        projects: vec![project.top().to_owned(), settings.start_folder.clone()],
         allows_network: test.allow_network(),
         ..Confinement::new(emacs, program.path())
     };

@@ -35,6 +35,8 @@ pub struct Overrides {
     pub memory_limit: Option<u64>,
     /// A shorter time for each request than `llm-test-timeout`, before it is stretched.
     pub request_timeout: Option<Duration>,
+    /// Has the child compare what is installed with the project's `Package-Requires`.
+    pub checks_requirements: bool,
     /// What is done before the test's own set-up, and what is done after it.
     pub first_part: Option<SetUpPart>,
     pub last_part: Option<SetUpPart>,
@@ -66,7 +68,7 @@ impl TestEnv {
     /// Cancelling the task of `context` stops whatever is done in the children.
     pub fn new(context: &TaskContext, test: Test, settings: Arc<Settings>) -> Self {
         let test = test.on_emacs(settings.version().as_ref());
-        let project = Project::of(test.folder(), &settings.directory);
+        let project = Project::of(test.folder(), &settings.start_folder);
         let set_up = recipe::set_up(&test, &settings, &project);
         let folders = NamedFolders::new(test.above_specs(), settings.load_path());
         let recipe = recipe::child(&test, &settings, &set_up);
@@ -75,6 +77,7 @@ impl TestEnv {
             display: test.display(),
             is_daemon: test.is_daemon(),
             folders: folders.clone(),
+            base: settings.directory.clone(),
             deadline: Deadline::new(test.timeout(), context.cancellation.clone()),
             action_timeout: Duration::from_secs_f64(settings.timeout),
             longest_result: settings.max_tool_result_length,
@@ -120,6 +123,7 @@ impl TestEnv {
             recipe.request_timeout = recipe.request_timeout.min(config.stretched(timeout));
             config.action_timeout = recipe.request_timeout;
         }
+        config.set_up.checks_requirements |= overrides.checks_requirements;
         config.set_up.parts.splice(0..0, overrides.first_part);
         config.set_up.parts.extend(overrides.last_part);
         config.listener = overrides.listener.or(config.listener.take());
@@ -131,8 +135,7 @@ impl TestEnv {
 
     /// This environment with the Emacs `other` as its child, unless the test is not for that Emacs.
     pub(super) fn on(&self, other: &OtherEmacs) -> Option<Self> {
-        let mut settings = Settings::clone(&self.settings);
-        (settings.program, settings.emacs_version) = (other.program.clone(), other.version.clone());
+        let settings = self.settings.on(other);
         let version = settings.version();
         let is_excluded = version
             .as_ref()
@@ -229,7 +232,7 @@ impl TestEnv {
         let begun = match self.refuses_drift && !recording.has_screens() {
             true => Err(OpenError::from(Stop::Recording(format!(
                 "Its script has no screens that fit its steps, and strict-screens is set.\n{}",
-                self.settings.update_hint.filled(&self.test.name)
+                self.settings.hints.update.filled(&self.test.name)
             )))),
             false => self.begin_replay(recording),
         };

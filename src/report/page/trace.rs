@@ -2,8 +2,8 @@
 
 use super::pools::{PooledScreen, Pools};
 use crate::recording::Mismatch;
+use crate::report::account;
 use crate::report::backtrace::{TracedError, traces};
-use crate::report::console;
 use crate::report::json::{JsonTest, rounded};
 use crate::results::TestResult;
 use crate::step::{Evidence, Log, Outcome, Status, Step};
@@ -75,7 +75,7 @@ impl<'a> Trace<'a> {
             opens_at: log.map_or(0, |log| telling_step(result, log)),
             mismatch: result.mismatch().and_then(whole_difference),
             errors: log.map(|log| traces(log, base)).unwrap_or_default(),
-            messages: log.and_then(console::messages).unwrap_or_default(),
+            messages: log.and_then(account::messages).unwrap_or_default(),
         }
     }
 }
