@@ -1,6 +1,15 @@
 name: llm-test
 description: Replay an Emacs package's UI tests, explore the package, or merge the reports of several jobs.
 inputs:
+  version:
+    description: The version of Emacs to install, such as 30.2. It has X, for graphical specs. By default the job's own Emacs is used.
+    default: ""
+  dependencies:
+    description: The package's main file. What its Package-Requires names is installed first.
+    default: ""
+  folder:
+    description: The package's folder, if that is not the repository's top.
+    default: .
   shard:
     description: As in 2/3, the second of three parts. By default all tests run.
     default: 1/1
@@ -17,11 +26,11 @@ inputs:
     description: A Lisp file that registers the specs. By default they are those in llm-tests/.
     default: ""
   name:
-    description: The name of the merged report. Those of the shards begin with it.
+    description: The name of the merged report. Those of the other jobs begin with it.
     default: llm-test-report
   label:
-    description: Tells jobs with the same shard apart, as with several versions of Emacs.
-    default: all
+    description: What the merged report calls this job. By default that is its version of Emacs.
+    default: ""
 runs:
   using: composite
   steps:
@@ -29,21 +38,34 @@ runs:
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action" prepare'
       env:
+        INPUT_VERSION: ${{ inputs.version }}
         INPUT_SHARD: ${{ inputs.shard }}
-    - uses: actions/cache@v5
+        INPUT_LABEL: ${{ inputs.label }}
+        JOB_INDEX: ${{ strategy.job-index }}
+    - id: cache
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/llm-test/module
         key: ${{ steps.prepare.outputs.key }}
     - shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action" build'
+    # actions/cache itself would save only at the end of a green job.
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/llm-test/module
+        key: ${{ steps.prepare.outputs.key }}
     - if: inputs.merge != 'true'
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action" replay'
+      working-directory: ${{ inputs.folder }}
       env:
+        INPUT_DEPENDENCIES: ${{ inputs.dependencies }}
         INPUT_EMACS: ${{ inputs.emacs }}
         INPUT_EXPLORE: ${{ inputs.explore }}
-        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_LABEL: ${{ inputs.label }}
         INPUT_LOAD: ${{ inputs.load }}
+        INPUT_SHARD: ${{ inputs.shard }}
     - if: inputs.merge == 'true'
       uses: actions/download-artifact@v7
       with:
@@ -55,6 +77,6 @@ runs:
     - if: always()
       uses: actions/upload-artifact@v6
       with:
-        name: ${{ inputs.merge == 'true' && inputs.name || format('{0}-part-{1}-{2}', inputs.name, inputs.label, steps.prepare.outputs.part) }}
+        name: ${{ inputs.merge == 'true' && inputs.name || format('{0}-part-{1}', inputs.name, steps.prepare.outputs.part) }}
         path: ${{ runner.temp }}/llm-test/report
         overwrite: true

@@ -17,15 +17,11 @@ jobs:
         shard: [1/2, 2/2]
     steps:
       - uses: actions/checkout@v5
-      - uses: purcell/setup-emacs@master
-        with:
-          version: ${{ matrix.emacs }}
-      # Install your package's dependencies here, or leave this step out.
-      - run: emacs --batch --eval "(progn (package-refresh-contents) (package-install 'dash))"
       - uses: OWNER/llm-test@main
         with:
+          version: ${{ matrix.emacs }}
+          dependencies: steep.el
           shard: ${{ matrix.shard }}
-          label: ${{ matrix.emacs }}
   report:
     needs: replay
     if: always() && github.event_name != 'schedule'
@@ -40,12 +36,10 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-      - uses: purcell/setup-emacs@master
-        with:
-          version: "30.2"
-      - run: emacs --batch --eval "(progn (package-refresh-contents) (package-install 'dash))"
       - uses: OWNER/llm-test@main
         with:
+          version: "30.2"
+          dependencies: steep.el
           explore: true
         env:
           LLM_TEST_ACTIONS: 20000
