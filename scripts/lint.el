@@ -6,7 +6,8 @@
 
 ;; What `make lint' runs: the compiler and checkdoc on every file, and
 ;; package-lint on the package.  No line of that Lisp or of the Rust may be
-;; over 100 columns.  Any complaint makes the exit status 1.
+;; over 100 columns, and each link of the manual must lead somewhere.  Any
+;; complaint makes the exit status 1.
 
 ;;; Code:
 
@@ -87,6 +88,31 @@ In Rust, rustfmt leaves long strings, comments and macro bodies as they are."
   (add-to-list 'load-path folder t))
 (load "package-lint" nil t)
 
+(defun lint-anchors (file)
+  "Return the anchors of the headings in the Markdown FILE."
+  (with-temp-buffer
+    (insert-file-contents file)
+    (let (anchors)
+      (while (re-search-forward "^#+ \\(.*\\)" nil t)
+        (push (string-replace " " "-" (replace-regexp-in-string "[^[:alnum:] _-]" ""
+                                                                (downcase (match-string 1))))
+              anchors))
+      anchors)))
+
+(defun lint-links (file)
+  "Complain about each link of the Markdown FILE that leads nowhere in the checkout."
+  (with-temp-buffer
+    (insert-file-contents file)
+    (while (re-search-forward "](\\([^):#]*\\)\\(?:#\\([^)]*\\)\\)?)" nil t)
+      (let* ((link (match-string 0))
+             (anchor (match-string 2))
+             (target (if (equal (match-string 1) "")
+                         file
+                       (expand-file-name (match-string 1) (file-name-directory file)))))
+        (unless (and (file-exists-p target) (or (not anchor) (member anchor (lint-anchors target))))
+          (lint-complain file (line-number-at-pos) (concat link " leads nowhere")))))))
+
+(mapc #'lint-links (append (directory-files lint-root t "\\.md\\'") (lint-files "md" "docs")))
 (mapc #'lint-width (append (lint-files "rs" "src") (lint-files "js" "src")))
 
 (dolist (file (lint-files "el" "lisp" "test" "examples" "scripts"))
