@@ -153,7 +153,7 @@ test("each kind of result has its own mark, count and filter", async (context) =
 });
 
 for (const width of [390, 640, 850, 1280]) {
-  test(`at ${width} pixels the changed characters and the screen are in view`, async (context) => {
+  test(`at ${width} pixels the changes, the screen and the step fit`, async (context) => {
     for (const [name, removed, added] of [
       ["message", "RIGHT", "WRONG"],
       ["column", "R", "W"],
@@ -165,9 +165,24 @@ for (const width of [390, 640, 850, 1280]) {
       const marks = page.locator("#cause mark");
       assert.deepEqual(await marks.allTextContents(), [removed, added]);
       for (const mark of await marks.all()) assert.ok(await isInView(mark));
+      await page.locator("#stage").evaluate((stage) => stage.scrollIntoView(false));
       assert.ok(await isInView(page.locator("#screen")));
       assert.ok(await isInView(chosenStep(page)));
       assert.ok((await page.locator("#cause .difference").boundingBox()).width > 350);
+      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+    }
+  });
+}
+
+for (const width of [360, 600, 760, 900]) {
+  test(`at ${width} pixels a long cause does not shrink the screen`, async (context) => {
+    for (const height of [560, 740]) {
+      const page = await open(context, "test=a/everything", { width, height });
+      const screen = await page.locator("#screen").boundingBox();
+      // At 475 pixels each of the 80 columns has nearly 6, which can be read.
+      assert.ok(screen.width > Math.min(475, width - 35), `${screen.width} at height ${height}`);
+      const steps = await page.locator("#steps").boundingBox();
+      assert.ok(steps.x >= screen.x + screen.width || steps.y >= screen.y + screen.height);
       assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
     }
   });
