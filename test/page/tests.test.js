@@ -11,6 +11,8 @@ const FRINGE_AND_IMAGE = `(erase-buffer)
   (insert (propertize "!" 'display '(left-fringe right-triangle)) "flagged\\n")
   (insert-image (create-image (concat "P1 64 48 " (mapconcat #'identity (make-list 3072 "1") " ")) 'pbm t :scale 1))
   (insert "\\nlast")`;
+const PHONE = { width: 360, height: 640 };
+const LAPTOP = { width: 1280, height: 720 };
 const project = new Project();
 
 function writePackage(word, known) {
@@ -46,6 +48,7 @@ const RECORDED = [
   [{ name: "drift" }, [press("C-p"), command("pk-say"), check({ shows: "It is" }), PASS]],
   [{ name: "known", "expected-failure": true }, known("never")],
   [{ name: "mended", "expected-failure": true }, known("mended")],
+  [{ name: "far" }, [press("C-p C-e"), check({ shows: "row 35" }), PASS]],
   [{ name: "click" }, [{ tool: "click", text: "row 05" }, check({ shows: "row 07" }), PASS]],
   [
     { name: "dark", init: "(load-theme 'wombat) (goto-char 20)" },
@@ -363,6 +366,34 @@ test("a small screen can be enlarged", async (context) => {
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
 });
 
+for (const size of [PHONE, LAPTOP]) {
+  test(`at ${size.width} pixels Enlarge follows the cursor and the check`, async (context) => {
+    const page = await open(context, "test=a/prompt&step=1", size);
+    await page.getByRole("button", { name: "Enlarge" }).click();
+    assert.ok(await isInView(page.locator(".cursor")));
+    assert.ok(await isInView(chosenStep(page)));
+    // The cursor is in the last row of text, and the check's text is in the fourth.
+    await page.goto(`${project.report()}#test=a/live&step=1&zoom=1`);
+    await chosenStep(page).getByText('send-keys "a"').waitFor();
+    assert.ok(await isInView(page.locator(".cursor")));
+    await page.keyboard.press("ArrowRight");
+    assert.ok(await isInView(page.locator(".evidence")));
+    await page.keyboard.press("ArrowRight");
+    assert.ok(await isInView(page.locator(".cursor")));
+  });
+}
+
+test("Enlarge scrolls sideways too", async (context) => {
+  const page = await open(context, "test=a/far&step=1&zoom=1", PHONE);
+  assert.ok(await isInView(page.locator(".cursor")));
+});
+
+test("Enlarge finds the cursor in a picture", { skip: !hasX }, async (context) => {
+  const page = await open(context, "test=a/picture&step=0&zoom=1");
+  const hiddenBelow = (room) => room.scrollHeight - room.clientHeight - room.scrollTop;
+  assert.ok((await page.locator("#room").evaluate(hiddenBelow)) < 50);
+});
+
 test("a long backtrace leaves the end of the difference in view", async (context) => {
   const page = await open(context, "test=a/both");
   assert.ok(await isInView(page.locator("#cause .difference .added").last()));
@@ -371,7 +402,7 @@ test("a long backtrace leaves the end of the difference in view", async (context
 
 test("the header and the tab tell of the run", async (context) => {
   const page = await open(context);
-  assert.equal(await page.title(), `✗ ${FAILED.length + 2} of 336 tests unexpected · llm-test`);
+  assert.equal(await page.title(), `✗ ${FAILED.length + 2} of 337 tests unexpected · llm-test`);
   assert.match(
     await page.locator("#run").textContent(),
     /20\d\d.* · [\d.]+ (ms|s|min).* · Emacs \d+\./,

@@ -35,9 +35,9 @@ function showPlace() {
   showList(place, test);
   if (isOtherTest) scrollTo(0, 0);
   if (test && isOtherTest) showTest(test);
+  showWayBackToMutant(place);
   if (test) showStep(test, shown.step, place);
   else if (isOfMutants(place)) showMutants(place);
-  showWayBackToMutant(place);
 }
 
 /** @param {number} index @param {typeof goTo} go */

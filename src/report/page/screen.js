@@ -83,6 +83,15 @@ function drawBox({ size }, className, { left, top, right, bottom }) {
   return box;
 }
 
+/** The place of the cursor. A picture has the cursor drawn in, so its box shows nothing.
+ * @param {Drawing} drawing @param {PooledScreen} screen */
+function drawCursor(drawing, { cursor: [row, column], picture }) {
+  const { cell, origin } = drawing;
+  const point = { x: column * cell.x + origin.x, y: row * cell.y + origin.y };
+  const className = picture === null ? "cursor" : "cursor-in-picture";
+  return drawBox(drawing, className, regionOfCells(drawing, point));
+}
+
 /** The boxes for what the step of `frame` has checked, and for where it has moved the mouse.
  * @param {Drawing} drawing @param {Frame} frame */
 function drawMarks(drawing, { marks, pointer }) {
@@ -101,11 +110,30 @@ function showScreen({ frames, pools }, index, isBefore) {
   const drawing =
     screen.picture === null ? drawRows(screen, pools) : drawPicture(pools.pictures[screen.picture]);
   const boxes = isBefore ? [] : drawMarks(drawing, frame);
-  if (screen.picture === null) {
-    const cursor = { x: screen.cursor[1], y: screen.cursor[0] };
-    boxes.push(drawBox(drawing, "cursor", regionOfCells(drawing, cursor)));
-  }
+  boxes.push(drawCursor(drawing, screen));
   byId("display").style.setProperty("--columns", String(drawing.size.x / drawing.cell.x));
   byId("display").style.setProperty("--rows", String(drawing.size.y / drawing.cell.y));
   byId("screen").replaceChildren(...drawing.content, ...boxes);
+}
+
+/** The boxes that an enlarged screen scrolls to, the most telling first. */
+const TELLING_BOXES = [".unwanted", ".evidence", ".pointer", ".cursor", ".cursor-in-picture"];
+
+/** How far to scroll so that a stretch is in the middle of a view, or its start if it is longer.
+ * @param {number} offset From the view's start to the stretch's.
+ * @param {number} length @param {number} viewLength */
+const distanceToMiddle = (offset, length, viewLength) =>
+  offset - Math.max(0, (viewLength - length) / 2);
+
+/** Brings the enlarged screen into the window, and its most telling box into the middle. */
+function scrollToTellingBox() {
+  const room = byId("room");
+  const box = TELLING_BOXES.map((selector) => room.querySelector(selector)).find(Boolean);
+  if (!box) return;
+  byId("display").scrollIntoView({ block: "nearest" });
+  const [inner, outer] = [box.getBoundingClientRect(), room.getBoundingClientRect()];
+  room.scrollBy(
+    distanceToMiddle(inner.left - outer.left, inner.width, room.clientWidth),
+    distanceToMiddle(inner.top - outer.top, inner.height, room.clientHeight),
+  );
 }

@@ -138,6 +138,7 @@ function showStep(test, index, { moment, zoom }) {
   byId("room").classList.toggle("before", isBefore);
   showScreen(test, index, isBefore);
   chooseOption(byId("steps"), index);
+  if (zoom) scrollToTellingBox();
 }
 
 function buildMoments() {
