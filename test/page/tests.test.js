@@ -226,7 +226,7 @@ test("PageDown scrolls, and another test opens at its top", async (context) => {
   assert.equal(await page.evaluate(() => scrollY), 0);
 });
 
-test("Down scrolls a difference, and elsewhere goes to the next test", async (context) => {
+test("Down scrolls a difference or the page, and stays with the test", async (context) => {
   const page = await open(context, "test=a/everything");
   await page.locator("#cause h3").click();
   await page.keyboard.press("ArrowDown");
@@ -234,7 +234,31 @@ test("Down scrolls a difference, and elsewhere goes to the next test", async (co
   assert.equal(await title(page), "a/everything");
   await page.locator("#about h2").click();
   await page.keyboard.press("ArrowDown");
+  assert.equal(await title(page), "a/everything");
+  await page.waitForFunction(() => scrollY > 0);
+});
+
+test("Down moves on in the list that has the focus", async (context) => {
+  const page = await open(context);
+  await page.getByRole("option", { name: "a/everything" }).click();
+  await page.keyboard.press("ArrowDown");
   assert.equal(await title(page), "a/live");
+  await page.locator("#step-0").click();
+  await page.keyboard.press("ArrowDown");
+  assert.match(await chosenStep(page).textContent(), /^1send-keys/);
+});
+
+test("the keys in the header change the test, except in the search field", async (context) => {
+  const page = await open(context, "test=a/everything");
+  const [previous, next] = await page.locator(".keys kbd").allTextContents();
+  assert.deepEqual([previous, next], ["p", "n"]);
+  await page.keyboard.press(next);
+  assert.equal(await title(page), "a/live");
+  await page.keyboard.press(previous);
+  assert.equal(await title(page), "a/everything");
+  await page.getByRole("searchbox").press(next);
+  assert.equal(await page.getByRole("searchbox").inputValue(), next);
+  assert.equal(await title(page), "a/everything");
 });
 
 test("the list of tests is one stop for Tab", async (context) => {
@@ -355,7 +379,7 @@ test("arrows step on after a click on a chip, and add nothing to the history", a
   await page.keyboard.press("ArrowRight");
   assert.match(await chosenStep(page).textContent(), /^2check/);
   assert.equal(await page.getByRole("button", { name: "After", pressed: true }).count(), 1);
-  await page.keyboard.press("ArrowUp");
+  await page.keyboard.press("p");
   assert.equal(await page.evaluate(() => history.length), entries);
 });
 

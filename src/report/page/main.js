@@ -60,8 +60,7 @@ function actionOfArrow(target, isVertical, direction) {
   const stepOn = () => goToStep(shown.step + direction, amendPlace);
   if (isVertical) {
     if (target.id === "steps") return stepOn;
-    const choosesTests = target.closest("nav") || (shown.test && !target.closest("#cause, #room"));
-    return choosesTests ? () => goToNextTest(direction) : null;
+    return target.closest("nav") ? () => goToNextTest(direction) : null;
   }
   if (target.closest(".chips")) {
     const neighbour = direction < 0 ? target.previousElementSibling : target.nextElementSibling;
@@ -70,12 +69,21 @@ function actionOfArrow(target, isVertical, direction) {
   return target === filterField || target.id === "room" ? null : stepOn;
 }
 
+/** What `key` does with the focus on `target`, if the page has a use for it there.
+ * @param {string} key @param {HTMLElement} target */
+function actionOfKey(key, target) {
+  const testDirection = { p: -1, n: 1 }[key];
+  if (testDirection) return target === filterField ? null : () => goToNextTest(testDirection);
+  const direction = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 }[key];
+  if (!direction) return null;
+  return actionOfArrow(target, ["ArrowUp", "ArrowDown"].includes(key), direction);
+}
+
 /** @param {KeyboardEvent} event */
 function onKey(event) {
-  const direction = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 }[event.key];
-  if (!direction || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
   const target = event.target instanceof HTMLElement ? event.target : document.body;
-  const action = actionOfArrow(target, ["ArrowUp", "ArrowDown"].includes(event.key), direction);
+  const action = actionOfKey(event.key, target);
   if (!action) return;
   event.preventDefault();
   action();
