@@ -199,6 +199,22 @@ test("a narrow window opens the list with a button", async (context) => {
   assert.ok(await page.locator("nav").isHidden());
 });
 
+test("Esc closes the narrow list, and keeps the choice and the search", async (context) => {
+  const page = await open(context, "test=a/everything", PHONE);
+  const button = page.getByRole("button", { name: "Tests" });
+  await button.click();
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Escape");
+  assert.ok(await page.locator("nav").isHidden());
+  await page.keyboard.press("ArrowDown");
+  assert.equal(await title(page), "a/live");
+  await button.click();
+  await page.getByRole("searchbox").fill("failed");
+  await page.keyboard.press("Escape");
+  assert.equal(await button.getAttribute("aria-expanded"), "false");
+  assert.equal(await page.locator("#filter").inputValue(), "failed");
+});
+
 test("the filter takes a name, an outcome, a file or a tag, and says when nothing fits", async (context) => {
   const page = await open(context);
   const filtered = async (text) => {

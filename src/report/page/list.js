@@ -58,17 +58,21 @@ function makeKindChip(kind) {
   return makeChip(`${kind.mark} ${count} ${kind.name}`, kind.tone, toggle);
 }
 
-/** In a narrow window the list is shown only on request. @param {boolean} isOpen */
+const isListOpen = () => document.body.classList.contains("list-open");
+
+/** In a narrow window the list is shown only on request. The focus goes with it, so that Up and
+ * Down act on what is in front. @param {boolean} isOpen */
 function setListOpen(isOpen) {
   byId("open-list").setAttribute("aria-expanded", String(isOpen));
   document.body.classList.toggle("list-open", isOpen);
+  byId(isOpen ? "tests" : "open-list").focus({ preventScroll: true });
 }
 
 function buildList() {
   byId("tests").append(...tests.map(makeTestOption));
   byId("kinds").append(...presentKinds.map(makeKindChip));
   filterField.oninput = () => amendPlace({ filter: filterField.value });
-  byId("open-list").onclick = () => setListOpen(!document.body.classList.contains("list-open"));
+  byId("open-list").onclick = () => setListOpen(!isListOpen());
 }
 
 /** @param {Place} place @param {Test | undefined} chosen */

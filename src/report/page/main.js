@@ -72,6 +72,7 @@ function actionOfArrow(target, isVertical, direction) {
 /** What `key` does with the focus on `target`, if the page has a use for it there.
  * @param {string} key @param {HTMLElement} target */
 function actionOfKey(key, target) {
+  if (key === "Escape") return isListOpen() ? () => setListOpen(false) : null;
   const testDirection = { p: -1, n: 1 }[key];
   if (testDirection) return target === filterField ? null : () => goToNextTest(testDirection);
   const direction = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 }[key];
