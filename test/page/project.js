@@ -103,3 +103,16 @@ export function isInView(locator) {
       }),
   );
 }
+
+/** The ids of the header's parts that are cut off, or have no room. The run's facts may be cut. */
+export function cutPartsOfHeader(page) {
+  return page.locator("header > *").evaluateAll((parts) =>
+    parts
+      .filter((part) => part.checkVisibility())
+      .filter((part) => {
+        const { right, width } = part.getBoundingClientRect();
+        return right > innerWidth || width + 1 < (part.id === "run" ? 50 : part.scrollWidth);
+      })
+      .map((part) => part.id),
+  );
+}

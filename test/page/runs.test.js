@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv";
 import { schema } from "mutation-testing-report-schema";
-import { check, isInView, PASS, Project, startBrowser } from "./project.js";
+import { check, cutPartsOfHeader, isInView, PASS, Project, startBrowser } from "./project.js";
 
 const project = new Project();
 project.write(
@@ -102,6 +102,11 @@ test("the mutants say that the run was sampled, unconfined or stopped", async (c
     await (await open(context, large.report(folder))).locator("#mutants").textContent();
   assert.match(await notes("out"), /A mutant is.*unconfined.*outside the sample/);
   assert.match(await notes("stopped"), /stopped, with \d+ not tried/);
+});
+
+test("the header fits a phone with the link to the mutants", async (context) => {
+  const page = await open(context, project.report(), { width: 360, height: 640 });
+  assert.deepEqual(await cutPartsOfHeader(page), []);
 });
 
 test("a green run has a green tab", async (context) => {

@@ -2,7 +2,16 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { check, FAIL, hasX, isInView, PASS, Project, startBrowser } from "./project.js";
+import {
+  check,
+  cutPartsOfHeader,
+  FAIL,
+  hasX,
+  isInView,
+  PASS,
+  Project,
+  startBrowser,
+} from "./project.js";
 
 const MARKUP = "</script><img src=x><b>";
 const FULL_BUFFER =
@@ -447,6 +456,10 @@ test("the header and the tab tell of the run", async (context) => {
     await page.locator("#run").textContent(),
     /20\d\d.* · [\d.]+ (ms|s|min).* · Emacs \d+\./,
   );
+});
+
+test("the header fits a phone", async (context) => {
+  assert.deepEqual(await cutPartsOfHeader(await open(context, "", PHONE)), []);
 });
 
 test("a button copies the command", async (context) => {
