@@ -472,6 +472,16 @@ test("a button copies the command", async (context) => {
   );
 });
 
+test("a note that ends in any command has a button that copies it", async (context) => {
+  const page = await open(context, "test=a/message");
+  assert.match(await page.locator("#details .copy").getAttribute("title"), /record.*a\/message/);
+  const commandsOf = (note) =>
+    page.evaluate((text) => [...drawNote(text).children].map((button) => button.title), note);
+  assert.deepEqual(await commandsOf("Run:\n  llm-test record a/b"), ["llm-test record a/b"]);
+  for (const note of ["Rows.\n  one", "Rows:\n  one\n  two", "Rows:\n    one", "Rows:\none"])
+    assert.deepEqual(await commandsOf(note), [], note);
+});
+
 test("a test's text is never markup", async (context) => {
   for (const hash of ["test=a/live&step=3", "test=a/advice"]) {
     const page = await open(context, hash);

@@ -72,9 +72,10 @@ function drawError({ step, message, hang, backtrace }) {
   return section;
 }
 
-/** A note may end in a command, which gets a button. @param {string} note */
+/** A note may end in a command, which gets a button. The command is indented by two spaces, below
+ * a line that ends in a colon. @param {string} note */
 function drawNote(note) {
-  const command = note.match(/^ *(LLM_TEST_MODE=.*)$/m)?.[1];
+  const command = note.trimEnd().match(/:\n {2}(\S.*)$/)?.[1];
   return make("p", "", note, command ? makeCopyButton("Copy", command) : "");
 }
 
