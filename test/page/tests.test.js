@@ -58,7 +58,18 @@ const RECORDED = [
   [{ name: "known", "expected-failure": true }, known("never")],
   [{ name: "mended", "expected-failure": true }, known("mended")],
   [{ name: "far" }, [press("C-p C-e"), check({ shows: "row 35" }), PASS]],
-  [{ name: "click" }, [{ tool: "click", text: "row 05" }, check({ shows: "row 07" }), PASS]],
+  [
+    { name: "click" },
+    [
+      { tool: "click", text: "row 05" },
+      check({ shows: "row 07" }),
+      { tool: "sleep", seconds: 0.1 },
+      check({ shows: "row 08" }),
+      press("C-n"),
+      check({ shows: "row 09" }),
+      PASS,
+    ],
+  ],
   [
     { name: "dark", init: "(load-theme 'wombat) (goto-char 20)" },
     [check({ shows: "row 00" }), PASS],
@@ -335,6 +346,20 @@ test("a check's text and a click are marked where they are", async (context) => 
   await assertOver(".evidence", "row 07", 6);
   await page.goto(`${project.report()}#test=a/live`);
   await assertOver(".evidence.unwanted", "row 03", 6);
+});
+
+test("the mouse's ring stays through checks and waits, until a key", async (context) => {
+  const page = await open(context, "test=a/click&step=1");
+  const ring = page.locator(".pointer");
+  const place = await ring.getAttribute("style");
+  const places = [];
+  for (let step = 2; step <= 6; step++) {
+    await page.keyboard.press("ArrowRight");
+    places.push((await ring.count()) ? await ring.getAttribute("style") : null);
+  }
+  assert.deepEqual(places, [place, place, place, null, null]);
+  const before = await open(context, "test=a/click&step=2&moment=before");
+  assert.equal(await before.locator(".pointer").count(), 1);
 });
 
 test("a step that drifted is marked, and the screen before it can be seen", async (context) => {

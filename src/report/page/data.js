@@ -43,7 +43,7 @@
  * @property {PooledScreen} screen
  * @property {?PooledScreen} before What the step met, if the screen had changed by itself.
  * @property {Mark[]} marks Where a check's text stands.
- * @property {?Point} pointer Where the mouse went.
+ * @property {?Point} pointer Where the mouse went, in this step or before the checks up to it.
  * @property {SignedLine[]} drift
  */
 

@@ -92,8 +92,8 @@ function drawCursor(drawing, { cursor: [row, column], picture }) {
   return drawBox(drawing, className, regionOfCells(drawing, point));
 }
 
-/** The boxes for what the step of `frame` has checked, and for where it has moved the mouse.
- * @param {Drawing} drawing @param {Frame} frame */
+/** The boxes for what a step has checked, and for where the mouse is.
+ * @param {Drawing} drawing @param {Pick<Frame, "marks" | "pointer">} frame */
 function drawMarks(drawing, { marks, pointer }) {
   const boxes = marks.map((mark) => {
     const region = "region" in mark ? mark.region : regionOfCells(drawing, mark.first, mark.last);
@@ -109,7 +109,7 @@ function showScreen({ frames, pools }, index, isBefore) {
   const screen = isBefore ? (frame.before ?? frames[index - 1].screen) : frame.screen;
   const drawing =
     screen.picture === null ? drawRows(screen, pools) : drawPicture(pools.pictures[screen.picture]);
-  const boxes = isBefore ? [] : drawMarks(drawing, frame);
+  const boxes = drawMarks(drawing, isBefore ? { ...frames[index - 1], marks: [] } : frame);
   boxes.push(drawCursor(drawing, screen));
   byId("display").style.setProperty("--columns", String(drawing.size.x / drawing.cell.x));
   byId("display").style.setProperty("--rows", String(drawing.size.y / drawing.cell.y));

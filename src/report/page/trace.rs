@@ -6,7 +6,7 @@ use crate::report::account;
 use crate::report::backtrace::{TracedError, traces};
 use crate::report::json::{JsonTest, rounded};
 use crate::results::TestResult;
-use crate::step::{Evidence, Log, Outcome, Status, Step};
+use crate::step::{Action, Evidence, Log, Outcome, Status, Step};
 use screen::{Change, Point, Region};
 use serde::Serialize;
 use std::path::Path;
@@ -111,7 +111,8 @@ fn frames<'a>(log: &'a Log, pools: &mut Pools<'a>) -> Vec<TraceFrame<'a>> {
         pointer: None,
         drift: Vec::new(),
     }];
-    frames.extend(log.steps.iter().map(|step| TraceFrame {
+    let steps = log.steps.iter().zip(pointers(&log.steps));
+    frames.extend(steps.map(|(step, pointer)| TraceFrame {
         title: step.title(),
         status: match step.status {
             Status::Done => "done",
@@ -125,10 +126,25 @@ fn frames<'a>(log: &'a Log, pools: &mut Pools<'a>) -> Vec<TraceFrame<'a>> {
         screen: pools.add(&step.screen),
         before: step.before.as_ref().map(|screen| pools.add(screen)),
         marks: marks(step),
-        pointer: step.pointer,
+        pointer,
         drift: Vec::new(),
     }));
     frames
+}
+
+/// Where the mouse is marked after each of `steps`. The mark stays through the checks and the waits
+/// that follow a mouse step, since they look at what the mouse has done.
+fn pointers(steps: &[Step]) -> impl Iterator<Item = Option<Point>> {
+    steps.iter().scan(None, |last, step| {
+        let only_looks_or_waits = matches!(
+            step.action(),
+            None | Some(Action::Check(_) | Action::Sleep { .. } | Action::SkipTime { .. })
+        );
+        if !only_looks_or_waits {
+            *last = step.pointer;
+        }
+        Some(*last)
+    })
 }
 
 fn marks(step: &Step) -> Vec<TraceMark> {
