@@ -15,12 +15,13 @@ use serde_json::{Value, json};
 use std::path::Path;
 use trace::Trace;
 
-const SCRIPTS: [&str; 9] = [
+const SCRIPTS: [&str; 10] = [
     include_str!("data.js"),
     include_str!("elements.js"),
     include_str!("address.js"),
     include_str!("screen.js"),
     include_str!("difference.js"),
+    include_str!("pins.js"),
     include_str!("list.js"),
     include_str!("test.js"),
     include_str!("mutants.js"),

@@ -66,6 +66,7 @@ function drawMutant(mutant) {
     section.append(
       make("p", "", `To catch it, add these lines ${place} `, makeCopyButton("Copy", mutant.check)),
       check,
+      ...(hasPin(mutant.check) ? drawPinLegend([mutant.check]) : []),
     );
   }
   return section;

@@ -80,14 +80,17 @@ function drawNote(note) {
 }
 
 /** What is below the screen. @param {Test} test */
-function drawDetails({ result, setup, description, notes, messages }) {
+function drawDetails({ result, setup, description, notes, messages, frames }) {
+  const isPinned = frames.some((frame) => hasPin(frame.title));
+  /** @param {string} note */
+  const drawWithLegend = (note) => [drawNote(note), ...(isPinned ? drawPinLegend([note]) : [])];
   /** @type {[string, HTMLElement[]][]} */
   const sections = [
     [
       "Description",
       [setup && `Setup: ${setup}`, description].filter(Boolean).map((text) => make("p", "", text)),
     ],
-    ["Result", [result.reason, ...notes].map(drawNote)],
+    ["Result", [result.reason, ...notes].flatMap(drawWithLegend)],
     ["The end of *Messages*", messages.length ? [make("div", "code", messages.join("\n"))] : []],
   ];
   return sections
@@ -121,6 +124,9 @@ function drawCause(test, index) {
 function showTest(test) {
   byId("about").replaceChildren(...describeTest(test));
   byId("steps").replaceChildren(...test.frames.map(makeStepOption));
+  const pins = test.frames.filter((frame) => hasPin(frame.title));
+  const legend = drawPinLegend(pins.flatMap(({ title, answer }) => [title, answer]));
+  byId("legend-of-steps").replaceChildren(...legend);
   byId("details").replaceChildren(...drawDetails(test));
   byId("stage").classList.toggle("without-screens", !test.frames.length);
   for (const id of ["steps", "cause"]) byId(id).scrollTop = 0;
