@@ -105,13 +105,25 @@ pub fn explanation(finding: &UncheckedChange) -> String {
     if let Some(more @ 1..) = changes.len().checked_sub(MOST_CHANGED_LINES) {
         difference.push(format!("… and {more} more lines"));
     }
-    let remedy = match remedy {
-        Remedy::Check { lines, location } => {
+    let mut advice = advice(remedy);
+    if let Some(lines) = remedy.check() {
+        advice += &format!("\n{}", lines.trim_end());
+    }
+    format!(
+        "{test} stays green, but its screen differs {place}\n{}\n{advice}",
+        indent(&difference.join("\n"), "  ")
+    )
+}
+
+/// What to do about an unchecked mutant. The lines of a suggested check are to follow these words.
+pub fn advice(remedy: &Remedy) -> String {
+    match remedy {
+        Remedy::Check { location, .. } => {
             let place = match location {
                 Some(location) => format!("before {location}"),
                 None => "there, once an update has made a script of the recording".to_owned(),
             };
-            format!("To catch it, add these lines {place}\n{}", lines.trim_end())
+            format!("To catch it, add these lines {place}")
         }
         Remedy::AnotherTest => "That test expects to fail, and a check there could pin its bug. \
                                 Add a test that passes."
@@ -119,11 +131,7 @@ pub fn explanation(finding: &UncheckedChange) -> String {
         Remedy::StrictScreens => {
             "No simple check tells these apart; `strict-screens: true` would.".to_owned()
         }
-    };
-    format!(
-        "{test} stays green, but its screen differs {place}\n{}\n{remedy}",
-        indent(&difference.join("\n"), "  ")
-    )
+    }
 }
 
 /// What limits the run's counts, such as a sample or a stop. Each remark starts in lower case.

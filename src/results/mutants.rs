@@ -113,13 +113,6 @@ pub enum Remedy {
 }
 
 impl Remedy {
-    pub fn location(&self) -> Option<&str> {
-        match self {
-            Self::Check { location, .. } => location.as_deref(),
-            Self::StrictScreens | Self::AnotherTest => None,
-        }
-    }
-
     pub fn check(&self) -> Option<&str> {
         match self {
             Self::Check { lines, .. } => Some(lines),

@@ -50,7 +50,7 @@ mutated.run({
   ],
   status: 0,
 });
-mutated.run({ action: ["llm-test-mutate"], status: 1 });
+const consoleText = mutated.run({ action: ["llm-test-mutate"], status: 1 });
 
 const open = await startBrowser();
 const samples = (page, part) => page.locator(`${part} .legend code`).allTextContents();
@@ -73,4 +73,15 @@ test("a suggested check has a legend if it is a pin", async (context) => {
   const pinned = await sectionsWith({ hasText: "pin: styled" });
   assert.ok(pinned.length > 0);
   assert.deepEqual(await sectionsWith({ has: page.locator(".legend") }), pinned);
+});
+
+test("each unchecked mutant has the console's advice", async (context) => {
+  const page = await open(context, mutated.report());
+  const advice = await page
+    .locator("#mutants section .advice")
+    .evaluateAll((paragraphs) => paragraphs.map((paragraph) => paragraph.firstChild.textContent));
+  assert.equal(advice.length, await page.locator("#mutants section").count());
+  for (const words of advice) assert.ok(consoleText.includes(words), words);
+  for (const remedy of [/add these lines/, /Add a test that passes/])
+    assert.match(advice.join("\n"), remedy);
 });

@@ -59,6 +59,7 @@ export class Project {
       },
     );
     if (result.status !== status) throw new Error(`Status ${result.status}: ${result.stderr}`);
+    return result.stdout + result.stderr;
   }
 
   report(folder = "out") {

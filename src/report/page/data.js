@@ -73,7 +73,8 @@
  * @property {string} [reason]
  * @property {SignedLine[]} [difference]
  * @property {?string} [check] Lines for a script that would catch it.
- * @property {?string} [location] Where in the script those go.
+ * @property {string} [advice] What to do about an unchecked mutant, in the console's words.
+ * @property {?string} [location] Where the check goes, in a report that is too old to have advice.
  */
 
 /** @typedef {MutantData & {id: string}} Mutant */

@@ -9,8 +9,8 @@ const CLASSES = [
   [
     "unchecked",
     "bad",
-    "The screen changed, and every test stayed green. If a user would mind the change, add the " +
-      "suggested check to the script.",
+    "The screen changed, and every test stayed green. If a user would mind the change, follow " +
+      "the advice below the mutant.",
   ],
   [
     "unseen",
@@ -46,6 +46,16 @@ function drawTestOfMutant({ id, test = "", step, reason = "" }) {
   return make("p", "", link, `: ${reason}`);
 }
 
+/** What would catch an unchecked mutant. @param {Mutant} mutant */
+function drawRemedy({ advice, location, check }) {
+  if (!check) return advice ? [make("p", "advice", advice)] : [];
+  return [
+    make("p", "advice", advice ?? location ?? "", makeCopyButton("Copy", check)),
+    make("pre", "code", check),
+    ...(hasPin(check) ? drawPinLegend([check]) : []),
+  ];
+}
+
 /** @param {Mutant} mutant */
 function drawMutant(mutant) {
   const { file, line, column, kind, before, original, replacement, after } = mutant.change;
@@ -60,15 +70,7 @@ function drawMutant(mutant) {
   section.classList.toggle("chosen", mutant.id === currentPlace().mutant);
   if (mutant.test) section.append(drawTestOfMutant(mutant));
   if (mutant.difference) section.append(drawDifference(mutant.difference));
-  if (mutant.check) {
-    const place = mutant.location ? `before ${mutant.location}` : "to the script.";
-    const check = make("pre", "code", mutant.check);
-    section.append(
-      make("p", "", `To catch it, add these lines ${place} `, makeCopyButton("Copy", mutant.check)),
-      check,
-      ...(hasPin(mutant.check) ? drawPinLegend([mutant.check]) : []),
-    );
-  }
+  section.append(...drawRemedy(mutant));
   return section;
 }
 

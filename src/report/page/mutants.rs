@@ -1,6 +1,7 @@
 //! The mutants as the page shows them.
 
 use super::trace::signed;
+use crate::report::mutants::advice;
 use crate::results::{Library, Mutant, MutantClass, MutationResults};
 use crate::text::{cut, relative};
 use serde_json::{Value, json};
@@ -26,7 +27,7 @@ pub fn describe(results: &MutationResults, base: &Path) -> Vec<Value> {
                 "reason": format!("It stays green, but its screen differs {}", finding.place),
                 "difference": signed(&finding.changes),
                 "check": finding.remedy.check(),
-                "location": finding.remedy.location(),
+                "advice": advice(&finding.remedy),
             }),
             MutantClass::Unseen => json!({"class": "unseen"}),
             MutantClass::Unreached => json!({"class": "unreached"}),
