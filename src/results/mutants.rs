@@ -2,7 +2,7 @@
 
 use super::library::{Library, Mutant};
 use screen::Change;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -31,6 +31,15 @@ impl MutationResults {
             let mutant = &self.libraries[judged.library].mutants[judged.mutant];
             (judged.library, mutant, &judged.class)
         })
+    }
+
+    /// The first lines of the functions that some test runs, in the library with index `library`.
+    pub fn lines_of_run_functions(&self, library: usize) -> HashSet<usize> {
+        let is_run = |place: &usize| self.tests.iter().any(|test| test.reaches(library, *place));
+        let functions = self.libraries[library].functions().into_iter();
+        functions
+            .filter_map(|(line, (_, places))| places.iter().any(is_run).then_some(line))
+            .collect()
     }
 
     /// How many mutants have a class that satisfies `is_counted`.

@@ -85,3 +85,12 @@ test("each unchecked mutant has the console's advice", async (context) => {
   for (const remedy of [/add these lines/, /Add a test that passes/])
     assert.match(advice.join("\n"), remedy);
 });
+
+test("a function that tests run in part has other advice than an unused one", async (context) => {
+  const page = await open(context, `${mutated.report()}#view=mutants&class=unreached`);
+  const group = (name) => page.locator("#mutants details", { hasText: name }).textContent();
+  assert.match(await group("pk-show"), /Tests run this function, but not this part/);
+  assert.match(await group("pk-unused"), /No test runs this function/);
+  assert.match(await group("top level"), /Add a test that reaches this code/);
+  assert.equal(await page.getByText("Add a test that uses").count(), 1);
+});

@@ -75,6 +75,7 @@
  * @property {?string} [check] Lines for a script that would catch it.
  * @property {string} [advice] What to do about an unchecked mutant, in the console's words.
  * @property {?string} [location] Where the check goes, in a report that is too old to have advice.
+ * @property {?boolean} [isFunctionRun] Whether a test runs the function of an unreached mutant.
  */
 
 /** @typedef {MutantData & {id: string}} Mutant */

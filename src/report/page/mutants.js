@@ -18,7 +18,7 @@ const CLASSES = [
     "The code ran, and nothing that the tests look at changed. If the code matters to a user, " +
       "add a test in which it shows.",
   ],
-  ["unreached", "quiet", "No test runs this code. Add a test that uses the function."],
+  ["unreached", "quiet", "No test runs this code."],
   ["caught", "good", "A test went red, or ran out of time. There is nothing to do."],
 ];
 
@@ -74,12 +74,24 @@ function drawMutant(mutant) {
   return section;
 }
 
+/** What to do about the unreached mutants of one function, or of a file's top level.
+ * @param {Mutant[]} members */
+function adviceForUnreached(members) {
+  if (members.some((mutant) => mutant.isFunctionRun))
+    return "Tests run this function, but not this part of it. Add a test that takes this branch.";
+  if (members.every((mutant) => mutant.isFunctionRun === false))
+    return "No test runs this function. Add a test that uses it.";
+  return "Add a test that reaches this code.";
+}
+
 /** @param {string} name @param {Mutant[]} members @param {boolean} isOpen */
 function drawFunction(name, members, isOpen) {
   const count = make("span", "quiet", ` · ${counted(members.length, "mutant")}`);
   const summary = make("summary", "", make("code", "", name), count);
   const group = Object.assign(make("details", "", summary), { open: isOpen });
-  const fill = () => group.childElementCount > 1 || group.append(...members.map(drawMutant));
+  if (members[0].class === "unreached")
+    group.append(make("p", "advice", adviceForUnreached(members)));
+  const fill = () => group.querySelector("section") || group.append(...members.map(drawMutant));
   if (isOpen) fill();
   else group.ontoggle = fill;
   return group;

@@ -12,6 +12,9 @@ const LONGEST_CODE: usize = 600;
 
 /// The page's data for each mutant that is caught, unchecked, unseen or unreached.
 pub fn describe(results: &MutationResults, base: &Path) -> Vec<Value> {
+    let run_functions: Vec<_> = (0..results.libraries.len())
+        .map(|index| results.lines_of_run_functions(index))
+        .collect();
     let describe_one = |(index, mutant, class): (usize, &Mutant, &MutantClass)| {
         let mut entry = match class {
             MutantClass::Caught {
@@ -30,7 +33,11 @@ pub fn describe(results: &MutationResults, base: &Path) -> Vec<Value> {
                 "advice": advice(&finding.remedy),
             }),
             MutantClass::Unseen => json!({"class": "unseen"}),
-            MutantClass::Unreached => json!({"class": "unreached"}),
+            MutantClass::Unreached => {
+                let function = results.libraries[index].function_at(mutant.range.start);
+                let is_run = function.map(|(_, line)| run_functions[index].contains(&line));
+                json!({"class": "unreached", "isFunctionRun": is_run})
+            }
             MutantClass::DoesNotLoad | MutantClass::NotTried => return None,
         };
         entry["change"] = change(&results.libraries[index], mutant, base);
