@@ -23,6 +23,24 @@ const calls = [{ tool: "run-command", command: "pk-show" }, check({ matches: "^T
 project.run({ calls, env: { LLM_TEST_REPORT_DIR: "plain" }, status: 0 });
 project.run({ action: ["llm-test-mutate"], status: 1 });
 
+const matrix = new Project();
+function runJob(folder, word, label, status) {
+  matrix.write("pk.el", `(defun pk-show () (interactive) (insert "${word}")) (provide 'pk)`);
+  const env = { LLM_TEST_REPORT_DIR: folder, ...(label && { LLM_TEST_LABEL: label }) };
+  matrix.run({ calls: [calls[0], check({ shows: "Title" }), PASS], env, status });
+}
+matrix.spec("a", [{ name: "show", description: "Show the page." }], { requires: ["pk"] });
+runJob("green", "Title", "linux & x", 0);
+runJob("red", "Wrong", "macos", 1);
+runJob("unlabelled", "Title", "", 0);
+cpSync(join(matrix.folder, "unlabelled"), join(matrix.folder, "again"), { recursive: true });
+
+/** Merges `folders` of `owner` into `out`, and gives the address of that page. */
+function merged(owner, out, ...folders) {
+  owner.run({ action: ["llm-test-merge-reports", out, ...folders], status: 0 });
+  return owner.report(out);
+}
+
 const large = new Project();
 const unused = (n) => `(defun big-unused-${n} () (ding) (list ${n} "a"))`;
 large.write(
@@ -122,8 +140,58 @@ test("a merged page has each part's screens, and the results of the first releas
   );
   project.write("old/index.html", "<html></html>");
   project.run({ action: ["llm-test-merge-reports", "all", "old", "plain", "out"], status: 0 });
-  const page = await open(context, `${project.report("all")}#test=a/1~2&step=1`);
+  const page = await open(context, `${project.report("all")}#test=a/1&step=1`);
   assert.match(await page.locator("#screen").textContent(), /Footer/);
   await page.getByRole("option", { name: "sample/1" }).click();
   assert.match(await page.locator("#details").textContent(), /Fine\./);
+});
+
+const heading = (page) => page.locator("#about h2").textContent();
+const listed = (page) => page.locator("#tests [role=option]:visible").allTextContents();
+
+test("a plain name opens the red twin, and each has a label and an address", async (context) => {
+  const report = merged(matrix, "jobs", "green", "red", "unlabelled");
+  const page = await open(context, `${report}#test=a/show`);
+  assert.equal(await page.locator("#about .standing").first().textContent(), "✗ failed");
+  assert.equal(await heading(page), "a/show macos");
+  assert.match(
+    (await listed(page)).join("|"),
+    /^✗a\/show macos\|✓a\/show linux & x\|✓a\/show Emacs [\d.]+$/,
+  );
+  await page.getByRole("searchbox").fill("linux");
+  assert.deepEqual(await listed(page), ["✓a/show linux & x"]);
+  await page.getByRole("option", { name: "linux" }).click();
+  await page.keyboard.press("ArrowRight");
+  assert.equal(await heading(await open(context, page.url())), "a/show linux & x");
+  await page.goto(`${report}#test=a/show&label=windows`);
+  await page.getByRole("alert").getByText("no test a/show with the label windows").waitFor();
+});
+
+test("twins that nothing else tells apart have the numbers of their runs", async (context) => {
+  const page = await open(context, merged(matrix, "alike", "unlabelled", "again"));
+  assert.match((await listed(page)).join("|"), /Emacs [\d.]+ run 1\|.*Emacs [\d.]+ run 2$/);
+  for (const folder of ["old-1", "old-2"]) {
+    matrix.write(`${folder}/index.html`, "<html></html>");
+    cpSync(
+      new URL("../formats/results-1.json", import.meta.url),
+      join(matrix.folder, folder, "results.json"),
+    );
+  }
+  const report = merged(matrix, "old", "old-1", "old-2");
+  const old = await open(context, `${report}#test=sample/1&label=run+2`);
+  assert.equal(await heading(old), "sample/1 run 2");
+});
+
+test("a test without a twin has its job's label among its facts", async (context) => {
+  const page = await open(context, matrix.report("red"));
+  assert.equal(await heading(page), "a/show");
+  assert.match(await page.locator(".facts").textContent(), / · macos · /);
+});
+
+test("a mutant leads to the twin from its own run", async (context) => {
+  const page = await open(context, merged(project, "both", "plain", "out"));
+  await page.locator("#mutants section").getByRole("link", { name: "a/1" }).last().click();
+  await page.locator("#sound-run").waitFor();
+  assert.match(await heading(page), /run 2$/);
+  assert.doesNotMatch(await page.locator("#sound-run").textContent(), /~/);
 });

@@ -4,6 +4,7 @@
  * @typedef {object} Place A member that is absent or empty has its default.
  * @property {string} [view] "mutants", or else a test.
  * @property {string} [test]
+ * @property {string} [label] Which of the merged runs has the test, if several do.
  * @property {string} [step]
  * @property {string} [moment] "before", or else after the step.
  * @property {string} [zoom] "1" for a screen that is enlarged.
@@ -36,5 +37,11 @@ function amendPlace(changes) {
   showPlace();
 }
 
-/** @param {string} id @returns {Place} */
-const placeOfTest = (id) => ({ view: "", test: id, step: "", moment: "", mutant: "" });
+/** @type {Place} */
+const NO_CHOICE = { view: "", test: "", label: "", step: "", moment: "", mutant: "" };
+
+/** The members of an address that name `test`. @param {Test} test @returns {Place} */
+const membersNaming = ({ name, label, hasTwin }) => ({ test: name, label: hasTwin ? label : "" });
+
+/** @param {Test} test @returns {Place} */
+const placeOfTest = (test) => ({ ...NO_CHOICE, ...membersNaming(test) });

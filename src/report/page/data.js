@@ -9,6 +9,7 @@
  * @property {string} file
  * @property {number} [line]
  * @property {string[]} [tags]
+ * @property {?string} [emacs]
  * @property {?string} source
  * @property {boolean} drifted
  * @property {number} seconds
@@ -26,7 +27,7 @@
 /** @typedef {{rows: Piece[][], styles: Style[], pictures: string[]}} Pools */
 /** @typedef {{call: string, file: ?string, line: ?number}} Call */
 /** @typedef {{step: number, message: string, hang?: boolean, backtrace: Call[]}} LispError */
-/** @typedef {{started: string, seconds: number, emacs: string[]}} Run */
+/** @typedef {{started: string, seconds: number, emacs: string[], label?: ?string}} Run */
 
 /**
  * @typedef {{foreground: ?string, background: ?string, bold: boolean, italic: boolean,
@@ -61,7 +62,15 @@
  * @property {string[]} messages
  */
 
-/** @typedef {Trace & {id: string, pools: Pools, kinds: Kind[]}} Test */
+/**
+ * @typedef {object} Identity
+ * @property {string} name Without the prefix that every ERT name has.
+ * @property {Part} part
+ * @property {boolean} hasTwin Whether merging has brought another test of that name.
+ * @property {string} label Names the test's job. A twin always has one, unlike any of its twins'.
+ */
+
+/** @typedef {Trace & Identity & {pools: Pools, kinds: Kind[]}} Test */
 
 /**
  * @typedef {object} MutantData
@@ -78,7 +87,7 @@
  * @property {?boolean} [isFunctionRun] Whether a test runs the function of an unreached mutant.
  */
 
-/** @typedef {MutantData & {id: string}} Mutant */
+/** @typedef {MutantData & {id: string, part: Part}} Mutant */
 
 /**
  * @typedef {object} Part One run. That of an older release has only results.
@@ -137,29 +146,58 @@ function makeNumberer() {
   };
 }
 
-/** The unexpected first. Merged runs may share a name, and then a number tells its tests apart.
- * @param {Part[]} runParts @returns {Test[]} */
+/** A test that has started no child has no version of its own, so its run's serves.
+ * @param {Test} test */
+function versionLabel({ result, part }) {
+  const ofRuns = part.runs.flatMap((run) => run.emacs);
+  const version = result.emacs ?? (ofRuns.length === 1 ? ofRuns[0] : "");
+  return version && `Emacs ${version}`;
+}
+
+/** Gives each of `twins` a label of its own: its job's, or else its version of Emacs. Where those
+ * are missing or alike, the number of the run tells the twins apart.
+ * @param {Test[]} twins @param {Part[]} runParts */
+function labelTwins(twins, runParts) {
+  const labels = twins.map((test) => test.label || versionLabel(test));
+  const runs = twins.map((test) => runParts.indexOf(test.part) + 1);
+  // A merged report of the first release is one part, and does not tell its runs apart.
+  const numbers = new Set(runs).size === runs.length ? runs : runs.map((_, index) => index + 1);
+  twins.forEach((test, index) => {
+    const label = labels[index];
+    const isOwn = label && labels.indexOf(label) === labels.lastIndexOf(label);
+    test.label = isOwn ? label : `${label} run ${numbers[index]}`.trim();
+    test.hasTwin = true;
+  });
+}
+
+/** The unexpected first. @param {Part[]} runParts @returns {Test[]} */
 function collectTests(runParts) {
-  const numbered = makeNumberer();
-  const collected = runParts.flatMap(({ tests: traces, pools }) =>
-    traces.map((trace) => {
-      const id = numbered(shortName(trace.result.name));
-      const kinds = KINDS.filter((kind) => kind.fits(trace.result));
-      return { ...NO_TRACE, ...trace, id, pools, kinds };
-    }),
+  const collected = runParts.flatMap((part) =>
+    part.tests.map((trace) => ({
+      ...NO_TRACE,
+      ...trace,
+      name: shortName(trace.result.name),
+      part,
+      hasTwin: false,
+      label: (part.runs.length === 1 && part.runs[0].label) || "",
+      pools: part.pools,
+      kinds: KINDS.filter((kind) => kind.fits(trace.result)),
+    })),
   );
+  for (const namesakes of Map.groupBy(collected, (test) => test.name).values())
+    if (namesakes.length > 1) labelTwins(namesakes, runParts);
   return collected.sort((one, two) => Number(one.result.expected) - Number(two.result.expected));
 }
+
+/** @param {MutantData} mutant */
+const positionOf = ({ change }) => `${change.file}:${change.line}:${change.column}`;
 
 /** Each mutant is named after its place. @param {Part[]} runParts @returns {Mutant[]} */
 function collectMutants(runParts) {
   const numbered = makeNumberer();
-  return runParts
-    .flatMap((part) => part.mutation ?? [])
-    .map((mutant) => {
-      const { file, line, column } = mutant.change;
-      return { ...mutant, id: numbered(`${file}:${line}:${column}`) };
-    });
+  return runParts.flatMap((part) =>
+    (part.mutation ?? []).map((mutant) => ({ ...mutant, id: numbered(positionOf(mutant)), part })),
+  );
 }
 
 /** @param {string} name */

@@ -11,8 +11,8 @@ const wordsOf = (text) => text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
 const searchedTextOf = (facts) => facts.map((fact) => wordsOf(fact).join(" ")).join("\n");
 
 /** What the filter searches, for each test. */
-const searchedTexts = tests.map(({ id, description, result, kinds }) => {
-  const facts = [id, result.name, result.file, ...(result.tags ?? []), description];
+const searchedTexts = tests.map(({ label, description, result, kinds }) => {
+  const facts = [`${result.name} ${label}`, result.file, ...(result.tags ?? []), description];
   return searchedTextOf([...facts, ...kinds.map((kind) => kind.name)]);
 });
 
@@ -34,18 +34,24 @@ function matchingTests({ filter, only }) {
   );
 }
 
+/** A test's name, with its label where that is needed to tell it from a twin.
+ * @param {Test} test */
+function drawName({ name, label, hasTwin }) {
+  return hasTwin ? [name, " ", make("small", "label", label)] : [name];
+}
+
 /** @param {Test} test @param {number} index */
 function makeTestOption(test, index) {
   const { mark, tone } = test.kinds[0];
   const choose = () => {
     setListOpen(false);
-    goTo(placeOfTest(test.id));
+    goTo(placeOfTest(test));
   };
   const option = makeOption(
     `test-${index}`,
     choose,
     make("span", `mark ${tone}`, mark),
-    make("span", "", test.id),
+    make("span", "", ...drawName(test)),
   );
   option.title = test.kinds.map((kind) => kind.name).join(", ");
   return option;

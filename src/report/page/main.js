@@ -8,11 +8,15 @@ const shown = { step: 0 };
 /** @param {Place} place */
 const isOfMutants = (place) => hasMutation && (place.view === "mutants" || !place.test);
 
-/** @param {Place} place */
+/** A name without a label means the first of its twins, which is a red one if there is any.
+ * @param {Place} place */
 function testAt(place) {
   if (isOfMutants(place)) return undefined;
-  const { test: name } = place;
-  if (name) return tests.find((test) => test.id === shortName(name));
+  const { test: name, label } = place;
+  if (name) {
+    const namesakes = tests.filter((test) => test.name === shortName(name));
+    return namesakes.find((test) => !label || test.label === label);
+  }
   return matchingTests(place)[0] ?? shown.test ?? tests[0];
 }
 
@@ -31,7 +35,8 @@ function showPlace() {
   byId("test").hidden = !test;
   byId("mutants").hidden = !isOfMutants(place);
   byId("missing").hidden = Boolean(test) || isOfMutants(place) || !place.test;
-  byId("missing").textContent = `This report has no test ${place.test}. Choose one from the list.`;
+  const asked = place.label ? `${place.test} with the label ${place.label}` : place.test;
+  byId("missing").textContent = `This report has no test ${asked}. Choose one from the list.`;
   showList(place, test);
   if (isOtherTest) scrollTo(0, 0);
   if (test && isOtherTest) showTest(test);
@@ -42,7 +47,8 @@ function showPlace() {
 
 /** @param {number} index @param {typeof goTo} go */
 function goToStep(index, go = goTo) {
-  if (shown.test?.frames[index]) go({ test: shown.test.id, step: String(index), moment: "" });
+  if (!shown.test?.frames[index]) return;
+  go({ ...membersNaming(shown.test), step: String(index), moment: "" });
 }
 
 /** @param {number} direction */
@@ -50,7 +56,7 @@ function goToNextTest(direction) {
   const matching = matchingTests(currentPlace());
   const index = shown.test ? matching.indexOf(shown.test) : -1;
   const next = matching[index < 0 ? 0 : index + direction];
-  if (next) amendPlace(placeOfTest(next.id));
+  if (next) amendPlace(placeOfTest(next));
 }
 
 /** What an arrow key does with the focus on `target`. Nothing where the browser has a use for it.

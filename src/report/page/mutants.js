@@ -34,12 +34,14 @@ const searchedMutants = mutants.map(({ id, change, test }) =>
 const mutantsOf = (name) => mutants.filter((mutant) => mutant.class === name);
 
 /** @param {string} id @returns {Place} */
-const placeOfMutant = (id) => ({ ...placeOfTest(""), view: "mutants", class: "", mutant: id });
+const placeOfMutant = (id) => ({ ...NO_CHOICE, view: "mutants", class: "", mutant: id });
 
-/** @param {Mutant} mutant */
-function drawTestOfMutant({ id, test = "", step, reason = "" }) {
-  const place = { ...placeOfTest(shortName(test)), step: step?.toString(), mutant: id };
-  const link = makeLink(addressWith(place), shortName(test));
+/** The link is to the test in the mutant's own run, and not to a twin. @param {Mutant} mutant */
+function drawTestOfMutant({ id, part, test: name = "", step, reason = "" }) {
+  const test = tests.find((one) => one.part === part && one.result.name === name);
+  if (!test) return make("p", "", `${shortName(name)}: ${reason}`);
+  const place = { ...placeOfTest(test), step: step?.toString(), mutant: id };
+  const link = makeLink(addressWith(place), ...drawName(test));
   link.title = "Shows this step without the mutant";
   // Back then returns to this mutant, and not to the top of the list.
   link.onclick = () => history.replaceState(null, "", addressWith(placeOfMutant(id)));
@@ -58,14 +60,14 @@ function drawRemedy({ advice, location, check }) {
 
 /** @param {Mutant} mutant */
 function drawMutant(mutant) {
-  const { file, line, column, kind, before, original, replacement, after } = mutant.change;
+  const { kind, before, original, replacement, after } = mutant.change;
   const source = make(
     "div",
     "difference",
     drawLine("-", before, make("mark", "", original), after),
     drawLine("+", before, make("mark", "", replacement), after),
   );
-  const link = makeLink(addressWith(placeOfMutant(mutant.id)), `${file}:${line}:${column}`);
+  const link = makeLink(addressWith(placeOfMutant(mutant.id)), positionOf(mutant));
   const section = make("section", "", make("h3", "", link, ` · ${kind}`), source);
   section.classList.toggle("chosen", mutant.id === currentPlace().mutant);
   if (mutant.test) section.append(drawTestOfMutant(mutant));
@@ -154,9 +156,10 @@ function showMutants(place) {
 
 /** A test that was opened from a mutant says that its screens are not the mutant's.
  * @param {Place} place */
-function showWayBackToMutant({ mutant }) {
+function showWayBackToMutant(place) {
+  const mutant = mutants.find(({ id }) => id === place.mutant);
   byId("sound-run").hidden = !mutant;
   if (!mutant) return;
-  const link = makeLink(addressWith(placeOfMutant(mutant)), mutant);
+  const link = makeLink(addressWith(placeOfMutant(mutant.id)), positionOf(mutant));
   byId("sound-run").replaceChildren("These are the screens without the mutant ", link, ".");
 }

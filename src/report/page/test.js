@@ -9,11 +9,13 @@ const STATUSES = {
 };
 
 /** @param {Test} test */
-function describeTest({ id, result, kinds, description, command }) {
+function describeTest(test) {
+  const { result, kinds, description, command } = test;
   const tokens = result.tokens.input + result.tokens.output;
   const place = result.line ? `${result.file}:${result.line}` : result.file;
   const facts = [
     place,
+    !test.hasTwin && test.label,
     result.source,
     formatDuration(result.seconds),
     tokens && counted(tokens, "token"),
@@ -28,7 +30,7 @@ function describeTest({ id, result, kinds, description, command }) {
     make(
       "div",
       "heading",
-      make("h2", "", id),
+      make("h2", "", ...drawName(test)),
       ...standing,
       command ? makeCopyButton("Copy command", command) : "",
     ),
