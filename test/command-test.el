@@ -164,6 +164,8 @@
                  `((,command-test-source "apple" "apple" "pear")
                    ("(defun pk-ask () (interactive) (read-string \"Fruit? \"))" "Fruit?" "Fruit" "A")
                    ("(define-minor-mode pk-mode \"\" :lighter \" Pear\")" "Pear" "Pear" "A")
+                   ("(defun pk-down () (interactive) (forward-line) (transpose-lines 1))"
+                    "now starts with" "(transpose-lines 1)" "")
                    ("(defvar pk 1)" "Hello" "(defvar pk 1)" "(car 5)")))
     (support-project
       (delete-directory "llm-tests" t)

@@ -37,6 +37,8 @@ pub struct FirstTest {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Sight {
     Window,
+    /// The rows of the sample are in another order.
+    Order,
     Prompt,
     ModeLine,
     Message,
@@ -195,12 +197,17 @@ impl Maker<'_> {
                 "A window shows",
                 Evidence::Rows(WantedRows::Texts(texts.to_vec())),
             ),
+            Sight::Order => (
+                "The text now starts with",
+                Evidence::Rows(WantedRows::Texts(texts.to_vec())),
+            ),
             Sight::Prompt => ("It asks", Evidence::Shows(first.to_owned())),
             Sight::ModeLine => ("The mode line shows", Evidence::Shows(first.to_owned())),
             Sight::Message => ("It says", Evidence::Shows(first.to_owned())),
         };
         let words = quoted(&Vec::from_iter(first.split_whitespace()).join(" "));
-        let description = format!("Run M-x {name}. {claim} {words}.");
+        let full_stop = if first.ends_with('.') { "" } else { "." };
+        let description = format!("Run M-x {name}. {claim} {words}{full_stop}");
         let actions = [
             Action::RunCommand {
                 command: name.clone(),
@@ -297,10 +304,21 @@ fn new_texts(log: &Log) -> Option<(Sight, Vec<String>)> {
         .chain(snapshot.message.lines().map(|line| (Sight::Message, line)));
     let mut usable = others.filter(|(_, text)| is_usable(text));
     // The candidates of a prompt depend on the machine.
-    let in_window = in_window.filter(|_| !snapshot.minibuffer.active);
+    let in_window = (in_window.or_else(|| reordered(log))).filter(|_| !snapshot.minibuffer.active);
     in_window.or_else(|| {
         usable
             .next()
             .map(|(sight, text)| (sight, vec![text.to_owned()]))
     })
+}
+
+/// The rows of the sample, if the step of `log` has changed only their order.
+fn reordered(log: &Log) -> Option<(Sight, Vec<String>)> {
+    let window = log.last_screen().snapshot.windows.first()?;
+    let count = SAMPLE.lines().count();
+    let rows = Vec::from_iter(window.lines.iter().take(count).map(|row| row.to_string()));
+    let has_all = SAMPLE
+        .lines()
+        .all(|line| rows.iter().any(|row| row == line));
+    (has_all && !SAMPLE.lines().eq(&rows)).then_some((Sight::Order, rows))
 }
