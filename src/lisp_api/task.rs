@@ -74,8 +74,13 @@ fn start(options: Value<'_>, tests: Vector<'_>) -> Result<LispTask> {
             run::serve_ert(context, &options, &tests, orders)
         }),
         TaskKind::Run(options) => LispTask::start::<()>(move |context, _| {
-            let _sigint = sigint_guard(context, &options.run);
-            cli::run(context, &options, &tests)
+            let sigint = SigintGuard::cancelling(&context.cancellation);
+            let mut ending = cli::run(context, &options, &tests);
+            // Under `--watch`, Lisp would otherwise go on.
+            if sigint.release() {
+                ending.status = TaskEnding::INTERRUPTED;
+            }
+            ending
         }),
         TaskKind::Init(options) => {
             LispTask::start::<()>(move |context, _| init::run(context, &options, &tests))

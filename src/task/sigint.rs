@@ -18,6 +18,7 @@ impl SigintGuard {
         extern "C" fn note(_: libc::c_int) {
             HAS_COME.store(true, Ordering::SeqCst);
         }
+        HAS_COME.store(false, Ordering::SeqCst);
         // SAFETY: all zeros are a valid `sigaction`, and the handler only stores to an atomic.
         let emacs_action = unsafe {
             let (mut own, mut earlier): (libc::sigaction, _) = std::mem::zeroed();
@@ -29,7 +30,7 @@ impl SigintGuard {
         let (cancellation, watching) = (cancellation.clone(), Cancellation::default());
         let watcher = Task::start(watching.clone(), move || {
             while !watching.is_requested() {
-                if HAS_COME.swap(false, Ordering::SeqCst) {
+                if HAS_COME.load(Ordering::SeqCst) {
                     cancellation.cancel();
                 }
                 std::thread::sleep(SLICE);
@@ -39,6 +40,12 @@ impl SigintGuard {
             emacs_action,
             _watcher: watcher.ok(),
         }
+    }
+
+    /// Gives the signal back to Emacs, and says whether it has come, be it too late to cancel.
+    pub fn release(self) -> bool {
+        drop(self);
+        HAS_COME.load(Ordering::SeqCst)
     }
 }
 
