@@ -180,7 +180,7 @@ They come in the environment, where Emacs cannot take one for an option."
       (unless names
         (llm-test--say "llm-test: none of these tests was red last time")))
     (let ((task (llm-test--start-task
-                 `( :kind "run" :stops-on-sigint t :last-failed ,(llm-test--cli-state)
+                 `( :kind "run" :last-failed ,(llm-test--cli-state)
                     :emacsen ,(vconcat (mapcar emacs-name (cons (llm-test--child-program)
                                                                 llm-test--further-emacsen)))
                     ,@(llm-test--run-options))
@@ -247,10 +247,12 @@ They come in the environment, where Emacs cannot take one for an option."
       ("merge" (apply #'llm-test-merge-reports (append operands nil))))
     (kill-emacs 0)))
 
-(defun llm-test-cli ()
-  "Do what the arguments of bin/llm-test ask for, and exit."
+;;;###autoload
+(defun llm-test-cli (&rest words)
+  "Do what the command llm-test does with the arguments WORDS, and exit.
+Without WORDS, take those that bin/llm-test was given."
   (condition-case problem
-      (pcase-let ((`(,program . ,arguments) (llm-test--cli-words))
+      (pcase-let ((`(,program . ,arguments) (if words (cons "llm-test" words) (llm-test--cli-words)))
                   (text-quoting-style 'grave))
         (llm-test--load-module)
         (let ((invocation (llm-test--cli-parse arguments)))
