@@ -295,3 +295,12 @@ fn a_diff_of_pins_keeps_the_letters_of_the_styles_that_have_not_changed() {
         "{restyled}"
     );
 }
+
+#[test]
+fn a_diff_of_rows_that_have_swapped_places_has_both() {
+    let result = last_result([drawn("fig\nplum\n"), rows(&["plum", "fig"], json!(false))]);
+    assert!(
+        result.contains("+ \"fig\"") || result.contains("+ \"plum\""),
+        "{result}"
+    );
+}

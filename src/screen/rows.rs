@@ -70,8 +70,10 @@ impl View<'_> {
                 best = Some((score, pane, rows));
             }
         }
-        best.map(|(_, pane, rows)| self.marked(pane, rows))
-            .unwrap_or_default()
+        let with_moved = |(_, pane, rows): (f32, &Pane, Range<usize>)| {
+            self.marked(pane, with_moved_rows(&pane.texts_with_bars(), rows, texts))
+        };
+        best.map(with_moved).unwrap_or_default()
     }
 
     /// The rows of each window down to its mode line, which is Emacs's own.
@@ -109,6 +111,18 @@ fn reads_as(row: &str, text: &str) -> bool {
     let text = text.trim_end_matches(' ');
     let is_spelled = || as_read(row).trim_end() == normalized(text).trim_end();
     row == text || (!(row.is_ascii() && text.is_ascii()) && is_spelled())
+}
+
+/// `stretch` of the `drawn` rows, with those beside it that are `wanted` and have moved out of it.
+fn with_moved_rows(drawn: &[&str], stretch: Range<usize>, wanted: &[String]) -> Range<usize> {
+    let has_moved = |row: &&&str| {
+        !row.is_empty()
+            && !drawn[stretch.clone()].contains(row)
+            && wanted.iter().any(|text| reads_as(row, text))
+    };
+    let above = drawn[..stretch.start].iter().rev().take_while(has_moved);
+    let below = drawn[stretch.end..].iter().take_while(has_moved);
+    stretch.start - above.count()..stretch.end + below.count()
 }
 
 /// The pairs of neighbouring characters in `text`, by which rows are compared.
