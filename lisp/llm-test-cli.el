@@ -92,7 +92,8 @@ They come in the environment, where Emacs cannot take one for an option."
   (let ((hint (lambda (words &rest line)
                 (concat words ", run:\n  " (apply #'llm-test--cli-line (delq nil line)))))
         (model (cond ((assoc "--model" llm-test--options)
-                      (concat "--model " (llm-test--shell-word (llm-test--setting "LLM_TEST_MODEL"))))
+                      (concat "--model "
+                              (llm-test--shell-word (llm-test--setting "LLM_TEST_MODEL"))))
                      ((not has-model) "--model API/MODEL"))))
     (list :command (llm-test--cli-line "run" "⟨test⟩")
           :details (funcall hint "To see its steps and its screen" "run" "--verbose" "⟨test⟩")
@@ -193,7 +194,8 @@ They come in the environment, where Emacs cannot take one for an option."
 
 (defun llm-test--cli-watch (invocation)
   "Run the tests of INVOCATION after each save, until the user interrupts that."
-  (let* ((folders (vconcat (or (mapcar #'car llm-test--registered) (list (llm-test--usual-folder)))))
+  (let* ((folders (vconcat (or (mapcar #'car llm-test--registered)
+                               (list (llm-test--usual-folder)))))
          (stamp (lambda () (llm-test--module-stamp folders llm-test--command-folder))))
     (while t
       (let ((before (funcall stamp))
@@ -252,13 +254,16 @@ They come in the environment, where Emacs cannot take one for an option."
   "Do what the command llm-test does with the arguments WORDS, and exit.
 Without WORDS, take those that bin/llm-test was given."
   (condition-case problem
-      (pcase-let ((`(,program . ,arguments) (if words (cons "llm-test" words) (llm-test--cli-words)))
+      (pcase-let ((`(,program . ,arguments) (if words
+                                                (cons "llm-test" words)
+                                              (llm-test--cli-words)))
                   (text-quoting-style 'grave))
         (llm-test--load-module)
         (let ((invocation (llm-test--cli-parse arguments)))
           (setq llm-test--hints-function #'llm-test--cli-hints
                 llm-test--options (mapcar (lambda (pair)
-                                            (cons (llm-test--option-for (aref pair 0)) (aref pair 1)))
+                                            (cons (llm-test--option-for (aref pair 0))
+                                                  (aref pair 1)))
                                           (plist-get invocation :settings)))
           (llm-test--cli-note-context program invocation)
           (llm-test--cli-set-up invocation)

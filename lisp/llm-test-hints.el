@@ -42,7 +42,8 @@ With IS-ALONE, they have one test run alone."
   (let ((specs (and (llm-test--setting-origin "LLM_TEST_SPECS")
                     (llm-test--setting "LLM_TEST_SPECS"))))
     (string-join (delq nil (list assignment (and is-alone "LLM_TEST_ONLY=⟨test⟩")
-                                 (and specs (concat "LLM_TEST_SPECS=" (llm-test--shell-word specs)))))
+                                 (and specs (concat "LLM_TEST_SPECS="
+                                                    (llm-test--shell-word specs)))))
                  " ")))
 
 (defun llm-test--how-to-run (assignment is-alone)
@@ -67,7 +68,8 @@ It is the usual one, unless this Emacs was started by a plain one for ERT."
   (let ((with-model (unless has-model "set LLM_TEST_MODEL and ")))
     (list :details (concat "To see its steps and its screen, "
                            (llm-test--how-to-run "LLM_TEST_VERBOSE=1" t))
-          :record (concat "To record it, " with-model (llm-test--how-to-run "LLM_TEST_MODE=record" t))
+          :record (concat "To record it, " with-model
+                          (llm-test--how-to-run "LLM_TEST_MODE=record" t))
           :update (concat "To update it, " (llm-test--how-to-run "LLM_TEST_MODE=update" t))
           :record-all (concat "To record them, " with-model
                               (llm-test--how-to-run "LLM_TEST_MODE=auto" nil))

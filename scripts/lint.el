@@ -79,9 +79,11 @@ In Rust, rustfmt leaves long strings, comments and macro bodies as they are."
         (lint-complain file line text)))))
 
 (defun lint-files (extension &rest folders)
-  "Return the files with EXTENSION in FOLDERS, at any depth."
-  (let ((name (format "\\`[^.].*\\.%s\\'" extension)))
-    (mapcan (lambda (folder) (directory-files-recursively (expand-file-name folder) name))
+  "Return the files with EXTENSION in FOLDERS, and in their visible folders."
+  (let ((name (format "\\`[^.].*\\.%s\\'" extension))
+        (is-visible (lambda (folder) (not (string-prefix-p "." (file-name-nondirectory folder))))))
+    (mapcan (lambda (folder)
+              (directory-files-recursively (expand-file-name folder) name nil is-visible))
             folders)))
 
 (dolist (folder (file-expand-wildcards "/usr/share/emacs/site-lisp/elpa-src/package-lint-[0-9]*"))
@@ -100,7 +102,7 @@ In Rust, rustfmt leaves long strings, comments and macro bodies as they are."
       anchors)))
 
 (defun lint-links (file)
-  "Complain about each link of the Markdown FILE that leads nowhere in the checkout."
+  "Complain about each link of the Markdown FILE that leads to no file or heading."
   (with-temp-buffer
     (insert-file-contents file)
     (while (re-search-forward "](\\([^):#]*\\)\\(?:#\\([^)]*\\)\\)?)" nil t)

@@ -36,8 +36,8 @@ impl Project {
 
     /// The folder from which a command that has started in `start` names the folder `specs`.
     ///
-    /// It is the nearest that has the specs, or else the nearest with libraries of its own. The search
-    /// ends at the top of a repository.
+    /// It is the nearest that has the specs, or else the nearest with libraries of its own. The
+    /// search ends at the top of a repository.
     pub fn folder_around(start: &Path, specs: &Path) -> PathBuf {
         let repository = start
             .ancestors()

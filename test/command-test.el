@@ -35,7 +35,8 @@
   (support-expect (support-command "run") 0 "2 tests have scripts with no screens")
   (support-expect (support-command "update") 0)
   (should (equal (support-command "run")
-                 '(0 "ok    a/fig\nok    a/apple\ntests: 2 passed, 0 failed, 0 errors, 0 skipped\n")))
+                 '(0 "ok    a/fig\nok    a/apple
+tests: 2 passed, 0 failed, 0 errors, 0 skipped\n")))
   (command-test-break)
   (dolist (run (list (support-command "run" "fig")
                      (support-run :env '("LLM_TEST_MODE=replay" "LLM_TEST_ONLY=fig"))))
@@ -107,7 +108,8 @@
                  "(add-to-list 'load-path (file-name-directory load-file-name))")
   (make-symbolic-link support-program "link")
   (make-symbolic-link "../link" "llm-tests/link")
-  (support-expect (support-run :command '("sh" "-c" "cd llm-tests/recordings; ../link run ../a.yaml:5")
+  (support-expect (support-run :command '("sh" "-c"
+                                          "cd llm-tests/recordings; ../link run ../a.yaml:5")
                                :env (list (concat "EMACS=" support-emacs) "LLM_TEST_MODE="))
                   0 "a/apple" "1 passed"))
 
@@ -162,7 +164,8 @@
 (ert-deftest command-init-gives-each-kind-of-package-a-test-that-can-fail ()
   (pcase-dolist (`(,source ,evidence ,old ,new)
                  `((,command-test-source "apple" "apple" "pear")
-                   ("(defun pk-ask () (interactive) (read-string \"Fruit? \"))" "Fruit?" "Fruit" "A")
+                   ("(defun pk-ask () (interactive) (read-string \"Fruit? \"))"
+                    "Fruit?" "Fruit" "A")
                    ("(define-minor-mode pk-mode \"\" :lighter \" Pear\")" "Pear" "Pear" "A")
                    ("(defun pk-down () (interactive) (forward-line) (transpose-lines 1))"
                     "now starts with" "(transpose-lines 1)" "")

@@ -244,7 +244,8 @@ FILE is its name, by default pk.el."
   (errors-test-package '((message "A clue") (message nil) (pk-boom 7)))
   (let ((output (support-expect (errors-test-run "replay" :env '("LLM_TEST_REPORT_DIR=out"
                                                                  "LLM_TEST_VERBOSE=1"))
-                                1 "    pk-boom(7)  at pk.el:2\n    pk-go()  at pk.el:3" "| A clue")))
+                                1 "    pk-boom(7)  at pk.el:2\n    pk-go()  at pk.el:3"
+                                "| A clue")))
     (should-not (string-search "llm-test-probe" output)))
   (let-alist (aref (alist-get 'tests (json-read-file "out/results.json")) 0)
     (should (equal (aref (alist-get 'backtrace (aref .errors 0)) 1)

@@ -65,8 +65,8 @@ pub const COMMANDS: &[CommandFacts] = &[
     CommandFacts {
         name: "run",
         summary: "Run the tests",
-        details: "Each test replays its script. One that has none is recorded if a model is named.\n\
-                  The status is 0, or 1 if a test is red, or 2 for a wrong use or unreadable specs.",
+        details: "Each test replays its script. A model, if one is named, records new tests.\n\
+                  The status is 0, or 1 if a test is red, or 2 for a wrong use or a bad spec.",
         example: "llm-test run brew llm-tests/steep.yaml:12",
         operands: Operands::TestsToRun,
         topics: &[Suite, Mode, Child, Model],
@@ -91,7 +91,7 @@ pub const COMMANDS: &[CommandFacts] = &[
     CommandFacts {
         name: "update",
         summary: "Bring recordings up to date, as cheaply as can be",
-        details: "It saves today's screens, and moves the scripts of renamed tests, with no model.\n\
+        details: "It saves today's screens, and follows renamed tests, with no model.\n\
                   If a model is named, that mends the scripts which fail.",
         example: "llm-test update",
         operands: Operands::TestsToRun,
@@ -125,7 +125,7 @@ pub const COMMANDS: &[CommandFacts] = &[
     CommandFacts {
         name: "prune",
         summary: "Delete the recordings that no test uses",
-        details: "A recording that a test could be updated from stays, as does one that cannot be read.",
+        details: "One that a test could be updated from stays, as does one that cannot be read.",
         example: "llm-test prune",
         operands: Operands::None,
         topics: &[Child],
@@ -149,7 +149,7 @@ pub const COMMANDS: &[CommandFacts] = &[
     CommandFacts {
         name: "completion",
         summary: "Print the code with which a shell completes this command",
-        details: "Put the example's line into ~/.bashrc, or with `zsh` into ~/.zshrc after compinit.",
+        details: "Put the example into ~/.bashrc, or with `zsh` into ~/.zshrc after compinit.",
         example: "eval \"$(llm-test completion bash)\"",
         operands: Operands::Shell,
         topics: &[],

@@ -11,7 +11,8 @@ use std::path::Path;
 fn parsed(line: &str) -> Result<Invocation, Reply> {
     let settings = json!([
         {"variable": "LLM_TEST_JOBS", "name": "jobs", "topic": "child", "meaning": "Jobs."},
-        {"variable": "LLM_TEST_ENV", "name": "env", "topic": "child", "meaning": "", "is-list": true},
+        {"variable": "LLM_TEST_ENV", "name": "env", "topic": "child", "meaning": "",
+         "is-list": true},
         {"variable": "LLM_TEST_SAVE", "name": "save", "topic": "exploring", "meaning": "",
          "is-switch": true},
     ]);

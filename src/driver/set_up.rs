@@ -10,8 +10,8 @@ use screen::StyleLetters;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-const LOAD_PATH_ADVICE: &str = "If that library is a dependency, install it, or add its folder with \
-    -L FOLDER. Under batch ERT, -f package-initialize makes installed packages available.";
+const LOAD_PATH_ADVICE: &str = "If that library is a dependency, install it, or add its folder \
+    with -L FOLDER. Under batch ERT, -f package-initialize makes installed packages available.";
 
 /// Why a driver did not open.
 #[derive(Debug)]

@@ -23,7 +23,7 @@ const COMMENT: &str = "\
 # and give it a name and a description. Then get its script in one of three ways:
 #   - with a model:   llm-test run --model anthropic/MODEL
 #   - with your keys: in Emacs, type C-c , h on the test
-#   - by hand:        copy a script in recordings/ to the new name, drop its description, and edit it
+#   - by hand:        copy a script in recordings/ to the new name, and drop its description
 ";
 
 /// A test whose script is green, and whose check fails without its step.

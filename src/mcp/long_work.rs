@@ -55,7 +55,8 @@ impl LongWork {
                 let tool = work.tool;
                 *lock(&self.unfinished) = Some(work);
                 return Ok(format!(
-                    "Still at work: {line}. Call {tool} again with the same arguments for the result."
+                    "Still at work: {line}. Call {tool} again with the same arguments for its \
+                     result."
                 )
                 .into());
             }

@@ -32,7 +32,8 @@ impl Repeats {
         self.told.insert(text.to_owned())
     }
 
-    /// What `result` may have in common with other tests: a lack, or an error before its first step.
+    /// What `result` may have in common with other tests: a lack, or an error before its first
+    /// step.
     pub fn trouble_of(result: &TestResult) -> Option<String> {
         let has_steps = result.log.as_ref().is_some_and(|log| !log.steps.is_empty());
         match (&result.lack, &result.outcome) {

@@ -50,7 +50,8 @@ impl Totals {
         self.failed + self.errors > 0
     }
 
-    /// The last line of the command. A known bug counts as passed, and an unexpected pass as failed.
+    /// The last line of the command. A known bug counts as passed, and an unexpected pass as
+    /// failed.
     pub fn outcomes(&self) -> String {
         format!(
             "tests: {} passed, {} failed, {} errors, {} skipped",

@@ -35,8 +35,8 @@ impl Suite {
         Self::of(shared, tests, prepare(shared, tests, with_mode))
     }
 
-    /// Starts `tests` on the one of the settings' further Emacsen that has `index`. They replay what
-    /// a suite on the usual child has recorded or updated.
+    /// Starts `tests` on the one of the settings' further Emacsen that has `index`. They replay
+    /// what a suite on the usual child has recorded or updated.
     pub fn start_on_further_emacs(
         shared: &Arc<SharedByJobs>,
         tests: &[Test],

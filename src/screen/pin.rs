@@ -266,8 +266,8 @@ impl StyleLetters {
     /// The `drawn` rows with letters as their marks.
     ///
     /// A style that has no letter yet takes the one that `wanted` has at most of its places, unless
-    /// another style has that. So the result equals `wanted` exactly if the pattern of styles is the
-    /// same, and a style that has not changed keeps its letter where others have.
+    /// another style has that. So the result equals `wanted` exactly if the pattern of styles is
+    /// the same, and a style that has not changed keeps its letter where others have.
     pub fn letter(&mut self, drawn: &[MarkedRow], wanted: &[MarkedRow]) -> Vec<MarkedRow> {
         for (style, letter) in likely_letters(drawn, wanted) {
             if !self.0.contains_key(&style) && self.is_free(&letter) {

@@ -294,7 +294,8 @@ impl View<'_> {
 
 /// The fewest insertions, deletions and replacements that turn some part of `line` into `wanted`.
 fn edits_within(wanted: &[char], line: &[char]) -> usize {
-    // For each end of a part: the edits to the characters of `wanted` so far. It may start anywhere.
+    // For each end of a part: the edits to the characters of `wanted` so far. It may start
+    // anywhere.
     let mut costs = vec![0; line.len() + 1];
     for character in wanted {
         let mut next = vec![costs[0] + 1];

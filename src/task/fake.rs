@@ -84,7 +84,8 @@ impl Controller for FakeProject {
             "agent": {"max-iterations": 5}, "secrets": [],
             "hints": {
                 "command": "Run ⟨test⟩.", "details": "Inspect ⟨test⟩.", "record": "Record ⟨test⟩.",
-                "update": "Update ⟨test⟩.", "record-all": "Record all.", "update-all": "Update all.",
+                "update": "Update ⟨test⟩.", "record-all": "Record all.",
+                "update-all": "Update all.",
             },
         });
         for (name, value) in self.changed_settings.lock().unwrap().as_object().unwrap() {
