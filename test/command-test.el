@@ -46,10 +46,21 @@ tests: 2 passed, 0 failed, 0 errors, 0 skipped\n")))
                      '(1 1 0)))))
   (support-expect (support-command "run" "--verbose" "fig") 1 "Steps:" "Last screen:"))
 
+(support-deftest command-failure-has-what-changed-before-it
+  (command-test-suite)
+  (support-script "fig" "- run-command: pk" "- type-text: plum"
+                  "- {check: it is typed, rows: [plum], timeout: 0}")
+  (support-expect (support-command "update" "fig") 0)
+  (support-package (string-replace "apple\\n" "pear\\n*" command-test-source))
+  (support-expect (support-command "run" "fig") 1 "first differed from the recorded one at step 1"
+                  "+ | pear"))
+
 (support-deftest command-advice-fits-the-failure
   (command-test-suite)
-  (support-package "(defun pk () (interactive) (pk--draw))" "(defun pk--draw () (car 5))")
+  (support-package "(defun pk () (interactive) (message \"Drawing\") (pk--draw))"
+                   "(defun pk--draw () (car 5))")
   (let ((output (support-expect (support-command "run" "fig") 1 "pk--draw()  at pk.el:3"
+                                "The message before it: Drawing"
                                 "run --verbose llm-test/a/fig")))
     (should-not (string-match-p "is right\\|command-execute\\|record it" output))))
 

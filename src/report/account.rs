@@ -3,13 +3,15 @@
 use super::backtrace::{PlacedCall, TracedError, traces};
 use crate::recording::{Mismatch, MismatchKind};
 use crate::results::TestResult;
-use crate::step::{Log, Outcome, Status, Step};
+use crate::step::{LispError, Log, Outcome, Status, Step};
 use crate::text::{cut, indent, printable};
 use screen::{Change, LineKind};
 use std::path::Path;
 
 /// The most lines of a screen, or of a diff of screens, in a short account.
 const MOST_SCREEN_LINES: usize = 10;
+/// The most lines of an earlier drift in a short account.
+const MOST_DRIFT_LINES: usize = 4;
 /// The most calls of a backtrace in a short account.
 const MOST_CALLS: usize = 5;
 
@@ -59,7 +61,10 @@ pub fn short(result: &TestResult, base: &Path) -> String {
             let has_own_diff = log.steps.last().is_some_and(has_failed_rows);
             let diff = || short_comparison(mismatch).unwrap_or_else(|| short_screen(log));
             parts.extend((!has_own_diff).then(diff));
-            parts.extend(earlier_drift(result, mismatch).map(|(place, _)| format!("{place}.")));
+            let drift = earlier_drift(result, mismatch);
+            parts.extend(
+                drift.map(|(place, changes)| short_drift(&place, changes, &parts.concat())),
+            );
         }
         None if log.steps.is_empty() || matches!(result.outcome, Outcome::Passed(_)) => {}
         None => {
@@ -84,11 +89,9 @@ pub fn short(result: &TestResult, base: &Path) -> String {
         Some(mismatch) => {
             let of_error = (mismatch.error.as_ref()).map(|own| TracedError::new(number, own, base));
             let of_step = last.filter(|trace| trace.step == number);
-            parts.extend(
-                of_error
-                    .or(of_step)
-                    .and_then(|trace| short_backtrace(&trace)),
-            );
+            let trace = of_error.or(of_step);
+            parts.extend(trace.and_then(|trace| short_backtrace(&trace)));
+            parts.extend((mismatch.error.as_ref()).and_then(|error| message_before(error, log)));
         }
         None => {
             let told = parts.concat();
@@ -180,6 +183,35 @@ fn short_comparison(mismatch: &Mismatch) -> Option<String> {
         changes.retain(|change| !follows_the_text(change));
     }
     (!changes.is_empty()).then(|| format!("{COMPARISON}\n{}", shortened(Change::list(&changes))))
+}
+
+/// `place`, with the first of the `changes` in whose text the account `told` says nothing yet.
+fn short_drift(place: &str, changes: &[Change], told: &str) -> String {
+    let is_news = |change: &&Change| {
+        change.line().kind == LineKind::Body && !told.contains(change.line().text.trim())
+    };
+    match &Vec::from_iter(
+        changes
+            .iter()
+            .filter(is_news)
+            .take(MOST_DRIFT_LINES)
+            .cloned(),
+    )[..]
+    {
+        [] => format!("{place}."),
+        news => format!("{place}:\n{}", diff(news)),
+    }
+}
+
+/// The last message before `error`, which often tells how far the package had come.
+fn message_before(error: &LispError, log: &Log) -> Option<String> {
+    let lines = messages(log)?;
+    let first_line = error.message.lines().next()?;
+    let of_error = lines.iter().rposition(|line| line.contains(first_line))?;
+    Some(format!(
+        "The message before it: {}",
+        lines[..of_error].last()?
+    ))
 }
 
 /// The innermost calls of `trace`, and the form that was being loaded, if there are any.
