@@ -36,14 +36,17 @@ They come in the environment, where Emacs cannot take one for an option."
               (plain (lambda (text)
                        (replace-regexp-in-string "\\[\\([^]]*\\)]([^)]*)" "\\1" text))))
     (let ((default (eval (plist-get plist :default) t))
-          (variable (plist-get plist :environment)))
+          (variable (plist-get plist :environment))
+          (kind (plist-get plist :kind)))
       (list :variable variable :name (substring (llm-test--option-for variable) 2) :topic topic
             :meaning (funcall plain (plist-get plist :meaning))
             :default (cond ((plist-get plist :shown) (funcall plain (plist-get plist :shown)))
                            ((eq default t) "1")
                            (default (format "%s" default)))
-            :is-switch (and (equal (plist-get plist :kind) '(choice t nil)) (not default))
-            :is-list (eq (plist-get plist :kind) 'list)))))
+            :is-switch (and (equal kind '(choice t nil)) (not default))
+            :choices (vconcat (and (eq (car-safe kind) 'choice) (not (memq t kind))
+                                   (mapcar #'symbol-name (cdr kind))))
+            :is-list (eq kind 'list)))))
 
 (defun llm-test--cli-parse (arguments)
   "Return the module's plist for ARGUMENTS.  Exit if a text is all they ask for."
@@ -97,7 +100,7 @@ They come in the environment, where Emacs cannot take one for an option."
                      ((not has-model) "--model API/MODEL"))))
     (list :command (llm-test--cli-line "run" "⟨test⟩")
           :details (funcall hint "To see its steps and its screen" "run" "--verbose" "⟨test⟩")
-          :record (funcall hint "To record it, type C-c , h on it in Emacs, or with a model"
+          :record (funcall hint "Write that file, or type C-c , h on the test in Emacs. With a model"
                            "record" model "⟨test⟩")
           :update (funcall hint "To update it" "update" "⟨test⟩")
           :record-all (funcall hint "To record them, type C-c , h on each in Emacs, or with a model"
@@ -192,22 +195,30 @@ They come in the environment, where Emacs cannot take one for an option."
           (llm-test--say (plist-get ending :text)))
         (plist-get ending :status)))))
 
+(defun llm-test--cli-exit-as-interrupted ()
+  "Exit as a shell expects of a program that its user has interrupted."
+  (let (kill-emacs-hook)
+    (llm-test--module-show-progress nil)
+    (kill-emacs 130)))
+
 (defun llm-test--cli-watch (invocation)
   "Run the tests of INVOCATION after each save, until the user interrupts that."
   (let* ((folders (vconcat (or (mapcar #'car llm-test--registered)
                                (list (llm-test--usual-folder)))))
          (stamp (lambda () (llm-test--module-stamp folders llm-test--command-folder))))
+    ;; Emacs itself answers the signal with the status of a wrong use.
+    (add-hook 'kill-emacs-hook #'llm-test--cli-exit-as-interrupted 100)
     (while t
       (let ((before (funcall stamp))
             (status (condition-case problem
                         (llm-test--cli-run-once invocation)
                       (user-error (llm-test--say (error-message-string problem))))))
         (when (eq status 130)
-          (kill-emacs status))
+          (kill-emacs))
         (llm-test--module-show-progress "Waiting for a save; C-c stops")
         (while (equal before (funcall stamp))
           (sleep-for 0.2))
-        (llm-test--say "\n")))))
+        (llm-test--say (format-time-string "\n--- Saved at %T ---"))))))
 
 (defun llm-test--cli-origin ()
   "Return the address from which llm-test was cloned, or nil."

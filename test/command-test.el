@@ -137,18 +137,28 @@ tests: 2 passed, 0 failed, 0 errors, 0 skipped\n")))
 (support-deftest command-watch-outlives-a-broken-spec
   (command-test-suite)
   (let ((spec (support-read "llm-tests/a.yaml")))
-    (support-command
-     "run" "--watch"
-     :during (lambda (process)
-               (let ((await (lambda (text)
-                              (support-wait (lambda () (string-search text (buffer-string)))))))
-                 (funcall await "2 passed")
-                 (support-write "llm-tests/a.yaml" "gruop: a")
-                 (funcall await "gruop")
-                 (command-test-break)
-                 (support-write "llm-tests/a.yaml" spec)
-                 (should (funcall await "1 failed"))
-                 (interrupt-process process))))))
+    (support-expect
+     (support-command
+      "run" "--watch"
+      :during (lambda (process)
+                (let ((await (lambda (text)
+                               (support-wait (lambda () (string-search text (buffer-string)))))))
+                  (funcall await "2 passed")
+                  (support-write "llm-tests/a.yaml" "gruop: a")
+                  (funcall await "gruop")
+                  (command-test-break)
+                  (support-write "llm-tests/a.yaml" spec)
+                  (funcall await "1 failed")
+                  (interrupt-process process))))
+     130 "--- Saved at")))
+
+(support-deftest command-is-completed-by-bash
+  (support-write "code" (support-expect (support-command "completion" "bash") 0))
+  (support-write "try" ". ./code; function=$(complete -p llm-test | sed 's/.*-F //; s/ .*//')
+COMP_WORDS=(llm-test run \"$@\"); COMP_CWORD=$(($# + 1))
+$function llm-test \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\"; echo \"${COMPREPLY[@]}\"")
+  (should (equal (process-lines "bash" "try" "--wa") '("--watch")))
+  (should (equal (process-lines "bash" "try" "--mode" "re") '("replay record"))))
 
 (support-deftest command-has-colour-only-on-a-terminal-that-wants-it
   (command-test-suite)
@@ -180,6 +190,8 @@ tests: 2 passed, 0 failed, 0 errors, 0 skipped\n")))
                    ("(define-minor-mode pk-mode \"\" :lighter \" Pear\")" "Pear" "Pear" "A")
                    ("(defun pk-down () (interactive) (forward-line) (transpose-lines 1))"
                     "now starts with" "(transpose-lines 1)" "")
+                   ("(defun pk () (interactive) (pop-to-buffer \"*pk*\") (insert \"o\"))"
+                    "- \"o\"" "\"o\"" "\"x\"")
                    ("(defvar pk 1)" "Hello" "(defvar pk 1)" "(car 5)")))
     (support-project
       (delete-directory "llm-tests" t)

@@ -26,6 +26,9 @@ pub struct SettingOption {
     is_switch: bool,
     #[serde(default)]
     is_list: bool,
+    /// The words that it can be, if it is one of several.
+    #[serde(default)]
+    choices: Vec<String>,
 }
 
 /// What the command line asks for.
@@ -54,10 +57,9 @@ pub struct Reply {
 
 /// Reads `arguments`, which do not include the program's name.
 pub fn parse(arguments: &[String], settings: &[SettingOption]) -> Result<Invocation, Reply> {
-    let mut grammar = grammar(settings);
     let words = std::iter::once(NAME).chain(arguments.iter().map(String::as_str));
-    let matches = grammar
-        .try_get_matches_from_mut(words)
+    let matches = grammar(settings)
+        .try_get_matches_from(words)
         .map_err(|error| Reply {
             text: printable(error.to_string().trim_end()),
             status: error.exit_code(),
@@ -68,9 +70,7 @@ pub fn parse(arguments: &[String], settings: &[SettingOption]) -> Result<Invocat
     let operands = values(own, "operands");
     if command == "completion" {
         let shell: Shell = operands[0].parse().expect("the grammar names only shells");
-        let mut code = Vec::new();
-        clap_complete::generate(shell, &mut grammar, NAME, &mut code);
-        let text = String::from_utf8_lossy(&code).into_owned();
+        let text = completion(shell, settings);
         return Err(Reply { text, status: 0 });
     }
     let given = |setting: &SettingOption| {
@@ -89,6 +89,19 @@ pub fn parse(arguments: &[String], settings: &[SettingOption]) -> Result<Invocat
         watch: is_set("watch"),
         operands,
     })
+}
+
+/// The code with which `shell` completes the command.
+fn completion(shell: Shell, settings: &[SettingOption]) -> String {
+    // For bash, clap_complete spells a name with a hyphen in two ways, and finds no subcommand.
+    let name = if shell == Shell::Bash {
+        "llmtest"
+    } else {
+        NAME
+    };
+    let mut code = Vec::new();
+    clap_complete::generate(shell, &mut grammar(settings).name(name), name, &mut code);
+    String::from_utf8_lossy(&code).replace(&format!(" {name}\n"), &format!(" {NAME}\n"))
 }
 
 /// The values of the argument `id`. There are none if the command has no such argument.
@@ -201,6 +214,9 @@ fn option(setting: &SettingOption) -> Arg {
             .require_equals(true)
             .default_missing_value("1"),
         SettingOption { is_list: true, .. } => option.action(ArgAction::Append),
+        SettingOption { choices, .. } if !choices.is_empty() => {
+            (option.value_parser(PossibleValuesParser::new(choices))).hide_possible_values(true)
+        }
         _ => option,
     }
 }
