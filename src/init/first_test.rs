@@ -277,11 +277,11 @@ fn check(expectation: &str, evidence: Evidence) -> Action {
 fn new_texts(log: &Log) -> Option<(Sight, Vec<String>)> {
     let (before, after) = (log.start.whole_view(), log.last_screen());
     // Numbers and paths are mostly dates, sizes, versions and the machine's own names.
-    let is_usable = |text: &str| {
+    let is_portable = |text: &str| {
         text.contains(char::is_alphabetic)
             && !text.contains(|c: char| c.is_numeric() || "/~@".contains(c))
-            && !before.shows(text.trim())
     };
+    let is_usable = |row: &str| is_portable(row) && before.find_rows(&[row.to_owned()]).is_empty();
     let snapshot = &after.snapshot;
     let in_window = snapshot.windows.iter().find_map(|window| {
         let rows = window.lines.iter().skip_while(|row| !is_usable(row));
@@ -302,7 +302,7 @@ fn new_texts(log: &Log) -> Option<(Sight, Vec<String>)> {
     let others = std::iter::once((Sight::Prompt, snapshot.minibuffer.prompt.as_str()))
         .chain(lighters.map(|word| (Sight::ModeLine, word)))
         .chain(snapshot.message.lines().map(|line| (Sight::Message, line)));
-    let mut usable = others.filter(|(_, text)| is_usable(text));
+    let mut usable = others.filter(|(_, text)| is_portable(text) && !before.shows(text.trim()));
     // The candidates of a prompt depend on the machine.
     let in_window = (in_window.or_else(|| reordered(log))).filter(|_| !snapshot.minibuffer.active);
     in_window.or_else(|| {

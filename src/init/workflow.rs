@@ -68,6 +68,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
+      # This installs the Emacs of that version, and replays the tests.
       - uses: {action}@main
 {with}{env}"
         )
