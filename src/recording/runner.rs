@@ -7,6 +7,9 @@ use crate::driver::Driver;
 use crate::step::{LispError, Log, Status, Step, Stop};
 use crate::text::cut;
 
+/// The most characters of an error's message in a reason. The account of the steps has more.
+const LONGEST_MESSAGE: usize = 300;
+
 /// How a step has gone, measured by its script. The texts are whole reasons.
 #[derive(Debug, PartialEq)]
 pub enum StepResult {
@@ -128,7 +131,7 @@ impl<'r> Runner<'r> {
         masks: &Masks,
     ) -> Option<String> {
         let first = *self.excuses.unexcused(errors, index, masks).first()?;
-        let message = masks.error(&first.message);
+        let message = cut(&masks.error(&first.message), LONGEST_MESSAGE);
         Some(format!(
             "A Lisp error that the recording lacks came at {place}\n{message}"
         ))
