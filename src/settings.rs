@@ -1,7 +1,7 @@
 //! The settings of a test, as Lisp hands them over.
 
 use crate::child::Program;
-use crate::spec::Version;
+use crate::step::Version;
 use screen::Size;
 use serde::Deserialize;
 use std::path::{Path, PathBuf};

@@ -90,9 +90,13 @@ impl ToolSession {
         let mut pass_indexes = Vec::new();
         for call in calls {
             let answer = match parse_call(&self.tools, &call.name, &call.arguments) {
-                Ok(ParsedCall::Act(action)) => {
+                Ok(ParsedCall::Act(action, versions)) => {
                     model.report_progress(&action.title());
-                    let mut answer = tell(&mut self.narrator, call, self.open.perform(&action)?);
+                    let mut answer = tell(
+                        &mut self.narrator,
+                        call,
+                        self.open.perform(&versions, &action)?,
+                    );
                     if let Some(number) = self.open.driver.log().last_step_number() {
                         answer.text += &format!("\nThat was step {number}.");
                     }

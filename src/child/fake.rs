@@ -3,7 +3,7 @@
 use super::protocol::Observation;
 use super::{Child, ChildRecipe, Interruption, Key, Launcher, ProbeReply, ProbeRequest, SetUpPart};
 use crate::deadline::Deadline;
-use crate::step::{DisplayKind, Fixtures, LispError, Origin, Stop};
+use crate::step::{DisplayKind, Environment, Fixtures, LispError, Origin, Stop};
 use screen::Size;
 use screen::samples::screen;
 use serde_json::Value;
@@ -21,7 +21,7 @@ pub type FakeSetUp = fn(&ChildRecipe, &[SetUpPart]) -> (String, Option<Value>);
 /// child, `busy SECONDS` claims to take that long, `draw TEXT|` draws TEXT, `later TEXT` draws TEXT
 /// by itself once it has been looked at a few times, and `pending TEXT` signals TEXT in the last
 /// look. Lisp that is evaluated never returns, and a set-up that requires the feature `broken`
-/// signals.
+/// signals. A child's version is the name of its program.
 #[derive(Clone)]
 pub struct FakeLauncher {
     pub package: fn(&str) -> String,
@@ -154,6 +154,10 @@ impl Child for FakeChild {
             }
             _ => {}
         }
+        observation.environment = Some(Environment {
+            emacs: self.recipe.program.emacs.clone(),
+            ..Environment::default()
+        });
         observation.screen = screen(&self.text);
         observation.has_subprocesses = self.launcher.has_subprocesses;
         Ok(observation)

@@ -5,7 +5,9 @@ use super::keys;
 use super::mouse_state::Mouse;
 use crate::child::{Child, Interruption, Key, ProbeReply, ProbeRequest};
 use crate::deadline::Deadline;
-use crate::step::{Action, Attempt, LispError, Log, NamedFolders, Origin, Status, Step, Stop};
+use crate::step::{
+    Action, Attempt, LispError, Log, NamedFolders, Origin, Status, Step, Stop, VersionRange,
+};
 use crate::text::cut;
 use screen::{Attributes, Screen, Size, StyleLetters};
 use std::sync::Arc;
@@ -101,6 +103,23 @@ impl Driver {
         self.take_step(Attempt::Action(action.clone()), |driver| {
             driver.carry_out(action)
         })
+    }
+
+    /// The same if the child's Emacs is one of `versions`. Otherwise `action` is logged as left
+    /// out.
+    pub fn perform_on(&mut self, versions: &VersionRange, action: &Action) -> Result<&Step, Stop> {
+        let index = self.log.steps.len();
+        let taken = match self.log.environment.unmet(versions) {
+            None => self.perform(action).map(drop),
+            Some(needed) => {
+                let ending = StepEnding::new(Status::Done, format!("Left out: it needs {needed}."));
+                (self.take_step(Attempt::LeftOut(action.clone()), |_| Ok(ending))).map(drop)
+            }
+        };
+        if let Some(step) = self.log.steps.get_mut(index) {
+            step.versions = versions.clone();
+        }
+        taken.map(|()| &self.log.steps[index])
     }
 
     /// Observes the screen as it is now. This is logged, but it is no action.
@@ -206,6 +225,7 @@ impl Driver {
                 .point
                 .filter(|_| uses_mouse && status == Status::Done),
             attempt: logged.map_or(attempt, |action| Attempt::Action(*action)),
+            versions: VersionRange::default(),
             status,
             detail,
             before,

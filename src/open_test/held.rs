@@ -3,7 +3,7 @@
 use super::rules::{Objection, PassRules};
 use crate::driver::{Driver, OpenError};
 use crate::recording::{Recording, RecordingFile, SizeMeter};
-use crate::step::{Action, Check, Log, Step, Stop};
+use crate::step::{Action, Check, Log, Step, Stop, VersionRange};
 use crate::test_env::TestEnv;
 
 /// A test's child with the steps that have been taken in it. Dropping it ends the child.
@@ -47,10 +47,11 @@ impl OpenTest {
         }
     }
 
-    /// Carries `action` out. The test stops here if it is to be saved, and has grown too large.
-    pub fn perform(&mut self, action: &Action) -> Result<&Step, Stop> {
+    /// Carries `action` out if this Emacs is one of `versions`. The test stops here if it is to be
+    /// saved, and has grown too large.
+    pub fn perform(&mut self, versions: &VersionRange, action: &Action) -> Result<&Step, Stop> {
         let masks = self.env.masks_in(self.driver.log());
-        let step = self.driver.perform(action)?;
+        let step = self.driver.perform_on(versions, action)?;
         if self.is_to_be_saved {
             self.size_meter.count(step, &masks)?;
         }

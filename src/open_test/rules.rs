@@ -36,8 +36,9 @@ pub enum Objection {
     UnseenErrors(Vec<String>),
     #[error(
         "{0}\nIf a check rests on how that Emacs words or lays out something of its own, take it \
-         again under the same expectation, with evidence that holds on both; call start-over if \
-         its moment has passed. If the package is broken there, call fail-test."
+         again under the same expectation, with evidence that holds on both, such as a row with \
+         ⟨*⟩. Or take it once for each, with min_emacs and max_emacs. Call start-over if its \
+         moment has passed. If the package is broken there, call fail-test."
     )]
     OtherEmacs(Disagreement),
 }

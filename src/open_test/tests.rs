@@ -119,7 +119,9 @@ fn a_test_stops_at_the_step_with_which_its_script_gets_too_large() {
     let long = crate::step::Action::Paste {
         text: "a".repeat(20_000),
     };
-    let stop = (0..60).find_map(|_| open.perform(&long).err()).unwrap();
+    let stop = (0..60)
+        .find_map(|_| open.perform(&Default::default(), &long).err())
+        .unwrap();
     assert!(
         stop.to_string().contains("passes 1 MiB at step 53"),
         "{stop}"

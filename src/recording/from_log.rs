@@ -18,7 +18,10 @@ impl Recording {
         let mut previous = &log.start;
         for (index, step) in log.steps.iter().enumerate() {
             errors.extend(masks.errors(&step.errors));
-            let Some(action) = step.action().filter(|_| kept.binary_search(&index).is_ok()) else {
+            let Some(action) = step
+                .intended_action()
+                .filter(|_| kept.binary_search(&index).is_ok())
+            else {
                 continue;
             };
             let mut recorded = ScriptStep {
@@ -26,10 +29,13 @@ impl Recording {
                     &masks.transcript(previous),
                     &masks.transcript(log.screen_before(index)),
                 ),
-                action: masks.hide_paths(action),
-                status: step.status,
+                versions: step.versions.clone(),
                 errors: std::mem::take(&mut errors),
+                ..ScriptStep::of(masks.hide_paths(action))
             };
+            if step.action().is_some() {
+                recorded.status = step.status;
+            }
             if step.status == Status::Holds
                 && step.check().is_some_and(|check| fails_on(check, previous))
             {
@@ -70,7 +76,7 @@ impl Recording {
             {
                 step.action = masks.hide_paths(action);
             }
-            if new.passed != self.passed {
+            if new.passed != self.passed && taken.action().is_some() {
                 step.status = taken.status;
                 step.errors.retain(has_come);
             }

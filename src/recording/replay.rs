@@ -241,6 +241,14 @@ impl<'r> Replay<'r> {
             self.held = self.taken();
         }
         self.last_look()?;
+        let log = self.driver.log();
+        let has_taken_a_check = log.steps.iter().any(|step| step.check().is_some());
+        if self.recording.rests_on_a_check() && !has_taken_a_check {
+            let emacs = &log.environment.emacs;
+            let reason =
+                format!("The script takes no check on Emacs {emacs}, so it proves nothing.");
+            return Err(Stop::Recording(self.placed(reason)).into());
+        }
         match (self.mended.first(), self.still_failing.first()) {
             (Some(place), _) => Err(EarlyEnd::Differs(
                 MismatchKind::Other,
@@ -306,11 +314,10 @@ impl<'r> Replay<'r> {
                 return Err(EarlyEnd::Differs(self.kind_of_last_step(), reason));
             }
         }
-        let failures = self
-            .recording
-            .steps
-            .iter()
-            .filter(|step| step.status == Status::Fails);
+        let environment = &self.driver.log().environment;
+        let failures = (self.recording.steps.iter()).filter(|step| {
+            step.status == Status::Fails && environment.unmet(&step.versions).is_none()
+        });
         if !self.mended.is_empty() && self.mended.len() == failures.count() {
             let reason = format!("The check that used to fail now holds: {place}");
             return Ok(Some(Outcome::Passed(reason)));

@@ -78,8 +78,11 @@ impl<'r> Runner<'r> {
         let index = self.passed;
         self.passed += 1;
         let recorded = &self.recording.steps[index];
-        recorded.wait.sit_out(driver, masks)?;
-        let step = driver.perform(&recorded.action)?;
+        let is_left_out = driver.log().environment.unmet(&recorded.versions).is_some();
+        if !is_left_out {
+            recorded.wait.sit_out(driver, masks)?;
+        }
+        let step = driver.perform_on(&recorded.versions, &recorded.action)?;
         let place = self.step_name(index);
         // Where no failure is expected, the check that has shown a bug must hold like any other.
         let expected = match recorded.status {
@@ -89,6 +92,7 @@ impl<'r> Runner<'r> {
         let differs = || StepResult::Differs(self.difference(&place, index, step, masks));
         let result = match (expected, step.status) {
             _ if step.hung && !self.recording.is_known_crash(index) => return Ok(differs()),
+            _ if is_left_out => StepResult::AsRecorded,
             (Status::Fails, Status::Fails) => {
                 StepResult::StillFails(format!("{place}: {}", step.detail))
             }

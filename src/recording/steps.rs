@@ -4,7 +4,7 @@ use super::heading::Heading;
 use super::mask::Masks;
 use super::wait::ScriptWait;
 use crate::spec::{Source, Test};
-use crate::step::{Action, Check, Log, Status, Step, WantedRows};
+use crate::step::{Action, Check, Log, Status, Step, VersionRange, WantedRows};
 use screen::{Detail, Transcript};
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -15,6 +15,8 @@ use std::sync::Arc;
 pub struct ScriptStep {
     pub(super) wait: ScriptWait,
     pub action: Action,
+    /// The versions of Emacs on which the step is taken.
+    pub versions: VersionRange,
     pub(super) status: Status,
     /// The messages of the Lisp errors that are expected with this step.
     pub(super) errors: Vec<String>,
@@ -87,6 +89,7 @@ impl ScriptStep {
         let is_check = matches!(action, Action::Check(_));
         Self {
             wait: ScriptWait::default(),
+            versions: VersionRange::default(),
             status: if is_check {
                 Status::Holds
             } else {
@@ -120,7 +123,8 @@ impl Recording {
 
     /// Each step on one line.
     pub fn titles(&self) -> Vec<String> {
-        self.steps.iter().map(|step| step.action.title()).collect()
+        let title = |step: &ScriptStep| step.action.title() + &step.versions.suffix();
+        self.steps.iter().map(title).collect()
     }
 
     pub fn step_count(&self) -> usize {
@@ -195,8 +199,16 @@ impl Recording {
     }
 
     /// This recording with the waits of `old`, as far as the two begin with the same actions. A
-    /// replay of those steps does not show which waits their maintainer has written.
+    /// replay of those steps does not show which waits their maintainer has written, and it shows
+    /// nothing of a step for other versions of Emacs.
     pub fn with_waits_of(mut self, old: &Self) -> Self {
+        let environment = &self.heading.environment;
+        for step in (self.steps.iter_mut()).filter(|own| environment.unmet(&own.versions).is_some())
+        {
+            let is_twin =
+                |own: &&ScriptStep| (&own.action, &own.versions) == (&step.action, &step.versions);
+            *step = old.steps.iter().find(is_twin).unwrap_or(step).clone();
+        }
         for (step, old_step) in self.steps.iter_mut().zip(&old.steps) {
             if step.action != old_step.action {
                 break;

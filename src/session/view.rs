@@ -56,7 +56,7 @@ impl StepLine {
     pub(super) fn of_recording(recording: &Recording, skipped: usize) -> Vec<Self> {
         let later = recording.steps.iter().skip(skipped);
         later
-            .map(|step| Self::new(&step.action.short_title()))
+            .map(|step| Self::new(&(step.action.short_title() + &step.versions.suffix())))
             .collect()
     }
 

@@ -18,6 +18,10 @@ pub fn texts() -> Value {
     json!({"type": ["array", "string", "number", "boolean", "null"], "items": text()})
 }
 
+pub fn version() -> Value {
+    json!({"type": ["number", "string"]})
+}
+
 pub fn described(mut schema: Value, meaning: &str) -> Value {
     schema["description"] = meaning.into();
     schema
@@ -54,7 +58,6 @@ fn cells(range: RangeInclusive<u16>) -> Value {
 
 fn key_schema(key: &str) -> Value {
     let by_name = || json!({"type": "object", "additionalProperties": text()});
-    let version = || json!({"type": ["number", "string"]});
     let (schema, meaning) = match key {
         "group" => (text(), "The name that the tests share"),
         "setup" => (text(), "Prose for the model, before each description"),

@@ -29,7 +29,6 @@ pub use schema::parse_boolean;
 pub use set_up_data::{SetUpData, load_text};
 pub use source::{MAX_FILE_BYTES, Problem, Source, decode, too_large};
 pub use test::{Test, slug};
-pub use values::Version;
 pub use yaml::{Node, NodeKind, parse as parse_yaml};
 
 #[cfg(test)]

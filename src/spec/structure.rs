@@ -4,8 +4,8 @@ use super::mapping::{Entries, MappingKind};
 use super::reader::SpecReader;
 use super::schema::{MAX_NAME_CHARS, OPTION_KEYS};
 use super::test::{Group, Test, slug};
-use super::values::VersionRange;
 use super::yaml::{Node, NodeKind, NodePlace};
+use crate::step::VersionRange;
 use std::sync::Arc;
 
 pub(super) const GROUP_KEYS: &[&str] = &["group", "setup", "tests"];

@@ -3,9 +3,9 @@
 use super::copy::Copies;
 use super::positions::Position;
 use super::source::{self, Source};
-use super::values::{LocalTime, Version, VersionRange};
+use super::values::LocalTime;
 use super::yaml;
-use crate::step::{DisplayKind, Fixtures};
+use crate::step::{DisplayKind, Fixtures, Version, VersionRange};
 use regex::Regex;
 use screen::Size;
 use std::collections::BTreeMap;

@@ -223,7 +223,7 @@ tests:
 fn a_failure_can_be_expected_on_some_versions_only() {
     let fails_on = |keys: &str, version: &str| {
         let test = one_test(&format!("description: Look.\nexpected-failure: {keys}"));
-        test.on_emacs(Version::parse(version).as_ref())
+        test.on_emacs(crate::step::Version::parse(version).as_ref())
             .expected_failure
     };
     let range = "{min-emacs: 28.2, max-emacs: 29}";

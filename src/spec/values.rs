@@ -1,9 +1,8 @@
-//! Times and versions, as a spec writes them.
+//! A time, as a spec writes it.
 
 use once_cell::sync::Lazy;
 use regex::Regex;
 use serde::Serialize;
-use std::fmt;
 
 static DATE_AND_TIME: Lazy<Regex> = Lazy::new(|| {
     Regex::new(r"(?-u)^(\d{4})-(\d\d?)-(\d\d?)(?:(?: +|T)(\d\d?):(\d\d)(?::(\d\d))?)?$")
@@ -52,46 +51,6 @@ impl LocalTime {
             2 => 28,
             4 | 6 | 9 | 11 => 30,
             _ => 31,
-        }
-    }
-}
-
-/// A version of Emacs, such as 29.1. Versions are compared number by number.
-#[derive(Debug, Clone, PartialEq, PartialOrd)]
-pub struct Version(Vec<u32>);
-
-impl Version {
-    pub fn parse(text: &str) -> Option<Self> {
-        let numbers = text.trim().split('.').map(|number| number.parse().ok());
-        numbers.collect::<Option<_>>().map(Self)
-    }
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let numbers: Vec<String> = self.0.iter().map(u32::to_string).collect();
-        formatter.write_str(&numbers.join("."))
-    }
-}
-
-/// The versions of Emacs from `min` to `max`. A `max` of 29 includes 29.4.
-#[derive(Debug, Default, Clone, PartialEq)]
-pub struct VersionRange {
-    pub min: Option<Version>,
-    pub max: Option<Version>,
-}
-
-impl VersionRange {
-    /// What the range asks of `version`, as in `Emacs 29 or older`, if `version` is outside it.
-    pub fn unmet_by(&self, version: &Version) -> Option<String> {
-        let is_above = |max: &&Version| version.0.iter().take(max.0.len()).gt(&max.0);
-        match (
-            self.min.as_ref().filter(|min| version < min),
-            self.max.as_ref().filter(is_above),
-        ) {
-            (Some(min), _) => Some(format!("Emacs {min}")),
-            (_, Some(max)) => Some(format!("Emacs {max} or older")),
-            (None, None) => None,
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Reads the options that shape a child's world: its size, variables, clock and version.
 
-use super::mapping::MappingKind;
+use super::mapping::{Entries, MappingKind};
 use super::reader::SpecReader;
 use super::schema::excerpt;
-use super::values::{LocalTime, Version, VersionRange};
+use super::values::LocalTime;
 use super::yaml::Node;
-use crate::step::DisplayKind;
+use crate::step::{DisplayKind, Version, VersionRange};
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
@@ -67,6 +67,15 @@ impl SpecReader<'_> {
         self.parsed(key, node, "a version, as in 29.1", Version::parse)
     }
 
+    /// The range that `min-emacs` and `max-emacs` among `entries` give.
+    pub fn versions(&mut self, entries: &Entries) -> VersionRange {
+        let mut version = |key| self.version(key, entries.get(key)?);
+        VersionRange {
+            min: version("min-emacs"),
+            max: version("max-emacs"),
+        }
+    }
+
     /// The versions on which a test is expected to fail. `true` stands for all.
     pub fn failing_versions(&mut self, node: &Node) -> Option<VersionRange> {
         const KEY: &str = "expected-failure";
@@ -74,11 +83,7 @@ impl SpecReader<'_> {
             return self.boolean(KEY, node)?.then(VersionRange::default);
         };
         let entries = self.entries(pairs, &["min-emacs", "max-emacs"], MappingKind::Other);
-        let mut version = |key| self.version(key, entries.get(key)?);
-        let range = VersionRange {
-            min: version("min-emacs"),
-            max: version("max-emacs"),
-        };
+        let range = self.versions(&entries);
         if range == VersionRange::default() && self.errors.is_empty() {
             let message =
                 format!("`{KEY}` needs true, or `min-emacs` or `max-emacs` with a version");

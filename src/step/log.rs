@@ -1,6 +1,6 @@
 //! What was done in a child, and what came of it.
 
-use super::{Action, BacktraceFrame, Check, LispError};
+use super::{Action, BacktraceFrame, Check, LispError, Version, VersionRange};
 use screen::{Point, Screen, StyleLetters};
 use serde::Deserialize;
 use std::collections::{BTreeSet, HashSet};
@@ -22,6 +22,8 @@ pub enum Status {
 #[derive(Debug, Clone)]
 pub enum Attempt {
     Action(Action),
+    /// An action for other versions of Emacs. The child was not touched.
+    LeftOut(Action),
     /// A model's call that made no action. The child was not touched.
     BadCall {
         tool: String,
@@ -36,6 +38,8 @@ pub enum Attempt {
 #[derive(Debug, Clone)]
 pub struct Step {
     pub attempt: Attempt,
+    /// The versions of Emacs that the step is for.
+    pub versions: VersionRange,
     pub status: Status,
     /// The tool's own result, without the word for its status.
     pub detail: String,
@@ -60,6 +64,14 @@ impl Step {
     pub fn action(&self) -> Option<&Action> {
         match &self.attempt {
             Attempt::Action(action) => Some(action),
+            _ => None,
+        }
+    }
+
+    /// The action, be it one that was left out.
+    pub fn intended_action(&self) -> Option<&Action> {
+        match &self.attempt {
+            Attempt::Action(action) | Attempt::LeftOut(action) => Some(action),
             Attempt::BadCall { .. } | Attempt::Look | Attempt::LastLook => None,
         }
     }
@@ -80,7 +92,9 @@ impl Step {
     /// The attempt on one line.
     pub fn title(&self) -> String {
         match &self.attempt {
-            Attempt::Action(action) => action.title(),
+            Attempt::Action(action) | Attempt::LeftOut(action) => {
+                action.title() + &self.versions.suffix()
+            }
             Attempt::BadCall { tool } => tool.clone(),
             Attempt::Look => "look".to_owned(),
             Attempt::LastLook => "the last look".to_owned(),
@@ -109,6 +123,13 @@ pub struct Environment {
     /// Its name and offset in January 2020, as in `CET +0100`.
     pub zone: String,
     pub locale: String,
+}
+
+impl Environment {
+    /// What `versions` asks of this Emacs, if it is not among them.
+    pub fn unmet(&self, versions: &VersionRange) -> Option<String> {
+        versions.unmet_by(&Version::parse(&self.emacs)?)
+    }
 }
 
 /// Everything that happened in one child. Recordings, the review and reports are views of it.
@@ -161,7 +182,8 @@ impl Log {
             let is_prompting = snapshot.minibuffer.active;
             let opens_prompt = is_prompting && !was_prompting;
             was_prompting = is_prompting;
-            let are_done = step.status == Status::Done && next.status == Status::Done;
+            let are_done = [&*step, next].iter().all(|own| own.status == Status::Done)
+                && step.versions == next.versions;
             let actions = step.action().zip(next.action());
             let joined = actions
                 .filter(|_| are_done && snapshot.errors.is_empty() && !opens_prompt)
@@ -196,8 +218,10 @@ impl Log {
     /// that were refused, or that failed and were taken again.
     pub fn kept_steps(&self) -> Vec<usize> {
         let latest_checks = self.latest_checks();
-        let is_kept = |index: &usize| match (self.steps[*index].action(), self.steps[*index].status)
-        {
+        let is_kept = |index: &usize| match (
+            self.steps[*index].intended_action(),
+            self.steps[*index].status,
+        ) {
             (None, _) | (Some(Action::Check(_)), Status::Error) => false,
             (_, Status::Fails) => latest_checks.contains(index),
             (Some(_), _) => true,

@@ -13,6 +13,7 @@ mod outcome;
 mod rows;
 mod stop;
 mod usage;
+mod version;
 
 pub use action::{Action, Gesture, MouseTarget};
 pub use check::Check;
@@ -27,6 +28,7 @@ pub use outcome::Outcome;
 pub use rows::WantedRows;
 pub use stop::Stop;
 pub use usage::Usage;
+pub use version::{Version, VersionRange};
 
 #[cfg(test)]
 pub mod tests;

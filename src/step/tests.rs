@@ -200,6 +200,7 @@ fn typed_characters_are_joined_up_to_an_error_or_a_prompt() {
         screen.snapshot.errors = errors.iter().map(|error| error.to_string()).collect();
         Step {
             attempt: Attempt::Action(Action::TypeText { text: text.into() }),
+            versions: Default::default(),
             status: Status::Done,
             detail: String::new(),
             before: None,

@@ -2,7 +2,8 @@
 //! is answered with advice.
 
 use super::schema::{Argument, ArgumentKind, LONGEST_TEXT, Tool};
-use crate::step::{Action, InvalidAction};
+use super::table::VERSION_ARGUMENTS;
+use crate::step::{Action, InvalidAction, Version, VersionRange};
 use crate::text::{cut, did_you_mean, quoted};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -21,7 +22,7 @@ const VERDICTS: [&str; 3] = ["pass-test", "fail-test", "give-up"];
 /// What a model asks for.
 #[derive(Debug, PartialEq)]
 pub enum ParsedCall {
-    Act(Action),
+    Act(Action, VersionRange),
     Look,
     Screenshot,
     StartOver,
@@ -146,14 +147,23 @@ impl Tool {
             "give-up" => return Ok(ParsedCall::GiveUp(reason())),
             _ => {}
         }
-        let arguments = self.conform(given)?;
+        let mut arguments = self.conform(given)?;
         Ok(match self.name {
             "suggest-improvement" => ParsedCall::Suggest(prose(&arguments, "suggestion")),
             "look" => ParsedCall::Look,
             "start-over" => ParsedCall::StartOver,
             "screenshot" => ParsedCall::Screenshot,
             "pass-test" => ParsedCall::Pass(prose(&arguments, "reason")),
-            _ => ParsedCall::Act(self.action(arguments)?),
+            _ => {
+                let [min, max] = VERSION_ARGUMENTS.map(|name| take_version(&mut arguments, name));
+                ParsedCall::Act(
+                    self.action(arguments)?,
+                    VersionRange {
+                        min: min?,
+                        max: max?,
+                    },
+                )
+            }
         })
     }
 
@@ -218,6 +228,16 @@ fn refuse_many_keys(action: Action) -> Result<Action, ArgumentProblem> {
         return Err(ArgumentProblem::TooManyKeys);
     }
     Ok(action)
+}
+
+fn take_version(
+    arguments: &mut Map<String, Value>,
+    name: &'static str,
+) -> Result<Option<Version>, ArgumentProblem> {
+    let wanted = "a version, as in 29";
+    let parse = |text: Value| text.as_str().and_then(Version::parse);
+    let given = arguments.shift_remove(name).map(parse);
+    (given.map(|version| version.ok_or(ArgumentProblem::WrongType { name, wanted }))).transpose()
 }
 
 fn is_empty(value: &Value) -> bool {

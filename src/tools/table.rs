@@ -7,6 +7,10 @@ use crate::step::DisplayKind;
 /// The most characters of Lisp in one call.
 const LONGEST_LISP: usize = 200_000;
 
+/// The arguments with which a model limits a check to some versions. Any step of a script has
+/// those.
+pub(super) const VERSION_ARGUMENTS: [&str; 2] = ["min_emacs", "max_emacs"];
+
 /// The tools of the model that drives a test. Without `allow_eval`, none of them takes Lisp.
 pub fn agent_tools(allow_eval: bool, display: DisplayKind) -> Vec<Tool> {
     let mut tools = action_tools();
@@ -27,7 +31,11 @@ pub fn agent_tools(allow_eval: bool, display: DisplayKind) -> Vec<Tool> {
         description: "Drop all steps, and begin again in a fresh Emacs.",
         arguments: Vec::new(),
     });
-    tools.push(check_tool());
+    let mut check = check_tool();
+    check
+        .arguments
+        .extend(VERSION_ARGUMENTS.map(|name| Argument::optional(name, Text)));
+    tools.push(check);
     tools.push(Tool {
         name: "suggest-improvement",
         description: "Note what would confuse users.",

@@ -12,18 +12,24 @@ fn parse(name: &str, arguments: Value) -> Result<ParsedCall, BadCall> {
 fn numbers_and_strings_stand_in_for_each_other() {
     assert_eq!(
         parse("sleep", json!({"seconds": " 0.5"})),
-        Ok(ParsedCall::Act(Action::Sleep { seconds: 0.5 }))
+        Ok(ParsedCall::Act(
+            Action::Sleep { seconds: 0.5 },
+            Default::default()
+        ))
     );
     assert_eq!(
         parse("type-text", json!({"text": 42})),
-        Ok(ParsedCall::Act(typed("42")))
+        Ok(ParsedCall::Act(typed("42"), Default::default()))
     );
     assert_eq!(
         parse("resize", json!({"width": "40", "height": 20.0})),
-        Ok(ParsedCall::Act(Action::Resize {
-            width: 40,
-            height: 20
-        }))
+        Ok(ParsedCall::Act(
+            Action::Resize {
+                width: 40,
+                height: 20
+            },
+            Default::default()
+        ))
     );
 }
 

@@ -173,6 +173,7 @@ fn read_step(reader: &mut LineReader, number: usize) -> Result<ScriptStep, Damag
         return Err(DamageCause::MisplacedResult);
     }
     Ok(ScriptStep {
+        versions: Default::default(),
         status,
         errors: read_errors(reader)?,
         ..ScriptStep::of(action)

@@ -3,7 +3,7 @@
 
 use super::reader::{SCRIPT_KEYS, STEP_KEYS};
 use crate::recording::heading::FORMAT;
-use crate::spec::json_schema::{assert_shipped, described, text, texts};
+use crate::spec::json_schema::{assert_shipped, described, text, texts, version};
 use crate::tools::{ArgumentKind, Tool, step_tools};
 use serde_json::{Map, Value, json};
 
@@ -23,6 +23,8 @@ fn key_schema(key: &str) -> Value {
         "lisp_errors" => (texts(), "The messages of the Lisp errors that are expected"),
         "wait_for" => (texts(), "Text to wait for before the step"),
         "wait_until_gone" => (texts(), "Text that is to go before the step"),
+        "min-emacs" => (version(), "An older Emacs leaves the step out"),
+        "max-emacs" => (version(), "A newer Emacs leaves the step out"),
         "result" => {
             let results = json!({"enum": ["done", "error", "holds", "fails"]});
             (results, "An error or a failure that is expected")

@@ -24,7 +24,14 @@ pub(super) const SCRIPT_KEYS: &[&str] = &[
     "verdict",
 ];
 /// The keys that a step can have besides the arguments of its tool.
-pub(super) const STEP_KEYS: &[&str] = &["wait_for", "wait_until_gone", "result", "lisp_errors"];
+pub(super) const STEP_KEYS: &[&str] = &[
+    "wait_for",
+    "wait_until_gone",
+    "result",
+    "lisp_errors",
+    "min-emacs",
+    "max-emacs",
+];
 
 static TOOLS: Lazy<Vec<Tool>> = Lazy::new(step_tools);
 
@@ -200,6 +207,7 @@ impl ScriptReader<'_, '_> {
             Err(problem) => return self.0.error(node.place, problem.to_string()),
         };
         step.errors = self.texts_of("lisp_errors", &entries);
+        step.versions = self.0.versions(&entries);
         step.wait = ScriptWait {
             shown: self.texts_of("wait_for", &entries),
             gone: self.texts_of("wait_until_gone", &entries),

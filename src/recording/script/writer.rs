@@ -54,6 +54,9 @@ impl ScriptStep {
         for (name, given) in &arguments {
             text += &format!("{KEY_INDENTATION}{name}{}", argument(given));
         }
+        for (key, version) in self.versions.bounds() {
+            text += &format!("{KEY_INDENTATION}{key}: {version}\n");
+        }
         text += &texts("wait_for", &self.wait.shown, KEY_INDENTATION);
         text += &texts("wait_until_gone", &self.wait.gone, KEY_INDENTATION);
         text += &match self.status {

@@ -2,6 +2,7 @@ mod finding;
 mod old_formats;
 mod replay;
 mod script;
+mod versions;
 
 use super::{Masks, Recording};
 use crate::driver::tests::after;
