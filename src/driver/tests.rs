@@ -304,3 +304,32 @@ fn a_diff_of_rows_that_have_swapped_places_has_both() {
         "{result}"
     );
 }
+
+#[test]
+fn a_wildcard_covers_any_text_and_style_and_stays_in_a_pin_and_in_a_diff() {
+    let result = |text, wanted, pin| last_result([drawn(text), rows(&[wanted], pin)]);
+    let row = "\x1b[3m12\x1b[m: \x1b[1mfig\x1b[m\n";
+    assert!(result(row, "⟨*⟩: fig", json!(true)).contains("[\"⟨*⟩: «a:fig»\"]"));
+    for other in ["\x1b[1m7 of 8: fig\x1b[m\n", ": \x1b[4mfig\x1b[m\n"] {
+        assert_eq!(result(other, "⟨*⟩ «a:fig»", json!("styled")), "HOLDS");
+    }
+    assert!(result("7: fig\n", "⟨*⟩ «a:fig»", json!("styled")).ends_with("+ \"⟨*⟩ fig\""));
+    assert!(result("7: figs\n", "⟨*⟩: fig", json!(false)).ends_with("+ \"⟨*⟩: figs\""));
+    assert_eq!(
+        result("\x1b[7mat 12:03\x1b[m", "«a#at ⟨*⟩»‸", json!("styled")),
+        "HOLDS"
+    );
+}
+
+#[test]
+fn a_wildcard_alone_or_outside_rows_is_refused() {
+    let wrong = [
+        json!({"expectation": "x", "rows": ["⟨*⟩", ""]}),
+        json!({"expectation": "x", "rows": ["‸«a:⟨*⟩»"], "pin": "styled"}),
+        json!({"expectation": "x", "hides": "Error ⟨*⟩"}),
+    ];
+    for arguments in wrong {
+        let refusal = action("check", arguments).unwrap_err().to_string();
+        assert!(refusal.contains("wildcard"), "{refusal}");
+    }
+}

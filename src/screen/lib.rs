@@ -30,6 +30,8 @@ mod style;
 mod styled_text;
 pub mod text;
 mod transcript;
+mod wildcard;
+mod words;
 
 pub use attributes::{Attributes, UnknownAttribute};
 pub use cursor::CursorShape;
@@ -44,12 +46,15 @@ pub use narrator::Narrator;
 pub use picture::{Picture, Png, Span};
 pub use pin::{BadMarks, MarkedRow, StyleLetters};
 pub use region::Rows;
+pub use rows::reads_as;
 pub use screen::{Cells, Screen};
 pub use search::View;
 pub use size::Size;
 pub use snapshot::Snapshot;
 pub use style::{Color, Style};
 pub use transcript::{Change, Detail, Transcript};
+pub use wildcard::WILDCARD;
+pub use words::words;
 
 #[cfg(test)]
 mod tests;

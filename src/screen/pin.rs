@@ -7,6 +7,7 @@
 use super::edits::edits;
 use super::style::{Color, Plain};
 use super::styled_text::StyledText;
+use super::wildcard::{WILDCARD, exact_spans, likely_spans};
 use similar::DiffTag;
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -41,6 +42,8 @@ enum Sign {
     Character(char),
     /// Blanks up to the window's edge, however many.
     Fill,
+    /// Any text. It has no mark, and neither have the blanks beside it, which may take its style.
+    Wildcard,
 }
 
 /// One row with the marks of its cells. Plain blanks at its end are left out, but for those before
@@ -104,11 +107,57 @@ impl MarkedRow {
 
     /// The text without marks, and without the blanks at its end.
     pub fn text(&self) -> String {
-        let characters = self.cells.iter().filter_map(|(sign, _)| match sign {
-            Sign::Character(character) => Some(*character),
-            Sign::Fill => None,
-        });
-        String::from_iter(characters).trim_end_matches(' ').into()
+        let mut text = String::new();
+        for (sign, _) in &self.cells {
+            match sign {
+                Sign::Character(character) => text.push(*character),
+                Sign::Wildcard => text += WILDCARD,
+                Sign::Fill => {}
+            }
+        }
+        text.trim_end_matches(' ').into()
+    }
+
+    /// This drawn row with the wildcards of `pattern` in the place of what they stand for, or most
+    /// likely stood for.
+    pub fn with_wildcards_of(mut self, pattern: &str) -> Self {
+        if !pattern.contains(WILDCARD) {
+            return self;
+        }
+        let text = self.text();
+        let spans = exact_spans(pattern, &text).unwrap_or_else(|| likely_spans(pattern, &text));
+        let padded = format!("{text} ");
+        for span in spans.into_iter().rev() {
+            let [start, mut end] = [span.start, span.end].map(|at| padded[..at].chars().count());
+            if span.end >= text.len() {
+                // The row's padding and its fill go too.
+                self.cells.truncate(text.chars().count());
+                self.cells.resize(end, (Sign::Character(' '), None));
+                end = usize::MAX;
+            }
+            self.cursor = self.cursor.map(|cursor| match cursor {
+                _ if cursor < start => cursor,
+                _ if cursor < end => start,
+                _ => cursor + 1 + start - end,
+            });
+            let replaced = start..end.min(self.cells.len());
+            self.cells.splice(replaced, [(Sign::Wildcard, None)]);
+        }
+        self.with_plain_wildcards()
+    }
+
+    fn with_plain_wildcards(mut self) -> Self {
+        let is_open = |(sign, _): &(Sign, _)| matches!(sign, Sign::Wildcard | Sign::Character(' '));
+        for run in self.cells.chunk_by_mut(|a, b| is_open(a) && is_open(b)) {
+            if run.iter().any(|(sign, _)| *sign == Sign::Wildcard) {
+                run.iter_mut().for_each(|(_, mark)| *mark = None);
+            }
+        }
+        // Where a final wildcard ends, and so the cursor after it, depends on its text.
+        if let (Some((Sign::Wildcard, _)), Some(cursor)) = (self.cells.last(), &mut self.cursor) {
+            *cursor = (*cursor).min(self.cells.len() - 1);
+        }
+        self
     }
 
     /// This row without its marks of backgrounds.
@@ -210,6 +259,7 @@ impl fmt::Display for MarkedRow {
                 Some(Sign::Character(FILL)) if open.is_some() => text.extend([OPEN, FILL]),
                 Some(Sign::Character(c)) => text.push(c),
                 Some(Sign::Fill) => text.push(FILL),
+                Some(Sign::Wildcard) => text += WILDCARD,
                 None => {}
             }
         }
@@ -224,7 +274,13 @@ impl FromStr for MarkedRow {
         let bad = || BadMarks(text.chars().take(200).collect());
         let (mut row, mut open) = (Self::default(), None);
         let mut rest = text.trim_end_matches(' ').chars();
-        while let Some(character) = rest.next() {
+        loop {
+            if let Some(after) = rest.as_str().strip_prefix(WILDCARD) {
+                row.cells.push((Sign::Wildcard, None));
+                rest = after.chars();
+                continue;
+            }
+            let Some(character) = rest.next() else { break };
             let sign = match character {
                 OPEN if rest.as_str().starts_with([OPEN, CLOSE, FILL, CURSOR]) => {
                     Sign::Character(rest.next().ok_or_else(bad)?)
@@ -254,7 +310,9 @@ impl FromStr for MarkedRow {
             };
             row.cells.push((sign, open.clone()));
         }
-        open.map_or(Ok(row.with_least_padding()), |_| Err(bad()))
+        open.map_or(Ok(row.with_least_padding().with_plain_wildcards()), |_| {
+            Err(bad())
+        })
     }
 }
 

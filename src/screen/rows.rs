@@ -5,6 +5,7 @@ use super::pin::MarkedRow;
 use super::reading::{as_read, normalized};
 use super::search::View;
 use super::styled_text::StyledText;
+use super::wildcard::{WILDCARD, exact_spans};
 use once_cell::sync::Lazy;
 use std::collections::HashSet;
 use std::ops::Range;
@@ -38,7 +39,8 @@ impl Pane {
 }
 
 impl View<'_> {
-    /// Each place at which consecutive rows read as `texts`. The window with the cursor is first.
+    /// Each place at which consecutive rows read as `texts`, with the wildcards of those. The
+    /// window with the cursor is first.
     pub fn find_rows(&self, texts: &[String]) -> Vec<Vec<MarkedRow>> {
         let mut found = Vec::new();
         for pane in self.panes_with_cursor_first() {
@@ -52,20 +54,22 @@ impl View<'_> {
                     .zip(texts)
                     .all(|(row, text)| reads_as(row, text))
                 {
-                    found.push(self.marked(pane, start..start + texts.len()));
+                    found.push(with_wildcards(
+                        self.marked(pane, start..start + texts.len()),
+                        texts,
+                    ));
                 }
             }
         }
         found
     }
 
-    /// The consecutive rows that are most like `texts`. They may be more or fewer.
+    /// The consecutive rows that are most like `texts`, with the wildcards of those. They may be
+    /// more or fewer.
     pub fn nearest_rows(&self, texts: &[String]) -> Vec<MarkedRow> {
-        let wanted = Vec::from_iter(texts.iter().map(|text| letter_pairs(text)));
         let mut best: Option<(f32, &Pane, Range<usize>)> = None;
         for pane in self.panes_with_cursor_first() {
-            let drawn = Vec::from_iter(pane.texts_with_bars().into_iter().map(letter_pairs));
-            let (score, rows) = align(&wanted, &drawn);
+            let (score, rows) = align(texts, &pane.texts_with_bars());
             if best.as_ref().is_none_or(|(other, ..)| score > *other) {
                 best = Some((score, pane, rows));
             }
@@ -73,7 +77,7 @@ impl View<'_> {
         let with_moved = |(_, pane, rows): (f32, &Pane, Range<usize>)| {
             self.marked(pane, with_moved_rows(&pane.texts_with_bars(), rows, texts))
         };
-        best.map(with_moved).unwrap_or_default()
+        with_wildcards(best.map(with_moved).unwrap_or_default(), texts)
     }
 
     /// The rows of each window down to its mode line, which is Emacs's own.
@@ -107,10 +111,39 @@ impl View<'_> {
     }
 }
 
-fn reads_as(row: &str, text: &str) -> bool {
+/// Whether the drawn `row`, without the blanks at its end, reads as `text` of the evidence `rows`.
+pub fn reads_as(row: &str, text: &str) -> bool {
+    let fits = |row: &str, text: &str| match text.contains(WILDCARD) {
+        true => exact_spans(text, row).is_some(),
+        false => row == text,
+    };
     let text = text.trim_end_matches(' ');
-    let is_spelled = || as_read(row).trim_end() == normalized(text).trim_end();
-    row == text || (!(row.is_ascii() && text.is_ascii()) && is_spelled())
+    let is_spelled = || fits(as_read(row).trim_end(), normalized(text).trim_end());
+    fits(row, text) || (!(row.is_ascii() && text.is_ascii()) && is_spelled())
+}
+
+/// Each of the `drawn` rows with the wildcards of the one of `texts` in whose place it stands.
+fn with_wildcards(drawn: Vec<MarkedRow>, texts: &[String]) -> Vec<MarkedRow> {
+    if !texts.iter().any(|text| text.contains(WILDCARD)) {
+        return drawn;
+    }
+    // Rows may have come or gone. Those that are unchanged at the end are paired from the end.
+    let from_end = drawn.iter().rev().zip(texts.iter().rev());
+    let same_end = from_end
+        .take_while(|(row, text)| reads_as(&row.text(), text))
+        .count();
+    let (start, end) = texts.split_at(texts.len() - same_end);
+    let unpaired = start
+        .iter()
+        .map(String::as_str)
+        .chain(std::iter::repeat(""));
+    let patterns = unpaired
+        .take(drawn.len() - same_end)
+        .chain(end.iter().map(String::as_str));
+    let pairs = drawn.into_iter().zip(patterns);
+    pairs
+        .map(|(row, pattern)| row.with_wildcards_of(pattern))
+        .collect()
 }
 
 /// `stretch` of the `drawn` rows, with those beside it that are `wanted` and have moved out of it.
@@ -131,15 +164,29 @@ fn letter_pairs(text: &str) -> HashSet<(char, char)> {
     padded.windows(2).map(|pair| (pair[0], pair[1])).collect()
 }
 
+/// How alike the rows with the pairs of letters `wanted` and `drawn` are, from 0 to 1. A wanted row
+/// that `is_open` has a wildcard, for which the drawn one may have much more.
+fn likeness(wanted: &HashSet<(char, char)>, is_open: bool, drawn: &HashSet<(char, char)>) -> f32 {
+    let drawn_count = if is_open { wanted.len() } else { drawn.len() };
+    (2 * wanted.intersection(drawn).count()) as f32 / (wanted.len() + drawn_count) as f32
+}
+
 /// The stretch of `drawn` that aligns best with all of `wanted`, and the score of that alignment.
-fn align(wanted: &[HashSet<(char, char)>], drawn: &[HashSet<(char, char)>]) -> (f32, Range<usize>) {
+fn align(wanted: &[String], drawn: &[&str]) -> (f32, Range<usize>) {
+    let drawn_pairs = Vec::from_iter(drawn.iter().map(|row| letter_pairs(row)));
     // For each end of a stretch: the best score of the wanted rows so far, and where it starts.
     let mut ends: Vec<(f32, usize)> = (0..=drawn.len()).map(|end| (0.0, end)).collect();
-    for row in wanted {
+    for text in wanted {
+        let (pairs, is_open) = (
+            letter_pairs(&text.replace(WILDCARD, " ")),
+            text.contains(WILDCARD),
+        );
         let mut next = vec![(ends[0].0 - GAP_COST, 0)];
-        for (index, other) in drawn.iter().enumerate() {
-            let shared = 2 * row.intersection(other).count();
-            let likeness = shared as f32 / (row.len() + other.len()) as f32;
+        for (index, other) in drawn_pairs.iter().enumerate() {
+            let likeness = match is_open && reads_as(drawn[index], text) {
+                true => 1.0,
+                false => likeness(&pairs, is_open, other),
+            };
             let paired = (ends[index].0 + likeness, ends[index].1);
             let gaps =
                 [ends[index + 1], next[index]].map(|(score, start)| (score - GAP_COST, start));

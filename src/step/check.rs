@@ -3,6 +3,7 @@
 use super::evidence::{Evidence, Pattern, WantedLook};
 use super::invalid::LONGEST_WAIT;
 use super::{InvalidAction, WantedRows};
+use screen::WILDCARD;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
@@ -27,10 +28,7 @@ impl UnreadArguments {
     }
 
     fn take_text(&mut self, name: &str) -> Result<Option<String>, InvalidAction> {
-        match self.take::<String>(name)? {
-            Some(text) if text.trim().is_empty() => Err(InvalidAction::EmptyEvidence),
-            text => Ok(text),
-        }
+        self.take::<String>(name)?.map(literal).transpose()
     }
 
     fn take_pattern(&mut self, name: &str) -> Result<Option<Pattern>, InvalidAction> {
@@ -42,10 +40,9 @@ impl UnreadArguments {
     fn take_order(&mut self) -> Result<Option<Vec<String>>, InvalidAction> {
         match self.take::<Vec<String>>("in_order")? {
             Some(texts) if texts.len() < 2 => Err(InvalidAction::NothingToOrder),
-            Some(texts) if texts.iter().any(|text| text.trim().is_empty()) => {
-                Err(InvalidAction::EmptyEvidence)
-            }
-            texts => Ok(texts),
+            texts => texts
+                .map(|texts| texts.into_iter().map(literal).collect())
+                .transpose(),
         }
     }
 
@@ -115,6 +112,15 @@ impl UnreadArguments {
         evidence.extend(self.take_time_limit()?.map(Evidence::FasterThan));
         evidence.extend((self.take("survives")? == Some(true)).then_some(Evidence::Survives));
         Ok(evidence)
+    }
+}
+
+/// `text`, if it can serve as evidence. With a wildcard, `hides` would always hold.
+fn literal(text: String) -> Result<String, InvalidAction> {
+    match text {
+        _ if text.trim().is_empty() => Err(InvalidAction::EmptyEvidence),
+        _ if text.contains(WILDCARD) => Err(InvalidAction::StrayWildcard),
+        _ => Ok(text),
     }
 }
 

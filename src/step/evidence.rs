@@ -180,11 +180,7 @@ impl Evidence {
                 .iter()
                 .flat_map(|text| literal(text, Rows::All))
                 .collect(),
-            Self::Rows(rows) => {
-                let texts = rows.texts();
-                let trimmed = Vec::from_iter(texts.iter().map(|text| text.trim_end_matches(' ')));
-                literal(&format!("\n{}\n", trimmed.join("\n")), Rows::All)
-            }
+            Self::Rows(rows) => screen.regions(window, Rows::All, &|drawn| rows.places_in(drawn)),
             Self::Highlighted { text, .. } => literal(text, Rows::WithHighlight),
             Self::CursorLine(text) => literal(text, Rows::WithCursor),
             Self::Matches(Pattern(regex)) | Self::Lacks(Pattern(regex)) => {

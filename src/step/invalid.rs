@@ -1,6 +1,6 @@
 //! The ways in which an action can be wrongly given.
 
-use screen::{BadMarks, UnknownAttribute};
+use screen::{BadMarks, UnknownAttribute, WILDCARD};
 use thiserror::Error;
 
 /// No test may last longer. Models have a lower limit of their own.
@@ -37,6 +37,10 @@ pub enum InvalidAction {
     NothingToOrder,
     #[error("`rows` can hold at most {0} rows.")]
     TooManyRows(usize),
+    #[error("`rows` with nothing but wildcards proves nothing.")]
+    OnlyWildcards,
+    #[error("The wildcard {WILDCARD} works only in `rows`. Elsewhere, use `matches` or `lacks`.")]
+    StrayWildcard,
     #[error("`pin` goes with `rows`.")]
     StrayPin,
     #[error("`pin` is true, false, or `styled` for rows that have their marks.")]

@@ -2,9 +2,10 @@
 
 use super::InvalidAction;
 use crate::text::{cut, quoted};
-use screen::{MarkedRow, StyleLetters, View};
+use screen::{MarkedRow, StyleLetters, View, WILDCARD, reads_as};
 use serde_json::{Value, json};
 use similar::DiffTag;
+use std::ops::Range;
 
 /// The most rows in one check. No window is higher.
 const MOST_ROWS: usize = *screen::Size::HEIGHTS.end() as usize;
@@ -40,6 +41,18 @@ impl WantedRows {
         } else if rows.iter().all(|row| row.trim().is_empty()) {
             return Err(InvalidAction::EmptyEvidence);
         }
+        let wanted = Self::with_pin(rows, pin)?;
+        match wanted.texts().iter().any(|text| has_own_text(text)) || !wanted.has_wildcard() {
+            true => Ok(wanted),
+            false => Err(InvalidAction::OnlyWildcards),
+        }
+    }
+
+    fn has_wildcard(&self) -> bool {
+        self.texts().iter().any(|text| text.contains(WILDCARD))
+    }
+
+    fn with_pin(rows: Vec<String>, pin: &Value) -> Result<Self, InvalidAction> {
         match pin {
             Value::Null | Value::Bool(false) => Ok(Self::Texts(rows)),
             Value::Bool(true) => Ok(Self::ToPin(rows)),
@@ -92,6 +105,20 @@ impl WantedRows {
         view.find_rows(&self.texts())
             .into_iter()
             .find(has_the_pattern)
+    }
+
+    /// The bytes at which these rows stand in `drawn`, which has each row between two newlines.
+    pub(super) fn places_in(&self, drawn: &str) -> Vec<Range<usize>> {
+        let breaks = Vec::from_iter(drawn.match_indices('\n').map(|(at, _)| at));
+        let texts = self.texts();
+        let has_the_rows = |around: &&[usize]| {
+            let rows = around.windows(2).map(|pair| &drawn[pair[0] + 1..pair[1]]);
+            rows.zip(&texts).all(|(row, text)| reads_as(row, text))
+        };
+        let places = breaks.windows(texts.len() + 1).filter(has_the_rows);
+        places
+            .map(|around| around[0]..around[texts.len()])
+            .collect()
     }
 
     /// Evidence for the `drawn` rows, with a whole pin if this has any. New styles get their
@@ -173,4 +200,9 @@ impl WantedRows {
         }
         Some(text)
     }
+}
+
+/// Whether the `row` of a check has anything but blanks and wildcards.
+fn has_own_text(row: &str) -> bool {
+    !row.replace(WILDCARD, "").trim().is_empty()
 }

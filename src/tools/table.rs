@@ -273,8 +273,9 @@ fn check_tool() -> Tool {
                       [\"fig\", \"plum\"], \"pin\": true}.",
         arguments: vec![
             Argument::required("expectation", Text).meaning("What it proves, briefly"),
-            Argument::optional("rows", Texts)
-                .meaning("Whole consecutive rows of one window, header line included"),
+            Argument::optional("rows", Texts).meaning(
+                "Whole consecutive rows of one window, header line included. ⟨*⟩ is any text",
+            ),
             Argument::optional("pin", Boolean).meaning(
                 "Also keep their look. Marks: «a:style», «b#with background», fill →, cursor ‸",
             ),
