@@ -147,29 +147,74 @@ impl EmacsChild {
         self.receive(self.recipe.request_timeout, deadline)
     }
 
-    /// Sends `request`, and interrupts Emacs once it has worked for `limit`, or has waited in vain.
-    fn ask_within(
+    fn stopwatch(&self) -> CpuStopwatch {
+        CpuStopwatch::start(self.process.as_ref().and_then(Process::id))
+    }
+
+    /// The observation, if it comes before Emacs has worked for `busy` or has waited for `idle`, by
+    /// `stopwatch`.
+    fn receive_within(
         &self,
-        limit: Duration,
-        request: ProbeRequest,
+        stopwatch: &CpuStopwatch,
+        (busy, idle): (Duration, Duration),
+        deadline: &Deadline,
+    ) -> Result<Option<Observation>, Stop> {
+        loop {
+            let observation = self.receive(SLICE, deadline)?;
+            if observation.is_some()
+                || stopwatch.busy_time() >= busy
+                || stopwatch.has_idled_for(idle)
+            {
+                return Ok(observation);
+            }
+        }
+    }
+
+    /// Waits for the request in progress, and interrupts Emacs if that takes too long. See
+    /// [`Child::ask`] for `busy_limit`.
+    fn await_answer(
+        &self,
+        busy_limit: Option<Duration>,
         deadline: &Deadline,
     ) -> Result<Observation, Stop> {
-        let stopwatch = CpuStopwatch::start(self.process.as_ref().and_then(Process::id));
-        self.deliver(request, deadline)?;
-        let was_busy = loop {
-            if let Some(observation) = self.receive(SLICE, deadline)? {
-                return Ok(observation);
-            } else if stopwatch.busy_time() >= limit {
-                break true;
-            } else if stopwatch.has_idled_for(limit.max(LEAST_IDLE_TIME)) {
-                break false;
-            }
+        let Some(limit) = busy_limit else {
+            let observation = self.receive(self.recipe.request_timeout, deadline)?;
+            return observation.map_or_else(|| self.interrupt(deadline), Ok);
         };
+        let (stopwatch, limits) = (self.stopwatch(), (limit, limit.max(LEAST_IDLE_TIME)));
+        if let Some(observation) = self.receive_within(&stopwatch, limits, deadline)? {
+            return Ok(observation);
+        }
+        let was_busy = stopwatch.busy_time() >= limit;
         let mut observation = self.interrupt(deadline)?;
         if let Some(interruption) = &mut observation.interruption {
             interruption.was_busy = was_busy;
         }
         Ok(observation)
+    }
+
+    /// The same, but with `C-g` pressed if the answer has not come after `time`. Waiting for a free
+    /// core does not count, or the key might come before the command has begun.
+    fn await_answer_or_quit(
+        &self,
+        time: Duration,
+        busy_limit: Option<Duration>,
+        deadline: &Deadline,
+    ) -> Result<Observation, Stop> {
+        if let Some(observation) = self.receive_within(&self.stopwatch(), (time, time), deadline)? {
+            return Ok(observation);
+        }
+        match &self.process {
+            Some(process) if self.desktop.is_on_first_terminal() => process.quit(),
+            Some(process) => (self.desktop.press_quit(process.display_number()))
+                .map_err(|error| Stop::DeadChild(format!("Cannot press C-g: {error}.")))?,
+            None => {}
+        }
+        let observation = self.await_answer(busy_limit, deadline)?;
+        Ok(Observation {
+            was_quit: true,
+            ..observation
+        })
     }
 
     fn interrupt(&self, deadline: &Deadline) -> Result<Observation, Stop> {
@@ -316,12 +361,14 @@ impl Child for EmacsChild {
     ) -> Result<Observation, Stop> {
         let process = self.process.as_ref().and_then(Process::id);
         let times_before = CoreTimes::of(process);
-        let mut observation = match busy_limit {
-            Some(limit) => self.ask_within(limit, request, deadline)?,
-            None => match self.exchange(request, deadline)? {
-                Some(observation) => observation,
-                None => self.interrupt(deadline)?,
-            },
+        let quit_after = match request {
+            ProbeRequest::Keys { quit_after, .. } => quit_after,
+            _ => None,
+        };
+        self.deliver(request, deadline)?;
+        let mut observation = match quit_after {
+            Some(time) => self.await_answer_or_quit(time, busy_limit, deadline)?,
+            None => self.await_answer(busy_limit, deadline)?,
         };
         observation.busy_seconds = CoreTimes::of(process)
             .since(times_before)

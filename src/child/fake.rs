@@ -123,7 +123,7 @@ impl Child for FakeChild {
             None => {}
         }
         match request {
-            ProbeRequest::Keys { keys } => {
+            ProbeRequest::Keys { keys, .. } => {
                 for Key::Text(text) | Key::Name(text) in keys {
                     self.text += &(self.launcher.package)(&text);
                 }

@@ -122,6 +122,11 @@ impl Process {
         self.signal(Signal::USR2);
     }
 
+    /// Does what `C-g` on Emacs's controlling terminal does. The key would signal the warden too.
+    pub fn quit(&self) {
+        self.signal(Signal::INT);
+    }
+
     /// Makes Emacs look at the sizes of its terminals. A client would pass that on only later.
     pub fn tell_of_resizing(&self) {
         self.signal(Signal::WINCH);

@@ -7,6 +7,7 @@ use screen::{Attributes, Layout, Point, Screen};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::path::PathBuf;
+use std::time::Duration;
 use thiserror::Error;
 
 /// One thing for the probe to do. It reaches the probe as a plist.
@@ -29,6 +30,9 @@ pub enum ProbeRequest {
     },
     Keys {
         keys: Vec<Key>,
+        /// The time after which `C-g` is pressed if Emacs is still busy. The module does that.
+        #[serde(skip)]
+        quit_after: Option<Duration>,
     },
     Command {
         command: String,
@@ -196,6 +200,9 @@ pub struct Observation {
     /// The lines in which something has told of a refusal since the last observation.
     pub refusals: Vec<String>,
     pub interruption: Option<Interruption>,
+    /// Whether `C-g` was pressed while Emacs was busy.
+    #[serde(skip)]
+    pub was_quit: bool,
     pub has_subprocesses: bool,
     /// For how long the request has kept Emacs from taking a key.
     pub busy_seconds: f64,

@@ -44,6 +44,7 @@ impl Driver {
             interruption: None,
             has_subprocesses: false,
             face: None,
+            was_quit: false,
             mouse: Mouse::default(),
             busy_limit: None,
             busy_seconds: 0.0,

@@ -38,6 +38,8 @@ pub struct Driver {
     pub(super) has_subprocesses: bool,
     /// The attributes of the face that the last request named.
     pub(super) face: Option<Attributes>,
+    /// Whether `C-g` was pressed during the last request.
+    pub(super) was_quit: bool,
     pub(super) mouse: Mouse,
     pub(super) busy_limit: Option<Duration>,
     /// For how long the step in progress has kept Emacs busy.
@@ -256,17 +258,20 @@ impl Driver {
         };
         let request = match restored {
             Action::Check(check) => return self.check(check),
-            Action::SendKeys { keys } => {
+            Action::SendKeys { keys, quit_after } => {
                 let restore = |key| match key {
                     Key::Text(text) => Key::Text(self.folders.restore(&text, &self.screen)),
                     name => name,
                 };
                 ProbeRequest::Keys {
                     keys: keys::parse(keys).into_iter().map(restore).collect(),
+                    quit_after: quit_after
+                        .map(|seconds| self.stretched(Duration::from_secs_f64(seconds))),
                 }
             }
             Action::TypeText { text } => ProbeRequest::Keys {
                 keys: keys::typed(text),
+                quit_after: None,
             },
             Action::RunCommand { command } => ProbeRequest::Command {
                 command: command.trim().to_owned(),
@@ -322,6 +327,9 @@ impl Driver {
     /// Asks the child, and takes its reply as the end of the step.
     pub(super) fn request(&mut self, request: ProbeRequest) -> Result<StepEnding, Stop> {
         Ok(match self.ask(request)? {
+            ProbeReply::Done if self.was_quit => {
+                StepEnding::new(Status::Done, "Emacs was still busy, and C-g was pressed.")
+            }
             ProbeReply::Done if self.busy_seconds >= FREEZE_SECONDS => {
                 let remark = format!("Emacs was busy for {:.1} s.", self.busy_seconds);
                 StepEnding::new(Status::Done, remark)
@@ -372,6 +380,7 @@ impl Driver {
             self.interruption = observation.interruption;
         }
         self.face = observation.face;
+        self.was_quit = observation.was_quit;
         self.busy_seconds += observation.busy_seconds;
         if let Some(environment) = observation.environment {
             self.log.environment = environment;

@@ -301,7 +301,7 @@ impl Mover<'_> {
         // After a prefix argument, a digit or a minus would go on with that argument.
         let is_numeric = |c: char| c.is_ascii_digit() || c == '-';
         let extends_it =
-            matches!(&action, Action::SendKeys { keys } if keys.starts_with(is_numeric));
+            matches!(&action, Action::SendKeys { keys, .. } if keys.starts_with(is_numeric));
         let prefix = (self.chance(12) && !extends_it).then(|| keys(self.pick(PREFIX_ARGUMENTS)));
         Move {
             actions: prefix.into_iter().chain([action]).collect(),
@@ -327,6 +327,7 @@ fn generic(actions: impl IntoIterator<Item = Action>) -> Move {
 
 fn keys(notation: &str) -> Action {
     Action::SendKeys {
+        quit_after: None,
         keys: notation.to_owned(),
     }
 }
@@ -347,7 +348,7 @@ pub fn notation<'a>(actions: impl IntoIterator<Item = &'a Action>) -> String {
         other => other.to_string(),
     };
     let spelled = |action: &Action| match action {
-        Action::SendKeys { keys } => keys.clone(),
+        Action::SendKeys { keys, .. } => keys.clone(),
         Action::TypeText { text } => text.chars().map(name_of).collect(),
         Action::RunCommand { command } => format!("M-x {command} RET"),
         Action::EvalElisp { code } => format!("M-: {code} RET"),

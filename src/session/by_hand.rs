@@ -44,7 +44,7 @@ pub fn take_over(
                 if open.driver.glance()?.snapshot.pending_keys.is_some() =>
             {
                 let keys = if text == " " { "SPC".to_owned() } else { text };
-                open.driver.perform(&Action::SendKeys { keys })?;
+                open.driver.perform(&Action::keys(keys))?;
             }
             Order::Act(action) => {
                 open.driver.perform(&action)?;

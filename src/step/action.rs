@@ -11,6 +11,8 @@ use serde_json::{Map, Value, json};
 pub enum Action {
     SendKeys {
         keys: String,
+        /// The seconds after which `C-g` is pressed, if Emacs is still busy.
+        quit_after: Option<f64>,
     },
     TypeText {
         text: String,
@@ -88,6 +90,14 @@ impl MouseTarget {
 }
 
 impl Action {
+    /// Pressing `keys`, which are in `kbd` notation.
+    pub fn keys(keys: impl Into<String>) -> Self {
+        Self::SendKeys {
+            keys: keys.into(),
+            quit_after: None,
+        }
+    }
+
     /// The action that `tool` stands for with exactly these arguments. Nothing is converted.
     pub fn from_parts(
         tool: &str,
@@ -113,7 +123,13 @@ impl Action {
                 timeout: Some(seconds),
                 ..
             }) if !(0.0..=LONGEST_WAIT).contains(seconds) => Err(InvalidAction::ImpossibleWait),
-            Self::SendKeys { keys } if keys.trim().is_empty() => Err(InvalidAction::NoKeys),
+            Self::SendKeys { keys, .. } if keys.trim().is_empty() => Err(InvalidAction::NoKeys),
+            Self::SendKeys {
+                quit_after: Some(seconds),
+                ..
+            } if !(*seconds > 0.0 && *seconds <= LONGEST_WAIT) => {
+                Err(InvalidAction::ImpossibleLimit("quit_after"))
+            }
             Self::SkipTime { seconds } if !(*seconds > 0.0 && *seconds <= LONGEST_SKIP) => {
                 Err(InvalidAction::ImpossibleSkip)
             }
@@ -160,11 +176,19 @@ impl Action {
             (Self::TypeText { text }, Self::TypeText { text: more }) => Some(Self::TypeText {
                 text: format!("{text}{more}"),
             }),
-            (Self::SendKeys { keys }, Self::SendKeys { keys: more }) if is_prefix => {
-                Some(Self::SendKeys {
-                    keys: format!("{keys} {more}"),
-                })
-            }
+            (
+                Self::SendKeys {
+                    keys,
+                    quit_after: None,
+                },
+                Self::SendKeys {
+                    keys: more,
+                    quit_after,
+                },
+            ) if is_prefix => Some(Self::SendKeys {
+                quit_after: *quit_after,
+                keys: format!("{keys} {more}"),
+            }),
             _ => None,
         }
     }

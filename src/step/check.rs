@@ -90,7 +90,7 @@ impl UnreadArguments {
     fn take_time_limit(&mut self) -> Result<Option<f64>, InvalidAction> {
         match self.take::<f64>("faster_than")? {
             Some(seconds) if !(seconds > 0.0 && seconds <= LONGEST_WAIT) => {
-                Err(InvalidAction::ImpossibleSpeed)
+                Err(InvalidAction::ImpossibleLimit("faster_than"))
             }
             seconds => Ok(seconds),
         }

@@ -25,8 +25,8 @@ pub enum InvalidAction {
     ImpossibleWait,
     #[error("`seconds` must be above 0, and at most a year ({LONGEST_SKIP}).")]
     ImpossibleSkip,
-    #[error("`faster_than` must be above 0 seconds, and at most {LONGEST_WAIT}.")]
-    ImpossibleSpeed,
+    #[error("`{0}` must be above 0 seconds, and at most {LONGEST_WAIT}.")]
+    ImpossibleLimit(&'static str),
     #[error("`text` is empty, so there is nothing to paste.")]
     NothingToPaste,
     #[error("`focus` needs either `frame`, or `away: true`.")]

@@ -208,7 +208,7 @@ impl Tool {
 /// Refuses a `send-keys` action that is too long once its repeats are expanded, as `kbd` expands
 /// `1000*a`.
 fn refuse_many_keys(action: Action) -> Result<Action, ArgumentProblem> {
-    let Action::SendKeys { keys } = &action else {
+    let Action::SendKeys { keys, .. } = &action else {
         return Ok(action);
     };
     let written_out = |word: &str| match word.split_once('*') {

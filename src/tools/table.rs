@@ -185,7 +185,10 @@ fn action_tools() -> Vec<Tool> {
         Tool {
             name: "send-keys",
             description: "Press keys, in kbd notation: C-x C-f, RET, SPC, <down>.",
-            arguments: vec![Argument::required("keys", Text)],
+            arguments: vec![
+                Argument::required("keys", Text),
+                Argument::optional("quit_after", Wait).meaning("Seconds until C-g, if still busy"),
+            ],
         },
         Tool {
             name: "type-text",

@@ -2,7 +2,7 @@
 
 use super::pty::{ChildOutput, Terminal};
 use super::surface::{Display, LiveView, NameLookup};
-use super::x::{self, XDisplay};
+use super::x::{self, XClient, XDisplay};
 use crate::child::folder::Folder;
 use crate::child::launcher::ChildRecipe;
 use crate::child::program::Program;
@@ -79,7 +79,23 @@ impl Desktop {
 
     /// Gives the focus of the X display with `number` to no window.
     pub fn take_x_focus(&self, number: u32) -> io::Result<()> {
-        self.x.iter().try_for_each(|x| x.take_focus(number))
+        self.x
+            .iter()
+            .try_for_each(|x| x.as_other_application(number, XClient::focus_nothing))
+    }
+
+    /// Presses `C-g` on the keyboard that has the focus, which Emacs notices even while it is busy.
+    /// `number` is that of any X display.
+    pub fn press_quit(&self, number: u32) -> io::Result<()> {
+        match (self.focus.get(), &self.x) {
+            ((_, true), Some(x)) => x.as_other_application(number, XClient::press_quit),
+            ((terminal, _), _) => self.send(terminal, b"\x07"),
+        }
+    }
+
+    /// Whether the focus is on the terminal that Emacs was started on.
+    pub fn is_on_first_terminal(&self) -> bool {
+        self.focus.get() == (0, false)
     }
 
     /// Resizes the terminal that has brought the last screen.

@@ -9,7 +9,7 @@ use super::surface::{Display, NameLookup};
 use crate::child::folder::{Folder, open_unfollowed};
 use crate::secrets::Secrets;
 use crate::step::Stop;
-use client::XClient;
+pub use client::XClient;
 use screen::graphical::{Drawing, Pixels, bitmap_points, read_pdf, read_windows};
 use screen::{Grid, Layout, Png, Point, Screen};
 use server::COOKIE_FILE;
@@ -50,14 +50,18 @@ impl XDisplay {
         }
     }
 
-    /// Takes the focus from Emacs, as another application would. `number` is this display's.
-    pub fn take_focus(&self, number: u32) -> io::Result<()> {
+    /// Has another application on the display with `number` do `deed`.
+    pub fn as_other_application(
+        &self,
+        number: u32,
+        deed: fn(&mut XClient) -> io::Result<()>,
+    ) -> io::Result<()> {
         let mut slot = (self.other_application.lock()).unwrap_or_else(PoisonError::into_inner);
         let client = match &mut *slot {
             Some(client) => client,
             None => slot.insert(XClient::connect(number, &self.root.join(COOKIE_FILE))?),
         };
-        client.focus_nothing()
+        deed(client)
     }
 
     fn last(&self) -> MutexGuard<'_, LastFrame> {
