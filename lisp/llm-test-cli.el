@@ -100,7 +100,7 @@ They come in the environment, where Emacs cannot take one for an option."
                      ((not has-model) "--model API/MODEL"))))
     (list :command (llm-test--cli-line "run" "⟨test⟩")
           :details (funcall hint "To see its steps and its screen" "run" "--verbose" "⟨test⟩")
-          :record (funcall hint "Write that file, or type C-c , h in Emacs. With a model"
+          :record (funcall hint "To record it, type C-c , h on it in Emacs, or with a model"
                            "record" model "⟨test⟩")
           :update (funcall hint "To update it" "update" "⟨test⟩")
           :record-all (funcall hint "To record them, type C-c , h on each in Emacs, or with a model"

@@ -59,7 +59,10 @@ pub fn missing(job: &Job, whereabouts: &Whereabouts) -> TestResult {
             ),
         ),
         None => (
-            format!("There is no recording {}.", env.name_of(&env.file)),
+            format!(
+                "There is no recording {}. You can write that file yourself.",
+                env.name_of(&env.file)
+            ),
             &hints.record,
             format!("have no recording. {}", hints.record_all),
         ),
