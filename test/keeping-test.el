@@ -43,5 +43,61 @@
   (support-need-x)
   (keeping-test-quit "display: graphical"))
 
+;;;; Files and exits
+
+(support-deftest keeping-a-check-reads-files-in-place-of-the-screen
+  (let* ((check (lambda (&rest evidence)
+                  `(check :expectation "files" :timeout 0 ,@evidence)))
+         (results
+          (support-play
+           `((eval-elisp :code "(write-region \"one\\ntwo\\n\" nil \"~/1.txt\")
+                                (write-region \"three\" nil \"~/2.txt\") (insert \"four\")
+                                (make-symbolic-link \"/etc/passwd\" \"~/link\")")
+             ,(funcall check :file "~/*.txt" :shows "four")
+             ,(funcall check :file "~/*.txt" :shows "one" :hides "three")
+             ,(funcall check :file "~/*.txt" :rows ["one" "too"])
+             ,(funcall check :file "~/*.org" :hides "one")
+             ,(funcall check :no_file "~/?.txt")
+             ,(funcall check :file "~/link" :shows "root")
+             ,(funcall check :file "~/1.txt" :highlighted "one")
+             ,(funcall check :file "~/*.txt" :rows ["one" "t⟨*⟩" ""] :no_file "~/*.org")))))
+    (cl-loop for result in (cdr results)
+             for wanted in '("FAILS: ~/1.txt: \"four\" is not in the file"
+                             "FAILS: ~/2.txt: \"three\" is in the file" "+ \"two\""
+                             "~/1.txt, ~/2.txt, ~/link." "matches ~/1.txt, ~/2.txt"
+                             "ERROR: ~/link is a link" "ERROR: A file has no" "HOLDS")
+             do (should (string-search wanted result)))))
+
+(defconst keeping-test-saver
+  "(add-hook 'kill-emacs-hook (lambda () (write-region \"saved\" nil \"~/state\")))"
+  "A package that saves a file when Emacs ends.")
+
+(support-deftest keeping-a-model-records-an-exit-and-goes-on-after-a-restart
+  (keeping-test-suite keeping-test-saver "")
+  (delete-directory "llm-tests/recordings" t)
+  (support-expect
+   (support-command "run" :script `((send-keys :keys "C-x C-c")
+                                    (check :expectation "ends" :exits t)
+                                    (check :expectation "saves" :file "~/state" :shows "saved")
+                                    (restart-emacs) ,support-proven))
+   0 "Recorded")
+  (support-expect (support-command "run") 0)
+  (support-package keeping-test-saver "(add-hook 'kill-emacs-query-functions #'ignore)")
+  (support-expect (support-command "run") 1 "Emacs is still running"))
+
+(support-deftest keeping-an-exit-is-red-unless-it-is-checked-and-is-no-crash
+  (let ((exits "- {check: it ends, exits: true}")
+        (quit "- send-keys: C-x C-c"))
+    (pcase-dolist (`(,wanted . ,steps)
+                   `(("exited with status 0" ,quit "- {check: it saves, file: state}")
+                     ("Only restart-emacs" ,quit ,exits "- type-text: a")
+                     ("exited with status 0" ,quit ,(string-replace "}" ", max-emacs: 20}" exits)
+                      "- {check: it saves, file: state}")
+                     ("killed by signal 9" "- eval-elisp: (signal-process (emacs-pid) 9)" ,exits)))
+      (apply #'keeping-test-suite keeping-test-saver "" steps)
+      (support-expect (support-command "run") 1 wanted))
+    (keeping-test-suite "" "" "- eval-elisp: (run-at-time 0.3 nil 'kill-emacs)" exits)
+    (support-expect (support-command "update") 0)))
+
 (provide 'keeping-test)
 ;;; keeping-test.el ends here

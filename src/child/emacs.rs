@@ -9,9 +9,11 @@ use super::process::{Process, ProcessTerminal, Warden};
 use super::protocol::{Interruption, Observation, ProbeReport, ProbeRequest};
 use super::{clock, trampoline};
 use crate::deadline::{Deadline, SLICE};
+use crate::secrets::Secrets;
 use crate::step::{DisplayKind, Fixtures, Stop};
 use crate::text::cut;
 use screen::{Grid, Point, RawReport, Size};
+use std::cell::Cell;
 use std::fs;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -75,6 +77,7 @@ struct EmacsChild {
     output: Receiver<ChildOutput>,
     recipe: ChildRecipe,
     courier: Arc<dyn Courier>,
+    exit_status: Cell<Option<i32>>,
 }
 
 impl EmacsChild {
@@ -117,6 +120,7 @@ impl EmacsChild {
             output,
             recipe,
             courier,
+            exit_status: Cell::default(),
         })
     }
 
@@ -327,7 +331,10 @@ impl EmacsChild {
     fn exited(&self, status: Option<i32>) -> Stop {
         let how = match status {
             Some(status @ 129..193) => format!("was killed by signal {}", status - 128),
-            Some(status) => format!("exited with status {status}"),
+            Some(status) => {
+                self.exit_status.set(Some(status));
+                format!("exited with status {status}")
+            }
             None => "was killed".to_owned(),
         };
         Stop::DeadChild(format!("The child Emacs {how}.{}", self.end_of_stderr()))
@@ -430,12 +437,13 @@ impl Child for EmacsChild {
     }
 
     fn restart(&mut self, deadline: &Deadline) -> Result<(), Stop> {
-        self.deliver(ProbeRequest::Exit, deadline)?;
-        let Some(ChildOutput::Exited(_)) =
-            deadline.receive(&self.output, self.recipe.request_timeout)?
-        else {
-            return Err(self.unresponsive());
-        };
+        if self.exit_status().is_none() {
+            self.deliver(ProbeRequest::Exit, deadline)?;
+            let output = deadline.receive(&self.output, self.recipe.request_timeout)?;
+            let Some(ChildOutput::Exited(_)) = output else {
+                return Err(self.unresponsive());
+            };
+        }
         if let Some(process) = self.process.take() {
             process.end_but_keep_folder();
         }
@@ -452,5 +460,13 @@ impl Child for EmacsChild {
 
     fn root(&self) -> &Path {
         self.folder.root()
+    }
+
+    fn secrets(&self) -> &Secrets {
+        &self.recipe.secrets
+    }
+
+    fn exit_status(&self) -> Option<i32> {
+        self.exit_status.get()
     }
 }

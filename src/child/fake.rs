@@ -3,6 +3,7 @@
 use super::protocol::Observation;
 use super::{Child, ChildRecipe, Interruption, Key, Launcher, ProbeReply, ProbeRequest, SetUpPart};
 use crate::deadline::Deadline;
+use crate::secrets::Secrets;
 use crate::step::{DisplayKind, Environment, Fixtures, LispError, Origin, Stop};
 use screen::Size;
 use screen::samples::screen;
@@ -17,11 +18,11 @@ pub type FakeSetUp = fn(&ChildRecipe, &[SetUpPart]) -> (String, Option<Value>);
 
 /// Starts fake children, which add typed text to the screen once `package` has changed it.
 ///
-/// A command signals its name as an error, but for these: `hang` is interrupted, `exit` ends the
-/// child, `busy SECONDS` claims to take that long, `draw TEXT|` draws TEXT, `later TEXT` draws TEXT
-/// by itself once it has been looked at a few times, and `pending TEXT` signals TEXT in the last
-/// look. Lisp that is evaluated never returns, and a set-up that requires the feature `broken`
-/// signals. A child's version is the name of its program.
+/// A command signals its name as an error, but for these: `hang` is interrupted, `exit` kills the
+/// child, `exit STATUS` has it end by itself, `busy SECONDS` claims to take that long, `draw TEXT|`
+/// draws TEXT, `later TEXT` draws TEXT by itself once it has been looked at a few times, and
+/// `pending TEXT` signals TEXT in the last look. Lisp that is evaluated never returns, and a set-up
+/// that requires the feature `broken` signals. A child's version is the name of its program.
 #[derive(Clone)]
 pub struct FakeLauncher {
     pub package: fn(&str) -> String,
@@ -60,6 +61,7 @@ impl Launcher for FakeLauncher {
             text: String::new(),
             later: None,
             pending_error: None,
+            exit_status: None,
         }))
     }
 }
@@ -71,6 +73,7 @@ struct FakeChild {
     /// Text that is yet to be drawn, and after how many more observations.
     later: Option<(String, usize)>,
     pending_error: Option<String>,
+    exit_status: Option<i32>,
 }
 
 impl FakeChild {
@@ -85,7 +88,10 @@ impl FakeChild {
             }
             ("busy", seconds) => observation.busy_seconds = seconds.parse().unwrap(),
             ("pending", message) => self.pending_error = Some(message.to_owned()),
-            ("exit", _) => return Err(Stop::DeadChild("The child exited.".into())),
+            ("exit", status) => {
+                self.exit_status = status.parse().ok();
+                return Err(Stop::DeadChild("The child exited.".into()));
+            }
             ("draw", text) => self.text += text.trim_end_matches('|'),
             ("later", text) => self.later = Some((text.to_owned(), 3)),
             _ => observation.errors.push(error(command, Origin::Command)),
@@ -185,11 +191,20 @@ impl Child for FakeChild {
 
     fn restart(&mut self, _: &Deadline) -> Result<(), Stop> {
         self.text.clear();
+        self.exit_status = None;
         Ok(())
     }
 
     fn root(&self) -> &Path {
         Path::new("/tmp/fake/child")
+    }
+
+    fn secrets(&self) -> &Secrets {
+        &self.recipe.secrets
+    }
+
+    fn exit_status(&self) -> Option<i32> {
+        self.exit_status
     }
 }
 

@@ -45,6 +45,12 @@ pub trait Child: Send {
 
     /// The folder that holds the child's home and temporary files.
     fn root(&self) -> &Path;
+
+    /// The keys that must not show in anything that is read from the child.
+    fn secrets(&self) -> &Secrets;
+
+    /// The status with which Emacs has been seen to end by itself, and not by a signal.
+    fn exit_status(&self) -> Option<i32>;
 }
 
 /// Starts children: real ones, or fake ones in unit tests.

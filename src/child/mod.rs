@@ -7,6 +7,7 @@ mod display;
 mod emacs;
 mod exec;
 mod folder;
+pub mod home;
 mod launcher;
 mod process;
 mod program;

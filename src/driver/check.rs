@@ -89,7 +89,11 @@ impl Driver {
             evidence: self.with_paths(check).elisp().cloned(),
             face: check.face().cloned(),
         };
-        let lisp_objection = match self.ask(request)? {
+        let reply = match check.needs_no_emacs() {
+            true => self.ask_unless_exited(request)?.unwrap_or_default(),
+            false => self.ask(request)?,
+        };
+        let lisp_objection = match reply {
             ProbeReply::True => None,
             ProbeReply::Refusal { text } => {
                 return Ok(StepEnding::new(
@@ -115,10 +119,19 @@ impl Driver {
             letters: self.given_letters.clone(),
             cursor_shape: screen.cursor_shape,
         };
-        let evidence = check.evidence.iter();
-        let objections: Vec<String> = evidence
-            .filter_map(|item| item.objection(&view, &context))
-            .collect();
+        let mut objections = match self.objections_of_files(&check) {
+            Ok(objections) => objections,
+            Err(problem) => return Ok(StepEnding::new(Status::Error, problem)),
+        };
+        let is_of_file = |item: &Evidence| item.is_of_text() && check.file().is_some();
+        let others = check.evidence.iter().filter(|item| !is_of_file(item));
+        objections.extend(others.filter_map(|item| item.objection(&view, &context)));
+        if check.evidence.contains(&Evidence::Exits) {
+            match &mut self.exit {
+                Some(exit) => exit.expect(),
+                None => objections.push("Emacs is still running.".into()),
+            }
+        }
         if !objections.is_empty() {
             return Ok(StepEnding::new(
                 Status::Fails,

@@ -2,6 +2,8 @@
 
 mod check;
 mod config;
+mod exit;
+mod files;
 mod keys;
 mod listener;
 mod mouse;

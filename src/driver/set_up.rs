@@ -44,6 +44,8 @@ impl Driver {
             interruption: None,
             has_subprocesses: false,
             face: None,
+            allows_exit: false,
+            exit: None,
             was_quit: false,
             mouse: Mouse::default(),
             busy_limit: None,
@@ -94,8 +96,10 @@ impl Driver {
 
     /// Quits as `kill-emacs` does, starts again, and repeats the set-up but for its files.
     pub(super) fn restart(&mut self) -> Result<StepEnding, Stop> {
-        let reply = self.ask(ProbeRequest::Quit)?;
-        if reply == ProbeReply::Waiting || self.interruption.is_some() {
+        let reply = (self.exit.take().is_none())
+            .then(|| self.ask(ProbeRequest::Quit))
+            .transpose()?;
+        if reply == Some(ProbeReply::Waiting) || self.interruption.is_some() {
             return Ok(StepEnding::new(
                 Status::Error,
                 "Emacs did not quit: kill-emacs-hook waits for input.",

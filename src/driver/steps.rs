@@ -1,6 +1,7 @@
 //! Takes a step: carries an action out, observes the child, and logs both.
 
 use super::config::DriverConfig;
+use super::exit::Exit;
 use super::keys;
 use super::mouse_state::Mouse;
 use crate::child::{Child, Interruption, Key, ProbeReply, ProbeRequest};
@@ -40,6 +41,9 @@ pub struct Driver {
     pub(super) face: Option<Attributes>,
     /// Whether `C-g` was pressed during the last request.
     pub(super) was_quit: bool,
+    pub(super) allows_exit: bool,
+    /// Present from an allowed exit until the next restart.
+    pub(super) exit: Option<Exit>,
     pub(super) mouse: Mouse,
     pub(super) busy_limit: Option<Duration>,
     /// For how long the step in progress has kept Emacs busy.
@@ -144,6 +148,8 @@ impl Driver {
     pub fn last_look(&mut self) -> Result<Option<&Step>, Stop> {
         self.log.after_last_look = None;
         let step = self.take_step(Attempt::LastLook, |driver| {
+            // No check can follow, to expect an exit.
+            driver.allows_exit = false;
             driver.request(ProbeRequest::LastLook)
         })?;
         if step.status == Status::Done && step.errors.is_empty() {
@@ -184,10 +190,11 @@ impl Driver {
         let before = changed_by_itself.then(|| self.screen.clone());
         self.busy_seconds = 0.0;
         // After an interruption, the action would meet a child in a state that nobody has seen.
-        let acted = match self.interruption {
-            None => act(self),
-            Some(_) => Ok(StepEnding::new(Status::Error, "")),
+        let preempted = match self.interruption {
+            None => self.exit.as_ref().and_then(|exit| exit.preempt(&attempt)),
+            Some(_) => Some(Ok(StepEnding::new(Status::Error, ""))),
         };
+        let acted = preempted.unwrap_or_else(|| act(self));
         if matches!(&attempt, Attempt::Action(action) if action.is_input()) {
             self.last_action_seconds = Some(self.busy_seconds);
         }
@@ -245,7 +252,7 @@ impl Driver {
     fn catch_up_before_step(&mut self) -> Result<(), Stop> {
         let looked_again = self.catch_up()?;
         if !looked_again && self.screen.snapshot.errors != self.error_messages() {
-            self.ask(ProbeRequest::LOOK)?;
+            self.ask_unless_exited(ProbeRequest::LOOK)?;
         }
         Ok(())
     }
@@ -326,7 +333,14 @@ impl Driver {
 
     /// Asks the child, and takes its reply as the end of the step.
     pub(super) fn request(&mut self, request: ProbeRequest) -> Result<StepEnding, Stop> {
-        Ok(match self.ask(request)? {
+        let Some(reply) = self.ask_unless_exited(request)? else {
+            return Ok(self
+                .exit
+                .as_ref()
+                .map(Exit::ending)
+                .expect("Emacs has exited"));
+        };
+        Ok(match reply {
             ProbeReply::Done if self.was_quit => {
                 StepEnding::new(Status::Done, "Emacs was still busy, and C-g was pressed.")
             }
@@ -343,8 +357,23 @@ impl Driver {
         })
     }
 
+    /// The same as [`Self::ask`], but that there is no reply once Emacs has made an allowed exit.
+    pub(super) fn ask_unless_exited(
+        &mut self,
+        request: ProbeRequest,
+    ) -> Result<Option<ProbeReply>, Stop> {
+        if self.exit.is_some() {
+            return Ok(None);
+        }
+        let reply = self.ask(request);
+        self.unless_exited(reply)
+    }
+
     /// Asks the child, and keeps what it showed.
     pub(super) fn ask(&mut self, request: ProbeRequest) -> Result<ProbeReply, Stop> {
+        if let Some(exit) = &self.exit {
+            return Err(exit.stop());
+        }
         let start = Instant::now();
         let mut observation = self.child.ask(request, self.busy_limit, &self.deadline)?;
         if let (Some(listener), Some(news)) = (&self.config.listener, observation.news) {
@@ -396,12 +425,8 @@ impl Driver {
 
     /// Looks again if the child has drawn anything by itself, and returns whether it had.
     pub(super) fn catch_up(&mut self) -> Result<bool, Stop> {
-        self.child.check_alive()?;
-        let has_drawn = self.child.has_drawn();
-        if has_drawn {
-            self.ask(ProbeRequest::LOOK)?;
-        }
-        Ok(has_drawn)
+        self.unless_exited(self.child.check_alive())?;
+        Ok(self.child.has_drawn() && self.ask_unless_exited(ProbeRequest::LOOK)?.is_some())
     }
 
     fn keep_error(&mut self, mut error: LispError) {

@@ -40,13 +40,16 @@ impl Driver {
     ) -> Result<Arc<Screen>, Stop> {
         let wait = Wait::new(self.config.stretched(limit));
         let mut satisfied = wanted(&self.screen);
-        while !satisfied && !wait.left().is_zero() && self.should_keep_waiting(&wait) {
+        while !satisfied
+            && !wait.left().is_zero()
+            && self.should_keep_waiting(&wait)
+            && self.exit.is_none()
+        {
             self.deadline.sleep(POLL)?;
             let mut has_looked = self.catch_up()?;
             // A listener must hear of work that ends without drawing.
             if !has_looked && self.config.listener.is_some() {
-                self.ask(ProbeRequest::LOOK)?;
-                has_looked = true;
+                has_looked = self.ask_unless_exited(ProbeRequest::LOOK)?.is_some();
             }
             satisfied = has_looked && wanted(&self.screen);
         }

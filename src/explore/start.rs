@@ -52,6 +52,9 @@ impl Start {
         let set_up = SetUpData::of(&test);
         let mut start = Self::new(context, test, settings, set_up, Vec::new());
         start.script = start.recording(finder).unwrap_or_default();
+        let count = start.script.step_count();
+        let exit = (0..count).find(|index| start.script.expects_exit(*index));
+        start.script.steps.truncate(exit.unwrap_or(count));
         start
     }
 

@@ -51,6 +51,8 @@ impl OpenTest {
     /// saved, and has grown too large.
     pub fn perform(&mut self, versions: &VersionRange, action: &Action) -> Result<&Step, Stop> {
         let masks = self.env.masks_in(self.driver.log());
+        // Only the next step can tell whether an exit is meant.
+        self.driver.allow_exit(true);
         let step = self.driver.perform_on(versions, action)?;
         if self.is_to_be_saved {
             self.size_meter.count(step, &masks)?;

@@ -99,6 +99,9 @@ impl ScriptStep {
 
 /// Whether `check` is sure to fail on `screen`. Its face and its Lisp are taken to hold.
 fn fails_on(check: &Check, screen: &Screen) -> bool {
+    if check.file().is_some() {
+        return false;
+    }
     let Ok(view) = screen.view(check.window) else {
         return true;
     };

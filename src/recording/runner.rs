@@ -79,6 +79,7 @@ impl<'r> Runner<'r> {
         self.passed += 1;
         let recorded = &self.recording.steps[index];
         let is_left_out = driver.log().environment.unmet(&recorded.versions).is_some();
+        driver.allow_exit(self.recording.expects_exit(index));
         if !is_left_out {
             recorded.wait.sit_out(driver, masks)?;
         }

@@ -169,6 +169,16 @@ impl Recording {
         is_failed_survival(step) || (step.status == Status::Error && checks.any(is_failed_survival))
     }
 
+    /// Whether Emacs may end in the step with `index`, since a check of that comes before any other
+    /// action.
+    pub fn expects_exit(&self, index: usize) -> bool {
+        let later = self.steps[index + 1..].iter();
+        let checks = later.take_while(|step| !step.action.is_input());
+        checks
+            .chain([&self.steps[index]])
+            .any(|step| step.action.asks_exit())
+    }
+
     /// The checks that must hold in `test`, after the first `skipped` steps.
     fn holding_checks(&self, test: &Test, skipped: usize) -> impl Iterator<Item = &Check> {
         let expects_failure = test.expected_failure;

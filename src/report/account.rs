@@ -3,7 +3,7 @@
 use super::backtrace::{PlacedCall, TracedError, traces};
 use crate::recording::{Mismatch, MismatchKind};
 use crate::results::TestResult;
-use crate::step::{LispError, Log, Outcome, Status, Step};
+use crate::step::{Check, LispError, Log, Outcome, Status, Step};
 use crate::text::{cut, indent, printable};
 use screen::{Change, LineKind};
 use std::path::Path;
@@ -58,7 +58,7 @@ pub fn short(result: &TestResult, base: &Path) -> String {
     match result.mismatch() {
         Some(mismatch) if mismatch.kind == MismatchKind::Crash => {}
         Some(mismatch) => {
-            let has_own_diff = log.steps.last().is_some_and(has_failed_rows);
+            let has_own_diff = log.steps.last().is_some_and(tells_its_failure);
             let diff = || short_comparison(mismatch).unwrap_or_else(|| short_screen(log));
             parts.extend((!has_own_diff).then(diff));
             let drift = earlier_drift(result, mismatch);
@@ -78,7 +78,7 @@ pub fn short(result: &TestResult, base: &Path) -> String {
                 format!("{}\n{}", title.unwrap_or_default(), step.result())
             };
             parts.extend(failed.map(failure));
-            if !failed.is_some_and(has_failed_rows) {
+            if !failed.is_some_and(tells_its_failure) {
                 parts.push(short_screen(log));
             }
         }
@@ -143,9 +143,10 @@ pub fn whole(result: &TestResult, base: &Path) -> String {
 
 const COMPARISON: &str = "The recorded screen (-) against today's (+):";
 
-/// Whether `step` is a check of rows that has failed, and so has a diff of its own.
-fn has_failed_rows(step: &Step) -> bool {
-    step.status == Status::Fails && step.check().is_some_and(|check| check.rows().is_some())
+/// Whether `step` is a check that has failed, and that shows rows or files in place of the screen.
+fn tells_its_failure(step: &Step) -> bool {
+    let shows_enough = |check: &Check| check.rows().is_some() || check.file().is_some();
+    step.status == Status::Fails && step.check().is_some_and(shows_enough)
 }
 
 fn diff(changes: &[Change]) -> String {

@@ -34,8 +34,10 @@ pub struct JoinedLine {
 }
 
 /// What one window shows.
-#[derive(Debug, Clone)]
+#[derive(Debug, Default, Clone)]
 pub struct Pane {
+    /// Whether this holds the lines of a file, and is no window.
+    pub is_file: bool,
     pub area: Area,
     /// The pixel positions of the cells in each row of the window's grid. Empty for a terminal.
     pub pixels: Vec<RowPixels>,
@@ -70,6 +72,7 @@ impl Pane {
         }
         let rows = Vec::from_iter(body.clone().map(|row| Arc::new(StyledText::of(cells(row)))));
         Self {
+            is_file: false,
             area: area.clone(),
             pixels: grid.pixels.clone(),
             lines: join_rows(grid, area, &rows),
@@ -83,6 +86,26 @@ impl Pane {
             tab_line: area.tab_line_row().map(bar),
             header_line: area.header_line_row().map(bar),
             mode_line: area.mode_line.then(|| without_filler(&bar(area.bottom))),
+        }
+    }
+
+    /// A pane with a plain row for each line of a file's `text`.
+    pub fn of_file(text: &str) -> Self {
+        let row_of = |line: &str| {
+            let mut row = StyledText::default();
+            row.push(line, Default::default());
+            Arc::new(row)
+        };
+        let rows = Vec::from_iter(text.lines().map(row_of));
+        let line_of = |(index, row): (usize, &Arc<StyledText>)| JoinedLine {
+            content: row.clone(),
+            rows: index..index + 1,
+        };
+        Self {
+            is_file: true,
+            lines: rows.iter().enumerate().map(line_of).collect(),
+            rows,
+            ..Self::default()
         }
     }
 

@@ -95,6 +95,14 @@ impl Screen {
         }
     }
 
+    /// A file's `text`, for a check to search as it does a screen.
+    pub fn of_file(text: &str) -> Self {
+        Self {
+            panes: vec![Pane::of_file(text)],
+            ..Self::default()
+        }
+    }
+
     /// Has the rows that `earlier` has too take no memory of their own.
     pub fn share_rows_with(&mut self, earlier: &Self) {
         share(&mut self.picture.rows, &earlier.picture.rows);

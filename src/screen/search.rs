@@ -47,6 +47,14 @@ impl Screen {
 }
 
 impl View<'_> {
+    /// Where the text of this view is, in words.
+    pub fn whereabouts(&self) -> &'static str {
+        match self.with_cursor {
+            Some(pane) if pane.is_file => "in the file",
+            _ => "on the screen",
+        }
+    }
+
     /// Each stretch of text that reads as one: a window's body, or one of the bars.
     fn passages(&self) -> Vec<StyledText> {
         let mut passages: Vec<StyledText> = self.panes.iter().map(Pane::joined).collect();

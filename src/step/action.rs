@@ -161,6 +161,11 @@ impl Action {
         matches!(self, Self::Check(check) if check.evidence.contains(&Evidence::Survives))
     }
 
+    /// Whether this is a check with the evidence `exits`.
+    pub fn asks_exit(&self) -> bool {
+        matches!(self, Self::Check(check) if check.evidence.contains(&Evidence::Exits))
+    }
+
     /// Whether this evaluates Lisp of its own.
     pub fn runs_lisp(&self) -> bool {
         match self {

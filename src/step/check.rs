@@ -2,7 +2,7 @@
 
 use super::evidence::{Evidence, Pattern, WantedLook};
 use super::invalid::LONGEST_WAIT;
-use super::{InvalidAction, WantedRows};
+use super::{HomeGlob, InvalidAction, WantedRows};
 use screen::WILDCARD;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
@@ -34,6 +34,12 @@ impl UnreadArguments {
     fn take_pattern(&mut self, name: &str) -> Result<Option<Pattern>, InvalidAction> {
         self.take::<String>(name)?
             .map(|source| Pattern::new(&source))
+            .transpose()
+    }
+
+    fn take_glob(&mut self, name: &str) -> Result<Option<HomeGlob>, InvalidAction> {
+        self.take_text(name)?
+            .map(|source| HomeGlob::new(&source))
             .transpose()
     }
 
@@ -98,6 +104,7 @@ impl UnreadArguments {
 
     fn take_evidence(&mut self) -> Result<Vec<Evidence>, InvalidAction> {
         let mut evidence = Vec::new();
+        evidence.extend(self.take_glob("file")?.map(Evidence::File));
         evidence.extend(self.take_rows()?.map(Evidence::Rows));
         evidence.extend(self.take_text("shows")?.map(Evidence::Shows));
         evidence.extend(self.take_text("hides")?.map(Evidence::Hides));
@@ -111,6 +118,8 @@ impl UnreadArguments {
         evidence.extend(self.take_text("elisp")?.map(Evidence::Elisp));
         evidence.extend(self.take_time_limit()?.map(Evidence::FasterThan));
         evidence.extend((self.take("survives")? == Some(true)).then_some(Evidence::Survives));
+        evidence.extend((self.take("exits")? == Some(true)).then_some(Evidence::Exits));
+        evidence.extend(self.take_glob("no_file")?.map(Evidence::NoFile));
         Ok(evidence)
     }
 }
@@ -142,6 +151,12 @@ impl Check {
             Err(InvalidAction::NoExpectation)
         } else if check.evidence.is_empty() {
             Err(InvalidAction::NoEvidence)
+        } else if check.file().is_some()
+            && (check.window.is_some() || check.evidence.iter().any(Evidence::is_of_look))
+        {
+            Err(InvalidAction::NotOfFile)
+        } else if check.evidence.contains(&Evidence::Exits) && !check.needs_no_emacs() {
+            Err(InvalidAction::NotAfterExit)
         } else {
             Ok(check)
         }
@@ -186,6 +201,22 @@ impl Check {
         check
     }
 
+    /// The glob of the file that the evidence of text is about, if that is not about the screen.
+    pub fn file(&self) -> Option<&HomeGlob> {
+        self.evidence.iter().find_map(|evidence| match evidence {
+            Evidence::File(glob) => Some(glob),
+            _ => None,
+        })
+    }
+
+    /// Whether this can be taken once Emacs has ended.
+    pub fn needs_no_emacs(&self) -> bool {
+        self.evidence.iter().all(|evidence| match evidence {
+            Evidence::Exits | Evidence::File(_) | Evidence::NoFile(_) => true,
+            _ => evidence.is_of_text() && self.file().is_some(),
+        })
+    }
+
     /// The Lisp that the child has to evaluate for this check.
     pub fn elisp(&self) -> Option<&String> {
         self.evidence.iter().find_map(|evidence| match evidence {
@@ -226,6 +257,9 @@ impl Evidence {
             Self::Elisp(code) => vec![("elisp", json!(code))],
             Self::FasterThan(seconds) => vec![("faster_than", json!(seconds))],
             Self::Survives => vec![("survives", json!(true))],
+            Self::Exits => vec![("exits", json!(true))],
+            Self::File(glob) => vec![("file", json!(glob.source()))],
+            Self::NoFile(glob) => vec![("no_file", json!(glob.source()))],
         }
     }
 }

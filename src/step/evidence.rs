@@ -1,6 +1,6 @@
 //! The kinds of evidence, and why a screen does not bear one out.
 
-use super::{InvalidAction, WantedRows};
+use super::{HomeGlob, InvalidAction, WantedRows};
 use crate::text::{cut, pattern_problem, quoted};
 use regex::{Regex, RegexBuilder};
 use screen::{Attributes, CursorShape, Region, Rows, Screen, StyleLetters, View};
@@ -33,6 +33,11 @@ pub enum Evidence {
     FasterThan(f64),
     /// The action before the check did not hang, and signalled nothing but a `user-error`.
     Survives,
+    /// The action before the check ended Emacs.
+    Exits,
+    /// A file matches. The check's other evidence of text is about that file.
+    File(HomeGlob),
+    NoFile(HomeGlob),
 }
 
 /// How styled text is to be drawn. It has a face, a style, or both.
@@ -108,6 +113,28 @@ pub struct CheckContext {
 }
 
 impl Evidence {
+    /// Whether this needs nothing but text, and so can be about a file.
+    pub fn is_of_text(&self) -> bool {
+        let is_present = matches!(
+            self,
+            Self::Rows(WantedRows::Texts(_)) | Self::Shows(_) | Self::InOrder(_) | Self::Matches(_)
+        );
+        is_present || self.is_of_absence()
+    }
+
+    pub fn is_of_absence(&self) -> bool {
+        matches!(self, Self::Hides(_) | Self::Lacks(_))
+    }
+
+    /// Whether this is about how something is drawn, or about the cursor.
+    pub(super) fn is_of_look(&self) -> bool {
+        match self {
+            Self::Rows(_) => !self.is_of_text(),
+            Self::Highlighted { .. } | Self::Styled { .. } | Self::Plain(_) => true,
+            _ => matches!(self, Self::CursorLine(_) | Self::Cursor(_)),
+        }
+    }
+
     /// Why this is not true of `view`, with what is there instead. `None` if it is true.
     pub fn objection(&self, view: &View, context: &CheckContext) -> Option<String> {
         match self {
@@ -151,8 +178,12 @@ impl Evidence {
             Self::Cursor(wanted) => (*wanted != context.cursor_shape)
                 .then(|| format!("The cursor is {}, and not {wanted}.", context.cursor_shape)),
             Self::Elisp(_) => context.lisp_objection.clone(),
-            // No screen tells these, and the driver has judged them before it looks.
-            Self::Survives | Self::FasterThan(_) => None,
+            // No screen tells these, and the driver judges them.
+            Self::Survives
+            | Self::FasterThan(_)
+            | Self::Exits
+            | Self::File(_)
+            | Self::NoFile(_) => None,
         }
     }
 
@@ -188,7 +219,13 @@ impl Evidence {
                     |drawn: &str| regex.find_iter(drawn).map(|found| found.range()).collect();
                 screen.regions(window, Rows::All, &find)
             }
-            Self::Cursor(_) | Self::Elisp(_) | Self::FasterThan(_) | Self::Survives => Vec::new(),
+            Self::Cursor(_)
+            | Self::Elisp(_)
+            | Self::FasterThan(_)
+            | Self::Survives
+            | Self::Exits
+            | Self::File(_)
+            | Self::NoFile(_) => Vec::new(),
         }
     }
 
@@ -228,13 +265,18 @@ fn not_hidden(view: &View, text: &str) -> Option<String> {
             excerpt(&marks.find(|mark| mark.contains(text))?)
         ),
     };
-    Some(format!("{} is on the screen, {place}.", excerpt(text)))
+    Some(format!(
+        "{} is {}, {place}.",
+        excerpt(text),
+        view.whereabouts()
+    ))
 }
 
 fn missing(view: &View, text: &str) -> String {
     format!(
-        "{} is not on the screen.{}",
+        "{} is not {}.{}",
         quoted(&cut(text, 200)),
+        view.whereabouts(),
         hints(view, text)
     )
 }

@@ -41,6 +41,16 @@ pub enum InvalidAction {
     OnlyWildcards,
     #[error("The wildcard {WILDCARD} works only in `rows`. Elsewhere, use `matches` or `lacks`.")]
     StrayWildcard,
+    #[error("A glob must name files inside the home folder, as ~/notes/*.txt does.")]
+    NotInHome,
+    #[error("That is no glob: {0}.")]
+    BadGlob(&'static str),
+    #[error("A file has no windows, styles or cursor. Take a check of its own for those.")]
+    NotOfFile,
+    #[error(
+        "`exits` goes only with evidence about files, since an Emacs that has ended shows nothing."
+    )]
+    NotAfterExit,
     #[error("`pin` goes with `rows`.")]
     StrayPin,
     #[error("`pin` is true, false, or `styled` for rows that have their marks.")]

@@ -307,6 +307,10 @@ fn check_tool() -> Tool {
                 .meaning("A pure form that returns non-nil")
                 .longest(LONGEST_LISP),
             Argument::optional("survives", Boolean).meaning("No hang or crash in the last action"),
+            Argument::optional("exits", Boolean).meaning("The last action ended Emacs"),
+            Argument::optional("file", Text)
+                .meaning("A glob under ~; text evidence then reads that file"),
+            Argument::optional("no_file", Text),
             Argument::optional("faster_than", Wait).meaning("Most seconds for the last action"),
             Argument::optional("timeout", Wait).meaning("Seconds; 2 by default"),
         ],

@@ -148,11 +148,11 @@ fn pointers(steps: &[Step]) -> impl Iterator<Item = Option<Point>> {
 }
 
 fn marks(step: &Step) -> Vec<TraceMark> {
-    let Some(check) = step.check() else {
+    let Some(check) = step.check().filter(|check| check.file().is_none()) else {
         return Vec::new();
     };
     let of_evidence = |evidence: &Evidence| {
-        let unwanted = matches!(evidence, Evidence::Hides(_) | Evidence::Lacks(_));
+        let unwanted = evidence.is_of_absence();
         let regions = evidence.regions(&step.screen, check.window).into_iter();
         regions.map(move |region| TraceMark { region, unwanted })
     };
