@@ -99,5 +99,42 @@
     (keeping-test-suite "" "" "- eval-elisp: (run-at-time 0.3 nil 'kill-emacs)" exits)
     (support-expect (support-command "update") 0)))
 
+;;;; Loading
+
+(support-deftest keeping-loading-decides-between-source-and-compiled-and-a-failure-says-which
+  (let ((run (lambda (keys)
+               (support-write "llm-tests/a.yaml"
+                              (format "group: a\nrequires: [pk]\n%s\ntests: [%s]" keys
+                                      "{name: go, description: Go.}"))
+               (support-command "run"))))
+    (keeping-test-suite "(require 'pk-data)
+(defun pk () (interactive) (pk--quietly (car pk-data)) (insert pk-data))
+(defmacro pk--quietly (_) nil)"
+                        "" "- run-command: pk" "- {check: data, shows: plum, timeout: 0}")
+    (support-write "lisp/pk-data.el" ";; -*- lexical-binding: t -*-
+(defconst pk-data (with-temp-buffer
+                    (insert-file-contents (concat load-file-name \"/../../etc/data\"))
+                    (buffer-string)))
+(provide 'pk-data)")
+    (support-write "etc/data" "plum")
+    (support-expect (funcall run "") 0)
+    (support-expect (funcall run "loading: compiled") 1 "pk()  at pk.el:3" "package was compiled")
+    (should-not (directory-files-recursively "." "\\.elc\\'"))
+    (call-process support-emacs nil nil nil "-Q" "--batch" "-L" "lisp" "-f" "batch-byte-compile"
+                  "pk.el")
+    (support-expect (funcall run "") 1 "loaded from pk.elc")
+    (support-expect (funcall run "loading: source") 0)
+    (support-write "etc/data" "fig")
+    (support-expect (funcall run "loading: source") 1 "was loaded from source")))
+
+(support-deftest keeping-a-compiled-package-has-its-autoloaded-macros-and-can-be-mutated
+  (keeping-test-suite "(defun pk () (interactive) (insert (pk-word plum)))" "loading: compiled
+autoloads: [pk-word]" "- run-command: pk" "- {check: word, shows: plum}")
+  (support-write "pk-word.el" ";; -*- lexical-binding: t -*-
+;;;###autoload
+(defmacro pk-word (word) (symbol-name word))")
+  (support-expect (support-command "run") 0)
+  (should (string-match-p "mutants: [1-9][0-9]* killed" (cadr (support-command "mutate")))))
+
 (provide 'keeping-test)
 ;;; keeping-test.el ends here

@@ -23,9 +23,9 @@ It stays first on `load-path', which may also have that of the probe's source.")
 (defvar llm-test-probe--project-libraries nil
   "The names of the project's libraries.")
 
-(defvar llm-test-probe--foreign-copies nil
-  "The files outside the project that one of its libraries has been loaded from.
-The module stops the test if one of them differs from the project's.")
+(defvar llm-test-probe--library-files nil
+  "The files that the project's libraries were loaded from since the last report.
+The module stops the test if one is a copy that differs from the project's.")
 
 (defun llm-test-probe--put-project-first ()
   "Move the project's folders before those that a set-up has put on `load-path'."
@@ -36,20 +36,19 @@ The module stops the test if one of them differs from the project's.")
             (t (push folder outside))))
     (setq load-path `(,llm-test-probe--compiled-folder ,@(nreverse inside) ,@(nreverse outside)))))
 
-(defun llm-test-probe--note-copy (file)
+(defun llm-test-probe--note-library (file)
   "Note FILE, which has been loaded, if it stands for a library of the project."
   (let ((name (file-name-base (if (string-suffix-p ".gz" file) (substring file 0 -3) file))))
     (when (and (member name llm-test-probe--project-libraries)
-               (not (llm-test-probe--in-project-p file))
                ;; A file of that name may also be a part of something else, as semantic/util is.
                (or (member (cons 'provide (intern name)) (assoc file load-history))
                    (member (directory-file-name (file-name-directory file)) load-path)))
-      (push file llm-test-probe--foreign-copies))))
+      (push file llm-test-probe--library-files))))
 
-(defun llm-test-probe--take-foreign-copies ()
-  "Return a vector of the copies that have been noted since the last call."
-  (prog1 (vconcat llm-test-probe--foreign-copies)
-    (setq llm-test-probe--foreign-copies nil)))
+(defun llm-test-probe--take-library-files ()
+  "Return a vector of the files that have been noted since the last call."
+  (prog1 (vconcat llm-test-probe--library-files)
+    (setq llm-test-probe--library-files nil)))
 
 (defun llm-test-probe--require (name)
   "Load the library NAME, from the project even if Emacs has preloaded it."
@@ -133,7 +132,7 @@ Return nil unless it is a set-up that asks for that."
                           (remove llm-test-probe--compiled-folder load-path)
                           (plist-get request :load-path-back)
                           nil))
-  (add-hook 'after-load-functions #'llm-test-probe--note-copy)
+  (add-hook 'after-load-functions #'llm-test-probe--note-library)
   ;; Each file puts its package first on the load path, where the project must be.
   (let ((load-path load-path))
     (mapc (lambda (file) (ignore-errors (load file nil t t)))

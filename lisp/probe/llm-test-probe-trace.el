@@ -10,6 +10,7 @@
 ;;; Code:
 
 (require 'llm-test-probe-pending "probe/llm-test-probe-pending")
+(require 'llm-test-probe-stand-ins "probe/llm-test-probe-stand-ins")
 
 (autoload 'llm-test-probe--survey "probe/llm-test-probe-mutants")
 
@@ -19,9 +20,6 @@
 
 (defconst llm-test-probe--housekeeping '(eldoc-timer jit-lock-context-timer show-paren--idle-timer)
   "The variables of the idle timers that Emacs always has pending.")
-
-(defvar llm-test-probe--substitutes nil
-  "An alist of libraries, by file name without suffix, each with its other text.")
 
 (defvar llm-test-probe--news nil
   "The plist that goes into the next report.")
@@ -53,11 +51,10 @@ Emacs 28 goes on loading after that."
       (goto-char (min log-position (point-max)))
       (search-forward "Eager macro-expansion failure" nil t))))
 
-(defun llm-test-probe--load-substitute (library quietly)
-  "Load the source of LIBRARY with its other text.
+(defun llm-test-probe--load-substitute (library copy quietly)
+  "Load the source of LIBRARY with the text of the file COPY.
 QUIETLY is as for `load'."
   (let* ((source (concat library ".el"))
-         (copy (cdr (assoc library llm-test-probe--substitutes)))
          (log-position (with-current-buffer (messages-buffer) (point-max)))
          (usual-functions after-insert-file-functions)
          (after-insert-file-functions
@@ -71,20 +68,6 @@ QUIETLY is as for `load'."
         (setq loaded (load-with-code-conversion source source nil quietly))
       (when (or (not loaded) (llm-test-probe--expansion-failed-p log-position))
         (llm-test-probe--tell :load-failed t)))))
-
-(defun llm-test-probe--handle-substitute (operation file &rest arguments)
-  "Do OPERATION on FILE with ARGUMENTS.
-This is the handler of a library's files.  `load' asks a handler only if that
-also answers `file-exists-p'."
-  (if (eq operation 'load)
-      (llm-test-probe--load-substitute (file-name-sans-extension file)
-                                       (nth 1 arguments))
-    (let ((inhibit-file-name-handlers '(llm-test-probe--handle-substitute))
-          (inhibit-file-name-operation operation))
-      (file-exists-p file))))
-
-;; For a file that it has found on the load path, `load' asks for the handler of t.
-(put 'llm-test-probe--handle-substitute 'operations '(load file-exists-p t))
 
 (defun llm-test-probe--next-work ()
   "Return the seconds until the child next does something by itself, or nil."
@@ -115,12 +98,10 @@ Each is a vector of a library, and of the text's file in the child's folder."
   (setq llm-test-probe--news-function #'llm-test-probe--take-news)
   (add-hook 'after-load-functions #'llm-test-probe--note-load)
   (mapc (lambda (substitute)
-          (let ((library (aref substitute 0)))
-            (push (cons library (expand-file-name (aref substitute 1) llm-test-probe--folder))
-                  llm-test-probe--substitutes)
-            (push (cons (concat "\\`" (regexp-quote library) "\\.elc?\\'")
-                        #'llm-test-probe--handle-substitute)
-                  file-name-handler-alist)))
+          (llm-test-probe--load-in-place-of
+           (aref substitute 0)
+           (apply-partially #'llm-test-probe--load-substitute (aref substitute 0)
+                            (expand-file-name (aref substitute 1) llm-test-probe--folder))))
         substitutes))
 
 (provide 'llm-test-probe-trace)

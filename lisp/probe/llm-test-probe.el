@@ -291,7 +291,7 @@ If it is done, return nil.  If it signals, the request ends with that error."
     (list :environment (and (equal (plist-get llm-test-probe--request :kind) "set-up")
                             (llm-test-probe--environment))
           :unmet-requirements (llm-test-probe--check-requirements llm-test-probe--request)
-          :foreign-copies (llm-test-probe--take-foreign-copies)
+          :library-files (llm-test-probe--take-library-files)
           :errors (llm-test-probe--take-errors)
           :messages (llm-test-probe--log-end)
           :refusals (llm-test-probe--take-refusals)

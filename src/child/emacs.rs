@@ -89,8 +89,10 @@ impl EmacsChild {
         deadline: &Deadline,
     ) -> Result<Self, Stop> {
         let cannot_start = |error| recipe.cannot_start(error);
-        for (name, text) in &recipe.private_files {
-            fs::write(folder.join(name), text.as_bytes()).map_err(cannot_start)?;
+        for (name, bytes) in &recipe.private_files {
+            let file = folder.join(name);
+            fs::create_dir_all(file.parent().unwrap_or(folder.root())).map_err(cannot_start)?;
+            fs::write(file, bytes).map_err(cannot_start)?;
         }
         let (sender, output) = channel();
         let (terminal, slave) =

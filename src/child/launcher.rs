@@ -1,5 +1,6 @@
 //! The interface of a child for its driver, and the recipe from which a child is started.
 
+use super::builds::PrivateFiles;
 use super::display::LiveView;
 use super::program::Program;
 use super::protocol::{Observation, ProbeRequest};
@@ -9,7 +10,6 @@ use crate::step::{DisplayKind, Fixtures, Stop};
 use screen::Size;
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 /// An Emacs that takes requests. Dropping it ends it, with all that it started.
@@ -73,8 +73,8 @@ pub struct ChildRecipe {
     pub start_timeout: Duration,
     /// The time limit for each request: `llm-test-timeout`, unless mutation has made it shorter.
     pub request_timeout: Duration,
-    /// Texts to write into the child's folder, beside its home, by their names.
-    pub private_files: Vec<(String, Arc<str>)>,
+    /// What is written into the child's folder, beside its home.
+    pub private_files: PrivateFiles,
     /// The time at which each child's clock starts, if not the real one, in seconds since 1970.
     pub start_time: Option<i64>,
     /// The modification time of fixtures, in seconds since 1970.

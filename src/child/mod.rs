@@ -1,5 +1,6 @@
 //! A fresh Emacs on a display of its own.
 
+mod builds;
 mod clock;
 mod confinement;
 mod cpu_time;
@@ -15,6 +16,7 @@ mod protocol;
 pub mod spawning;
 mod trampoline;
 
+pub use builds::{Builds, PrivateFiles};
 pub use confinement::{Confinement, holds_user_files, kernel_support};
 pub use display::LiveView;
 pub use emacs::{Courier, EmacsLauncher};

@@ -214,9 +214,8 @@ pub struct Observation {
     pub environment: Option<Environment>,
     /// A sentence for each of the project's `Package-Requires` that the set-up has not met.
     pub unmet_requirements: Option<Vec<String>>,
-    /// The files outside the project from which one of its libraries has been loaded since the last
-    /// observation.
-    pub foreign_copies: Vec<PathBuf>,
+    /// The files from which the project's libraries have been loaded since the last observation.
+    pub library_files: Vec<PathBuf>,
     /// Data for the driver's listener, from the probe library that a [`SetUpPart::Call`] loaded.
     pub news: Option<Value>,
 }

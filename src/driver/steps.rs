@@ -418,8 +418,8 @@ impl Driver {
             self.log.unmet_requirements = unmet;
         }
         self.has_subprocesses = observation.has_subprocesses;
-        (observation.foreign_copies.iter())
-            .try_for_each(|loaded| self.refuse_other_copy(loaded))?;
+        (observation.library_files.iter()).try_for_each(|loaded| self.refuse_other_copy(loaded))?;
+        self.log.library_files.extend(observation.library_files);
         Ok(observation.reply)
     }
 

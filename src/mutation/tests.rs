@@ -63,7 +63,7 @@ const LIBRARY: &str = "checked shown silent vital unused";
 /// Acts as the probe does under mutation. Each word of [`LIBRARY`] is a place with one mutant.
 fn load_library(recipe: &ChildRecipe, _: &[SetUpPart]) -> (String, Option<Value>) {
     let substitute = recipe.private_files.first();
-    let code = substitute.map_or(LIBRARY, |(_, text)| text);
+    let code = substitute.map_or(LIBRARY, |(_, text)| str::from_utf8(text).unwrap());
     let places = Vec::from_iter(LIBRARY.split(' ').map(|word| {
         let start = LIBRARY.find(word).unwrap();
         (start, start + word.len())

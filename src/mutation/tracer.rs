@@ -3,6 +3,7 @@
 use crate::child::SetUpPart;
 use crate::driver::Listener;
 use crate::results::Survey;
+use crate::spec::Loading;
 use crate::test_env::Overrides;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -70,7 +71,7 @@ impl Tracer {
         let (mut private_files, mut copies) = (Vec::new(), Vec::new());
         for (index, (library, text)) in substitutes.into_iter().enumerate() {
             let copy = format!("library-{index}");
-            private_files.push((copy.clone(), text));
+            private_files.push((copy.clone(), text.into()));
             copies.push((library, copy));
         }
         Overrides {
@@ -81,6 +82,7 @@ impl Tracer {
             }),
             listener: Some(self.clone()),
             private_files,
+            loading: Some(Loading::Source),
             ..Overrides::default()
         }
     }

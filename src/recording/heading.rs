@@ -49,14 +49,20 @@ impl Heading {
         (is_other && !recorded.is_empty()).then(|| recorded.clone())
     }
 
-    /// A sentence for each of the zone and the locale that is not `today`'s.
+    /// A sentence for each of the major version, the zone and the locale that is not `today`'s.
     pub fn differences(&self, today: &Environment) -> Vec<String> {
         let recorded = &self.environment;
         let pairs = [
             ("time zone", "TZ", &recorded.zone, &today.zone),
             ("locale", "LANG", &recorded.locale, &today.locale),
         ];
-        let mut sentences = Vec::new();
+        let of_version = |version| {
+            format!(
+                "Its screens were recorded on Emacs {version}, and this is {}.",
+                today.emacs
+            )
+        };
+        let mut sentences = Vec::from_iter(self.other_emacs(today).map(of_version));
         for (what, variable, then, now) in pairs {
             if !then.is_empty() && !now.is_empty() && then != now {
                 sentences.push(format!(

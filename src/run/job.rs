@@ -129,6 +129,8 @@ impl Job {
         let mut causes = Vec::from_iter(logs.flat_map(|log| log.unmet_requirements.clone()));
         if !result.is_expected() {
             causes.extend(result.log.iter().flat_map(|log| self.env.denials_in(log)));
+            let played = result.log.iter().filter(|log| !log.steps.is_empty());
+            causes.extend(played.filter_map(|log| self.env.note_on_loading(log)));
             causes.extend(note_on_withheld_variables(test, settings));
         }
         result.notes.splice(0..0, causes);

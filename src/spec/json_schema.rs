@@ -113,6 +113,10 @@ fn key_schema(key: &str) -> Value {
             json!({"enum": ["terminal", "graphical"]}),
             "The kind of frame",
         ),
+        "loading" => (
+            json!({"enum": ["source", "compiled"]}),
+            "How the project's libraries are loaded",
+        ),
         "daemon" => (boolean(), "true runs the set-up before there is a frame"),
         _ => panic!("the key `{key}` needs a schema"),
     };

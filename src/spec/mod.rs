@@ -28,7 +28,7 @@ pub use reader::SpecReader;
 pub use schema::parse_boolean;
 pub use set_up_data::{SetUpData, load_text};
 pub use source::{MAX_FILE_BYTES, Problem, Source, decode, too_large};
-pub use test::{Test, slug};
+pub use test::{Loading, Test, slug};
 pub use yaml::{Node, NodeKind, parse as parse_yaml};
 
 #[cfg(test)]

@@ -33,6 +33,7 @@ pub const OPTION_KEYS: &[&str] = &[
     "display",
     "daemon",
     "allow-network",
+    "loading",
 ];
 
 /// The longest name or tag. Each test repeats its group's name and tags, so this limit and
@@ -72,6 +73,7 @@ impl SpecReader<'_> {
                 "min-emacs" => options.min_emacs = self.version(key, node),
                 "max-emacs" => options.max_emacs = self.version(key, node),
                 "display" => options.display = self.display(node),
+                "loading" => options.loading = self.loading(node),
                 "daemon" => options.daemon = self.boolean(key, node),
                 _ => unreachable!("the option `{key}` has no reader"),
             }

@@ -37,6 +37,7 @@ pub(super) struct SpecOptions {
     pub(super) env: BTreeMap<String, String>,
     pub(super) display: Option<DisplayKind>,
     pub(super) daemon: Option<bool>,
+    pub(super) loading: Option<Loading>,
     pub(super) width: Option<u16>,
     pub(super) height: Option<u16>,
     pub(super) now: Option<LocalTime>,
@@ -51,6 +52,13 @@ pub(super) struct SpecOptions {
     pub(super) allow_network: Option<bool>,
     pub(super) record: Option<bool>,
     pub(super) strict_screens: Option<bool>,
+}
+
+/// The value of `loading`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Loading {
+    Source,
+    Compiled,
 }
 
 /// One pattern of `mask`.
@@ -200,6 +208,11 @@ impl Test {
     /// Whether set-up runs in a daemon that has no frame yet.
     pub fn is_daemon(&self) -> bool {
         self.setting(|options| options.daemon).unwrap_or(false)
+    }
+
+    /// How the project's libraries are loaded, unless the newer file of each is.
+    pub fn loading(&self) -> Option<Loading> {
+        self.setting(|options| options.loading)
     }
 
     /// The versions of Emacs that run this test.

@@ -3,6 +3,7 @@
 use super::mapping::{Entries, MappingKind};
 use super::reader::SpecReader;
 use super::schema::excerpt;
+use super::test::Loading;
 use super::values::LocalTime;
 use super::yaml::Node;
 use crate::step::{DisplayKind, Version, VersionRange};
@@ -61,6 +62,15 @@ impl SpecReader<'_> {
             "graphical" => Some(DisplayKind::Graphical),
             _ => None,
         })
+    }
+
+    pub fn loading(&mut self, node: &Node) -> Option<Loading> {
+        let parse = |text: &str| match text.trim().to_lowercase().as_str() {
+            "source" => Some(Loading::Source),
+            "compiled" => Some(Loading::Compiled),
+            _ => None,
+        };
+        self.parsed("loading", node, "source or compiled", parse)
     }
 
     pub fn version(&mut self, key: &str, node: &Node) -> Option<Version> {

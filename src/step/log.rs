@@ -154,6 +154,8 @@ pub struct Log {
     pub refusals: BTreeSet<String>,
     /// A sentence for each of the project's `Package-Requires` that the set-up has not met.
     pub unmet_requirements: Vec<String>,
+    /// The files from which the project's libraries have been loaded.
+    pub library_files: BTreeSet<PathBuf>,
     /// From the start of set-up until the driver was closed.
     pub duration: Duration,
 }

@@ -1,7 +1,7 @@
 //! What every task works with: the controller's Lisp, a launcher, and its own cancellation.
 
 use super::pool::{Sharing, Turn, WorkerPool};
-use crate::child::Launcher;
+use crate::child::{Builds, Launcher};
 use crate::deadline::{Cancellation, Deadline};
 use crate::provider::Provider;
 use crate::settings::Settings;
@@ -59,6 +59,7 @@ pub struct SpecList {
 pub struct TaskContext {
     pub controller: Arc<dyn Controller>,
     pub launcher: Arc<dyn Launcher>,
+    pub builds: Arc<Builds>,
     pub cancellation: Cancellation,
     /// Called with each line that says how far the task is.
     pub progress: Arc<dyn Fn(String) + Send + Sync>,

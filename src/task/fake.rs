@@ -65,6 +65,7 @@ impl FakeProject {
     pub fn context(self: &Arc<Self>, launcher: FakeLauncher) -> TaskContext {
         TaskContext {
             controller: self.clone(),
+            builds: Arc::default(),
             launcher: Arc::new(launcher),
             cancellation: Cancellation::default(),
             progress: Arc::new(|_| ()),

@@ -44,6 +44,7 @@ impl Inbox {
         let (sender, events) = channel();
         let outbox = Arc::new(Outbox(sender));
         let context = TaskContext {
+            builds: Arc::default(),
             controller: outbox.clone(),
             launcher: Arc::new(EmacsLauncher::new(outbox.clone())),
             cancellation: Cancellation::default(),

@@ -1,14 +1,14 @@
 //! A test with all that it takes to open its children.
 
-use super::{confine, denials, recipe};
-use crate::child::{ChildRecipe, Launcher, LiveView, SetUpPart};
+use super::{confine, denials, loading, recipe};
+use crate::child::{Builds, ChildRecipe, Launcher, LiveView, PrivateFiles, SetUpPart};
 use crate::deadline::Deadline;
 use crate::driver::{Driver, DriverConfig, Listener, OpenError};
 use crate::project::Project;
 use crate::recording::{self, Masks, Recording, RecordingFile, Replay, Replayed, SizeMeter};
 use crate::secrets::Secrets;
 use crate::settings::{OtherEmacs, Settings};
-use crate::spec::Test;
+use crate::spec::{Loading, Test};
 use crate::step::{Log, NamedFolders, Outcome, Stop};
 use crate::task::{TaskContext, Turn};
 use crate::text::relative;
@@ -29,8 +29,10 @@ pub struct Overrides {
     pub turn: Option<Arc<Turn>>,
     /// More that a confined child may read.
     pub readable: Vec<PathBuf>,
-    /// Texts to write into the child's folder, beside its home, by their names.
-    pub private_files: Vec<(String, Arc<str>)>,
+    /// What is written into the child's folder, beside its home.
+    pub private_files: PrivateFiles,
+    /// How the project's libraries are loaded, whatever the test says.
+    pub loading: Option<Loading>,
     /// The most bytes of data for Emacs, and for each process that it starts.
     pub memory_limit: Option<u64>,
     /// A shorter time for each request than `llm-test-timeout`, before it is stretched.
@@ -56,6 +58,8 @@ pub struct TestEnv {
     /// Where the test's script belongs, whether or not it exists.
     pub file: PathBuf,
     launcher: Arc<dyn Launcher>,
+    builds: Arc<Builds>,
+    loading: Option<Loading>,
     recipe: ChildRecipe,
     config: DriverConfig,
     masks: Masks,
@@ -87,6 +91,8 @@ impl TestEnv {
         Self {
             file: recording::script_path(&test),
             launcher: context.launcher.clone(),
+            builds: context.builds.clone(),
+            loading: test.loading(),
             recipe,
             masks: Masks::new(folders, test.masks()).with_styles(test.strict_screens()),
             turn: None,
@@ -127,6 +133,7 @@ impl TestEnv {
         config.set_up.parts.splice(0..0, overrides.first_part);
         config.set_up.parts.extend(overrides.last_part);
         config.listener = overrides.listener.or(config.listener.take());
+        env.loading = overrides.loading.or(env.loading);
         env.turn = overrides.turn.or(env.turn);
         env.refuses_drift &= !overrides.accepts_drift;
         env.measures_size |= overrides.measures_size;
@@ -179,8 +186,41 @@ impl TestEnv {
         confinement.map_or_else(Vec::new, |confinement| denials::notes(log, confinement))
     }
 
+    /// A sentence on whether the child of `log` has loaded the package from source.
+    pub fn note_on_loading(&self, log: &Log) -> Option<String> {
+        loading::note(log, self.loading)
+    }
+
     /// Starts a fresh child, and sets it up.
     pub fn open(&self) -> Result<Driver, OpenError> {
+        let has_libraries = self.project.libraries().next().is_some();
+        let Some(loading) = self.loading.filter(|_| has_libraries) else {
+            return self.launch();
+        };
+        let files = (loading == Loading::Compiled).then(|| self.compiled_files());
+        let overrides = Overrides {
+            private_files: files.transpose()?.unwrap_or_default(),
+            first_part: Some(loading::choosing_part(loading, &self.project)),
+            ..Overrides::default()
+        };
+        self.with(overrides).launch()
+    }
+
+    /// The project's libraries as an install compiles them. A child does that, since a macro may do
+    /// anything.
+    fn compiled_files(&self) -> Result<PrivateFiles, Stop> {
+        let key = loading::build_key(&self.test, &self.project, &self.settings);
+        self.builds.get(key, || {
+            let mut env = self.clone();
+            env.config.set_up = recipe::set_up(&self.test, &self.settings, &self.project);
+            (env.config.set_up.parts).push(loading::compiling_part(&self.project, &self.settings));
+            (env.loading, env.turn, env.config.listener) = (Some(Loading::Source), None, None);
+            env.recipe.request_timeout = self.test.timeout();
+            loading::compiled_files(&env.open().map_err(|error| error.stop)?)
+        })
+    }
+
+    fn launch(&self) -> Result<Driver, OpenError> {
         let recipe = &self.recipe;
         if let Some(confinement) = &recipe.program.confinement {
             confine::check_copies(&self.test, confinement)?;

@@ -3,6 +3,7 @@
 mod confine;
 mod denials;
 mod environment;
+mod loading;
 mod recipe;
 mod saving;
 
