@@ -55,6 +55,7 @@ STARTS-ITEM says that the key is the first of a list's item."
   "Return the properties that can stand inside the keys AROUND, in a spec."
   (pcase around
     ('() (llm-test--schema-part 'spec 'properties))
+    (`(,_ "variants") (llm-test--schema-part 'spec '$defs 'variant 'properties))
     ((or '("tests") `((,_) "tests")) (llm-test--schema-part 'spec '$defs 'test 'properties))))
 
 (defun llm-test-complete-key ()

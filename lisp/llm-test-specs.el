@@ -153,6 +153,10 @@ A group is (NAME SETUP TEST...), and a test is (HANDLE . PLIST)."
       (llm-test--refuse "%s" (mapconcat #'identity errors "\n")))
     groups))
 
+(defun llm-test--plain-tests (tests)
+  "Return those of TESTS, each a (HANDLE . PLIST), that run under no variant."
+  (seq-filter (lambda (test) (plist-get (cdr test) :is-plain)) tests))
+
 ;;;###autoload
 (defun llm-test-load-directory (directory)
   "Return the specs in DIRECTORY as a list of `llm-test-group'."
@@ -163,7 +167,7 @@ A group is (NAME SETUP TEST...), and a test is (HANDLE . PLIST)."
                               (make-llm-test-spec
                                :description (plist-get test :description)
                                :expected-failure (plist-get test :expected-failure)))
-                            tests)))
+                            (llm-test--plain-tests tests))))
           (llm-test--read (llm-test--folder directory))))
 
 (defun llm-test--tests-in-file (file)

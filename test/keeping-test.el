@@ -134,7 +134,45 @@ autoloads: [pk-word]" "- run-command: pk" "- {check: word, shows: plum}")
 ;;;###autoload
 (defmacro pk-word (word) (symbol-name word))")
   (support-expect (support-command "run") 0)
-  (should (string-match-p "mutants: [1-9][0-9]* killed" (cadr (support-command "mutate")))))
+  (should (string-match-p "mutants: [1-9][0-9]* caught" (cadr (support-command "mutate")))))
+
+;;;; Variants
+
+(defconst keeping-test-variants "init: (setq pk-word \"fig\")
+variants:
+  wide: {width: 120}
+  German: {init: (setq pk-word \"Feige\")}"
+  "The keys of a group with two variants.")
+
+(defun keeping-test-with-variants ()
+  "Write a suite with variants, whose package inserts a word."
+  (keeping-test-suite "(defvar pk-word) (defun pk () (interactive) (insert pk-word))"
+                      keeping-test-variants
+                      "- run-command: pk" "- {check: fig, shows: fig, timeout: 0}"))
+
+(support-deftest keeping-variants-share-one-script-and-have-no-screens
+  (keeping-test-with-variants)
+  (support-expect (support-command "update") 1 "ok    a/go@wide\nFAIL  a/go@german")
+  (should (equal (directory-files "llm-tests/recordings/a" nil "go") '("go.screens" "go.yaml")))
+  (should (equal (cadr (support-command "run" "@wide"))
+                 "ok    a/go@wide\ntests: 1 passed, 0 failed, 0 errors, 0 skipped\n"))
+  (support-expect (support-command "run" "llm-tests/a.yaml:8") 1 "2 passed, 1 failed")
+  (support-expect (support-command "coverage") 0)
+  (support-expect (support-command "prune") 0 "Every recording is in use")
+  (let ((spec (support-read "llm-tests/a.yaml")))
+    (support-write "llm-tests/a.yaml" (concat spec "  skip-variants: germna"))
+    (support-expect (support-command "run") 2 "a.yaml:10:18: the group has no variant" "german")
+    (support-write "llm-tests/a.yaml" (concat spec "  skip-variants: german"))
+    (support-expect (support-run :env '("LLM_TEST_MODE=replay")) 0 "Ran 2 tests")))
+
+(support-deftest keeping-variants-replay-what-the-same-run-has-recorded
+  (keeping-test-with-variants)
+  (delete-directory "llm-tests/recordings" t)
+  (support-expect (support-command "run" :script `((run-command :command "pk")
+                                                   ((check :expectation "fig" :shows "fig"
+                                                           :timeout 0)
+                                                    ,@support-pass)))
+                  1 "2 replayed, 1 live" "2 passed, 1 failed"))
 
 (provide 'keeping-test)
 ;;; keeping-test.el ends here

@@ -47,10 +47,9 @@ fn chosen_by(tests: &[Test], pattern: &str, base: &Path) -> Result<Vec<usize>, N
         let mut of_spec = indexes_of(&|test| is_file(test.file()));
         if let Some(line) = line {
             // A line of the group, above its first test, stands for the whole file.
-            let around = of_spec
-                .iter()
-                .rfind(|index| tests[**index].position().line <= line);
-            of_spec = around.map_or(of_spec.clone(), |index| vec![*index]);
+            let line_of = |index: &usize| tests[*index].position().line;
+            let around = of_spec.iter().map(line_of).rfind(|start| *start <= line);
+            of_spec.retain(|index| around.is_none_or(|start| line_of(index) == start));
         }
         let found = [of_spec, indexes_of(&|test| is_file(&script_path(test)))].concat();
         // A file such as `steep` may happen to have a test's name.

@@ -45,6 +45,7 @@ pub fn run(
     tests: &[Test],
     show: &mut dyn FnMut(ShownFinding),
 ) -> TaskEnding {
+    let tests = &Vec::from_iter(tests.iter().filter(|test| test.is_plain()).cloned());
     let explored = Exploration::prepare(context, options, tests)
         .and_then(|exploration| exploration.run(tests, show));
     explored.unwrap_or_else(|failure| TaskEnding::unfinished(&failure))

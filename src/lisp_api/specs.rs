@@ -79,6 +79,7 @@ fn test_to_lisp(env: &Env, test: Test) -> Result<Value<'_>> {
         (":name", (&test.name).into_lisp(env)?),
         (":description", (&test.description).into_lisp(env)?),
         (":expected-failure", test.expected_failure.into_lisp(env)?),
+        (":is-plain", test.is_plain().into_lisp(env)?),
         (":tags", to_lisp(env, &test.tags())?),
         (":now", to_lisp(env, &test.now())?),
         (":is-graphical", is_graphical.into_lisp(env)?),

@@ -60,6 +60,8 @@ impl RecordingFile {
         if let Ok(bytes) = read_at_most(&screens, MOST_SCREEN_BYTES) {
             recording.add_screens(&String::from_utf8_lossy(&bytes));
         }
+        // A variant is there to look different.
+        recording.screens.take_if(|_| !test.is_plain());
         Ok(recording)
     }
 

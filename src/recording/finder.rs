@@ -63,7 +63,7 @@ impl Finder {
             })
         });
         by_test
-            .get(&test.name)
+            .get(test.plain_name())
             .cloned()
             .unwrap_or(Whereabouts::Nowhere)
     }
@@ -108,7 +108,7 @@ fn tests_of(folder: &Path) -> Option<Vec<Test>> {
 fn search(folder: &Path, tests: &[Test], usual_size: Size) -> HashMap<String, Whereabouts> {
     let (mut found, mut seekers) = (HashMap::new(), Vec::new());
     let mut taken_files = HashSet::new();
-    for test in tests.iter().filter(|test| test.record()) {
+    for test in tests.iter().filter(|test| test.record() && test.is_plain()) {
         match at_own_path(test, usual_size) {
             Some(file) => {
                 taken_files.insert(file.path.clone());

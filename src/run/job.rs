@@ -116,7 +116,12 @@ impl Job {
     /// The result of a test whose recording cannot be read for `stop`, with how to make a new one.
     pub fn with_unusable_recording(&self, stop: &Stop) -> TestResult {
         let mut result = self.result(Outcome::Error(stop.clone()));
-        let hint = self.env.settings.hints.record.filled(&self.env.test.name);
+        let hint = self
+            .env
+            .settings
+            .hints
+            .record
+            .filled(self.env.test.plain_name());
         result.advise(format!("Mend the file, or replace it. {hint}"));
         result
     }

@@ -21,6 +21,8 @@ pub enum Plan {
     Record(Option<RecordingFile>),
     /// The recording is brought up to date.
     Update(Whereabouts),
+    /// The test has a variant, and replays the script that its plain test may yet write.
+    FollowPlain,
 }
 
 impl Plan {
@@ -36,13 +38,15 @@ impl Plan {
             Mode::Update if !test.record() => {
                 Self::Skip("it has `record: false`, so there is nothing to update".into())
             }
-            Mode::Update => Self::Update(find()),
             _ if !test.record() => Self::Live,
             Mode::Live => Self::Live,
+            Mode::Record | Mode::Update if !test.is_plain() => Self::FollowPlain,
+            Mode::Update => Self::Update(find()),
             Mode::Record => Self::Record(finder.find_replaced(test, settings.size())),
             Mode::Auto | Mode::Replay => match find() {
                 Whereabouts::Current(file) => Self::Replay(file),
                 other if mode == Mode::Replay => Self::Missing(other),
+                _ if !test.is_plain() => Self::FollowPlain,
                 Whereabouts::Nowhere if settings.names_provider => Self::Record(None),
                 Whereabouts::Nowhere => Self::Missing(Whereabouts::Nowhere),
                 // The old script may hold its maintainer's own checks and comments.
@@ -67,7 +71,15 @@ impl Plan {
 
 /// Takes the test of `job` to its result.
 pub fn follow(job: &Job, plan: Plan) -> TestResult {
+    let (test, settings) = (&job.env.test, &job.env.settings);
     job.finish(match plan {
+        // The run's own finder knows the folder as it was at the start.
+        Plan::FollowPlain => {
+            return follow(
+                job,
+                Plan::new(test, settings, Mode::Replay, &Finder::default()),
+            );
+        }
         Plan::Skip(reason) => job.result(Outcome::Skipped(reason)),
         Plan::Replay(file) => replay::run(job, &file),
         Plan::Missing(whereabouts) => replay::missing(job, &whereabouts),

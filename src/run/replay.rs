@@ -22,7 +22,9 @@ pub fn run(job: &Job, file: &RecordingFile) -> TestResult {
         Some(MismatchKind::Drift) => result.advise(hints.update.filled(name)),
         Some(MismatchKind::Crash | MismatchKind::Other) | None => {}
     }
-    if let Some(lack) = what_update_would_add(&recording).filter(|_| result.is_expected()) {
+    if let Some(lack) =
+        what_update_would_add(&recording).filter(|_| result.is_expected() && env.test.is_plain())
+    {
         result.note_lack(
             format!("Its script has {lack}. {}", hints.update.filled(name)),
             format!("have scripts with {lack}. {}", hints.update_all),
@@ -68,7 +70,7 @@ pub fn missing(job: &Job, whereabouts: &Whereabouts) -> TestResult {
         ),
     };
     let mut result = job.result(Outcome::Error(Stop::Recording(problem)));
-    result.note_lack(hint.filled(&env.test.name), of_many);
+    result.note_lack(hint.filled(env.test.plain_name()), of_many);
     result
 }
 

@@ -7,7 +7,7 @@ use crate::results::TestResult;
 use crate::settings::{Mode, Settings};
 use crate::spec::Test;
 use crate::step::{Outcome, Stop};
-use crate::task::{Pending, Sharing, Turn, WorkerPool};
+use crate::task::{Pending, Sharing, Turn, WorkerPool, without_panic};
 use crate::test_env::{Overrides, TestEnv};
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
@@ -18,7 +18,14 @@ pub struct Suite {
     shared: Arc<SharedByJobs>,
     uses_stdio: bool,
     /// The tests whose results have yet to be taken.
-    pending: VecDeque<(Test, Result<Pending<TestResult>, Stop>)>,
+    pending: VecDeque<(Test, Result<Progress, Stop>)>,
+}
+
+/// How far a test is whose result has not been taken.
+enum Progress {
+    Submitted(Pending<TestResult>),
+    /// It starts once the tests before it have ended.
+    HeldBack(Box<PreparedTest>),
 }
 
 /// All that must be known of a test before any child starts.
@@ -71,6 +78,9 @@ impl Suite {
         );
         let submit = |(test, prepared): (&Test, Result<PreparedTest, Stop>)| {
             let pending = prepared.map(|prepared| {
+                if prepared.plan == Plan::FollowPlain {
+                    return Progress::HeldBack(Box::new(prepared));
+                }
                 let is_alone = prepared.access.is_stdio();
                 let sharing = if is_alone {
                     Sharing::Alone
@@ -78,7 +88,9 @@ impl Suite {
                     Sharing::SideBySide
                 };
                 let (shared, test) = (shared.clone(), test.clone());
-                pool.submit(sharing, move |turn| run(&shared, test, prepared, turn))
+                Progress::Submitted(pool.submit(sharing, move |turn| {
+                    run(&shared, test, prepared, Some(turn))
+                }))
             });
             (test.clone(), pending)
         };
@@ -100,8 +112,12 @@ impl Suite {
     pub fn next_result(&mut self, while_waiting: impl FnMut()) -> Option<TestResult> {
         let (test, pending) = self.pending.pop_front()?;
         let until_cancelled = self.shared.context.until_cancelled();
-        let result =
-            pending.and_then(|job| self.pool.wait_for(job, &until_cancelled, while_waiting));
+        let result = pending.and_then(|progress| match progress {
+            Progress::Submitted(job) => self.pool.wait_for(job, &until_cancelled, while_waiting),
+            Progress::HeldBack(prepared) => {
+                without_panic(|| run(&self.shared, test.clone(), *prepared, None))
+            }
+        });
         until_cancelled.check().ok()?;
         Some(result.unwrap_or_else(|stop| TestResult::new(test, Outcome::Error(stop))))
     }
@@ -142,10 +158,10 @@ fn run(
     shared: &Arc<SharedByJobs>,
     test: Test,
     prepared: PreparedTest,
-    turn: Arc<Turn>,
+    turn: Option<Arc<Turn>>,
 ) -> TestResult {
     let env = TestEnv::new(&shared.context, test, prepared.settings).with(Overrides {
-        turn: Some(turn),
+        turn,
         ..Overrides::default()
     });
     let mut result = plan::follow(&Job::new(&env, prepared.access, shared), prepared.plan);

@@ -65,6 +65,7 @@ fn a_mode_means_a_plan_by_whether_the_test_is_and_may_be_recorded() {
                 Plan::Record(_) => "record",
                 Plan::Live => "live",
                 Plan::Update(_) => "update",
+                Plan::FollowPlain => "follow",
             },
         )
     };

@@ -26,8 +26,8 @@ pub struct WatchedSuite<L> {
     pub jobs: usize,
 }
 
-/// Replays `tests`, each with a new listener and with the `overrides` for that listener. Gives
-/// every result to `reporter`.
+/// Replays the plain ones of `tests`, each with a new listener and with the `overrides` for that
+/// listener. Gives every result to `reporter`.
 pub fn replay_watched<L: Default + Send + Sync + 'static>(
     shared: Arc<SharedByJobs>,
     tests: &[Test],
@@ -35,6 +35,7 @@ pub fn replay_watched<L: Default + Send + Sync + 'static>(
     overrides: impl Fn(&Arc<L>) -> Overrides + Send + Sync + 'static,
 ) -> Result<WatchedSuite<L>, Stop> {
     let context = shared.context.clone();
+    let tests = &Vec::from_iter(tests.iter().filter(|test| test.is_plain()).cloned());
     let settings: Vec<_> = Result::from_iter(context.settings_of(tests))?;
     let mut suite = WatchedSuite {
         green: Vec::new(),

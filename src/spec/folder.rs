@@ -5,6 +5,7 @@ use super::reader::{LispCheck, MAX_PROBLEMS, SpecReader};
 use super::script_names;
 use super::source::{self, Problem, Source};
 use super::test::{Group, Test};
+use super::variants::with_variants;
 use super::yaml::{self, NodeKind};
 use crate::text::printable;
 use std::collections::HashMap;
@@ -70,6 +71,9 @@ fn load(files: &[PathBuf], base: &Path, check_lisp: LispCheck) -> LoadedSpecs {
         loaded.groups.clear();
     }
     script_names::assign(loaded.groups.iter_mut().flat_map(|(_, tests)| tests));
+    for (_, tests) in &mut loaded.groups {
+        *tests = tests.drain(..).flat_map(with_variants).collect();
+    }
     loaded
 }
 

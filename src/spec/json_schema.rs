@@ -3,6 +3,7 @@
 
 use super::schema::OPTION_KEYS;
 use super::structure::{GROUP_KEYS, TEST_KEYS};
+use super::variants::variant_keys;
 use screen::Size;
 use serde_json::{Map, Value, json};
 use std::ops::RangeInclusive;
@@ -67,6 +68,15 @@ fn key_schema(key: &str) -> Value {
             let list = json!({"type": "array", "minItems": 1, "items": test});
             (list, "The tests, each a mapping or a description alone")
         }
+        "variants" => {
+            let variants =
+                json!({"type": "object", "additionalProperties": {"$ref": "#/$defs/variant"}});
+            (
+                variants,
+                "Other set-ups by their names, under each of which the tests run too",
+            )
+        }
+        "skip-variants" => (texts(), "The variants that this test leaves out"),
         "description" => (text(), "What a user does and then sees"),
         "name" => (text(), "Replaces the test's number"),
         "expected-failure" => {
@@ -123,8 +133,8 @@ fn key_schema(key: &str) -> Value {
     described(schema, meaning)
 }
 
-fn mapping(own_keys: &[&str], required: &[&str]) -> Value {
-    let keys = own_keys.iter().chain(OPTION_KEYS);
+fn mapping(keys: &[&str], required: &[&str]) -> Value {
+    let keys = keys.iter();
     json!({
         "type": "object",
         "properties": Map::from_iter(keys.map(|key| (key.to_string(), key_schema(key)))),
@@ -136,7 +146,8 @@ fn mapping(own_keys: &[&str], required: &[&str]) -> Value {
 
 #[test]
 fn the_shipped_json_schema_has_the_keys_of_the_reader() {
-    let mut schema = mapping(GROUP_KEYS, &["group", "tests"]);
-    schema["$defs"] = json!({"test": mapping(TEST_KEYS, &["description"])});
+    let mut schema = mapping(&[GROUP_KEYS, OPTION_KEYS].concat(), &["group", "tests"]);
+    let test = mapping(&[TEST_KEYS, OPTION_KEYS].concat(), &["description"]);
+    schema["$defs"] = json!({"test": test, "variant": mapping(&variant_keys(), &[])});
     assert_shipped("spec", schema);
 }

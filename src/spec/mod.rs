@@ -15,6 +15,7 @@ mod source;
 mod structure;
 mod test;
 mod values;
+mod variants;
 mod world;
 mod yaml;
 mod yaml_errors;

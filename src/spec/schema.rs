@@ -113,7 +113,7 @@ impl SpecReader<'_> {
     }
 
     /// A list of names, or one text with commas or spaces between them.
-    fn names(&mut self, key: &str, node: &Node) -> Vec<String> {
+    pub(super) fn names(&mut self, key: &str, node: &Node) -> Vec<String> {
         let is_list = matches!(node.kind, NodeKind::List(_));
         let is_separator = |c: char| !is_list && (c == ',' || c.is_whitespace());
         let items = self.items(key, node);

@@ -8,8 +8,8 @@ use super::yaml::{Node, NodeKind, NodePlace};
 use crate::step::VersionRange;
 use std::sync::Arc;
 
-pub(super) const GROUP_KEYS: &[&str] = &["group", "setup", "tests"];
-pub(super) const TEST_KEYS: &[&str] = &["description", "name", "expected-failure"];
+pub(super) const GROUP_KEYS: &[&str] = &["group", "setup", "variants", "tests"];
+pub(super) const TEST_KEYS: &[&str] = &["description", "name", "expected-failure", "skip-variants"];
 
 /// The mapping of a group or a test.
 struct Mapping<'n> {
@@ -43,6 +43,10 @@ impl SpecReader<'_> {
             name: name.unwrap_or_default(),
             setup: setup.unwrap_or_default(),
             options: self.options(&mapping.entries),
+            variants: mapping
+                .get("variants")
+                .map(|node| self.variants(node))
+                .unwrap_or_default(),
             source: self.source.clone(),
         });
         // The tests of a group without a name are read too, for their own problems.
@@ -84,7 +88,12 @@ impl SpecReader<'_> {
             .get("expected-failure")
             .and_then(|node| self.failing_versions(node));
         let options = self.options(&mapping.entries);
+        let skipped = mapping
+            .get("skip-variants")
+            .map(|node| self.skipped_variants(node, &group.variants));
         Some(Test {
+            variant: None,
+            skipped_variants: skipped.unwrap_or_default(),
             name: format!("llm-test/{}/{name}", slug(&group.name)),
             description: description?,
             expected_failure: failing_versions == Some(VersionRange::default()),

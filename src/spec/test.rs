@@ -24,7 +24,15 @@ pub struct Group {
     /// What the model is told before each test's description.
     pub setup: String,
     pub(super) options: SpecOptions,
+    pub(super) variants: Vec<Arc<Variant>>,
     pub(super) source: Arc<Source>,
+}
+
+/// Another set-up, under which the tests of a group run too.
+#[derive(Debug, PartialEq)]
+pub(super) struct Variant {
+    pub(super) name: String,
+    pub(super) options: SpecOptions,
 }
 
 /// The keys that both a group and a test can have.
@@ -84,6 +92,7 @@ type TestMeaning<'t> = (
     [&'t String; 4],
     [&'t SpecOptions; 2],
     &'t Option<VersionRange>,
+    &'t Option<Arc<Variant>>,
 );
 
 /// One entry of a group's `tests`.
@@ -101,6 +110,9 @@ pub struct Test {
     pub script_name: String,
     pub group: Arc<Group>,
     pub(super) options: SpecOptions,
+    /// The variant that this test runs under, unless it is the plain one.
+    pub(super) variant: Option<Arc<Variant>>,
+    pub(super) skipped_variants: Vec<String>,
     pub(super) place: yaml::NodePlace,
 }
 
@@ -126,6 +138,8 @@ impl Test {
             script_name,
             group,
             options,
+            variant,
+            skipped_variants: _,
             expected_failure: _,
             has_own_name: _,
             place: _,
@@ -134,21 +148,41 @@ impl Test {
             name: _,
             setup,
             options: shared,
+            variants: _,
             source: _,
         } = &**group;
         (
             [name, script_name, setup, description],
             [shared, options],
             failing_versions,
+            variant,
         )
     }
 
-    /// The group's options, and then the test's.
-    fn layers(&self) -> impl DoubleEndedIterator<Item = &SpecOptions> {
-        [&self.group.options, &self.options].into_iter()
+    /// Whether the test runs under no variant. Only such a test owns its recording.
+    pub fn is_plain(&self) -> bool {
+        self.variant.is_none()
     }
 
-    /// The test's own value of an option, or else the group's.
+    /// The ERT name of the plain test.
+    pub fn plain_name(&self) -> &str {
+        self.name
+            .split_once('@')
+            .map_or(&self.name, |(plain, _)| plain)
+    }
+
+    fn variant_options(&self) -> Option<&SpecOptions> {
+        Some(&self.variant.as_ref()?.options)
+    }
+
+    /// The group's options, the test's, and then those of any variant.
+    fn layers(&self) -> impl DoubleEndedIterator<Item = &SpecOptions> {
+        [&self.group.options, &self.options]
+            .into_iter()
+            .chain(self.variant_options())
+    }
+
+    /// The value of an option in the last layer that has it.
     fn setting<T>(&self, get: impl Fn(&SpecOptions) -> Option<T>) -> Option<T> {
         self.layers().rev().find_map(get)
     }
@@ -243,9 +277,15 @@ impl Test {
             .collect()
     }
 
-    /// The Lisp that sets the child up, the group's first.
+    /// The Lisp that sets the child up, the group's first. A variant is a user's configuration, and
+    /// so comes before what one test does.
     pub fn init(&self) -> Vec<&str> {
-        self.layers()
+        let layers = [
+            Some(&self.group.options),
+            self.variant_options(),
+            Some(&self.options),
+        ];
+        (layers.into_iter().flatten())
             .filter_map(|options| options.init.as_deref())
             .map(str::trim)
             .collect()
@@ -296,8 +336,7 @@ impl Test {
 
     /// Whether a replay fails when a screen differs from the recorded one.
     pub fn strict_screens(&self) -> bool {
-        self.setting(|options| options.strict_screens)
-            .unwrap_or(false)
+        self.is_plain() && self.setting(|options| options.strict_screens) == Some(true)
     }
 
     /// The spec file.

@@ -9,6 +9,8 @@ use thiserror::Error;
 pub enum NotSaved {
     #[error("the verdict is not the expected one.")]
     UnexpectedVerdict,
+    #[error("a variant has the script of its plain test, so work on {0}.")]
+    Variant(String),
     #[error("an expected failure needs a check that fails.")]
     NoFailingCheck,
     /// Holds the replay's reason.
@@ -78,6 +80,9 @@ impl TestEnv {
         recording: &Recording,
         old: Option<&RecordingFile>,
     ) -> Result<RecordingFile, NotSaved> {
+        if !self.test.is_plain() {
+            return Err(NotSaved::Variant(self.test.plain_name().to_owned()));
+        }
         Ok(recording::save(&self.file, recording, old)?)
     }
 
