@@ -174,5 +174,20 @@ variants:
                                                     ,@support-pass)))
                   1 "2 replayed, 1 live" "2 passed, 1 failed"))
 
+;;;; Names of the machine
+
+(support-deftest keeping-a-models-script-does-not-rely-on-the-users-name
+  (keeping-test-suite "(defun pk () (interactive) (insert \"By  \" (user-login-name) \"  today\"))" "")
+  (delete-directory "llm-tests/recordings" t)
+  (support-expect
+   (support-command "run" :script `((run-command :command "pk")
+                                    (check :expectation "row" :pin t
+                                           :rows [,(format "By  %s  today" (user-login-name))])
+                                    (check :expectation "name" :shows ,(user-login-name))
+                                    ,support-pass))
+   0)
+  (should (string-search "\"By ⟨*⟩ today‸\"" (support-read (car (support-scripts)))))
+  (should (string-search "may fail elsewhere" (nth 2 (support-results)))))
+
 (provide 'keeping-test)
 ;;; keeping-test.el ends here

@@ -161,6 +161,13 @@ has the package compiled never sees that."
           :zone (format-time-string "%Z %z" 1579089600)
           :locale (or (car (delq nil (delete "" locales))) "C"))))
 
+(defun llm-test-probe--machine-names ()
+  "Return a vector of the names of the user, of that one's group, and of the host."
+  (let ((names (list (user-login-name (user-uid)) (user-full-name (user-uid))
+                     (group-name (group-gid))
+                     (system-name) (car (split-string (system-name) "\\.")))))
+    (vconcat (delq nil (delete-dups names)))))
+
 (defun llm-test-probe--run-kill-hooks (_request)
   "Run `kill-emacs-hook'.  As when Emacs quits, an error stops only its function."
   ;; That would close the clients' frames, before the probe could report.

@@ -288,9 +288,10 @@ If it is done, return nil.  If it signals, the request ends with that error."
    (append
     (llm-test-probe--describe-screen
      (llm-test-probe--named-face (plist-get llm-test-probe--request :face)))
-    (list :environment (and (equal (plist-get llm-test-probe--request :kind) "set-up")
-                            (llm-test-probe--environment))
-          :unmet-requirements (llm-test-probe--check-requirements llm-test-probe--request)
+    (and (equal (plist-get llm-test-probe--request :kind) "set-up")
+         (list :environment (llm-test-probe--environment)
+               :machine-names (llm-test-probe--machine-names)))
+    (list :unmet-requirements (llm-test-probe--check-requirements llm-test-probe--request)
           :library-files (llm-test-probe--take-library-files)
           :errors (llm-test-probe--take-errors)
           :messages (llm-test-probe--log-end)

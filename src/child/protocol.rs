@@ -1,7 +1,7 @@
 //! What the module asks of the probe in the child, and what the probe reports.
 
 use crate::secrets::Secrets;
-use crate::step::{BacktraceFrame, Environment, LispError};
+use crate::step::{BacktraceFrame, Environment, LispError, MachineNames};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use screen::{Attributes, Layout, Point, Screen};
 use serde::{Deserialize, Serialize};
@@ -212,6 +212,8 @@ pub struct Observation {
     pub face: Option<Attributes>,
     /// The child's environment, such as its version of Emacs. Only the report after set-up has it.
     pub environment: Option<Environment>,
+    /// Only that report has these too.
+    pub machine_names: Option<MachineNames>,
     /// A sentence for each of the project's `Package-Requires` that the set-up has not met.
     pub unmet_requirements: Option<Vec<String>>,
     /// The files from which the project's libraries have been loaded since the last observation.

@@ -173,6 +173,13 @@ impl Driver {
         self.log.steps.pop_if(is_idle_check).is_some()
     }
 
+    /// Adds `remark` to the result of the last step.
+    pub fn remark_on_last_step(&mut self, remark: &str) {
+        if let Some(step) = self.log.steps.last_mut() {
+            step.detail = format!("{} {remark}", step.detail).trim_start().to_owned();
+        }
+    }
+
     /// Has the check that is the log's step `index` count as failed after all, for `reason`.
     pub fn overrule_check(&mut self, index: usize, reason: &str) {
         let step = &mut self.log.steps[index];
@@ -413,6 +420,9 @@ impl Driver {
         self.busy_seconds += observation.busy_seconds;
         if let Some(environment) = observation.environment {
             self.log.environment = environment;
+        }
+        if let Some(names) = observation.machine_names {
+            self.log.machine_names = names;
         }
         if let Some(unmet) = observation.unmet_requirements {
             self.log.unmet_requirements = unmet;

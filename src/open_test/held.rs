@@ -3,7 +3,7 @@
 use super::rules::{Objection, PassRules};
 use crate::driver::{Driver, OpenError};
 use crate::recording::{Recording, RecordingFile, SizeMeter};
-use crate::step::{Action, Check, Log, Step, Stop, VersionRange};
+use crate::step::{Action, Check, Log, Status, Step, Stop, VersionRange};
 use crate::test_env::TestEnv;
 
 /// A test's child with the steps that have been taken in it. Dropping it ends the child.
@@ -53,7 +53,34 @@ impl OpenTest {
         let masks = self.env.masks_in(self.driver.log());
         // Only the next step can tell whether an exit is meant.
         self.driver.allow_exit(true);
-        let step = self.driver.perform_on(versions, action)?;
+        let names = self.driver.log().machine_names.clone();
+        let portable = match action {
+            Action::Check(check) if self.is_to_be_saved => {
+                Some(names.hidden_in_check(check, &self.env.test.words()))
+            }
+            _ => None,
+        };
+        let taken = portable
+            .clone()
+            .map_or_else(|| action.clone(), Action::Check);
+        let holds = self.driver.perform_on(versions, &taken)?.status == Status::Holds;
+        if holds && taken != *action {
+            (self.driver).remark_on_last_step(
+                "⟨*⟩ has taken the place of this machine's or its user's name.",
+            );
+        }
+        if let Some(warning) = portable
+            .filter(|_| holds)
+            .and_then(|check| names.warning_on(&check))
+        {
+            self.driver.remark_on_last_step(&warning);
+        }
+        let step = self
+            .driver
+            .log()
+            .steps
+            .last()
+            .expect("a step has been taken");
         if self.is_to_be_saved {
             self.size_meter.count(step, &masks)?;
         }

@@ -291,6 +291,16 @@ impl Test {
             .collect()
     }
 
+    /// The prose and the Lisp in which the spec speaks of this test.
+    pub fn words(&self) -> String {
+        [
+            self.group.setup.as_str(),
+            &self.description,
+            &self.init().join("\n"),
+        ]
+        .join("\n")
+    }
+
     /// The ERT tags.
     pub fn tags(&self) -> Vec<&String> {
         self.layers().flat_map(|options| &options.tags).collect()

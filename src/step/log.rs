@@ -1,6 +1,6 @@
 //! What was done in a child, and what came of it.
 
-use super::{Action, BacktraceFrame, Check, LispError, Version, VersionRange};
+use super::{Action, BacktraceFrame, Check, LispError, MachineNames, Version, VersionRange};
 use screen::{Point, Screen, StyleLetters};
 use serde::Deserialize;
 use std::collections::{BTreeSet, HashSet};
@@ -156,6 +156,7 @@ pub struct Log {
     pub unmet_requirements: Vec<String>,
     /// The files from which the project's libraries have been loaded.
     pub library_files: BTreeSet<PathBuf>,
+    pub machine_names: MachineNames,
     /// From the start of set-up until the driver was closed.
     pub duration: Duration,
 }
