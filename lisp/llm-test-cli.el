@@ -102,6 +102,7 @@ They come in the environment, where Emacs cannot take one for an option."
           :details (funcall hint "To see its steps and its screen" "run" "--verbose" "⟨test⟩")
           :record (funcall hint "To record it, type C-c , h on it in Emacs, or with a model"
                            "record" model "⟨test⟩")
+          :accept (funcall hint "If the package is right" "accept" "⟨test⟩")
           :update (funcall hint "To update it" "update" "⟨test⟩")
           :record-all (funcall hint "To record them, type C-c , h on each in Emacs, or with a model"
                                "run" "--mode auto" model)
@@ -252,6 +253,7 @@ They come in the environment, where Emacs cannot take one for an option."
          (llm-test--say (apply #'llm-test--module-list (llm-test--handles names)
                                (expand-file-name default-directory) (llm-test--frame-size)))))
       ("init" (llm-test--cli-init))
+      ("accept" (llm-test--cli-register) (llm-test-accept))
       ("explore" (llm-test-explore))
       ("mutate" (llm-test--cli-register) (llm-test-mutate))
       ("coverage" (llm-test-coverage))

@@ -18,13 +18,15 @@
       word
     (concat "'" (string-replace "'" "'\\''" word) "'")))
 
-(defun llm-test--plain-command ()
+(defun llm-test--plain-command (&optional function)
   "Return the command that started this Emacs, if it is plain and short.
 Lisp on a command line may hold a key, and a build tool's is very long.
-That of mutation or coverage is changed to run the tests."
-  (let* ((words (cl-substitute-if "ert-run-tests-batch-and-exit"
+The command is changed to call FUNCTION, or else to run the tests."
+  (let* ((words (cl-substitute-if (or function "ert-run-tests-batch-and-exit")
                                   (lambda (word)
-                                    (member word '("llm-test-mutate" "llm-test-coverage")))
+                                    (member word '("llm-test-mutate" "llm-test-coverage"
+                                                   "llm-test-accept"
+                                                   "ert-run-tests-batch-and-exit")))
                                   (cdr command-line-args)))
          (command (mapconcat #'llm-test--shell-word
                              `(,(car command-line-args) ,@(unless site-run-file '("-Q"))
@@ -65,8 +67,13 @@ It is the usual one, unless this Emacs was started by a plain one for ERT."
 
 (defun llm-test--batch-hints (has-model)
   "Return the module's plist of hints for batch ERT.  It may be that one HAS-MODEL."
-  (let ((with-model (unless has-model "set LLM_TEST_MODEL and ")))
-    (list :details (concat "To see its steps and its screen, "
+  (let ((with-model (unless has-model "set LLM_TEST_MODEL and "))
+        (accepting (llm-test--plain-command "llm-test-accept")))
+    (list :accept (concat "If the package is right, run:\n  " (llm-test--variables nil t) " "
+                          (if (string-search "llm-test-accept" (or accepting ""))
+                              accepting
+                            "llm-test accept"))
+          :details (concat "To see its steps and its screen, "
                            (llm-test--how-to-run "LLM_TEST_VERBOSE=1" t))
           :record (concat "To record it, " with-model
                           (llm-test--how-to-run "LLM_TEST_MODE=record" t))
@@ -78,6 +85,7 @@ It is the usual one, unless this Emacs was started by a plain one for ERT."
 
 (defconst llm-test--interactive-hints
   '( :details "To step through it, put point on the test and type M-x llm-test-inspect."
+     :accept "If the package is right, type M-x llm-test-accept."
      :record "To record it, put point on the test and type M-x llm-test-record-by-hand, \
 or with a model C-u M-x llm-test-run-at-point."
      :update "To update it, put point on the test and type M-x llm-test-update."

@@ -115,9 +115,14 @@ out for a child of WIDTH columns."
   (llm-test--move "skip"))
 
 (defun llm-test-accept-rows ()
-  "Write today's rows into the `rows' check that has failed, and go on."
+  "Write what stands there now into the check that has failed, and go on."
   (interactive nil llm-test-inspect-mode)
   (llm-test--move "accept"))
+
+(defun llm-test-accept-for-this-version ()
+  "Keep the check that has failed for other versions of Emacs, and add a new one."
+  (interactive nil llm-test-inspect-mode)
+  (llm-test--move "accept-for-this-version"))
 
 (defun llm-test-take-over ()
   "Record by hand from this step on, or from before it if it has failed.
@@ -130,9 +135,7 @@ The later steps are kept."
   (interactive nil llm-test-inspect-mode)
   (let ((place (or (plist-get (llm-test--session-view llm-test--session) :script)
                    (user-error "There is no script; llm-test-update makes one"))))
-    (find-file-other-window (aref place 0))
-    (goto-char (point-min))
-    (forward-line (1- (aref place 1)))))
+    (llm-test--visit-line (aref place 0) (aref place 1))))
 
 (defun llm-test-step-back ()
   "Undo the last step.  Unless it is a check, that takes a fresh child."
@@ -282,7 +285,8 @@ Interactively, read an action that is no key, such as a paste or skipping time."
 
 (defvar llm-test-inspect-mode-map
   (llm-test--keymap "n" #'llm-test-step-forward "p" #'llm-test-step-back
-                    "e" #'llm-test-edit-step "a" #'llm-test-accept-rows "t" #'llm-test-take-over)
+                    "e" #'llm-test-edit-step "a" #'llm-test-accept-rows "t" #'llm-test-take-over
+                    "v" #'llm-test-accept-for-this-version)
   "The keymap of `llm-test-inspect-mode'.")
 
 (define-derived-mode llm-test-inspect-mode special-mode "Inspect"
@@ -292,7 +296,7 @@ Killing the buffer ends the child.
 \\{llm-test-inspect-mode-map}"
   :interactive nil
   (llm-test--set-up-buffer
-   "n next  p back  e edit  a accept rows  t take over  k keys  x act  g again  q quit"))
+   "n next  p back  e edit  a/v accept  t take over  k keys  x act  g again  q quit"))
 
 (defvar llm-test-by-hand-mode-map
   (llm-test--keymap "c" #'llm-test-add-check "u" #'llm-test-step-back

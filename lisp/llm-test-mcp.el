@@ -15,6 +15,7 @@
 
 (defconst llm-test--mcp-hints
   '( :details "To see more, call start-test with resume, which stops at the step that fails."
+     :accept "If the package is meant to show this now, call accept."
      :record "To record it, call start-test; with resume, it keeps the steps that hold."
      :update "To update it, call start-test with resume, or run-tests with update."
      :record-all "To record them, call start-test for each."

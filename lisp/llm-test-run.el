@@ -23,7 +23,8 @@
 
 (cl-defstruct (llm-test--task (:copier nil))
   "Work in the module, whose HANDLE this holds.
-ON-NOTICE is called with the kind and the value of what the task has to show.
+ON-NOTICE is called with the kind and the value of what the task has to show,
+and returns the answer to a prompt.
 READ-SPECS gives the answer to a question for specs.  DIRECTORY was current at
 the start.  PROVIDERS is an alist of the models that have been looked up.
 ENDED is non-nil once the work has ended."

@@ -51,6 +51,7 @@ This is a backend for `flymake-diagnostic-functions'."
   (let ((map (make-sparse-keymap)))
     (define-key map (kbd "C-c , r") #'llm-test-run-at-point)
     (define-key map (kbd "C-c , i") #'llm-test-inspect)
+    (define-key map (kbd "C-c , a") #'llm-test-accept)
     (define-key map (kbd "C-c , u") #'llm-test-update)
     (define-key map (kbd "C-c , h") #'llm-test-record-by-hand)
     (define-key map (kbd "C-c , e") #'llm-test-explore)
@@ -58,6 +59,7 @@ This is a backend for `flymake-diagnostic-functions'."
       '("llm-test"
         ["Run the test at point" llm-test-run-at-point]
         ["Inspect the test at point" llm-test-inspect]
+        ["Accept an intended change" llm-test-accept]
         ["Update its recording" llm-test-update]
         ["Record it by hand" llm-test-record-by-hand]
         ["Explore the package" llm-test-explore]))

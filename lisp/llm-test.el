@@ -32,6 +32,7 @@
 
 (autoload 'llm-test-run-at-point "llm-test-commands" nil t)
 (autoload 'llm-test-update "llm-test-commands" nil t)
+(autoload 'llm-test-accept "llm-test-accept" nil t)
 (autoload 'llm-test-inspect "llm-test-inspect" nil t)
 (autoload 'llm-test-record-by-hand "llm-test-inspect" nil t)
 (autoload 'llm-test-spec-mode "llm-test-spec-mode" nil t)
@@ -71,6 +72,9 @@ busy child holds up no other.  The worker notices a child that is gone."
       (`(ask . ,question) (apply #'llm-test--answer task question))
       (`(notice "log" ,text) (message "%s" text))
       (`(notice "ended" ,_) (setf (llm-test--task-ended task) t))
+      (`(notice "prompt" ,prompt)
+       (llm-test--module-send (llm-test--task-handle task)
+                              (funcall (llm-test--task-on-notice task) "prompt" prompt)))
       (`(notice . ,notice) (apply (llm-test--task-on-notice task) notice)))))
 
 (defun llm-test--serve-until (task done-p)
@@ -109,6 +113,16 @@ START is as `llm-test--with-selection' gives it."
       (message "%s" (plist-get result :annotation)))
     result))
 
+(defun llm-test--visit-line (file line)
+  "Visit FILE at LINE in another window, as it is on disk unless it is modified."
+  (when-let* ((buffer (find-buffer-visiting file))
+              ((not (or (buffer-modified-p buffer) (verify-visited-file-modtime buffer)))))
+    (with-current-buffer buffer
+      (revert-buffer t t t)))
+  (find-file-other-window file)
+  (goto-char (point-min))
+  (forward-line (1- line)))
+
 (defun llm-test--with-links (account)
   "Return ACCOUNT with a link to each place in the source that it names."
   (with-temp-buffer
@@ -118,10 +132,7 @@ START is as `llm-test--with-selection' gives it."
             (line (string-to-number (match-string 3))))
         (make-text-button (match-beginning 1) (match-end 1)
                           'follow-link t 'font-lock-face 'button
-                          'action (lambda (_)
-                                    (find-file-other-window file)
-                                    (goto-char (point-min))
-                                    (forward-line (1- line))))))
+                          'action (lambda (_) (llm-test--visit-line file line)))))
     (buffer-string)))
 
 (defun llm-test--body (name)

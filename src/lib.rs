@@ -1,5 +1,6 @@
 //! Plain-language tests of what an Emacs user sees, as an Emacs dynamic module.
 
+mod accept;
 mod agent;
 mod atomic;
 mod child;
@@ -8,6 +9,7 @@ mod deadline;
 mod driver;
 mod explore;
 mod init;
+mod input;
 mod lisp_api;
 mod mcp;
 mod mutation;

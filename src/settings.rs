@@ -58,6 +58,7 @@ pub struct Hints {
     pub command: TestTemplate,
     /// How to see more of a failure.
     pub details: TestTemplate,
+    pub accept: TestTemplate,
     pub record: TestTemplate,
     pub update: TestTemplate,
     /// How to record each test that has no recording, and how to update all.

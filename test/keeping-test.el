@@ -174,10 +174,55 @@ variants:
                                                     ,@support-pass)))
                   1 "2 replayed, 1 live" "2 passed, 1 failed"))
 
+;;;; Accepting
+
+(defun keeping-test-reword ()
+  "Record a package with two checks, and then reword it."
+  (let ((source "(defun pk () (interactive) (insert \"Total: 0\\nDone\"))"))
+    (keeping-test-suite source "" "- run-command: pk" "# It starts at none."
+                        "- {check: none, rows: ['Total: 0'], timeout: 0}"
+                        "- {check: end, shows: Done, timeout: 0}")
+    (support-expect (support-command "update") 0)
+    (support-package (string-replace "Done" "Ready" (string-replace "Total" "Sum" source)))))
+
+(support-deftest keeping-accept-reads-a-line-for-each-check
+  (keeping-test-reword)
+  (support-expect (support-command "run") 1 "accept llm-test/a/go")
+  (let ((script (support-read (car (support-scripts)))))
+    (support-expect (support-command "accept") 1 "go.yaml:5: llm-test/a/go" "+ \"Sum: 0\"")
+    (should (equal script (support-read (car (support-scripts))))))
+  (support-write "editor" "#!/bin/sh\nsed -i \"${1#+}s/end/ready/\" \"$2\"")
+  (set-file-modes "editor" #o755)
+  (support-expect (support-command "accept" :input "x\r\n a\r\ne\n" :env '("EDITOR=./editor"))
+                  1 "fails at check \"ready\"" "1 accepted")
+  (support-write (car (support-scripts))
+                 (string-replace "ready" "end" (support-read (car (support-scripts)))))
+  (support-expect (support-command "accept" :input "a") 0 "1 passed")
+  (should (string-search "# It starts at none." (support-read (car (support-scripts))))))
+
+(support-deftest keeping-accept-breaks-no-other-emacs-and-can-keep-both-checks
+  (keeping-test-reword)
+  ;; The other Emacs is this one, which tells another version and draws the old words.
+  (support-write "other" (format "#!/bin/sh
+case $* in --version) echo GNU Emacs 99.1; exit ;; esac
+exec %s --eval '(setq emacs-version \"99.1\")' \"$@\"" support-emacs))
+  (set-file-modes "other" #o755)
+  (support-package "(defun pk () (interactive)
+  (insert (if (equal emacs-version \"99.1\") \"Total\" \"Sum\") \": 0\\nDone\"))")
+  (let ((env `(,(concat "LLM_TEST_OTHER_EMACSEN=" (expand-file-name "other"))
+               "LLM_TEST_CONFINE=0")))
+    (support-expect (support-command "accept" :input "a\nv\n" :env env)
+                    0 "would fail on Emacs 99.1" "1 accepted")
+    (should (string-search (format "max-emacs: %d\n" emacs-major-version)
+                           (support-read (car (support-scripts)))))
+    (support-expect (support-command "run" "--emacs" support-emacs "--emacs" "./other" :env env)
+                    0 "2 passed")))
+
 ;;;; Names of the machine
 
 (support-deftest keeping-a-models-script-does-not-rely-on-the-users-name
-  (keeping-test-suite "(defun pk () (interactive) (insert \"By  \" (user-login-name) \"  today\"))" "")
+  (keeping-test-suite
+   "(defun pk () (interactive) (insert \"By  \" (user-login-name) \"  today\"))" "")
   (delete-directory "llm-tests/recordings" t)
   (support-expect
    (support-command "run" :script `((run-command :command "pk")

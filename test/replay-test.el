@@ -42,10 +42,10 @@
                                 "  at llm-tests/recordings/a/do-as-the-script-says.yaml:5\n"
                                 "- | ⟨child⟩/home Total: 2" "+ | ⟨child⟩/home Total: 4")))
     (should-not support-requests)
-    (should (string-match "^ *\\(LLM_TEST_VERBOSE=1 .*\\)" output))
-    (let ((command (match-string 1 output))
+    (should (string-match "^ *\\(LLM_TEST_ONLY=.*\\)" output))
+    (let ((command (concat (match-string 1 output) " </dev/null"))
           (process-environment (support-environment '("LLM_TEST_MODE=replay"))))
-      (should (string-search "Last screen:" (shell-command-to-string command))))))
+      (should (string-search "a accept" (shell-command-to-string command))))))
 
 (support-deftest replay-hint-repeats-no-lisp-from-the-command-line
   (let ((output (support-expect

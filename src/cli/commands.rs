@@ -81,6 +81,17 @@ pub const COMMANDS: &[CommandFacts] = &[
         topics: &[Exploring, Suite, Child],
     },
     CommandFacts {
+        name: "accept",
+        summary: "Follow an intended change, with one key for each check that fails",
+        details: "a accepts what stands there now, and v does so for this version of Emacs.\n\
+                  e opens the script in EDITOR, s skips the check, and q stops.\n\
+                  Unless standard input is a terminal, each answer is a line.\n\
+                  The status is 0 if all tests are green at the end, and otherwise 1.",
+        example: "llm-test accept",
+        operands: Operands::Patterns,
+        topics: &[Suite, Child],
+    },
+    CommandFacts {
         name: "record",
         summary: "Have a model carry tests out, and save their scripts",
         details: "This replaces the scripts that the tests have. `run` records only new tests.",

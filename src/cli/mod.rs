@@ -1,5 +1,6 @@
 //! The command `llm-test`: its arguments, its choice of tests, and what it prints.
 
+mod answers;
 mod arguments;
 mod commands;
 mod last_failed;
@@ -8,6 +9,7 @@ mod run;
 pub mod terminal;
 mod watch;
 
+pub use answers::ShellUser;
 pub use arguments::{SettingOption, parse};
 pub use last_failed::LastFailed;
 pub use patterns::choose;

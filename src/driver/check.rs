@@ -1,5 +1,6 @@
 //! Takes a check: looks again and again until its evidence holds or its time is up.
 
+use super::files::FileObjections;
 use super::steps::{Driver, StepEnding};
 use super::wait::Wait;
 use crate::child::{ProbeReply, ProbeRequest};
@@ -119,7 +120,10 @@ impl Driver {
             letters: self.given_letters.clone(),
             cursor_shape: screen.cursor_shape,
         };
-        let mut objections = match self.objections_of_files(&check) {
+        let FileObjections {
+            texts: mut objections,
+            nearest: file,
+        } = match self.objections_of_files(&check) {
             Ok(objections) => objections,
             Err(problem) => return Ok(StepEnding::new(Status::Error, problem)),
         };
@@ -133,10 +137,11 @@ impl Driver {
             }
         }
         if !objections.is_empty() {
-            return Ok(StepEnding::new(
-                Status::Fails,
-                objections.join(if check.rows().is_some() { "\n" } else { " " }),
-            ));
+            let reason = objections.join(if check.rows().is_some() { "\n" } else { " " });
+            return Ok(StepEnding {
+                file,
+                ..StepEnding::new(Status::Fails, reason)
+            });
         }
         let caveat = check.evidence.iter().find_map(|item| item.caveat(&view));
         let mut ending = StepEnding::new(Status::Holds, caveat.unwrap_or_default());

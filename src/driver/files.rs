@@ -5,6 +5,7 @@ use crate::child::home::{self, HomeFile, SearchError};
 use crate::step::{Check, CheckContext, Evidence, HomeGlob};
 use crate::text::{cut, quoted};
 use screen::Screen;
+use std::sync::Arc;
 use thiserror::Error;
 
 /// The most bytes of all the files that one check reads.
@@ -21,31 +22,47 @@ pub(super) enum FileError {
     NotText(String),
 }
 
+/// Why the files do not bear a check out.
+#[derive(Default)]
+pub(super) struct FileObjections {
+    pub(super) texts: Vec<String>,
+    /// The file that comes nearest to what the check wants, if it lacks some of that.
+    pub(super) nearest: Option<Arc<Screen>>,
+}
+
 impl Driver {
     /// Why the files do not bear `check` out. With `file`, that includes its evidence of text.
-    pub(super) fn objections_of_files(&self, check: &Check) -> Result<Vec<String>, FileError> {
-        let mut objections = Vec::new();
+    pub(super) fn objections_of_files(&self, check: &Check) -> Result<FileObjections, FileError> {
+        let of_file = check
+            .file()
+            .map(|glob| self.objections_of_file(glob, check));
+        let mut objections = of_file.transpose()?.unwrap_or_default();
         for evidence in &check.evidence {
-            match evidence {
-                Evidence::File(glob) => objections.extend(self.objections_of_file(glob, check)?),
-                Evidence::NoFile(glob) => {
-                    let found = home::find(self.child.root(), glob, None)?;
-                    let words = format!("{} matches {}.", quoted(glob.source()), self.list(&found));
-                    objections.extend((!found.is_empty()).then_some(words));
-                }
-                _ => {}
+            if let Evidence::NoFile(glob) = evidence {
+                let found = home::find(self.child.root(), glob, None)?;
+                let words = format!("{} matches {}.", quoted(glob.source()), self.list(&found));
+                objections
+                    .texts
+                    .extend((!found.is_empty()).then_some(words));
             }
         }
         Ok(objections)
     }
 
     /// One file that matches `glob` must have all that `check` wants, and none what it forbids.
-    fn objections_of_file(&self, glob: &HomeGlob, check: &Check) -> Result<Vec<String>, FileError> {
+    fn objections_of_file(
+        &self,
+        glob: &HomeGlob,
+        check: &Check,
+    ) -> Result<FileObjections, FileError> {
         let of_text = Vec::from_iter(check.evidence.iter().filter(|own| own.is_of_text()));
         let most_bytes = (!of_text.is_empty()).then_some(MOST_BYTES);
         let files = home::find(self.child.root(), glob, most_bytes)?;
         if files.is_empty() {
-            return Ok(vec![self.no_match(glob)]);
+            return Ok(FileObjections {
+                texts: vec![self.no_match(glob)],
+                nearest: None,
+            });
         }
         let (mut of_presence, mut of_absence) = (Vec::new(), Vec::new());
         for file in &files {
@@ -62,14 +79,19 @@ impl Driver {
                     all.map(|words| format!("{}: {words}", self.list(std::slice::from_ref(file)))),
                 )
             };
-            of_presence.push(objections(false));
             of_absence.extend(objections(true));
+            of_presence.push(FileObjections {
+                texts: objections(false),
+                nearest: Some(Arc::new(lines)),
+            });
         }
         let mut objections = of_presence
             .into_iter()
-            .min_by_key(Vec::len)
+            .min_by_key(|own| own.texts.len())
             .unwrap_or_default();
-        objections.extend(of_absence.into_iter().take(MOST_NAMED));
+        objections
+            .texts
+            .extend(of_absence.into_iter().take(MOST_NAMED));
         Ok(objections)
     }
 

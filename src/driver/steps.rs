@@ -61,6 +61,7 @@ pub(super) struct StepEnding {
     pub(super) detail: String,
     /// The action to log in place of the given one: a check with the marks of its pin.
     pub(super) logged: Option<Box<Action>>,
+    pub(super) file: Option<Arc<Screen>>,
 }
 
 impl StepEnding {
@@ -69,6 +70,7 @@ impl StepEnding {
             status,
             detail: detail.to_string(),
             logged: None,
+            file: None,
         }
     }
 }
@@ -245,6 +247,7 @@ impl Driver {
             status,
             detail,
             before,
+            file: acted.as_ref().ok().and_then(|ending| ending.file.clone()),
             screen,
             errors,
             hung,

@@ -1,5 +1,6 @@
 //! The functions that Lisp calls. Only this module has Emacs types.
 
+mod accept;
 mod cli;
 mod data;
 mod specs;

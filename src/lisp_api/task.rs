@@ -1,5 +1,6 @@
 //! The functions with which Lisp starts a task, serves it and takes its result.
 
+use super::accept::{self, AcceptOptions};
 use super::data::{from_lisp, refuse, to_lisp};
 use super::specs::tests_of;
 use crate::spec::Test;
@@ -23,6 +24,7 @@ use std::time::Duration;
 enum TaskKind {
     Ert(run::RunOptions),
     Run(cli::CommandRunOptions),
+    Accept(AcceptOptions),
     Init(init::InitOptions),
     Mutate(mutation::MutationOptions),
     Mcp(Box<mcp::ServerOptions>),
@@ -65,7 +67,8 @@ impl LispTask {
 }
 
 /// Start the task that the plist OPTIONS describes, on the vector TESTS, and return it.
-/// Its :kind is "ert", "run", "init", "mutate", "explore", "coverage", "mcp" or "session".
+/// Its :kind is "ert", "run", "accept", "init", "mutate", "explore", "coverage", "mcp" or
+/// "session".
 #[defun(user_ptr)]
 fn start(options: Value<'_>, tests: Vector<'_>) -> Result<LispTask> {
     let tests: Vec<Test> = tests_of(tests)?;
@@ -81,6 +84,10 @@ fn start(options: Value<'_>, tests: Vector<'_>) -> Result<LispTask> {
                 ending.status = TaskEnding::INTERRUPTED;
             }
             ending
+        }),
+        TaskKind::Accept(options) => LispTask::start(move |context, answers| {
+            let _sigint = sigint_guard(context, &options.run);
+            accept::run(context, &options, &tests, answers)
         }),
         TaskKind::Init(options) => {
             LispTask::start::<()>(move |context, _| init::run(context, &options, &tests))

@@ -135,7 +135,8 @@ fn describe(tool: &Tool, confines: bool) -> Value {
 /// What `tool` can do to the user's machine. Clients decide by this whether to ask for approval.
 fn annotations(tool: &Tool, confines: bool) -> Value {
     let only_reads = ["list-tests", "look", "screenshot"].contains(&tool.name);
-    let replaces_recordings = ["pass-test", "fail-test", "run-tests"].contains(&tool.name);
+    let replaces_recordings =
+        ["pass-test", "fail-test", "run-tests", "accept"].contains(&tool.name);
     let runs_no_lisp = only_reads || ["suggest-improvement", "give-up"].contains(&tool.name);
     // Even a key can run any Lisp, and an unconfined child has the user's rights.
     let is_unbounded = !runs_no_lisp && !confines;

@@ -110,6 +110,7 @@ impl Server<'_> {
             "run-tests" => self.start_task(call, suite_tools::run_tests),
             "mutate" => self.start_task(call, suite_tools::mutate),
             "explore" => self.start_task(call, suite_tools::explore),
+            "accept" => self.start_task(call, suite_tools::accept),
             "coverage" => self.start_task(call, suite_tools::coverage),
             _ => self.pass_to_test(call),
         }

@@ -2,6 +2,7 @@
 
 use super::call::{McpCall, ToolError, ToolResult};
 use super::served::{ServedSpecs, ServerOptions, find, full_name, read_specs, verdict};
+use crate::accept::{self, GivenAnswers};
 use crate::explore::{self, ExploreOptions};
 use crate::mutation::{self, MutationOptions};
 use crate::report::Reporter;
@@ -24,6 +25,14 @@ struct NoArguments {}
 struct RunArguments {
     tests: Vec<String>,
     update: bool,
+}
+
+/// The arguments of `accept`.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct AcceptArguments {
+    tests: Vec<String>,
+    answers: String,
 }
 
 /// The arguments of `mutate`.
@@ -68,6 +77,40 @@ pub fn list_tests(
     Ok(lines.join("\n").into())
 }
 
+/// The tests with `names`, or all if there are no names.
+fn chosen_tests(context: &TaskContext, names: &[String]) -> Result<Vec<Test>, ToolError> {
+    let specs = read_specs(context)?;
+    if specs.tests.is_empty() {
+        return Err(ToolError::NoSpecs);
+    }
+    for name in names {
+        find(&specs, name)?;
+    }
+    let is_chosen =
+        |test: &Test| names.is_empty() || names.iter().any(|name| full_name(name) == test.name);
+    Ok(specs.tests.into_iter().filter(is_chosen).collect())
+}
+
+pub fn accept(
+    served: &ServedSpecs,
+    context: &TaskContext,
+    call: &McpCall,
+) -> Result<ToolResult, ToolError> {
+    let AcceptArguments { tests, answers } = call.read_arguments()?;
+    let (options, mut answers) = (&served.options.mutation.run, GivenAnswers::new(&answers));
+    let ending = accept::run(
+        context,
+        options,
+        &chosen_tests(context, &tests)?,
+        &mut answers,
+    );
+    answers.told.push(ending.text);
+    reply_of(TaskEnding {
+        text: answers.told.join("\n"),
+        ..ending
+    })
+}
+
 pub fn run_tests(
     served: &ServedSpecs,
     context: &TaskContext,
@@ -77,16 +120,7 @@ pub fn run_tests(
         tests: names,
         update,
     } = call.read_arguments()?;
-    let specs = read_specs(context)?;
-    if specs.tests.is_empty() {
-        return Err(ToolError::NoSpecs);
-    }
-    for name in &names {
-        find(&specs, name)?;
-    }
-    let is_chosen =
-        |test: &Test| names.is_empty() || names.iter().any(|name| full_name(name) == test.name);
-    let tests = Vec::from_iter(specs.tests.into_iter().filter(is_chosen));
+    let tests = chosen_tests(context, &names)?;
     let options = &served.options.mutation.run;
     let mut reporter = Reporter::new(&options.report);
     let mode = if update { Mode::Update } else { Mode::Replay };

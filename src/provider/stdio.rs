@@ -3,15 +3,14 @@
 
 use super::stdio_brief::{exceptions, instructions};
 use super::{Brief, Conversation, Message, ModelReply, ToolCall};
-use crate::deadline::{Deadline, SLICE};
+use crate::deadline::Deadline;
+use crate::input::read_byte;
 use crate::secrets::Secrets;
 use crate::step::{Outcome, Stop};
 use crate::text::{cut, printable};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::Errno;
 use screen::Png;
 use serde_json::Value;
-use std::io::{Stdin, Write};
+use std::io::Write;
 use tempfile::NamedTempFile;
 use thiserror::Error;
 
@@ -170,23 +169,4 @@ fn read_line(deadline: &Deadline) -> Result<String, Stop> {
     }
     let message = "A line of standard input is longer than 1 MiB.";
     Err(Stop::Provider(message.into()))
-}
-
-/// Waits for the next byte. There is none once the input has ended or cannot be read.
-fn read_byte(input: &Stdin, deadline: &Deadline) -> Result<Option<u8>, Stop> {
-    let poll_timeout = Timespec::try_from(SLICE).unwrap_or_default();
-    loop {
-        deadline.check()?;
-        let mut watched = [PollFd::new(input, PollFlags::IN)];
-        let is_ready = poll(&mut watched, Some(&poll_timeout)).is_ok_and(|ready| ready > 0);
-        if !is_ready {
-            continue;
-        }
-        let mut buffer = [0];
-        match rustix::io::read(input, &mut buffer) {
-            Err(Errno::INTR | Errno::AGAIN) => {}
-            Ok(0) | Err(_) => return Ok(None),
-            Ok(_) => return Ok(Some(buffer[0])),
-        }
-    }
 }

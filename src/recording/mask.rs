@@ -137,4 +137,18 @@ impl Masks {
     pub fn hide_paths(&self, action: &Action) -> Action {
         self.folders.hide_in_action(action)
     }
+
+    pub fn hide_paths_in(&self, text: &str) -> String {
+        self.folders.hide(text)
+    }
+
+    /// `action` with this machine's folders in place of their names, spelled as on `screen`.
+    pub fn restore_paths(&self, action: &Action, screen: &Screen) -> Action {
+        self.folders.restore_in_action(action, screen)
+    }
+
+    /// Whether a pattern has hidden a part of `text`, which is from a masked transcript.
+    pub fn has_masked(&self, text: &str) -> bool {
+        text.contains(MASKED)
+    }
 }

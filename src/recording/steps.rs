@@ -100,7 +100,7 @@ impl ScriptStep {
         }
     }
 
-    pub(super) fn check(&self) -> Option<&Check> {
+    pub fn check(&self) -> Option<&Check> {
         match &self.action {
             Action::Check(check) => Some(check),
             _ => None,
@@ -131,12 +131,34 @@ impl Recording {
         self.steps.len()
     }
 
-    /// This recording with `action` in place of that of the step with `number`.
-    pub fn with_action(&self, number: usize, action: Action) -> Self {
+    /// This recording with the checks `steps` in place of the check with `index`. Each has its
+    /// screens.
+    pub fn with_checks_at(&self, index: usize, steps: &[ScriptStep]) -> Self {
         let mut changed = self.clone();
-        changed.steps[number - 1].action = action;
-        changed.screens = None;
+        changed.steps.splice(index..=index, steps.iter().cloned());
+        if let Some(screens) = &mut changed.screens {
+            let own = screens.steps[index].clone();
+            let later = StepTranscripts {
+                awaited: None,
+                ..own
+            };
+            screens
+                .steps
+                .splice(index + 1..index + 1, vec![later; steps.len() - 1]);
+        }
         changed
+    }
+
+    /// The recorded screen after the first `taken` steps.
+    pub fn screen_after(&self, taken: usize) -> Option<&Transcript> {
+        let screens = self.screens.as_ref()?;
+        Some(
+            screens
+                .steps
+                .get(..taken)?
+                .last()
+                .map_or(&screens.start, |step| &step.after),
+        )
     }
 
     /// The file that the recording was read from.

@@ -4,7 +4,7 @@ use super::arrival::await_arrival;
 use super::mask::Masks;
 use crate::driver::Driver;
 use crate::step::Stop;
-use screen::{Change, Line, LineKind, Transcript};
+use screen::{Change, Line, Transcript};
 use std::time::Duration;
 
 /// How long a replay waits for a change that came while the model was thinking.
@@ -30,7 +30,7 @@ impl ScriptWait {
         for wants_text in [true, false] {
             let texts_lacking_in = |other: &Transcript, are_added: bool| {
                 let of_kind = |change: &&Change| {
-                    change.is_added() == are_added && is_text(change.line()) == wants_text
+                    change.is_added() == are_added && change.line().is_text() == wants_text
                 };
                 let texts = changes
                     .iter()
@@ -90,21 +90,16 @@ impl ScriptWait {
     }
 }
 
-fn is_text(line: &Line) -> bool {
-    use LineKind::{Body, HeaderLine, ModeLine, TabBar, TabLine};
-    matches!(line.kind, Body | HeaderLine | ModeLine | TabBar | TabLine)
-}
-
 /// How a wait names `line`: text by itself, and all else as the file of screens spells it.
 fn spelling(line: &Line) -> String {
-    match is_text(line) {
+    match line.is_text() {
         true => line.text.trim().to_owned(),
         false => line.to_string(),
     }
 }
 
 fn has(screen: &Transcript, text: &str) -> bool {
-    screen.0.iter().any(|line| match is_text(line) {
+    screen.0.iter().any(|line| match line.is_text() {
         true => line.text.contains(text),
         false => line.to_string() == text,
     })
@@ -113,6 +108,6 @@ fn has(screen: &Transcript, text: &str) -> bool {
 /// The texts of `screen` that differ from `text` in their digits at most.
 fn lines_like<'s>(text: &str, screen: &'s Transcript) -> Vec<&'s Line> {
     let is_like =
-        |line: &&Line| is_text(line) && line.is_alike(&Line::new(line.kind.clone(), text));
+        |line: &&Line| line.is_text() && line.is_alike(&Line::new(line.kind.clone(), text));
     screen.0.iter().filter(is_like).collect()
 }

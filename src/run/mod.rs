@@ -17,7 +17,7 @@ pub use ert::serve_ert;
 pub use job::{Job, ModelAccess};
 pub use listing::list;
 pub use live::{Saving, conclude, unopened};
-pub use plan::Plan;
+pub use plan::{Plan, follow};
 pub use shared::{RunOptions, SharedByJobs};
 pub use suite::Suite;
 pub use watched::{WatchedTest, replay_watched};

@@ -3,7 +3,7 @@
 use super::job::Job;
 use crate::recording::{MismatchKind, Recording, RecordingFile, Replayed, Whereabouts};
 use crate::results::{Comparison, StepSource, TestResult};
-use crate::step::{Outcome, Stop};
+use crate::step::{Evidence, Outcome, Stop};
 
 /// Replays the recording in `file`, which is that of the job's test.
 pub fn run(job: &Job, file: &RecordingFile) -> TestResult {
@@ -15,8 +15,18 @@ pub fn run(job: &Job, file: &RecordingFile) -> TestResult {
     let mut result = result_of(job, &recording, env.replay(&recording));
     let (hints, name) = (&env.settings.hints, &env.test.name);
     match result.mismatch().map(|mismatch| mismatch.kind) {
+        Some(MismatchKind::Check)
+            if env.test.is_plain() && may_be_accepted(&result, &recording) =>
+        {
+            result.advise(hints.accept.filled(name))
+        }
         Some(MismatchKind::Check) => {
-            let advice = "If the package is right, edit that step.";
+            let advice = match env.test.is_plain() {
+                true => "If the package is right, edit that step.",
+                false => {
+                    "If the package is right, edit that step, or give the test `skip-variants`."
+                }
+            };
             result.notes.push(advice.into());
         }
         Some(MismatchKind::Drift) => result.advise(hints.update.filled(name)),
@@ -31,6 +41,17 @@ pub fn run(job: &Job, file: &RecordingFile) -> TestResult {
         );
     }
     result
+}
+
+/// Whether the check that has failed in `result` is of a kind that `accept` can follow.
+fn may_be_accepted(result: &TestResult, script: &Recording) -> bool {
+    let check = result
+        .mismatch()
+        .and_then(|own| script.steps.get(own.held)?.check());
+    let has_text = |own: &Evidence| !own.clone().wanted_texts().is_empty();
+    check.is_some_and(|own| {
+        own.rows().is_some() || (script.has_screens() && own.evidence.iter().any(has_text))
+    })
 }
 
 /// What a replay of `script` cannot compare until the script has been updated.

@@ -145,6 +145,12 @@ impl LineKind {
 }
 
 impl Line {
+    /// Whether this is text that a user reads, rather than a fact about the screen.
+    pub fn is_text(&self) -> bool {
+        use LineKind::{Body, HeaderLine, ModeLine, TabBar, TabLine};
+        matches!(self.kind, Body | HeaderLine | ModeLine | TabBar | TabLine)
+    }
+
     /// A line whose text has no control characters and no spaces at its end.
     pub fn new(kind: LineKind, text: &str) -> Self {
         let text = crate::text::printable(text).trim_end().to_owned();

@@ -77,7 +77,7 @@ pub fn take_over(
                     link.say("Not saved: this later step no longer fits. Type u to undo it.");
                 }
             }
-            Order::Move(Motion::Accept | Motion::TakeOver) => {}
+            Order::Move(Motion::Accept | Motion::AcceptForThisVersion | Motion::TakeOver) => {}
             Order::Move(Motion::Again) => return Ok(()),
         }
     }

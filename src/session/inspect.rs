@@ -3,9 +3,10 @@
 use super::by_hand;
 use super::link::{Motion, Order, UserLink};
 use super::view::{SessionView, StepLine};
+use crate::accept::Question;
 use crate::recording::{Finder, Recording, RecordingFile, Replay};
 use crate::report;
-use crate::step::{Action, Status, Stop};
+use crate::step::Stop;
 use crate::test_env::TestEnv;
 use crate::text::printable;
 use screen::Change;
@@ -45,6 +46,8 @@ fn step_through(env: &TestEnv, link: &mut UserLink, file: &RecordingFile) -> Res
     } else {
         note_problem(env, &replay, &mut link.view, &outcome.reason());
     }
+    let note = [std::mem::take(&mut link.next_note), link.view.note.clone()].join("\n");
+    link.view.note = printable(note.trim());
     loop {
         let taken = replay.taken();
         link.view.taken = taken;
@@ -70,10 +73,16 @@ fn step_through(env: &TestEnv, link: &mut UserLink, file: &RecordingFile) -> Res
                 replay = env.replay_start(&recording, taken.saturating_sub(1))?;
                 link.view.note.clear();
             }
-            Order::Move(Motion::Accept) => match accept_rows(env, file, &recording, &replay) {
-                Ok(()) => return Ok(()),
-                Err(problem) => link.say(&problem),
-            },
+            Order::Move(motion @ (Motion::Accept | Motion::AcceptForThisVersion)) => {
+                link.say("Trying the new check in a fresh Emacs...");
+                match accept(env, file, &recording, &replay, motion) {
+                    Ok(remarks) => {
+                        link.next_note = remarks.join("\n");
+                        return Ok(());
+                    }
+                    Err(problem) => link.say(&problem),
+                }
+            }
             Order::Move(Motion::TakeOver) => {
                 let has_failed = taken > 0 && link.view.steps[taken - 1].problem.is_some();
                 drop(replay);
@@ -94,38 +103,28 @@ fn step_through(env: &TestEnv, link: &mut UserLink, file: &RecordingFile) -> Res
     }
 }
 
-/// Writes today's rows into the script, for the `rows` check at which `replay` has failed.
-fn accept_rows(
+/// Follows the check at which `replay` has failed, in the way of `motion`. Returns the remarks.
+fn accept(
     env: &TestEnv,
     file: &RecordingFile,
     script: &Recording,
     replay: &Replay,
-) -> Result<(), String> {
-    let (number, log) = (replay.taken(), replay.driver.log());
-    // Keys that the maintainer has typed since would be part of what is accepted.
-    let step = log
-        .steps
-        .last()
-        .filter(|step| log.steps.len() == number && step.status == Status::Fails);
-    let failed = step.and_then(|step| Some((step.check()?, step.check()?.rows()?, &step.screen)));
-    let Some((check, rows, screen)) = failed else {
-        return Err("Only a `rows` check that has just failed can be accepted.".into());
+    motion: Motion,
+) -> Result<Vec<String>, String> {
+    let log = replay.driver.log();
+    if log.steps.len() != replay.taken() {
+        return Err("What you have typed since would be accepted too. Type g first.".into());
+    }
+    let question = Question::new(env, script, log);
+    let steps = match motion {
+        Motion::AcceptForThisVersion => question.for_this_version,
+        _ => question.for_all,
     };
-    let view = screen
-        .view(check.window)
-        .map_err(|problem| problem.to_string())?;
-    if rows.find(&view, &log.letters).is_some() {
-        return Err("The rows are right. Other evidence of this check fails.".into());
-    }
-    let nearest = view.nearest_rows(&rows.texts());
-    if nearest.iter().all(|row| row.text().trim().is_empty()) {
-        return Err("No rows like these are on the screen.".into());
-    }
-    let accepted =
-        Action::Check(check.with_rows(&rows.fitted_to(&nearest, &mut log.letters.clone())));
-    let accepted = env.masks_in(replay.driver.log()).hide_paths(&accepted);
-    let saved = env.save(&script.with_action(number, accepted), Some(file));
-    saved.map(drop).map_err(|cause| cause.sentence())
+    let steps = steps.map_err(|refusal| format!("It cannot be accepted. {refusal}"))?;
+    let saved = env.save(&script.with_checks_at(question.index, &steps), Some(file));
+    saved
+        .map(|_| question.remarks)
+        .map_err(|cause| cause.sentence())
 }
 
 /// Puts `reason` under the last step that was taken, with where its Lisp errors came from.

@@ -34,8 +34,9 @@ pub enum Motion {
     /// Start the session again, in a fresh child.
     Again,
     Finish,
-    /// Accept today's rows for the `rows` check that has failed.
+    /// Accept what stands there now, for the check that has failed.
     Accept,
+    AcceptForThisVersion,
     /// Record by hand from the present step on.
     TakeOver,
     /// Drop the next of the later steps.
@@ -54,6 +55,8 @@ pub struct UserLink<'l> {
     orders: &'l Receiver<Order>,
     /// What is shown next.
     pub view: SessionView,
+    /// What is to be said once the session has begun again.
+    pub next_note: String,
 }
 
 impl<'l> UserLink<'l> {
@@ -63,6 +66,7 @@ impl<'l> UserLink<'l> {
             context,
             orders,
             view,
+            next_note: String::new(),
         }
     }
 

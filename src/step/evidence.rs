@@ -122,6 +122,16 @@ impl Evidence {
         is_present || self.is_of_absence()
     }
 
+    /// The literal texts that must be there, but for those of `rows`.
+    pub fn wanted_texts(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Shows(text) | Self::Plain(text) | Self::CursorLine(text) => vec![text],
+            Self::Highlighted { text, .. } | Self::Styled { text, .. } => vec![text],
+            Self::InOrder(texts) => texts.iter_mut().collect(),
+            _ => Vec::new(),
+        }
+    }
+
     pub fn is_of_absence(&self) -> bool {
         matches!(self, Self::Hides(_) | Self::Lacks(_))
     }

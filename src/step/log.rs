@@ -46,6 +46,8 @@ pub struct Step {
     /// The screen that the action met, if that had changed since the step before.
     pub before: Option<Arc<Screen>>,
     pub screen: Arc<Screen>,
+    /// The file on which a check has failed, as that check has searched it.
+    pub file: Option<Arc<Screen>>,
     /// The errors since the step before.
     pub errors: Vec<LispError>,
     /// Whether Emacs had to be interrupted, other than in the step's own Lisp.

@@ -29,7 +29,7 @@ pub use lisp_error::{BacktraceFrame, LispError, Origin};
 pub use log::{Attempt, Environment, Log, Status, Step};
 pub use machine_names::MachineNames;
 pub use outcome::Outcome;
-pub use rows::WantedRows;
+pub use rows::{WantedRows, row_diff};
 pub use stop::Stop;
 pub use usage::Usage;
 pub use version::{Version, VersionRange};

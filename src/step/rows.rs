@@ -177,29 +177,32 @@ impl WantedRows {
                 .collect(),
             Self::Texts(_) | Self::ToPin(_) => nearest.iter().map(MarkedRow::text).collect(),
         };
-        let wanted = self.as_written();
-        let wanted = Vec::from_iter(
-            wanted
-                .iter()
-                .map(|row| row.trim_end_matches(' ').to_owned()),
-        );
-        let mut text = "The rows are not there. These (-) against the nearest (+):".to_owned();
-        let mut list = |sign: char, rows: &[String]| {
-            for row in rows {
-                text += &format!("\n{sign} {}", quoted(&cut(row, 400)));
-            }
-        };
-        for operation in screen::edits(&wanted, &today) {
-            match operation.as_tag_tuple() {
-                (DiffTag::Equal, same, _) => list(' ', &wanted[same]),
-                (_, removed, added) => {
-                    list('-', &wanted[removed]);
-                    list('+', &today[added]);
-                }
+        let diff = row_diff(&self.as_written(), &today);
+        Some(format!(
+            "The rows are not there. These (-) against the nearest (+):{diff}"
+        ))
+    }
+}
+
+/// The rows `old` against the rows `new`, each in quotes after a newline and its sign.
+pub fn row_diff(old: &[String], new: &[String]) -> String {
+    let old = Vec::from_iter(old.iter().map(|row| row.trim_end_matches(' ').to_owned()));
+    let mut text = String::new();
+    let mut list = |sign: char, rows: &[String]| {
+        for row in rows {
+            text += &format!("\n{sign} {}", quoted(&cut(row, 400)));
+        }
+    };
+    for operation in screen::edits(&old, new) {
+        match operation.as_tag_tuple() {
+            (DiffTag::Equal, same, _) => list(' ', &old[same]),
+            (_, removed, added) => {
+                list('-', &old[removed]);
+                list('+', &new[added]);
             }
         }
-        Some(text)
     }
+    text
 }
 
 /// Whether the `row` of a check has anything but blanks and wildcards.

@@ -204,6 +204,7 @@ fn typed_characters_are_joined_up_to_an_error_or_a_prompt() {
             status: Status::Done,
             detail: String::new(),
             before: None,
+            file: None,
             screen: screen.into(),
             errors: Vec::new(),
             interrupted_calls: Vec::new(),

@@ -11,6 +11,19 @@ impl Version {
         let numbers = text.trim().split('.').map(|number| number.parse().ok());
         numbers.collect::<Option<_>>().map(Self)
     }
+
+    /// The first `count` numbers of this version, with `step` added to the last of those.
+    pub fn shifted(&self, count: usize, step: i32) -> Self {
+        let mut numbers = Vec::from_iter(self.0.iter().copied().take(count));
+        if let Some(last) = numbers.last_mut() {
+            *last = last.saturating_add_signed(step);
+        }
+        Self(numbers)
+    }
+
+    pub fn major(&self) -> u32 {
+        self.0[0]
+    }
 }
 
 impl fmt::Display for Version {

@@ -40,8 +40,10 @@ pub enum NoticeKind {
     Picture,
     /// The summary of a test that has ended.
     Result,
-    /// A bug that the explorer has found.
+    /// A text for a listing, such as a bug that the explorer has found.
     Finding,
+    /// A question of `accept`, whose answer the task waits for.
+    Prompt,
     /// What the inspector draws.
     View,
     /// The task's work has ended.

@@ -86,7 +86,7 @@ impl Controller for FakeProject {
             "hints": {
                 "command": "Run ⟨test⟩.", "details": "Inspect ⟨test⟩.", "record": "Record ⟨test⟩.",
                 "update": "Update ⟨test⟩.", "record-all": "Record all.",
-                "update-all": "Update all.",
+                "update-all": "Update all.", "accept": "Accept ⟨test⟩.",
             },
         });
         for (name, value) in self.changed_settings.lock().unwrap().as_object().unwrap() {

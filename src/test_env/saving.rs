@@ -91,17 +91,23 @@ impl TestEnv {
         (old.path != self.file).then(|| format!("Removed {}", self.name_of(&old.path)))
     }
 
-    /// Replays `recording` on each of `llm-test-other-emacsen`, until one disagrees.
-    pub fn disagreement_of_others(&self, recording: &Recording) -> Option<Disagreement> {
-        self.settings.other_emacsen.iter().find_map(|other| {
-            let env = self.on(other)?;
-            let Replayed {
-                outcome, mismatch, ..
-            } = env.replay(recording);
-            let emacs = match &other.version {
+    /// This environment on each of `llm-test-other-emacsen` that the test is for, with its name.
+    pub fn on_other_emacsen(&self) -> impl Iterator<Item = (String, Self)> {
+        self.settings.other_emacsen.iter().filter_map(|other| {
+            let name = match &other.version {
                 Some(version) => format!("Emacs {version}, {}", other.program.emacs),
                 None => other.program.emacs.clone(),
             };
+            Some((name, self.on(other)?))
+        })
+    }
+
+    /// Replays `recording` on each of `llm-test-other-emacsen`, until one disagrees.
+    pub fn disagreement_of_others(&self, recording: &Recording) -> Option<Disagreement> {
+        self.on_other_emacsen().find_map(|(emacs, env)| {
+            let Replayed {
+                outcome, mismatch, ..
+            } = env.replay(recording);
             (!outcome.is_expected(env.test.expected_failure)).then(|| Disagreement {
                 step: mismatch.map(|mismatch| mismatch.held + 1),
                 reason: outcome.reason(),

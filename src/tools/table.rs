@@ -84,6 +84,19 @@ pub fn mcp_tools() -> Vec<Tool> {
             ],
         },
         Tool {
+            name: "accept",
+            description: "After an intended change, show each check that fails against what stands \
+                          there now, and write that into its script. Call it without answers \
+                          first, and never accept what may be a bug.",
+            arguments: vec![
+                Argument::optional("tests", Texts).meaning("Their names; all by default"),
+                Argument::optional("answers", Text).meaning(
+                    "A letter for each check in turn: a accepts, v accepts for this version of \
+                     Emacs alone, s skips. It stops at the first check that has none",
+                ),
+            ],
+        },
+        Tool {
             name: "mutate",
             description: "Break the package in small ways, in memory, and replay the tests. Lists \
                           each unchecked mutant, which changes the screen while every test stays \

@@ -499,7 +499,7 @@ test("a button copies the command", async (context) => {
 
 test("a note that ends in any command has a button that copies it", async (context) => {
   const page = await open(context, "test=a/message");
-  assert.match(await page.locator("#details .copy").getAttribute("title"), /record.*a\/message/);
+  assert.match(await page.locator("#details .copy").getAttribute("title"), /a\/message.*accept/);
   const commandsOf = (note) =>
     page.evaluate((text) => [...drawNote(text).children].map((button) => button.title), note);
   assert.deepEqual(await commandsOf("Run:\n  llm-test record a/b"), ["llm-test record a/b"]);

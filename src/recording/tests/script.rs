@@ -191,7 +191,7 @@ fn a_changed_script_keeps_the_comments_and_the_layout_of_what_stays() {
          - {check: one, shows: a}\n- send-keys: RET\n# The end.\nverdict: passed\n",
     )
     .unwrap();
-    let mut new = old.with_action(2, shows("two", "b"));
+    let mut new = old.with_checks_at(1, &[ScriptStep::of(shows("two", "b"))]);
     new.heading.description = Some("New.".into());
     new.steps.push(ScriptStep::of(typed("c")));
     assert_eq!(
@@ -210,7 +210,7 @@ fn a_changed_script_keeps_the_comments_and_the_layout_of_what_stays() {
 fn a_comment_stays_wherever_it_stood_in_what_is_rewritten() {
     let rewritten = |text: &str| {
         let old = read(text).unwrap();
-        let mut new = old.with_action(1, shows("two", "b"));
+        let mut new = old.with_checks_at(0, &[ScriptStep::of(shows("two", "b"))]);
         new.heading.description = Some("New.".into());
         String::from_utf8(new.script_bytes(Some(&old))).unwrap()
     };
@@ -245,7 +245,10 @@ fn screens_fit_only_the_steps_that_they_were_made_for() {
         recording.clone(),
         &format!("\u{feff}{}", screens.replace('\n', "\r\n"))
     ));
-    assert!(!fits(recording.with_action(1, typed("ab")), &screens));
+    assert!(!fits(
+        recording.with_checks_at(1, &[ScriptStep::of(shows("a", "b"))]),
+        &screens
+    ));
     assert!(!fits(recording, screens.trim_end_matches("end\n")));
 }
 
