@@ -19,8 +19,9 @@
   "A child in the maintainer's hands.
 DESCRIPTION is that of its test.  TIMER serves the module's TASK.  The buffers
 SCREEN and STEPS show VIEW, which is the module's plist.  Their windows are laid
-out for a child of WIDTH columns."
-  description task timer screen steps view (width 80))
+out for a child of WIDTH columns.  OFFERS is the vector of the checks that fit
+a marked text, once the module has told them."
+  description task timer screen steps view offers (width 80))
 
 (defvar-local llm-test--session nil
   "The session that this buffer shows.")
@@ -153,48 +154,87 @@ The later steps are kept."
   (interactive nil llm-test-by-hand-mode)
   (llm-test--move "finish"))
 
-(defun llm-test--read-evidence (hides)
-  "Return the marked text, or else read a text that the last step brought.
-With HIDES, offer what it took away."
-  (if (use-region-p)
-      (string-trim (replace-regexp-in-string
-                    " +$" "" (buffer-substring-no-properties (region-beginning) (region-end))))
-    (let ((offers (append (plist-get (llm-test--session-view llm-test--session)
-                                     (if hides :vanished :appeared))
-                          nil)))
-      (read-string (format-prompt (if hides "Check that it does not show" "Check that it shows")
-                                  (car offers))
-                   nil nil offers))))
+(defun llm-test--marked-text ()
+  "Return the text of the region, without the blanks around it and at its rows' ends."
+  (string-trim (replace-regexp-in-string
+                " +$" "" (buffer-substring-no-properties (region-beginning) (region-end)))))
 
 (defun llm-test--marked-rows ()
-  "Return a vector of the rows in the region, if it holds whole ones."
-  (when (use-region-p)
-    (let ((text (buffer-substring-no-properties (region-beginning) (region-end)))
-          (is-at (lambda (position test) (save-excursion (goto-char position) (funcall test)))))
-      (and (or (string-search "\n" text)
-               (and (funcall is-at (region-beginning) #'bolp)
-                    (funcall is-at (region-end) (lambda () (looking-at-p " *$")))))
-           (vconcat (split-string (string-remove-suffix "\n" text) "\n"))))))
+  "Return a vector of the whole rows that the region has a part of."
+  (let ((start (save-excursion (goto-char (region-beginning)) (line-beginning-position)))
+        (end (save-excursion (goto-char (1- (region-end))) (line-end-position))))
+    (vconcat (split-string (buffer-substring-no-properties start end) "\n"))))
 
-(defun llm-test-add-check (text &optional hides)
-  "Add a check that the screen shows TEXT, or with HIDES that it does not.
-TEXT may be a vector of rows, which are then pinned.  Interactively, TEXT is
-the marked rows or text, or else is read; what the last step changed is on
-offer.  HIDES is the prefix argument."
-  (interactive (list (or (and (not current-prefix-arg) (llm-test--marked-rows))
-                         (llm-test--read-evidence current-prefix-arg))
-                     current-prefix-arg)
+(defun llm-test--read-evidence (hides)
+  "Read a text that the last step brought, or with HIDES one that it took away."
+  (let ((offers (append (plist-get (llm-test--session-view llm-test--session)
+                                   (if hides :vanished :appeared))
+                        nil)))
+    (read-string (format-prompt (if hides "Check that it does not show" "Check that it shows")
+                                (car offers))
+                 nil nil offers)))
+
+(defun llm-test--offers-for (text)
+  "Return a list of the module's plists for the checks of TEXT that hold."
+  (let ((session llm-test--session))
+    (setf (llm-test--session-offers session) nil)
+    (llm-test--order :offer text)
+    (with-timeout (30 (user-error "The child does not answer"))
+      (while (not (llm-test--session-offers session))
+        ;; The session's timer serves the module meanwhile.
+        (accept-process-output nil 0.02)))
+    (append (llm-test--session-offers session) nil)))
+
+(defun llm-test--check-marked-text ()
+  "Offer the checks that fit the marked text, and add the one that is chosen."
+  (let* ((text (llm-test--marked-text))
+         (rows (llm-test--marked-rows))
+         (offers (llm-test--offers-for text))
+         (key-of (lambda (offer) (aref (plist-get offer :key) 0)))
+         (choices (mapcar (lambda (offer) (list (funcall key-of offer) (plist-get offer :label)))
+                          offers))
+         (key (car (read-multiple-choice "Check" `(,@choices (?r "rows") (?i "in a file"))))))
+    (deactivate-mark)
+    (pcase key
+      (?r (llm-test--order :pin rows))
+      (?i (llm-test-check-file (llm-test--read-glob) text))
+      (_ (apply #'llm-test--act "check"
+                (plist-get (seq-find (lambda (offer) (eq (funcall key-of offer) key)) offers)
+                           :arguments))))))
+
+(defun llm-test-add-check (&optional hides)
+  "Add a check of the marked text, or of a text that is read.
+Of marked text, offer what fits: that it is shown, its face, its highlight, or
+its rows.  With the prefix argument HIDES, check that a text is not shown.
+If Emacs has ended, check that."
+  (interactive "P" llm-test-by-hand-mode)
+  (cond ((plist-get (llm-test--session-view llm-test--session) :has-exited)
+         (llm-test--act "check" :expectation "Emacs ends" :exits t))
+        ((and (use-region-p) (not hides)) (llm-test--check-marked-text))
+        (t (let ((text (if (use-region-p) (llm-test--marked-text) (llm-test--read-evidence hides))))
+             (deactivate-mark)
+             (llm-test--act "check" :expectation (format "%s %s" (if hides "hides" "shows") text)
+                            (if hides :hides :shows) text)))))
+
+(defun llm-test--read-glob ()
+  "Read a glob for files in the child's home folder."
+  (read-string "File in the child's home, or a glob: " "~/"))
+
+(defun llm-test-check-file (glob text)
+  "Add a check that a file matches GLOB, and has TEXT unless that is empty.
+If TEXT is nil, as with a prefix argument, check that no file matches."
+  (interactive (list (llm-test--read-glob)
+                     (and (not current-prefix-arg) (read-string "Text in it, if any: ")))
                llm-test-by-hand-mode)
-  (deactivate-mark)
-  (if (vectorp text)
-      (llm-test--order :pin text)
-    (llm-test--act "check" :expectation (format "%s %s" (if hides "hides" "shows") text)
-                   (if hides :hides :shows) text)))
+  (apply #'llm-test--act "check"
+         (cond ((not text) (list :expectation (format "there is no %s" glob) :no_file glob))
+               ((string-empty-p text) (list :expectation (format "there is %s" glob) :file glob))
+               (t (list :expectation (format "%s has %s" glob text) :file glob :shows text)))))
 
 (defun llm-test--read-action ()
   "Read an action that is no key, and return a list of its tool and its arguments."
   (let ((tool (completing-read "Action: " '("paste" "focus" "focus away" "open-frame" "skip-time"
-                                            "resize")
+                                            "resize" "restart-emacs")
                                nil t)))
     (pcase tool
       ("paste" (list tool :text (read-string "Paste: " (ignore-errors (current-kill 0 t)))))
@@ -204,6 +244,7 @@ offer.  HIDES is the prefix argument."
                                                          nil t nil nil "terminal")))
       ("skip-time" (list tool :seconds (read-number "Seconds: " 60)))
       ("resize" (list tool :width (read-number "Width: " 80) :height (read-number "Height: " 40)))
+      ("restart-emacs" (list tool))
       (_ (user-error "No action was chosen")))))
 
 (defun llm-test-do-action (action)
@@ -301,7 +342,7 @@ Killing the buffer ends the child.
 (defvar llm-test-by-hand-mode-map
   (llm-test--keymap "c" #'llm-test-add-check "u" #'llm-test-step-back
                     "n" #'llm-test-step-forward "d" #'llm-test-drop-step
-                    "f" #'llm-test-finish-recording)
+                    "f" #'llm-test-finish-recording "F" #'llm-test-check-file)
   "The keymap of `llm-test-by-hand-mode'.")
 
 (define-derived-mode llm-test-by-hand-mode special-mode "By hand"
@@ -311,7 +352,7 @@ Killing the buffer ends the child.
 \\{llm-test-by-hand-mode-map}"
   :interactive nil
   (llm-test--set-up-buffer
-   "k keys  x act  c check  u undo  n next  d drop next  f finish  g again  q quit"))
+   "k keys  x act  c check  F file  u undo  n next  d drop  f finish  g again  q quit"))
 
 ;;;; Opening and closing
 
@@ -398,7 +439,10 @@ Killing the buffer ends the child.
     (setf (llm-test--session-task session)
           (llm-test--start-task (list :kind "session" :purpose purpose :finding finding)
                                 (and (not finding) (list name))
-                                (lambda (_kind view) (setf (llm-test--session-view session) view))))
+                                (lambda (kind value)
+                                  (if (equal kind "offers")
+                                      (setf (llm-test--session-offers session) value)
+                                    (setf (llm-test--session-view session) value)))))
     (setf (llm-test--session-timer session) (run-with-timer 0 0.01 #'llm-test--tend session))
     (llm-test--set-mode session mode)
     (llm-test--show-session session)

@@ -67,7 +67,7 @@ there may be none."
 (defun llm-test--folders-here (needs-no-specs)
   "Return the spec folders that this buffer is about.
 With NEEDS-NO-SPECS, that may be the usual one of a project which has none."
-  (cond ((string-match-p "\\.ya?ml\\'" (or buffer-file-name ""))
+  (cond ((or (string-match-p "\\.ya?ml\\'" (or buffer-file-name "")) (llm-test--ert-name-at-point))
          (list (file-name-directory (llm-test--file-at-point))))
         ((llm-test--nearest-folder) (list (llm-test--nearest-folder)))
         (needs-no-specs

@@ -49,12 +49,7 @@ This is a backend for `flymake-diagnostic-functions'."
 
 (defvar llm-test-spec-mode-map
   (let ((map (make-sparse-keymap)))
-    (define-key map (kbd "C-c , r") #'llm-test-run-at-point)
-    (define-key map (kbd "C-c , i") #'llm-test-inspect)
-    (define-key map (kbd "C-c , a") #'llm-test-accept)
-    (define-key map (kbd "C-c , u") #'llm-test-update)
-    (define-key map (kbd "C-c , h") #'llm-test-record-by-hand)
-    (define-key map (kbd "C-c , e") #'llm-test-explore)
+    (set-keymap-parent map llm-test--command-map)
     (easy-menu-define nil map "The menu of `llm-test-spec-mode'."
       '("llm-test"
         ["Run the test at point" llm-test-run-at-point]

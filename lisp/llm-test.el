@@ -263,6 +263,23 @@ every folder outside the project."
 
 ;;;; Editing
 
+(defvar llm-test--command-map
+  (let ((map (make-sparse-keymap)))
+    (define-key map (kbd "C-c , r") #'llm-test-run-at-point)
+    (define-key map (kbd "C-c , i") #'llm-test-inspect)
+    (define-key map (kbd "C-c , a") #'llm-test-accept)
+    (define-key map (kbd "C-c , u") #'llm-test-update)
+    (define-key map (kbd "C-c , h") #'llm-test-record-by-hand)
+    (define-key map (kbd "C-c , e") #'llm-test-explore)
+    map)
+  "The keys for the test at point, in a spec, a script and `*ert*'.")
+
+(defun llm-test--add-keys-to-results ()
+  "Give this buffer of ERT's results the keys for the test at point."
+  (use-local-map (make-composed-keymap llm-test--command-map (current-local-map))))
+
+(add-hook 'ert-results-mode-hook #'llm-test--add-keys-to-results)
+
 ;; This is copied into the autoloads, so that opening other files loads nothing.
 ;;;###autoload
 (progn

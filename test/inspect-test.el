@@ -70,11 +70,33 @@
    "c wrong RET" '(:shows "FAILS") "f" '(:shows "a check fails")
    "u" '(:hides "FAILS")
    "c" '(:shows "(default Total: 1)") "RET" '(:shows "5 check")
-   "M-< C-n C-SPC M-f c" '(:shows "6 check \"shows tea\"")
+   "M-< C-n C-SPC M-f c" '(:shows "Check (shown, rows, in a file")
+   "s" '(:shows "6 check \"shows tea\"")
    "f" '(:shows "Recorded") "q")
   (should (equal (inspect-test-steps)
                  '("type-text: tea pot" "send-keys: C-x h" "send-keys: C-e" "send-keys: <f5>"
                    "shows: \"Total: 1\"" "shows: tea"))))
+
+(support-deftest inspect-by-hand-gives-the-script-that-a-person-would-write
+  (inspect-test-package '(1+ n))
+  (support-write "tally.el" "(defface tally '((t :inherit highlight)) \"\")
+(defun tally-show () (interactive)
+  (insert \"A \" (propertize \"fig\" 'face 'tally) \"\\nBy \" (user-login-name))
+  (write-region nil nil \"~/saved\"))
+(global-set-key [f6] #'tally-show) (provide 'tally)")
+  (inspect-test-play
+   "M-x llm-test-record-by-hand RET" '(:shows "0 start")
+   "M-x tally-sh TAB RET" '(:shows "1 run-command \"tally-show\"")
+   "C-] M-< C-n C-f C-f C-SPC C-e c" '(:shows "(shown, face tally, highlighted, rows") "f"
+   '(:shows "2 check")
+   "C-n C-a C-SPC C-f c" '(:shows "Check (") "r" '(:shows "has taken the place")
+   "F saved RET fig RET" '(:shows "4 check")
+   "k C-x C-c" '(:shows "Emacs has exited") "C-] c" '(:shows "6 check")
+   "f" '(:shows "Recorded") "q")
+  (should (equal (inspect-test-steps)
+                 '("run-command: tally-show" "styled: fig" "face: tally" "rows:" "\"By ‸⟨*⟩\""
+                   "pin: styled" "file: \"~/saved\"" "shows: fig" "send-keys: C-x C-c"
+                   "exits: true"))))
 
 (support-deftest inspect-recording-by-hand-starts-from-the-command-line
   (inspect-test-package '(1+ n))
@@ -126,11 +148,21 @@
                              "- check: other" "  shows: absent" "  timeout: 0")
   (inspect-test-play
    "M-x llm-test-inspect RET" '(:shows "+ \"Total: 7‸\"")
-   "a" '(:shows ">  3 check") "a" '(:shows "Only a `rows` check")
+   "a" '(:shows ">  3 check") "a" '(:shows "It cannot be accepted")
    "e" '(:cursor_line "- check: other")
    "C-s absent RET M-DEL Total M-x llm-test-run-at-point RET" '(:matches "Passed: +1"))
   (should (equal (seq-take (inspect-test-steps) 4)
                  '("send-keys: <f5>" "# The total." "rows:" "\"Total: 7‸\""))))
+
+(support-deftest inspect-accept-asks-in-emacs-and-ert-has-the-keys-of-the-mode
+  (inspect-test-record)
+  (inspect-test-package '(+ n 7))
+  (inspect-test-play
+   "M-x llm-test-spec-mode RET C-c , r" '(:matches "Failed: +1")
+   "C-c , a" '(:shows "+ \"Total: 7\"" :matches "^a accept, .*quit") "e"
+   '(:cursor_line "- check: one")
+   "M-x llm-test-accept RET" '(:matches "^a accept, .*quit\\?$") "a" '(:shows "1 passed"))
+  (should (member "shows: \"Total: 7\"" (inspect-test-steps))))
 
 (support-deftest inspect-takes-over-at-a-step-and-keeps-the-later-ones
   (inspect-test-package '(1+ n))
@@ -139,9 +171,9 @@
                              "- check: three" "  shows: 'Total: 3'")
   (inspect-test-play
    "M-x llm-test-inspect RET" '(:shows ">  2 check")
-   "t" '(:shows ">  1 send-keys" :matches "c check +u undo")
+   "t" '(:shows ">  1 send-keys" :matches "c check +F file")
    "k <f5> C-]" '(:matches "^Total: 2")
-   "M-< C-n C-n C-SPC C-n C-n c" '(:shows ">  3 check \"pins Total: 1\"")
+   "M-< C-n C-n C-SPC C-n C-n c" '(:shows "Check (") "r" '(:shows ">  3 check \"pins Total: 1\"")
    "n d" '(:shows ">  4 check" :hides "slip") "f" '(:shows "Recorded") "q")
   (should (equal (inspect-test-steps)
                  '("send-keys: <f5>  # Once." "send-keys: <f5>" "rows:" "\"Total: 1\""
@@ -152,7 +184,8 @@
   (inspect-test-package '(1+ n))
   (inspect-test-play
    "M-x llm-test-record-by-hand RET" '(:shows "0 start") "t e a" '(:shows "type-text \"tea")
-   "C-] M-< C-n C-SPC C-e c" '(:shows "2 check \"pins tea\"") "q"))
+   "C-] M-< C-n C-SPC C-e c" '(:shows "Check (") "r"
+   '(:shows "2 check \"pins tea\"") "q"))
 
 (support-deftest inspect-by-hand-offers-no-invisible-text
   (inspect-test-package

@@ -95,5 +95,19 @@ IS-COVERED says that all of it has."
     (llm-test-probe--strings-in-face (nreverse labels) face
                                      (llm-test-probe--has-face-p 'tab-bar face))))
 
+(defun llm-test-probe--faces-of (text)
+  "Return a vector of the names of the faces that are applied to TEXT in a window.
+A face is left out if another of those brings it in."
+  (let (faces)
+    (dolist (window (window-list nil t))
+      (with-current-buffer (window-buffer window)
+        (dolist (face (remq 'default (face-list)))
+          (when (string-search text (llm-test-probe--window-text-in-face window face))
+            (push face faces)))))
+    (vconcat (mapcan (lambda (face)
+                       (and (not (llm-test-probe--has-face-p (remq face faces) face))
+                            (list (symbol-name face))))
+                     (delete-dups faces)))))
+
 (provide 'llm-test-probe-applied)
 ;;; llm-test-probe-applied.el ends here

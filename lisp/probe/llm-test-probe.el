@@ -24,6 +24,7 @@
 (require 'llm-test-probe-set-up "probe/llm-test-probe-set-up")
 (require 'llm-test-probe-wire "probe/llm-test-probe-wire")
 
+(autoload 'llm-test-probe--faces-of "probe/llm-test-probe-applied")
 (autoload 'llm-test-probe--focus-queue "probe/llm-test-probe-focus")
 (autoload 'llm-test-probe--mouse-queue "probe/llm-test-probe-mouse")
 (autoload 'llm-test-probe--open-frame-queue "probe/llm-test-probe-client")
@@ -292,6 +293,10 @@ If it is done, return nil.  If it signals, the request ends with that error."
          (list :environment (llm-test-probe--environment)
                :machine-names (llm-test-probe--machine-names)))
     (list :unmet-requirements (llm-test-probe--check-requirements llm-test-probe--request)
+          :faces (let ((text (plist-get llm-test-probe--request :faces-of)))
+                   (and text (llm-test-probe--faces-of text)))
+          :extended-command (and (stringp (car extended-command-history))
+                                 (car extended-command-history))
           :library-files (llm-test-probe--take-library-files)
           :errors (llm-test-probe--take-errors)
           :messages (llm-test-probe--log-end)

@@ -66,6 +66,8 @@ pub enum ProbeRequest {
     Look {
         evidence: Option<String>,
         face: Option<String>,
+        /// A text whose faces are to be named.
+        faces_of: Option<String>,
     },
     /// Reports like `Look`, once the child's pending work has ended or a second has passed.
     LastLook,
@@ -89,6 +91,7 @@ impl ProbeRequest {
     pub const LOOK: Self = Self::Look {
         evidence: None,
         face: None,
+        faces_of: None,
     };
 }
 
@@ -210,6 +213,10 @@ pub struct Observation {
     pub busy_cpu_seconds: f64,
     /// The attributes of the face that the request named, if there is such a face.
     pub face: Option<Attributes>,
+    /// The faces that the request has asked for.
+    pub faces: Vec<String>,
+    /// The command that `M-x` has read last.
+    pub extended_command: Option<String>,
     /// The child's environment, such as its version of Emacs. Only the report after set-up has it.
     pub environment: Option<Environment>,
     /// Only that report has these too.

@@ -14,6 +14,21 @@ const FIRST_PAUSE: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 
 impl Driver {
+    /// Whether `check`, which must have no pin, holds now. This is not logged.
+    pub fn holds_now(&mut self, check: &Check) -> Result<bool, Stop> {
+        Ok(self.check_once(check)?.status == Status::Holds)
+    }
+
+    /// The names of the faces that Emacs has applied to `text`. This is not logged.
+    pub fn faces_of(&mut self, text: &str) -> Result<Vec<String>, Stop> {
+        self.ask(ProbeRequest::Look {
+            evidence: None,
+            face: None,
+            faces_of: Some(text.to_owned()),
+        })?;
+        Ok(std::mem::take(&mut self.faces))
+    }
+
     pub(super) fn check(&mut self, check: &Check) -> Result<StepEnding, Stop> {
         let timeout = match check.timeout {
             Some(seconds) => self.config.stretched(Duration::from_secs_f64(seconds)),
@@ -89,6 +104,7 @@ impl Driver {
         let request = ProbeRequest::Look {
             evidence: self.with_paths(check).elisp().cloned(),
             face: check.face().cloned(),
+            faces_of: None,
         };
         let reply = match check.needs_no_emacs() {
             true => self.ask_unless_exited(request)?.unwrap_or_default(),

@@ -53,6 +53,10 @@ impl Driver {
         self.allows_exit = is_allowed;
     }
 
+    pub fn has_exited(&self) -> bool {
+        self.exit.is_some()
+    }
+
     /// The value of `result`, or `None` if it tells of an exit that is allowed.
     pub(super) fn unless_exited<T>(&mut self, result: Result<T, Stop>) -> Result<Option<T>, Stop> {
         match (result, self.child.exit_status()) {

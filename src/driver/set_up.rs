@@ -44,6 +44,8 @@ impl Driver {
             interruption: None,
             has_subprocesses: false,
             face: None,
+            faces: Vec::new(),
+            extended_command: None,
             allows_exit: false,
             exit: None,
             was_quit: false,

@@ -39,6 +39,10 @@ pub struct Driver {
     pub(super) has_subprocesses: bool,
     /// The attributes of the face that the last request named.
     pub(super) face: Option<Attributes>,
+    /// The faces of the text that the last request named.
+    pub(super) faces: Vec<String>,
+    /// The command that `M-x` has read last.
+    pub(super) extended_command: Option<String>,
     /// Whether `C-g` was pressed during the last request.
     pub(super) was_quit: bool,
     pub(super) allows_exit: bool,
@@ -244,6 +248,7 @@ impl Driver {
                 .filter(|_| uses_mouse && status == Status::Done),
             attempt: logged.map_or(attempt, |action| Attempt::Action(*action)),
             versions: VersionRange::default(),
+            extended_command: self.extended_command.clone(),
             status,
             detail,
             before,
@@ -418,7 +423,8 @@ impl Driver {
         if observation.interruption.is_some() {
             self.interruption = observation.interruption;
         }
-        self.face = observation.face;
+        (self.face, self.faces) = (observation.face, observation.faces);
+        self.extended_command = observation.extended_command;
         self.was_quit = observation.was_quit;
         self.busy_seconds += observation.busy_seconds;
         if let Some(environment) = observation.environment {

@@ -1,12 +1,14 @@
 //! Makes a recording of the maintainer's keys and checks.
 
 use super::link::{Motion, Order, UserLink};
+use super::offers::offers;
 use super::view::{SessionView, StepLine};
+use crate::child::SetUpPart;
 use crate::open_test::{Objection, OpenTest};
 use crate::recording::{Finder, Recording, RecordingFile, Runner};
-use crate::step::{Action, Check, Evidence, Log, Stop, WantedRows};
-use crate::test_env::TestEnv;
-use crate::text::cut;
+use crate::step::{Action, Check, Evidence, Log, Status, Stop, VersionRange, WantedRows};
+use crate::test_env::{Overrides, TestEnv};
+use crate::text::{cut, printable};
 use screen::{Change, Detail, Line, LineKind, MarkedRow};
 
 /// Opens the test at its start, and follows orders until one says to begin again.
@@ -26,6 +28,15 @@ pub fn take_over(
 ) -> Result<(), Stop> {
     link.view = SessionView::new(true);
     link.say("Starting...");
+    // The hint at a shorter key comes and goes by itself, and would become a wait of the script.
+    let code = "(setq suggest-key-bindings nil)".to_owned();
+    let env = &env.with(Overrides {
+        first_part: Some(SetUpPart::Evaluate {
+            origin: "the probe",
+            code,
+        }),
+        ..Overrides::default()
+    });
     let mut open = OpenTest::open_after(env, old, taken)?;
     open.replaced = replaced;
     open.note_steps_seen();
@@ -38,20 +49,20 @@ pub fn take_over(
         link.view
             .steps
             .extend(StepLine::of_recording(old, later.passed()));
+        link.view.has_exited = open.driver.has_exited();
         match link.next_order(&mut open.driver)? {
             // After a prefix key, a character is no text but the rest of that key.
             Order::Act(Action::TypeText { text })
                 if open.driver.glance()?.snapshot.pending_keys.is_some() =>
             {
                 let keys = if text == " " { "SPC".to_owned() } else { text };
-                open.driver.perform(&Action::keys(keys))?;
+                perform(&mut open, link, &Action::keys(keys))?;
             }
-            Order::Act(action) => {
-                open.driver.perform(&action)?;
-            }
+            Order::Act(action) => perform(&mut open, link, &action)?,
+            Order::Offer(text) => link.offer(&offers(&mut open.driver, &text)?),
             Order::Pin(texts) => {
                 match pinned_check(&open.driver.glance()?.whole_view().nearest_rows(&texts)) {
-                    Some(check) => drop(open.driver.perform(&Action::Check(check))?),
+                    Some(check) => perform(&mut open, link, &Action::Check(check))?,
                     None => link.say("The marked rows are empty."),
                 }
             }
@@ -81,6 +92,15 @@ pub fn take_over(
             Order::Move(Motion::Again) => return Ok(()),
         }
     }
+}
+
+/// Carries `action` out, and shows what there is to say of one that has gone well.
+fn perform(open: &mut OpenTest, link: &mut UserLink, action: &Action) -> Result<(), Stop> {
+    let step = open.perform(&VersionRange::default(), action)?;
+    if matches!(step.status, Status::Done | Status::Holds) {
+        link.view.note = printable(&step.detail);
+    }
+    Ok(())
 }
 
 /// Takes the next of the old recording's `later` steps, and returns whether it still fits.

@@ -96,7 +96,7 @@ fn step_through(env: &TestEnv, link: &mut UserLink, file: &RecordingFile) -> Res
                 );
             }
             Order::Move(Motion::Again) => return Ok(()),
-            Order::Pin(_) | Order::Move(Motion::Finish | Motion::Skip) => {
+            Order::Pin(_) | Order::Offer(_) | Order::Move(Motion::Finish | Motion::Skip) => {
                 link.say("Type t to record by hand from here.")
             }
         }

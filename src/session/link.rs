@@ -1,5 +1,6 @@
 //! Carries the user's orders from Lisp to a session, and the session's views back to Lisp.
 
+use super::offers::Offer;
 use super::view::SessionView;
 use crate::driver::Driver;
 use crate::step::{Action, Stop};
@@ -22,6 +23,8 @@ pub enum Order {
     Act(#[serde(deserialize_with = "read_action")] Action),
     /// Add a pinned check of the rows that are nearest to these marked texts.
     Pin(Vec<String>),
+    /// Say which checks fit this marked text.
+    Offer(String),
     Move(Motion),
 }
 
@@ -74,6 +77,13 @@ impl<'l> UserLink<'l> {
     pub fn say(&mut self, note: &str) {
         self.view.note = printable(note);
         self.show();
+    }
+
+    /// Tells Lisp, which waits for them, the checks that fit its text.
+    pub fn offer(&self, offers: &[Offer]) {
+        self.context
+            .controller
+            .notify(NoticeKind::Offers, json!(offers));
     }
 
     fn show(&self) {

@@ -3,6 +3,7 @@
 mod by_hand;
 mod inspect;
 mod link;
+mod offers;
 mod serve;
 mod view;
 

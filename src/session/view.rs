@@ -22,6 +22,8 @@ pub struct SessionView {
     /// The script's file, and the line of the present step in it.
     pub script: Option<(PathBuf, usize)>,
     pub note: String,
+    /// Whether Emacs has ended, so that a check can only be of that, or of files.
+    pub has_exited: bool,
     /// The recorded screen against today's, as the lines of a diff.
     pub differences: Vec<String>,
     /// The texts that the last action brought to the screen, and those that it took away.

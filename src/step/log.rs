@@ -57,6 +57,8 @@ pub struct Step {
     /// Whether Emacs was interrupted because it had used up its CPU time.
     pub was_busy: bool,
     pub duration: Duration,
+    /// The command that `M-x` has read last.
+    pub extended_command: Option<String>,
     /// Where the mouse went, if the step moved it.
     pub pointer: Option<Point>,
 }
@@ -175,33 +177,6 @@ impl Log {
             .last()
             .map_or(&self.start, |step| &step.screen);
         self.steps[index].before.as_ref().unwrap_or(previous)
-    }
-
-    /// This log with one step for each run of typed characters, and for each prefix key and what
-    /// follows it. A step ends at an error or a new prompt, which its screen must go on showing.
-    pub fn with_joined_keys(&self) -> Self {
-        let mut log = self.clone();
-        let mut was_prompting = self.start.snapshot.minibuffer.active;
-        log.steps.dedup_by(|next, step| {
-            let snapshot = &step.screen.snapshot;
-            let is_prompting = snapshot.minibuffer.active;
-            let opens_prompt = is_prompting && !was_prompting;
-            was_prompting = is_prompting;
-            let are_done = [&*step, next].iter().all(|own| own.status == Status::Done)
-                && step.versions == next.versions;
-            let actions = step.action().zip(next.action());
-            let joined = actions
-                .filter(|_| are_done && snapshot.errors.is_empty() && !opens_prompt)
-                .and_then(|(action, more)| action.joined(more, snapshot.pending_keys.is_some()));
-            let Some(action) = joined else {
-                return false;
-            };
-            step.attempt = Attempt::Action(action);
-            step.screen = next.screen.clone();
-            step.errors.append(&mut next.errors);
-            true
-        });
-        log
     }
 
     /// Drops all but the facts that a summary needs.

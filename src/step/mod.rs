@@ -1,6 +1,7 @@
 //! The plain data that every part shares: actions, evidence, steps and outcomes.
 
 mod action;
+mod by_hand;
 mod check;
 mod display;
 mod evidence;

@@ -212,6 +212,7 @@ fn typed_characters_are_joined_up_to_an_error_or_a_prompt() {
             hung: false,
             duration: Default::default(),
             pointer: None,
+            extended_command: None,
         }
     };
     let steps = vec![

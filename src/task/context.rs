@@ -44,6 +44,8 @@ pub enum NoticeKind {
     Finding,
     /// A question of `accept`, whose answer the task waits for.
     Prompt,
+    /// The checks that fit a text which has been marked for recording by hand.
+    Offers,
     /// What the inspector draws.
     View,
     /// The task's work has ended.
