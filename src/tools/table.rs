@@ -16,7 +16,7 @@ pub fn agent_tools(allow_eval: bool, display: DisplayKind) -> Vec<Tool> {
     let mut tools = action_tools();
     tools.push(Tool {
         name: "look",
-        description: "Get the whole frame state, with all styles.",
+        description: "Get the frame state with all styles.",
         arguments: Vec::new(),
     });
     if display == DisplayKind::Graphical {
@@ -28,7 +28,7 @@ pub fn agent_tools(allow_eval: bool, display: DisplayKind) -> Vec<Tool> {
     }
     tools.push(Tool {
         name: "start-over",
-        description: "Drop all steps, and begin again in a fresh Emacs.",
+        description: "Drop all steps, and begin in a fresh Emacs.",
         arguments: Vec::new(),
     });
     let mut check = check_tool();
@@ -200,7 +200,7 @@ fn action_tools() -> Vec<Tool> {
             description: "Press keys, in kbd notation: C-x C-f, RET, SPC, <down>.",
             arguments: vec![
                 Argument::required("keys", Text),
-                Argument::optional("quit_after", Wait).meaning("Seconds until C-g, if still busy"),
+                Argument::optional("quit_after", Wait).meaning("Seconds until C-g"),
             ],
         },
         Tool {
@@ -215,7 +215,7 @@ fn action_tools() -> Vec<Tool> {
         },
         Tool {
             name: "eval-elisp",
-            description: "Evaluate Lisp in the selected buffer, and print the last value.",
+            description: "Evaluate Lisp in the selected buffer.",
             arguments: vec![Argument::required("code", Text).longest(LONGEST_LISP)],
         },
         Tool {
@@ -257,7 +257,7 @@ fn action_tools() -> Vec<Tool> {
         },
         Tool {
             name: "mouse",
-            description: "One part of a drag or other gesture, placed as for click.",
+            description: "One part of a gesture, placed as for click.",
             arguments: with_place([
                 Argument::required("action", Text)
                     .meaning("press, move, release, wheel-up or wheel-down"),
@@ -283,23 +283,19 @@ fn action_tools() -> Vec<Tool> {
 fn check_tool() -> Tool {
     Tool {
         name: "check",
-        description: "Prove one expectation. Waits until all its evidence is true at once, and \
-                      answers HOLDS or FAILS. Texts are literal and case-sensitive. \
-                      Most checks are like {\"expectation\": \"fig is chosen\", \"rows\": \
+        description: "Prove one expectation. Waits until all its evidence is true at once. Texts \
+                      are literal. Most are like {\"expectation\": \"fig is chosen\", \"rows\": \
                       [\"fig\", \"plum\"], \"pin\": true}.",
         arguments: vec![
             Argument::required("expectation", Text).meaning("What it proves, briefly"),
-            Argument::optional("rows", Texts).meaning(
-                "Whole consecutive rows of one window, header line included. ⟨*⟩ is any text",
-            ),
+            Argument::optional("rows", Texts)
+                .meaning("Whole consecutive rows of one window; ⟨*⟩ is any text"),
             Argument::optional("pin", Boolean).meaning(
                 "Also keep their look. Marks: «a:style», «b#with background», fill →, cursor ‸",
             ),
-            Argument::optional("shows", Text)
-                .meaning("Text on the screen; wrapped lines are joined"),
+            Argument::optional("shows", Text).meaning("Text on the screen, also if it wraps"),
             Argument::optional("hides", Text).meaning("Text that is not on it"),
-            Argument::optional("in_order", Texts)
-                .meaning("Texts that one window shows in this order"),
+            Argument::optional("in_order", Texts).meaning("Texts of one window, in order"),
             Argument::optional("matches", Text).meaning(
                 "A regular expression (Rust's) for a window's rows; ^ and $ match at each",
             ),
@@ -321,8 +317,7 @@ fn check_tool() -> Tool {
                 .longest(LONGEST_LISP),
             Argument::optional("survives", Boolean).meaning("No hang or crash in the last action"),
             Argument::optional("exits", Boolean).meaning("The last action ended Emacs"),
-            Argument::optional("file", Text)
-                .meaning("A glob under ~; text evidence then reads that file"),
+            Argument::optional("file", Text).meaning("A glob under ~. Texts are then of that file"),
             Argument::optional("no_file", Text),
             Argument::optional("faster_than", Wait).meaning("Most seconds for the last action"),
             Argument::optional("timeout", Wait).meaning("Seconds; 2 by default"),
