@@ -24,6 +24,7 @@ mod secrets;
 mod session;
 mod settings;
 mod spec;
+mod starts;
 mod step;
 mod task;
 mod test_env;

@@ -1,13 +1,12 @@
 //! Replays the suite once, and lists the commands, keys and options that no test uses.
 
-use super::failure::ExploreFailure;
-use super::inventory::{self, Inventory, ModeKind, PackageKey};
-use super::options::ExploreOptions;
-use super::situation::{NewsBox, probe_call};
-use super::start::Start;
 use crate::report::Reporter;
 use crate::run::{SharedByJobs, replay_watched};
 use crate::spec::Test;
+use crate::starts::{
+    self, ExploreFailure, ExploreOptions, Inventory, ModeKind, NewsBox, PackageKey, Start,
+    probe_call,
+};
 use crate::task::{TaskContext, TaskEnding};
 use crate::test_env::Overrides;
 use crate::text::printable;
@@ -118,7 +117,7 @@ fn measure(
     options: &ExploreOptions,
     tests: &[Test],
 ) -> Result<String, ExploreFailure> {
-    let libraries = inventory::libraries(options)?;
+    let libraries = starts::libraries(options)?;
     let names = json!(libraries);
     let watch = move |news: &Arc<NewsBox>| Overrides {
         first_part: probe_call("llm-test-probe--begin-coverage", names.clone()),

@@ -1,9 +1,9 @@
 //! The oracle for errors, hangs and exits. It tells the package's bugs from slips of the user's.
 
-use super::inventory::Definition;
 use super::mishap::{Cause, FindingKind, Mishap};
 use super::oracle::Oracle;
 use crate::child::open_unfollowed;
+use crate::starts::Definition;
 use crate::step::{BacktraceFrame, LispError, Log, Origin, Step, Stop};
 use std::io::Read;
 

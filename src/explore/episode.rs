@@ -1,13 +1,12 @@
 //! One child's life under the explorer: generated moves, or given actions that are tried again.
 
 use super::crashes::CrashOracle;
-use super::inventory::{Definition, Inventory, PackageLibrary};
 use super::mishap::Mishap;
 use super::moves::{Mover, Repertoire};
 use super::oracle::{JudgedChild, NextStep};
-use super::situation::{NewsBox, Offers, Situation, probe_call};
-use super::start::Start;
+use super::situation::{Offers, Situation};
 use crate::recording::{Recording, Runner, ScriptStep};
+use crate::starts::{Definition, Inventory, NewsBox, PackageLibrary, Start, probe_call};
 use crate::step::{Action, Log, Stop};
 use crate::test_env::Overrides;
 use fastrand::Rng;

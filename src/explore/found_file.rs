@@ -1,10 +1,10 @@
 //! Turns a finding into a test with its script, and adds that to `found.yaml`.
 
 use super::finding::Finding;
-use super::start::{FOUND_FILE, FOUND_GROUP, Start};
 use crate::atomic::LockedFolder;
 use crate::recording::Recording;
 use crate::spec::{decode, load_file, load_text, slug};
+use crate::starts::{FOUND_FILE, FOUND_GROUP, Start};
 use crate::step::{Action, Attempt, Check, Evidence, Log, Status, Step};
 use crate::text::{cut, printable};
 use serde_json::{Map, json};

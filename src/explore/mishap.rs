@@ -1,6 +1,6 @@
 //! One occurrence of a bug: its cause, and the words for it.
 
-use super::inventory::Definition;
+use crate::starts::Definition;
 use crate::text::cut;
 use std::fmt;
 

@@ -1,7 +1,7 @@
 //! Chooses what a user might do next. It is pure: the same dice and situation give the same move.
 
-use super::inventory::Inventory;
 use super::situation::{InputWanted, Offers, Situation};
+use crate::starts::Inventory;
 use crate::step::Action;
 use fastrand::Rng;
 use regex::Regex;

@@ -1,21 +1,20 @@
 //! Explores a package from its starts to its findings, and makes a text and a status of that.
 
 use super::episode::{ExploredPackage, SUSPECT_TIME, Sighting};
-use super::failure::ExploreFailure;
 use super::finding::Finding;
 use super::found_file::FoundTest;
-use super::inventory::{self, Inventory, PackageLibrary};
 use super::mishap::Cause;
 use super::moves::Repertoire;
-use super::options::ExploreOptions;
 use super::search::{Search, SearchResult};
-use super::start::{FOUND_FILE, Start};
 use super::undefined_keys;
 use crate::recording::Finder;
 use crate::report::Reporter;
 use crate::results::{Comparison, StepSource, TestResult};
 use crate::run::Plan;
 use crate::spec::Test;
+use crate::starts::{
+    self, ExploreFailure, ExploreOptions, FOUND_FILE, Inventory, PackageLibrary, Start,
+};
 use crate::step::{Outcome, Stop};
 use crate::task::{TaskContext, TaskEnding};
 use crate::text::{pattern_problem, printable};
@@ -82,7 +81,7 @@ impl<'e> Exploration<'e> {
     ) -> Result<Self, ExploreFailure> {
         let avoid = options.avoid.as_deref().map(Regex::new).transpose();
         let avoid = avoid.map_err(|error| ExploreFailure::BadAvoid(pattern_problem(&error)))?;
-        let libraries = inventory::libraries(options)?;
+        let libraries = starts::libraries(options)?;
         let (finder, mut starts, mut saved) = (Finder::default(), Vec::new(), Vec::new());
         for (test, settings) in tests.iter().zip(context.settings_of(tests)) {
             let start = Start::of_test(context, test.clone(), settings?, &finder);

@@ -1,9 +1,8 @@
 //! Spends the budget of actions on episodes, and keeps the best sightings of each cause.
 
 use super::episode::{ExploredPackage, Sighting};
-use super::failure::ExploreFailure;
 use super::mishap::Cause;
-use super::start::Start;
+use crate::starts::{ExploreFailure, Start};
 use crate::step::Stop;
 use crate::task::{TaskContext, time_left};
 use fastrand::Rng;

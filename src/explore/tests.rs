@@ -1,10 +1,10 @@
 use super::coverage::{CommandCall, PackageUses};
-use super::inventory::Inventory;
 use super::mishap::Mishap;
 use super::moves::{Move, Mover, Repertoire, notation};
 use super::shrink::shrink;
 use super::situation::{InputWanted, Offers, Situation};
 use crate::spec::{SetUpData, load_text};
+use crate::starts::Inventory;
 use crate::step::tests::{command, typed};
 use crate::step::{Action, BacktraceFrame, LispError, Origin};
 use fastrand::Rng;

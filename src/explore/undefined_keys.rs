@@ -2,10 +2,9 @@
 
 use super::episode::{ExploredPackage, SUSPECT_TIME};
 use super::finding::Finding;
-use super::inventory::{Definition, PackageKey};
 use super::mishap::{Cause, FindingKind, Mishap};
-use super::start::Start;
 use crate::recording::ScriptStep;
+use crate::starts::{Definition, PackageKey, Start};
 use crate::step::{Action, Stop};
 use crate::text::quoted;
 use std::collections::HashSet;

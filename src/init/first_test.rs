@@ -1,9 +1,9 @@
 //! Finds a first test with no model: a command of the package, and a text that it brings.
 
-use crate::explore::{ExploreFailure, Inventory, PackageCommand, PackageLibrary, Start};
 use crate::project::library_name;
 use crate::recording::{KNOWN_HANG_TIME, Recording};
 use crate::spec::{SetUpData, load_text};
+use crate::starts::{ExploreFailure, Inventory, PackageCommand, PackageLibrary, Start};
 use crate::step::{Action, Check, Evidence, Log, Status, Stop, WantedRows};
 use crate::task::TaskContext;
 use crate::test_env::TestEnv;

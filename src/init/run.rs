@@ -3,8 +3,8 @@
 use super::first_test::FirstTest;
 use super::workflow::{self, Workflow};
 use crate::atomic::{LockedFolder, WriteError};
-use crate::explore::{self, ExploreFailure, ExploreOptions, PackageLibrary, Start};
 use crate::spec::Test;
+use crate::starts::{self, ExploreFailure, ExploreOptions, PackageLibrary, Start};
 use crate::task::{TaskContext, TaskEnding};
 use crate::test_env::NotSaved;
 use crate::text::{printable, relative};
@@ -62,7 +62,7 @@ fn write_files(
 ) -> Result<(), InitFailure> {
     let exploring = &options.exploring;
     let base = &exploring.run.report.directory;
-    let libraries = explore::libraries(exploring)?;
+    let libraries = starts::libraries(exploring)?;
     let main = main_library(&libraries);
     let start = Start::bare(context, exploring, &libraries).map_err(ExploreFailure::from)?;
     let spec_file = match tests.first() {

@@ -9,7 +9,7 @@ use crate::task::{
     Event, Inbox, NoticeKind, Question, SigintGuard, SpecList, Task, TaskContext, TaskEnding,
     without_panic,
 };
-use crate::{cli, explore, init, mcp, mutation, run, session};
+use crate::{cli, explore, init, mcp, mutation, run, session, starts};
 use emacs::{Env, IntoLisp, Result, Value, Vector, defun};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -28,8 +28,8 @@ enum TaskKind {
     Init(init::InitOptions),
     Mutate(mutation::MutationOptions),
     Mcp(Box<mcp::ServerOptions>),
-    Explore(explore::ExploreOptions),
-    Coverage(explore::ExploreOptions),
+    Explore(starts::ExploreOptions),
+    Coverage(starts::ExploreOptions),
     Session(session::SessionOptions),
 }
 

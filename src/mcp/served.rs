@@ -2,11 +2,11 @@
 
 use super::call::ToolError;
 use super::long_work::LongWork;
-use crate::explore::ExploreOptions;
 use crate::mutation::MutationOptions;
 use crate::recording::Recording;
 use crate::results::TestResult;
 use crate::spec::Test;
+use crate::starts::ExploreOptions;
 use crate::step::Outcome;
 use crate::task::{SpecList, TaskContext};
 use crate::text::{cut, did_you_mean, quoted};

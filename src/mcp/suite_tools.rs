@@ -3,12 +3,13 @@
 use super::call::{McpCall, ToolError, ToolResult};
 use super::served::{ServedSpecs, ServerOptions, find, full_name, read_specs, verdict};
 use crate::accept::{self, GivenAnswers};
-use crate::explore::{self, ExploreOptions};
+use crate::explore;
 use crate::mutation::{self, MutationOptions};
 use crate::report::Reporter;
 use crate::run::{self, SharedByJobs, Suite};
 use crate::settings::Mode;
 use crate::spec::Test;
+use crate::starts::ExploreOptions;
 use crate::step::{Outcome, Stop};
 use crate::task::{TaskContext, TaskEnding};
 use crate::text::{indent, printable};

@@ -1,8 +1,8 @@
 //! The package's libraries, and the commands, keys and options that they offer.
 
 use super::failure::ExploreFailure;
+use super::news::{NewsBox, probe_call};
 use super::options::ExploreOptions;
-use super::situation::{NewsBox, probe_call};
 use crate::project::library_name;
 use crate::test_env::{Overrides, TestEnv};
 use crate::text::relative;
