@@ -43,8 +43,12 @@ there may be none."
     (llm-test--register-by-default))
   (let ((next-line-time (+ (float-time) 2)))
     (condition-case problem
-        (llm-test--list options-function (funcall llm-test--choose-function
-                                                  (llm-test--registered-names))
+        (llm-test--list options-function
+                        (funcall llm-test--choose-function
+                                 (append (llm-test--registered-names)
+                                         (and needs-no-specs
+                                              (llm-test--starts-in
+                                               (mapcar #'car llm-test--registered)))))
                         (lambda (kind value)
                           (cond ((equal kind "finding")
                                  (dolist (part '(:text :annotation))
@@ -107,7 +111,8 @@ NEEDS-NO-SPECS there may be no specs."
       (use-local-map (make-composed-keymap nil (current-local-map)))
       (local-set-key [remap recompile] command)
       (display-buffer (current-buffer))
-      (llm-test--list options-function names
+      (llm-test--list options-function
+                      (append names (and needs-no-specs (llm-test--starts-in folders)))
                       (lambda (kind value)
                         (if (equal kind "finding")
                             (setq findings (append findings (list value)))

@@ -34,7 +34,8 @@ Return the module's answer to a question for specs."
                               (and (file-exists-p folder) (llm-test--register folder keywords)))
                             registrations)))
     (llm-test--warn-of-nested-specs)
-    (cons (llm-test--handles names) (vconcat (nreverse warnings)))))
+    (cons (llm-test--handles (append names (llm-test--starts-in (mapcar #'car registrations))))
+          (vconcat (nreverse warnings)))))
 
 (defun llm-test--mcp-options (folders)
   "Return the module's plist of options for a server of the specs in FOLDERS."

@@ -31,12 +31,20 @@ FACTS is the module's plist for it."
 (defvar llm-test--registered nil
   "An element (FOLDER KEYWORDS NAME...) for each registered folder.")
 
+(defvar llm-test--starts nil
+  "An element (FOLDER NAME...) for each registered folder, with its starts.
+A start is a group without tests.  It has an entry, but no ERT test.")
+
 (defvar llm-test--warn (lambda (warning) (message "%s" warning))
   "The function that is called with each warning about a spec.")
 
 (defun llm-test--registered-names ()
   "Return the names of all registered tests, in order."
   (seq-mapcat #'cddr (reverse llm-test--registered)))
+
+(defun llm-test--starts-in (folders)
+  "Return the names of the starts in the registered FOLDERS."
+  (seq-mapcat (lambda (folder) (cdr (assoc folder llm-test--starts #'file-equal-p))) folders))
 
 (defun llm-test--handles (names)
   "Return a vector of the module's handles for the tests NAMES."
@@ -140,18 +148,22 @@ The module calls this for each `init'.  Any other problem is left to the child."
                      (char-before) (line-number-at-pos))))
           (error nil))))))
 
-(defun llm-test--read (path &optional single)
-  "Return the groups in the folder PATH, or in that file if SINGLE is non-nil.
-A group is (NAME SETUP TEST...), and a test is (HANDLE . PLIST)."
+(defun llm-test--read-with-starts (path &optional single)
+  "Return (GROUPS STARTS) for the folder PATH, or that file if SINGLE is non-nil.
+A group is (NAME SETUP TEST...).  A test is (HANDLE . PLIST), as is a start."
   (condition-case problem
       (llm-test--load-module)
     (user-error (llm-test--refuse "%s" (error-message-string problem))))
-  (pcase-let ((`(,errors ,warnings ,groups)
+  (pcase-let ((`(,errors ,warnings . ,contents)
                (llm-test--module-load path (expand-file-name default-directory) single)))
     (mapc llm-test--warn warnings)
     (unless (seq-empty-p errors)
       (llm-test--refuse "%s" (mapconcat #'identity errors "\n")))
-    groups))
+    contents))
+
+(defun llm-test--read (path &optional single)
+  "Return the groups in the folder PATH, or in that file if SINGLE is non-nil."
+  (car (llm-test--read-with-starts path single)))
 
 (defun llm-test--plain-tests (tests)
   "Return those of TESTS, each a (HANDLE . PLIST), that run under no variant."

@@ -166,14 +166,20 @@ START is as `llm-test--with-selection' gives it."
       (llm-test--refuse "%s must be a list of strings" keyword))
     strings))
 
-(defun llm-test--define (keywords handle test)
-  "Define the ERT test for HANDLE and the plist TEST, and return its name.
+(defun llm-test--enter (keywords handle test)
+  "Make the entry for HANDLE and the plist TEST, and return its name.
 KEYWORDS are what it was registered with."
-  (let ((name (intern (plist-get test :name)))
-        (failure (plist-get test :expected-failure)))
+  (let ((name (intern (plist-get test :name))))
     (put name 'llm-test--entry
          (make-llm-test--entry :handle handle :file (plist-get test :file)
                                :keywords keywords :facts test))
+    name))
+
+(defun llm-test--define (keywords handle test)
+  "Define the ERT test for HANDLE and the plist TEST, and return its name.
+KEYWORDS are what it was registered with."
+  (let ((name (llm-test--enter keywords handle test))
+        (failure (plist-get test :expected-failure)))
     (llm-test--ert-define
      (make-ert-test :name name
                     :documentation (plist-get test :description)
@@ -207,8 +213,9 @@ KEYWORDS are what it was registered with."
 (defun llm-test--register (folder keywords)
   "Replace the tests of FOLDER with those that it holds now.  KEYWORDS go to them."
   ;; Nearly all that this allocates stays in use, so collecting would be in vain.
-  (let* ((gc-cons-threshold most-positive-fixnum)
-         (tests (mapcan #'cddr (llm-test--read folder))))
+  (pcase-let* ((gc-cons-threshold most-positive-fixnum)
+               (`(,groups ,starts) (llm-test--read-with-starts folder))
+               (tests (mapcan #'cddr groups)))
     (dolist (other (mapcar #'car llm-test--registered))
       (when (or (not (file-directory-p other)) (file-equal-p other folder))
         (llm-test--forget other)))
@@ -220,6 +227,8 @@ KEYWORDS are what it was registered with."
     (let ((names (mapcar (lambda (test) (llm-test--define keywords (car test) (cdr test)))
                          tests)))
       (push `(,folder ,keywords ,@names) llm-test--registered)
+      (setf (alist-get folder llm-test--starts nil nil #'equal)
+            (mapcar (lambda (start) (llm-test--enter keywords (car start) (cdr start))) starts))
       (llm-test--note-files names)
       names)))
 

@@ -12,7 +12,8 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 
 /// Read the spec folder PATH, or that file if SINGLE is non-nil. Messages name files from BASE.
-/// Return (ERRORS WARNINGS GROUPS). A group is (NAME SETUP TEST...), and a test (HANDLE . PLIST).
+/// Return (ERRORS WARNINGS GROUPS STARTS). A group is (NAME SETUP TEST...), and a test or a start
+/// is (HANDLE . PLIST).
 #[defun]
 fn load<'e>(
     env: &'e Env,
@@ -41,7 +42,14 @@ fn load<'e>(
     }
     let errors = to_lisp(env, &loaded.errors)?;
     let warnings = to_lisp(env, &loaded.warnings)?;
-    env.list((errors, warnings, env.list(&groups[..])?))
+    let starts = loaded.starts.into_iter();
+    let starts: Result<Vec<_>> = starts.map(|start| test_to_lisp(env, start)).collect();
+    env.list((
+        errors,
+        warnings,
+        env.list(&groups[..])?,
+        env.list(&starts?[..])?,
+    ))
 }
 
 /// What is wrong with the parentheses or strings of `code`, as Emacs's own reader finds it.

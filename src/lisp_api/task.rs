@@ -71,7 +71,8 @@ impl LispTask {
 /// "session".
 #[defun(user_ptr)]
 fn start(options: Value<'_>, tests: Vector<'_>) -> Result<LispTask> {
-    let tests: Vec<Test> = tests_of(tests)?;
+    let with_starts: Vec<Test> = tests_of(tests)?;
+    let tests = Vec::from_iter(with_starts.iter().filter(|test| !test.is_start).cloned());
     let started = match from_lisp(options)? {
         TaskKind::Ert(options) => LispTask::start(move |context, orders| {
             run::serve_ert(context, &options, &tests, orders)
@@ -106,7 +107,7 @@ fn start(options: Value<'_>, tests: Vector<'_>) -> Result<LispTask> {
                     .controller
                     .notify(NoticeKind::Finding, json!(finding))
             };
-            explore::run(context, &options, &tests, &mut show)
+            explore::run(context, &options, &with_starts, &mut show)
         }),
         TaskKind::Coverage(options) => {
             LispTask::start::<()>(move |context, _| explore::coverage(context, &options, &tests))
@@ -191,8 +192,11 @@ fn answer(question: &Question, value: Value<'_>, problem: Value<'_>) -> Result<(
 }
 
 fn read_specs(value: Value<'_>) -> Result<SpecList> {
+    let with_starts = tests_of(value.car()?)?.into_iter();
+    let (starts, tests) = with_starts.partition(|test| test.is_start);
     Ok(SpecList {
-        tests: tests_of(value.car()?)?,
+        tests,
+        starts,
         warnings: from_lisp(value.cdr()?)?,
     })
 }

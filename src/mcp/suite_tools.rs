@@ -196,7 +196,8 @@ pub fn explore(
         .long_work
         .await_result(context, call, move |context| {
             let mut texts = Vec::new();
-            let tests = read_specs(context)?.tests;
+            let specs = read_specs(context)?;
+            let tests = [specs.tests, specs.starts].concat();
             let ending = explore::run(context, &options, &tests, &mut |finding| {
                 texts.push(finding.text)
             });

@@ -4,7 +4,7 @@ use super::positions::Position;
 use super::reader::{LispCheck, MAX_PROBLEMS, SpecReader};
 use super::script_names;
 use super::source::{self, Problem, Source};
-use super::test::{Group, Test};
+use super::test::{Group, Test, slug};
 use super::variants::with_variants;
 use super::yaml::{self, NodeKind};
 use crate::text::printable;
@@ -16,6 +16,8 @@ use std::sync::Arc;
 #[derive(Default)]
 pub struct LoadedSpecs {
     pub groups: Vec<(Arc<Group>, Vec<Test>)>,
+    /// The groups without `tests`.
+    pub starts: Vec<Test>,
     /// Each error and each warning has the form `file:line:column: message`.
     pub errors: Vec<String>,
     pub warnings: Vec<String>,
@@ -97,7 +99,7 @@ pub fn problems(path: &Path, text: &str, check_lisp: LispCheck) -> (Vec<Problem>
 /// Each test that has the name of an earlier one, after that earlier one.
 fn tests_of_one_name(groups: &[(Arc<Group>, Vec<Test>)]) -> Vec<(&Test, &Test)> {
     let mut by_name: HashMap<&str, &Test> = HashMap::new();
-    let tests = groups.iter().flat_map(|(_, tests)| tests);
+    let tests = (groups.iter().flat_map(|(_, tests)| tests)).filter(|test| !test.is_start);
     let twins = tests.filter_map(|test| Some((by_name.insert(&test.name, test)?, test)));
     twins.take(MAX_PROBLEMS).collect()
 }
@@ -176,7 +178,22 @@ impl LoadedSpecs {
             let line = format!("{}: warning: {message}", location(position));
             self.warnings.push(printable(&line));
         }
-        self.groups.extend(contents.groups);
+        for (group, mut tests) in contents.groups {
+            match tests.pop_if(|test| test.is_start) {
+                Some(start) => self.add_start(start),
+                None => self.groups.push((group, tests)),
+            }
+        }
+    }
+
+    /// Several documents may have one group name, so a later start gets a number.
+    fn add_start(&mut self, mut start: Test) {
+        let is_namesake = |other: &&Test| slug(&other.group.name) == slug(&start.group.name);
+        let earlier = self.starts.iter().filter(is_namesake).count();
+        if earlier > 0 {
+            start.name += &format!("~{}", earlier + 1);
+        }
+        self.starts.push(start);
     }
 
     /// Reports tests that share a name, since ERT would silently keep only the last of them.

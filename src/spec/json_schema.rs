@@ -66,7 +66,11 @@ fn key_schema(key: &str) -> Value {
             let test =
                 json!({"if": {"type": "object"}, "then": {"$ref": "#/$defs/test"}, "else": text()});
             let list = json!({"type": "array", "minItems": 1, "items": test});
-            (list, "The tests, each a mapping or a description alone")
+            (
+                list,
+                "The tests, each a mapping or a description alone. A group without them is a start \
+                 for exploring",
+            )
         }
         "variants" => {
             let variants =
@@ -146,7 +150,7 @@ fn mapping(keys: &[&str], required: &[&str]) -> Value {
 
 #[test]
 fn the_shipped_json_schema_has_the_keys_of_the_reader() {
-    let mut schema = mapping(&[GROUP_KEYS, OPTION_KEYS].concat(), &["group", "tests"]);
+    let mut schema = mapping(&[GROUP_KEYS, OPTION_KEYS].concat(), &["group"]);
     let test = mapping(&[TEST_KEYS, OPTION_KEYS].concat(), &["description"]);
     schema["$defs"] = json!({"test": test, "variant": mapping(&variant_keys(), &[])});
     assert_shipped("spec", schema);

@@ -24,7 +24,7 @@ pub struct SetUpData {
 impl SetUpData {
     pub fn of(test: &Test) -> Self {
         let documents = yaml::parse(&test.group.source.text).unwrap_or_default();
-        let is_its_group = |document: &&Node| document.place.number() < test.place.number();
+        let is_its_group = |document: &&Node| document.place.number() <= test.place.number();
         let Some(group) = documents.iter().rfind(is_its_group) else {
             return Self::default();
         };

@@ -26,8 +26,8 @@ impl<'n> Mapping<'n> {
 }
 
 impl SpecReader<'_> {
-    /// Reads the group in a YAML document, and its tests. The result is valid only if no error was
-    /// noted.
+    /// Reads the group in a YAML document, and its tests or else the start that it is. The result
+    /// is valid only if no error was noted.
     pub fn group(&mut self, node: &Node) -> Option<(Arc<Group>, Vec<Test>)> {
         if !matches!(node.kind, NodeKind::Map(_)) {
             let message = "a spec is a mapping with the keys `group` and `tests`";
@@ -50,8 +50,10 @@ impl SpecReader<'_> {
             source: self.source.clone(),
         });
         // The tests of a group without a name are read too, for their own problems.
-        let tests = self.required("tests", &mapping)?;
-        let tests = self.tests(tests, &group)?;
+        let tests = match mapping.get("tests") {
+            Some(tests) => self.tests(tests, &group)?,
+            None => vec![Test::start_of(&group, node.place)],
+        };
         is_named.then_some((group, tests))
     }
 
@@ -92,6 +94,7 @@ impl SpecReader<'_> {
             .get("skip-variants")
             .map(|node| self.skipped_variants(node, &group.variants));
         Some(Test {
+            is_start: false,
             variant: None,
             skipped_variants: skipped.unwrap_or_default(),
             name: format!("llm-test/{}/{name}", slug(&group.name)),

@@ -108,6 +108,8 @@ pub struct Test {
     pub has_own_name: bool,
     /// What tells the test's script from the others of its group: its name, or its first words.
     pub script_name: String,
+    /// Whether this stands for a group without `tests`. Such a start is explored, and never run.
+    pub is_start: bool,
     pub group: Arc<Group>,
     pub(super) options: SpecOptions,
     /// The variant that this test runs under, unless it is the plain one.
@@ -124,6 +126,24 @@ impl PartialEq for Test {
 }
 
 impl Test {
+    /// The start that `group` is, which has no `tests` and stands at `place`.
+    pub(super) fn start_of(group: &Arc<Group>, place: yaml::NodePlace) -> Self {
+        Self {
+            name: format!("llm-test/{}", slug(&group.name)),
+            description: String::new(),
+            expected_failure: false,
+            failing_versions: None,
+            has_own_name: true,
+            script_name: String::new(),
+            is_start: true,
+            group: group.clone(),
+            options: SpecOptions::default(),
+            variant: None,
+            skipped_variants: Vec::new(),
+            place,
+        }
+    }
+
     /// The name without the `llm-test/` that every test has.
     pub fn short_name(&self) -> &str {
         self.name.strip_prefix("llm-test/").unwrap_or(&self.name)
@@ -142,6 +162,7 @@ impl Test {
             skipped_variants: _,
             expected_failure: _,
             has_own_name: _,
+            is_start: _,
             place: _,
         } = self;
         let Group {

@@ -271,6 +271,23 @@ fn stray_characters_are_named() {
 }
 
 #[test]
+fn a_group_without_tests_is_a_start_with_that_set_up() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "group: a\ninit: (one)\n---\ngroup: a\ntests: [Look.]\n---\ngroup: a\ninit: (two)\n";
+    std::fs::write(folder.path().join("a.yaml"), text).unwrap();
+    let loaded = load_folder(folder.path(), folder.path(), &|_| None);
+    let starts = loaded.starts.iter().map(|start| {
+        let init = SetUpData::of(start).group["init"].clone();
+        format!("{} {init}", start.name)
+    });
+    assert_eq!(
+        Vec::from_iter(starts),
+        [r#"llm-test/a "(one)""#, r#"llm-test/a~2 "(two)""#]
+    );
+    assert_eq!((loaded.groups.len(), loaded.errors.len()), (1, 0));
+}
+
+#[test]
 fn what_is_missing_is_named() {
     refused(&with_entry("description:"), "3", "`description` is empty");
     refused("group: g\ntests: []\n", "2:8", "one or more tests");

@@ -55,6 +55,8 @@ pub enum NoticeKind {
 /// The registered specs, as their files are now.
 pub struct SpecList {
     pub tests: Vec<Test>,
+    /// The groups without `tests`.
+    pub starts: Vec<Test>,
     pub warnings: Vec<String>,
 }
 

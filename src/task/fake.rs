@@ -102,6 +102,7 @@ impl Controller for FakeProject {
 
     fn specs(&self, _: &Deadline) -> Result<SpecList, Stop> {
         Ok(SpecList {
+            starts: Vec::new(),
             tests: self.tests(),
             warnings: Vec::new(),
         })
