@@ -240,7 +240,8 @@ They come in the environment, where Emacs cannot take one for an option."
   "Do what INVOCATION asks for, and exit."
   (let ((operands (plist-get invocation :operands))
         (command (plist-get invocation :command)))
-    (setq llm-test--choose-function (apply-partially #'llm-test--cli-choose operands))
+    (setq llm-test--choose-function (apply-partially #'llm-test--cli-choose operands)
+          llm-test--has-patterns (length> operands 0))
     (when (member command '("record" "update"))
       (push (cons "--mode" command) llm-test--options))
     (pcase command

@@ -17,6 +17,7 @@
                                             (llm-test--usual-folder)))
      :start-folder ,(llm-test--start-folder)
      :libraries ,(vconcat (llm-test--setting "LLM_TEST_EXPLORE"))
+     :has-chosen-tests ,(and (or llm-test--has-patterns (llm-test--setting "LLM_TEST_ONLY")) t)
      :actions ,(llm-test--setting "LLM_TEST_ACTIONS")
      :seed ,(llm-test--setting "LLM_TEST_SEED")
      :avoid ,(llm-test--setting "LLM_TEST_AVOID")

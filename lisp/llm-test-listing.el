@@ -35,6 +35,9 @@ the module's plist of the ending, also after a quit."
 (defvar llm-test--choose-function #'identity
   "The function that returns those of some tests' names which a batch run takes.")
 
+(defvar llm-test--has-patterns nil
+  "Non-nil if `llm-test--choose-function' goes by patterns that the user has given.")
+
 (defun llm-test--list-in-batch (options-function &optional needs-no-specs)
   "Run the task of OPTIONS-FUNCTION, print what it tells, and exit.
 The specs are the registered ones, or else the usual ones.  With NEEDS-NO-SPECS

@@ -20,6 +20,7 @@ mod recording;
 mod report;
 mod results;
 mod run;
+mod search;
 mod secrets;
 mod session;
 mod settings;

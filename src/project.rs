@@ -87,11 +87,20 @@ impl Project {
 
     /// The source files of the package itself, which are those that hold no tests.
     pub fn libraries(&self) -> impl Iterator<Item = &PathBuf> {
-        let holds_tests = |name: &str| {
-            let is_test = |word: Option<&str>| matches!(word, Some("test" | "tests"));
-            is_test(name.split('-').next()) || is_test(name.rsplit('-').next())
-        };
-        (self.sources.iter()).filter(move |file| !holds_tests(&library_name(file)))
+        self.sources.iter().filter(|file| !self.holds_tests(file))
+    }
+
+    /// Whether `file` is Lisp that tests the package, to judge by its name and its folder.
+    pub fn holds_tests(&self, file: &Path) -> bool {
+        let (name, inner) = (
+            library_name(file),
+            file.strip_prefix(&self.top).unwrap_or(file),
+        );
+        let outer_words = [name.split('-').next(), name.rsplit('-').next()];
+        let is_test = |word: &str| TEST_FOLDERS.contains(&word);
+        file.extension() == Some("el".as_ref())
+            && (outer_words.into_iter().flatten().any(is_test)
+                || TEST_FOLDERS.iter().any(|folder| inner.starts_with(folder)))
     }
 
     /// The project's source file of the library `name`.

@@ -94,7 +94,6 @@
                         '(defun pk--inner () (interactive) (car 1))
                         '(defun pk-other () (interactive) (car 1))
                         '(defvar pk-other-map '(keymap (?o . pk-other)))
-                        '(define-key pk-mode-map "n" 'outline-next-heading)
                         '(defun pk-eval () (interactive) (eval 'typed t))
                         '(defun pk-help () (interactive) (browse-url "x") (car 1))
                         '(defun pk-ask (_) (interactive "sWhy? ") (yes-or-no-p "Sure? ")))
@@ -107,6 +106,39 @@
   (support-expect (explore-test-run) 0 "0 new, 1 known")
   (explore-test-package nil)
   (support-expect (explore-test-replay) 1 "passed, but has `expected-failure`"))
+
+(support-deftest explore-key-whose-command-comes-with-its-mode-is-not-undefined
+  (explore-test-package nil '(define-key pk-mode-map "x" 'pk-late)
+                        '(defvar pk-idle-map '(keymap (?y . pk-never)))
+                        '(add-hook 'pk-mode-hook (lambda () (defun pk-late () (interactive)))))
+  (support-spec "requires: pk")
+  (support-expect (explore-test-run "LLM_TEST_ACTIONS=100") 0 "0 new"))
+
+(support-deftest explore-names-a-slow-command-and-what-does-not-come-again
+  (explore-test-package '(let ((end (+ 2 (float-time (get-internal-run-time)))))
+                           (while (< (float-time (get-internal-run-time)) end))))
+  (support-expect (explore-test-run "LLM_TEST_ACTIONS=30")
+                  0 "pk-show is slow, and no hang: m s takes " "0 new")
+  ;; Only a child that chooses moves tells the module of its situation.
+  (explore-test-package '(when (eq llm-test-probe--news-function 'llm-test-probe--situation)
+                           (car pk-marked)))
+  (support-expect (explore-test-run) 0 "0 new"
+                  "did not come again in a fresh Emacs: Wrong type argument: listp, t, in pk-show"))
+
+(support-deftest explore-twins-and-one-quit-are-one-finding-each
+  (explore-test-package nil '(defun pk-go-up () (interactive) (car 1))
+                        '(defun pk-go-down () (interactive) (car 2))
+                        '(defun pk--read () (condition-case nil (read-string "? ") (quit 0)))
+                        '(defun pk-one () (interactive) (length (pk--read)))
+                        '(defun pk-two () (interactive) (length (pk--read))))
+  (support-expect (explore-test-run "LLM_TEST_ACTIONS=600")
+                  1 "The like comes in pk-go-" " RET C-g\n" "2 new"))
+
+(support-deftest explore-saves-a-bug-of-the-compiled-package-as-that
+  (explore-test-package '(pk-later) '(defmacro pk-later () nil))
+  (support-expect (explore-test-run "LLM_TEST_SAVE=1") 1 "Invalid function: pk-later" "Saved as")
+  (should (string-search "loading: compiled" (support-read "llm-tests/found.yaml")))
+  (support-expect (explore-test-replay) 0 "1 expected failures"))
 
 (support-deftest explore-without-specs-turns-modes-on-and-shrinks-its-own-text
   (delete-directory "llm-tests" t)

@@ -16,17 +16,27 @@
 (defvar llm-test-probe--pause)
 
 (defconst llm-test-probe--outside-openers
-  '(browse-url compose-mail url-retrieve url-retrieve-synchronously)
-  "The functions that open a browser, mail or the network.")
+  '(browse-url compose-mail package-install package-refresh-contents url-retrieve
+               url-retrieve-synchronously)
+  "The functions that open a browser, mail or the network, or that install.")
 
 (defconst llm-test-probe--most-candidates 12
   "The most candidates of a prompt that are reported.")
 
+(defconst llm-test-probe--longest-text 8000
+  "The most characters of a buffer whose text is reported.")
+
 (defvar llm-test-probe--avoided nil
   "The commands that must not run.")
 
+(defvar llm-test-probe--undefined nil
+  "The symbols that the package's keymaps have, and that were no commands at first.")
+
+(defvar llm-test-probe--text-told nil
+  "The buffer whose text was reported last, and its count of changes then.")
+
 (defvar llm-test-probe--walked (make-hash-table :test #'eq)
-  "The bindings of each keymap that has been active.")
+  "The package's count of functions, and its keys, for each keymap that was active.")
 
 (defvar llm-test-probe--offered-for nil
   "The list of what the package's keys depended on when they were last reported.")
@@ -39,35 +49,54 @@
 (defun llm-test-probe--package-command-p (binding commands)
   "Return non-nil if BINDING is in the table COMMANDS, or autoloads the package."
   (and (symbolp binding)
-       (or (gethash binding commands)
+       (or (gethash binding commands) (memq binding llm-test-probe--undefined)
            (and (autoloadp (symbol-function binding))
                 (llm-test-probe--package-file-p (cadr (symbol-function binding)))))))
 
 (defun llm-test-probe--describe-key (binding)
-  "Return a vector of the keys and the command of BINDING, if they lead to it now."
+  "Return (KEYS COMMAND . DESCRIPTION) for BINDING, unless it takes the mouse.
+DESCRIPTION is the module's vector of the keys and of the command."
   (let* ((keys (if (eq (aref (car binding) 0) 'remap)
                    (where-is-internal (aref (car binding) 1) global-map t nil t)
                  (car binding)))
          (command (cdr binding)))
-    (and keys (commandp command) (eq (key-binding keys) command)
-         (not (and (symbolp command) (llm-test-probe--needs-mouse-p command)))
-         (vector (key-description keys) (if (symbolp command) (symbol-name command) "")))))
+    (and keys (not (and (symbolp command) (llm-test-probe--needs-mouse-p command)))
+         `(,keys ,command . [,(key-description keys)
+                             ,(if (symbolp command) (symbol-name command) "")]))))
+
+(defun llm-test-probe--package-keys (map)
+  "Return the keys in MAP that run the package's commands, each described."
+  (let ((commands (make-hash-table :test #'eq))
+        (is-own (assq map (llm-test-probe--keymaps))))
+    (dolist (definition (car (llm-test-probe--definitions)))
+      (puthash (car definition) t commands))
+    (delq nil (mapcar (lambda (binding)
+                        (and (if (symbolp (cdr binding))
+                                 (llm-test-probe--package-command-p (cdr binding) commands)
+                               is-own)
+                             (llm-test-probe--describe-key binding)))
+                      (llm-test-probe--bindings map)))))
 
 (defun llm-test-probe--active-keys (maps)
   "Return a vector of the keys in the active MAPS that run the package's commands."
-  (let ((commands (make-hash-table :test #'eq))
-        (own-maps (llm-test-probe--keymaps))
-        keys)
-    (dolist (definition (car (llm-test-probe--definitions)))
-      (puthash (car definition) t commands))
-    (dolist (map maps)
-      (dolist (binding (or (gethash map llm-test-probe--walked)
-                           (puthash map (llm-test-probe--bindings map) llm-test-probe--walked)))
-        (when (if (symbolp (cdr binding))
-                  (llm-test-probe--package-command-p (cdr binding) commands)
-                (assq map own-maps))
-          (push (llm-test-probe--describe-key binding) keys))))
-    (vconcat (delq nil keys))))
+  (let ((count (length (car (llm-test-probe--definitions))))
+        active)
+    (dolist (map maps (vconcat active))
+      ;; A library of the package that has loaded since may have bound more.
+      (unless (eq count (car (gethash map llm-test-probe--walked)))
+        (puthash map (cons count (llm-test-probe--package-keys map)) llm-test-probe--walked))
+      (pcase-dolist (`(,keys ,command . ,description) (cdr (gethash map llm-test-probe--walked)))
+        (when (eq (key-binding keys) command)
+          (push description active))))))
+
+(defun llm-test-probe--major-modes ()
+  "Return a vector of the names of this buffer's major mode and of its parents."
+  (let ((mode major-mode)
+        names)
+    (while (and mode (not (member (symbol-name mode) names)))
+      (push (symbol-name mode) names)
+      (setq mode (get mode 'derived-mode-parent)))
+    (vconcat names)))
 
 (defun llm-test-probe--offers ()
   "Return the module's plist of the package's keys and commands, if those are new."
@@ -91,7 +120,7 @@
                            (delq nil (mapcar (lambda (mode) (memq mode local-minor-modes)) modes))))
               (push (symbol-name command) commands))))
         (list :keys (llm-test-probe--active-keys maps) :commands (vconcat commands)
-              :is-in-mode in-mode)))))
+              :is-in-mode in-mode :major-modes (llm-test-probe--major-modes))))))
 
 ;;;; What Emacs reads
 
@@ -137,9 +166,19 @@
     (cdr llm-test-probe--prompt)))
 
 (defun llm-test-probe--ordinary-text-p ()
-  "Return t if this buffer holds text that a user edits freely."
-  (not (or buffer-read-only (minibufferp) (get-buffer-process (current-buffer))
-           (eq (get major-mode 'mode-class) 'special) (derived-mode-p 'special-mode))))
+  "Return t if this buffer holds text that a user edits freely.
+A special buffer does once it has become writable, as under Wdired."
+  (not (or buffer-read-only (minibufferp) (get-buffer-process (current-buffer)))))
+
+(defun llm-test-probe--new-text ()
+  "Return the start of this buffer's text, unless that has been reported as it is."
+  (let ((version (cons (current-buffer) (buffer-chars-modified-tick))))
+    (unless (equal version llm-test-probe--text-told)
+      (setq llm-test-probe--text-told version)
+      (save-restriction
+        (widen)
+        (buffer-substring-no-properties
+         (point-min) (min (point-max) llm-test-probe--longest-text))))))
 
 (defun llm-test-probe--situation ()
   "Return the module's plist of what a user could do now."
@@ -150,8 +189,11 @@
             :depth (recursion-depth)
             :buffer (buffer-name)
             :is-text (llm-test-probe--ordinary-text-p)
-            :is-narrowed (buffer-narrowed-p)
+            :narrowing (and (buffer-narrowed-p) (vector (1- (point-min)) (1- (point-max))))
             :changes (buffer-chars-modified-tick)
+            :text (and buffer-file-name (llm-test-probe--new-text))
+            :point (1- (point))
+            :mark (and mark-active (mark t) (1- (mark t)))
             :candidates (and (equal reader "text") minibuffer-completion-table
                              (llm-test-probe--candidates))
             :offers (ignore-errors (llm-test-probe--offers))))))
@@ -191,7 +233,9 @@ An Emacs that has ended, or that cannot be interrupted, sends no report."
   (llm-test-probe--name-package (plist-get settings :libraries))
   ;; An error below `eval' is that of the user's text, so the module must see those calls.
   (setq llm-test-probe--plumbing (remq 'eval llm-test-probe--plumbing))
-  (setq llm-test-probe--avoided (mapcar #'intern (plist-get settings :avoided)))
+  (setq llm-test-probe--avoided (mapcar #'intern (plist-get settings :avoided))
+        llm-test-probe--omits-lines (plist-get settings :omits-lines)
+        llm-test-probe--undefined (mapcar #'intern (plist-get settings :undefined)))
   (advice-add 'command-execute :before #'llm-test-probe--note-suspect)
   (add-hook 'kill-emacs-hook #'llm-test-probe--note-who-exits -100)
   (when llm-test-probe--avoided

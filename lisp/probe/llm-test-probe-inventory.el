@@ -166,15 +166,6 @@ the keys of the alist SKIPPED are left out.  PREFIX leads to MAP."
                                               ,@(llm-test-probe--describe-definition definition)))))
                              (car (llm-test-probe--definitions))))))
 
-(defun llm-test-probe--command-p (binding)
-  "Return t if BINDING is a command, also once the library of its name has loaded.
-A mode may load that library only when it is turned on."
-  (let ((name (and (symbolp binding) (symbol-name binding))))
-    (while (and name (not (fboundp binding)) (string-match "-[^-]*\\'" name))
-      (setq name (substring name 0 (match-beginning 0)))
-      (ignore-errors (require (intern name) nil t)))
-    (commandp binding)))
-
 (defun llm-test-probe--list-keys ()
   "Return a vector of the module's plists for the keys in the package's keymaps."
   (let ((maps (llm-test-probe--keymaps)))
@@ -183,7 +174,7 @@ A mode may load that library only when it is turned on."
                (mapcar (lambda (binding)
                          (list :keys (key-description (car binding))
                                :command (if (symbolp (cdr binding)) (symbol-name (cdr binding)) "")
-                               :is-command (llm-test-probe--command-p (cdr binding))
+                               :is-command (commandp (cdr binding))
                                :line (and (symbolp (cdr binding)) (not (commandp (cdr binding)))
                                           (llm-test-probe--first-mention (cdr binding) (cddr map)))
                                :map (llm-test-probe--describe-definition (cdr map))))
@@ -209,6 +200,8 @@ A mode may load that library only when it is turned on."
          (inventory (list :failures (vconcat failures)
                           :features (vconcat (mapcar #'symbol-name features))
                           :commands (llm-test-probe--list-commands)
+                          :functions (vconcat (mapcar #'llm-test-probe--describe-definition
+                                                      (car (llm-test-probe--definitions))))
                           :entry-points (llm-test-probe--list-entry-points)
                           :keys (llm-test-probe--list-keys)
                           :options (vconcat (mapcar #'llm-test-probe--describe-definition

@@ -19,14 +19,14 @@
   "Return the names of the folders of SOURCES, and last that of the project's top."
   (append (delete-dups (delq nil (mapcar #'file-name-directory sources))) '("")))
 
-(defun llm-test-probe--fill-mirror (mirror sources)
-  "Link into MIRROR all that it lacks of the project's folders that have SOURCES."
+(defun llm-test-probe--fill-mirror (mirror top sources)
+  "Link into MIRROR all that it lacks of the folders below TOP that have SOURCES."
   (dolist (folder (llm-test-probe--source-folders sources))
     (make-directory (concat mirror folder) t)
-    (dolist (name (directory-files (concat llm-test-probe--project folder) nil "\\`[^.]"))
+    (dolist (name (and (file-directory-p (concat top folder))
+                       (directory-files (concat top folder) nil "\\`[^.]")))
       (unless (or (string-suffix-p ".elc" name) (file-exists-p (concat mirror folder name)))
-        (make-symbolic-link (concat llm-test-probe--project folder name)
-                            (concat mirror folder name))))))
+        (make-symbolic-link (concat top folder name) (concat mirror folder name))))))
 
 ;;;; Compiling
 
@@ -35,6 +35,8 @@
 AUTOLOADS lists those of the packages that are installed."
   `(progn
      (setq load-path ',load-path gc-cons-threshold 100000000)
+     ;; A text may have counters, also in its macros.
+     (defalias 'llm-test-probe--reach #'ignore)
      (dolist (file ',autoloads)
        (ignore-errors (load file nil t t)))
      (setq load-path (append ',folders load-path))
@@ -45,9 +47,12 @@ AUTOLOADS lists those of the packages that are installed."
        (ignore-errors (byte-compile-file file)))))
 
 (defun llm-test-probe--compile-project (arguments)
-  "Compile the :sources of the plist ARGUMENTS into its folder :mirror.
-Another Emacs does that, in which nothing of the package has been loaded."
-  (let* ((mirror (file-name-as-directory (expand-file-name (plist-get arguments :mirror))))
+  "Compile the :sources of the plist ARGUMENTS, which are below its :top.
+Another Emacs does that, in which nothing of the package has been loaded.  The
+files go to a hidden folder in the home, which is named after the :mirror."
+  (let* ((mirror (expand-file-name (format "~/.%s/" (plist-get arguments :mirror))))
+         (texts (expand-file-name (format "to-compile/%s/" (plist-get arguments :mirror))
+                                  llm-test-probe--folder))
          (sources (append (plist-get arguments :sources) nil))
          (in-mirror (lambda (names) (mapcar (lambda (name) (concat mirror name)) names)))
          (form (llm-test-probe--form-to-compile
@@ -55,7 +60,11 @@ Another Emacs does that, in which nothing of the package has been loaded."
                 (funcall in-mirror sources) (append (plist-get arguments :autoloads) nil)))
          (default-directory "~/")
          print-length print-level)
-    (llm-test-probe--fill-mirror mirror sources)
+    (dolist (name sources)
+      (when (file-exists-p (concat texts name ".text"))
+        (make-directory (file-name-directory (concat mirror name)) t)
+        (copy-file (concat texts name ".text") (concat mirror name))))
+    (llm-test-probe--fill-mirror mirror (plist-get arguments :top) sources)
     (with-temp-buffer
       (unless (eq 0 (call-process (expand-file-name invocation-name invocation-directory)
                                   nil t nil "-Q" "--batch" "--eval" (prin1-to-string form)))
@@ -64,33 +73,37 @@ Another Emacs does that, in which nothing of the package has been loaded."
 
 ;;;; Loading
 
-(defun llm-test-probe--load-library (name mirror quietly)
-  "Load the library whose source has NAME in the project.
-Take it from the folder MIRROR if that has it compiled.  QUIETLY is as for
+(defun llm-test-probe--load-from-mirror (source mirrored quietly)
+  "Load the library with the file SOURCE, whose name in the mirror is MIRRORED.
+The mirror may have it compiled, or have another text for it.  QUIETLY is as for
 `load'."
-  (let ((source (concat llm-test-probe--project name))
-        (compiled (and mirror (concat mirror name "c"))))
-    (if (not (and compiled (file-exists-p compiled)))
-        (load-with-code-conversion source source nil quietly)
-      (load compiled nil quietly t)
-      ;; Backtraces, and Emacs's help, then lead to the project.
-      (setcar (assoc compiled load-history) source)
-      t)))
+  (let ((compiled (concat mirrored "c"))
+        (text (concat mirrored ".text")))
+    (cond ((file-exists-p compiled)
+           (load compiled nil quietly t)
+           ;; Backtraces, and Emacs's help, then lead to the project.
+           (setcar (assoc compiled load-history) source)
+           t)
+          ((file-exists-p text) (llm-test-probe--load-with-text source text quietly))
+          (t (load-with-code-conversion source source nil quietly)))))
 
 (defun llm-test-probe--choose-loading (arguments)
   "Load the :sources of the plist ARGUMENTS from its :mirror, or else as they are."
   (let ((sources (append (plist-get arguments :sources) nil))
-        (mirror (and (plist-get arguments :mirror)
-                     (file-name-as-directory
-                      (expand-file-name (plist-get arguments :mirror) llm-test-probe--folder)))))
-    (when mirror
-      (llm-test-probe--fill-mirror mirror sources))
+        (top (plist-get arguments :top))
+        (mirror (file-name-as-directory
+                 (expand-file-name (plist-get arguments :mirror) llm-test-probe--folder))))
+    (when (file-directory-p mirror)
+      (llm-test-probe--fill-mirror mirror top sources))
     (dolist (name sources)
-      (dolist (top (delete-dups (list llm-test-probe--project
-                                      (file-truename llm-test-probe--project))))
+      ;; An earlier revision may have a library that has gone since.
+      (unless (file-exists-p (concat top name))
+        (add-to-list 'load-path (directory-file-name (file-name-directory (concat mirror name))) t))
+      (dolist (folder (delete-dups (list top (file-truename top))))
         (llm-test-probe--load-in-place-of
-         (concat top (file-name-sans-extension name))
-         (apply-partially #'llm-test-probe--load-library name mirror))))))
+         (concat folder (file-name-sans-extension name))
+         (apply-partially #'llm-test-probe--load-from-mirror
+                          (concat top name) (concat mirror name)))))))
 
 (provide 'llm-test-probe-loading)
 ;;; llm-test-probe-loading.el ends here

@@ -92,9 +92,13 @@ Of several forms that name a symbol, a function's definition comes first."
 (defvar llm-test-probe--lines nil
   "An alist of the files that have been read, each with the lines of its symbols.")
 
+(defvar llm-test-probe--omits-lines nil
+  "Non-nil if no file is read for its lines, since the module knows them.
+That takes longer than many actions do.")
+
 (defun llm-test-probe--line-of (symbol file)
   "Return the line at which the source of the loaded FILE defines SYMBOL, or nil."
-  (unless (assoc file llm-test-probe--lines)
+  (unless (or llm-test-probe--omits-lines (assoc file llm-test-probe--lines))
     (push (cons file (llm-test-probe--in-source file #'llm-test-probe--lines-in-buffer))
           llm-test-probe--lines))
   (cdr (assq symbol (cdr (assoc file llm-test-probe--lines)))))

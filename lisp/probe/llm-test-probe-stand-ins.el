@@ -36,5 +36,16 @@ LIBRARY is an absolute name without a suffix.  LOADER gets whether to be quiet."
           (cons (cons (concat "\\`\\(?:" names "\\)\\.elc?\\'") #'llm-test-probe--handle-stand-in)
                 (rassq-delete-all #'llm-test-probe--handle-stand-in file-name-handler-alist)))))
 
+(defun llm-test-probe--load-with-text (source copy quietly)
+  "Load the file SOURCE with the text of the file COPY.  QUIETLY is as for `load'."
+  (let* ((usual-functions after-insert-file-functions)
+         (after-insert-file-functions
+          (list (lambda (_count)
+                  (setq after-insert-file-functions usual-functions)
+                  (erase-buffer)
+                  (let ((coding-system-for-read 'utf-8-unix))
+                    (cadr (insert-file-contents copy)))))))
+    (load-with-code-conversion source source nil quietly)))
+
 (provide 'llm-test-probe-stand-ins)
 ;;; llm-test-probe-stand-ins.el ends here

@@ -54,18 +54,10 @@ Emacs 28 goes on loading after that."
 (defun llm-test-probe--load-substitute (library copy quietly)
   "Load the source of LIBRARY with the text of the file COPY.
 QUIETLY is as for `load'."
-  (let* ((source (concat library ".el"))
-         (log-position (with-current-buffer (messages-buffer) (point-max)))
-         (usual-functions after-insert-file-functions)
-         (after-insert-file-functions
-          (list (lambda (_count)
-                  (setq after-insert-file-functions usual-functions)
-                  (erase-buffer)
-                  (let ((coding-system-for-read 'utf-8-unix))
-                    (cadr (insert-file-contents copy))))))
-         loaded)
+  (let ((log-position (with-current-buffer (messages-buffer) (point-max)))
+        loaded)
     (unwind-protect
-        (setq loaded (load-with-code-conversion source source nil quietly))
+        (setq loaded (llm-test-probe--load-with-text (concat library ".el") copy quietly))
       (when (or (not loaded) (llm-test-probe--expansion-failed-p log-position))
         (llm-test-probe--tell :load-failed t)))))
 

@@ -141,7 +141,8 @@ fn measure(
         Some(first) => first.env.clone(),
         None => Start::bare(context, options, &libraries)?.env,
     };
-    let inventory = Inventory::take(&env, &libraries, |_| !options.libraries.is_empty())?;
+    let inventory = Inventory::take(&env, &libraries)?;
+    let inventory = inventory.usable(&libraries, |_| !options.libraries.is_empty())?;
     let (mut lines, counts) = uses.gaps(&inventory, &options.run.report.directory);
     lines.extend(
         inventory

@@ -1,11 +1,13 @@
 //! The oracle for errors, hangs and exits. It tells the package's bugs from slips of the user's.
 
 use super::mishap::{Cause, FindingKind, Mishap};
-use super::oracle::Oracle;
 use crate::child::open_unfollowed;
-use crate::starts::Definition;
-use crate::step::{BacktraceFrame, LispError, Log, Origin, Step, Stop};
+use crate::search::{NextStep, Oracle, Repertoire, Trial, WatchedChild};
+use crate::starts::{Definition, PackageKey, Start, StudiedPackage, main_library};
+use crate::step::{Action, BacktraceFrame, LispError, Log, Origin, Step, Stop};
+use crate::test_env::{Build, Overrides};
 use std::io::Read;
+use std::sync::Arc;
 
 /// The errors that no user can be blamed for.
 const PROGRAMMING_ERRORS: &[&str] = &[
@@ -34,6 +36,7 @@ const PROGRAMMING_ERRORS: &[&str] = &[
 const SLIPS: &[&str] = &[
     "Command attempted to use minibuffer",
     "Negative repetition argument",
+    "No catch for tag: exit",
     "Non-character input-event",
     "The mark is not set",
 ];
@@ -51,28 +54,107 @@ const HANDOVERS: &[&str] = &[
     "timer-event-handler",
 ];
 
-/// Finds the errors, the hangs and the exits that are the package's fault.
+/// How Emacs starts its error for a key that is bound to something that is no command.
+const NO_COMMAND: &str = "Wrong type argument: commandp, ";
+
+/// Finds the errors, the hangs, the exits and the undefined keys that are the package's fault.
+#[derive(Clone)]
 pub struct CrashOracle {
-    /// What is blamed for the loss of a child that has run no command of the package.
-    pub first_library: Definition,
+    pub package: Arc<StudiedPackage>,
+    pub repertoire: Arc<Repertoire>,
+    /// What the children load, unless their spec has `loading`. With none, they load as a test's do.
+    pub build: Option<Arc<Build>>,
 }
 
 impl Oracle for CrashOracle {
-    fn judge_step(&mut self, step: &Step) -> Vec<Mishap> {
-        let hang = step.busy_calls().and_then(Mishap::of_hang);
-        let errors = step.errors.iter().filter_map(Mishap::of_error);
-        hang.into_iter().chain(errors).collect()
+    type Symptom = Mishap;
+
+    fn repertoire(&self) -> &Repertoire {
+        &self.repertoire
     }
 
-    fn judge_loss(&mut self, stop: &Stop, log: &Log) -> Option<Mishap> {
+    fn open(&self, start: &Start, tells_situation: bool) -> Result<Box<dyn Trial<Mishap>>, Stop> {
+        let env = start.env.with(Overrides {
+            build: (self.build.clone()).filter(|_| start.env.test.loading().is_none()),
+            ..Overrides::default()
+        });
+        let child = WatchedChild::open(&env, &self.package, &self.repertoire, tells_situation);
+        Ok(Box::new(CrashTrial {
+            child: child.map_err(|error| error.stop)?,
+            package: self.package.clone(),
+        }))
+    }
+}
+
+/// A child whose steps are judged by the rules for crashes.
+pub struct CrashTrial {
+    pub child: WatchedChild,
+    pub package: Arc<StudiedPackage>,
+}
+
+impl Trial<Mishap> for CrashTrial {
+    fn child(&mut self) -> &mut WatchedChild {
+        &mut self.child
+    }
+
+    fn take(&mut self, next: NextStep) -> Result<Vec<Mishap>, Stop> {
+        let inventory = &self.package.inventory;
+        let mut mishaps = match self.child.take(next) {
+            Ok(None) | Err(Stop::OutOfTime(_) | Stop::SetUp(_)) => Vec::new(),
+            Ok(Some(step)) => mishaps_in(step, &inventory.keys),
+            Err(stop) => vec![self.mishap_of_loss(&stop).ok_or(stop)?],
+        };
+        for function in mishaps.iter_mut().flat_map(|mishap| &mut mishap.functions) {
+            function.line = function.line.or_else(|| inventory.line_of(&function.name));
+        }
+        Ok(mishaps)
+    }
+
+    fn close(self: Box<Self>) -> Log {
+        self.child.driver.close()
+    }
+}
+
+impl CrashTrial {
+    /// The bug that has ended the child with `stop`, if a bug has.
+    fn mishap_of_loss(&self, stop: &Stop) -> Option<Mishap> {
         let (kind, message) = match stop {
             Stop::DeadChild(how) => (FindingKind::Exit, how.lines().next().unwrap_or_default()),
             Stop::NoAnswer(_) => (FindingKind::Hang, "Emacs hangs, and cannot be interrupted"),
             _ => return None,
         };
-        let suspect = last_known_function(log).unwrap_or_else(|| self.first_library.clone());
+        let main = main_library(&self.package.libraries);
+        let suspect = last_known_function(self.child.driver.log()).unwrap_or_else(|| Definition {
+            name: main.name.clone(),
+            file: main.file.clone().unwrap_or_default(),
+            line: None,
+        });
         Some(Mishap::new(kind, "", message, vec![suspect], 0))
     }
+}
+
+/// The bugs that `step` shows, in a package that has `keys`.
+fn mishaps_in(step: &Step, keys: &[PackageKey]) -> Vec<Mishap> {
+    let hang = step.busy_calls().and_then(Mishap::of_hang);
+    let of_error = |error: &LispError| {
+        let undefined = || undefined_key(step, error, keys).map(Mishap::of_undefined_key);
+        Mishap::of_error(error).or_else(undefined)
+    };
+    let errors = step.errors.iter().filter_map(of_error);
+    hang.into_iter().chain(errors).collect()
+}
+
+/// The one of `keys` that `step` has pressed, if `error` says that it is bound to no command.
+fn undefined_key<'k>(
+    step: &Step,
+    error: &LispError,
+    keys: &'k [PackageKey],
+) -> Option<&'k PackageKey> {
+    let binding = error.message.strip_prefix(NO_COMMAND)?;
+    let is_pressed = |key: &PackageKey| matches!(step.action(), Some(Action::SendKeys { keys, .. }) if keys.ends_with(&key.keys));
+    let is_meant =
+        |key: &&PackageKey| key.command == binding || (key.command.is_empty() && is_pressed(key));
+    keys.iter().filter(|key| !key.is_command).find(is_meant)
 }
 
 /// The function of the package that the lost child of `log` was last known to run.
@@ -94,6 +176,28 @@ impl Mishap {
             functions,
             outermost,
         ))
+    }
+
+    fn of_undefined_key(key: &PackageKey) -> Self {
+        let PackageKey { keys, map, .. } = key;
+        let name = Some(key.command.as_str()).filter(|name| !name.is_empty());
+        Self {
+            cause: Cause {
+                kind: FindingKind::Undefined,
+                culprit: map.name.clone(),
+                detail: keys.clone(),
+            },
+            message: format!(
+                "{keys} in {} is bound to {}, which is no command",
+                map.name,
+                name.unwrap_or("something")
+            ),
+            functions: vec![Definition {
+                name: name.unwrap_or(&map.name).to_owned(),
+                file: map.file.clone(),
+                line: key.line.or(map.line),
+            }],
+        }
     }
 
     pub fn of_error(error: &LispError) -> Option<Self> {

@@ -1,166 +1,143 @@
-//! Makes a finding of a sighting: confirms it in a fresh child, and shrinks it.
+//! Makes a finding of like sightings, or says why they are none.
 
-use super::episode::{ExploredPackage, Rerun, SUSPECT_TIME, Sighting};
-use super::mishap::{FindingKind, Mishap};
-use super::moves::notation;
-use super::shrink::shrink;
-use crate::recording::{KNOWN_HANG_TIME, ScriptStep};
+use super::crashes::CrashOracle;
+use super::mishap::Mishap;
 use crate::report;
-use crate::starts::Start;
-use crate::step::{Log, Stop};
+use crate::search::{Case, SUSPECT_TIME, Sighting, Symptom, rerun};
+use crate::starts::OptionalPart;
+use crate::step::{Action, Stop};
 use crate::text::{indent, printable};
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::time::Duration;
 
-/// The most children that are started to shrink the steps of one finding, and its start's text.
-const MOST_STEP_TRIES: usize = 80;
-const MOST_TEXT_TRIES: usize = 16;
+/// The CPU time of the one longer try that a hang gets.
+const PATIENT_TIME: Duration = Duration::from_secs(10);
+/// How many of a finding's sightings are tried, until one comes again.
+const MOST_TRIED: usize = 3;
 
 /// A bug, with the fewest steps that show it.
 pub struct Finding {
-    pub start: Start,
-    pub steps: Vec<ScriptStep>,
-    pub mishap: Mishap,
-    /// What the steps have led to. Absent if the run was stopped before they were tried again.
-    pub log: Option<Log>,
-    /// What the reader should know of how far the steps were shrunk.
-    pub caveat: Option<&'static str>,
+    pub case: Case<Mishap>,
+    /// The other functions in which like mishaps have come.
+    others: BTreeSet<String>,
+}
+
+/// What trying sightings again has shown.
+pub enum Verdict {
+    Bug(Box<Finding>),
+    /// They are no finding. Holds the line that names them.
+    Remark(String),
 }
 
 impl Finding {
-    /// The finding of the first of `sightings` that comes again, if one does.
-    pub fn confirm(
-        package: &ExploredPackage,
-        sightings: &[Sighting],
-    ) -> Result<Option<Self>, Stop> {
-        for sighting in sightings {
-            let mut finding = Self::unconfirmed(sighting);
-            // Only what stays busy for as long as a replay waits is a hang.
-            let rerun = package.rerun(
-                &finding.start,
-                &finding.steps,
-                KNOWN_HANG_TIME,
-                Some(&finding.mishap),
-            )?;
-            if finding.adopt(rerun) {
-                finding.shrink(package)?;
-                return Ok(Some(finding));
-            }
-        }
-        Ok(None)
+    pub fn unconfirmed(sightings: &[Sighting<Mishap>]) -> Self {
+        Self::new(Case::unconfirmed(&sightings[0]), sightings)
     }
 
-    pub fn unconfirmed(sighting: &Sighting) -> Self {
+    fn new(case: Case<Mishap>, sightings: &[Sighting<Mishap>]) -> Self {
+        let culprits = sightings.iter().map(|seen| &seen.symptom.cause.culprit);
+        let others = culprits
+            .filter(|name| !case.symptom.calls(name) && **name != case.symptom.cause.culprit);
         Self {
-            start: Start::clone(&sighting.start),
-            steps: sighting.steps.clone(),
-            mishap: sighting.mishap.clone(),
-            log: None,
-            caveat: Some("The run was stopped before this was confirmed and shrunk."),
+            others: others.cloned().collect(),
+            case,
         }
     }
 
-    /// Takes the steps and the log of `rerun` if the bug has come in it, and says whether it has.
-    fn adopt(&mut self, rerun: Rerun) -> bool {
-        let same = rerun
-            .mishaps
-            .into_iter()
-            .find(|(_, mishap)| mishap.cause == self.mishap.cause);
-        let Some((count, mishap)) = same else {
-            return false;
+    /// Confirms and shrinks one of `sightings`. A remark names its file from `base`.
+    pub fn judge(
+        oracle: &CrashOracle,
+        sightings: &[Sighting<Mishap>],
+        base: &Path,
+    ) -> Result<Verdict, Stop> {
+        let remark = |mishap: &Mishap, words: String| {
+            let place = mishap.culprit().location(base);
+            Verdict::Remark(format!("llm-test: {words}, at {place}"))
         };
-        self.mishap.renew(mishap);
-        self.steps.truncate(count);
-        (self.log, self.caveat) = (Some(rerun.log), None);
-        true
-    }
-
-    /// Tries `steps` from `start`, and takes both if the bug comes with them.
-    fn try_with(
-        &mut self,
-        package: &ExploredPackage,
-        start: &Start,
-        steps: &[ScriptStep],
-    ) -> Result<bool, Stop> {
-        let rerun = match package.rerun(start, steps, SUSPECT_TIME / 2, Some(&self.mishap)) {
-            Err(Stop::SetUp(_)) => return Ok(false),
-            rerun => rerun?,
+        let unsteady = |mishap: &Mishap| {
+            let summary = mishap.summary();
+            remark(
+                mishap,
+                format!("this did not come again in a fresh Emacs: {summary}"),
+            )
         };
-        let earlier = std::mem::replace(&mut self.steps, steps.to_vec());
-        let has_come = self.adopt(rerun);
-        match has_come {
-            true => self.start = start.clone(),
-            false => self.steps = earlier,
+        let tried = &sightings[..sightings.len().min(MOST_TRIED)];
+        let Some(mut case) = Case::confirm(oracle, tried)? else {
+            return Ok(unsteady(&sightings[0].symptom));
+        };
+        if lacks_what_a_setting_names(&case) {
+            let summary = case.symptom.summary();
+            let words = format!("this comes of an example that needs another package: {summary}");
+            return Ok(remark(&case.symptom, words));
         }
-        Ok(has_come)
-    }
-
-    fn shrink(&mut self, package: &ExploredPackage) -> Result<(), Stop> {
-        let mut has_met_bound = self.shrink_steps(package)?;
-        if let Some(text) = self.start.sample().map(str::to_owned) {
-            let (start, steps) = (self.start.clone(), self.steps.clone());
-            let shows_bug = |lines: &[&str]| {
-                self.try_with(package, &start.with_sample(&lines.concat())?, &steps)
-            };
-            shrink(
-                text.split_inclusive('\n').collect(),
-                MOST_TEXT_TRIES,
-                shows_bug,
-            )?;
-            // With less text, fewer steps may do.
-            if self.start.sample() != Some(&text) && !has_met_bound {
-                has_met_bound = self.shrink_steps(package)?;
+        if is_crash_of_a_resize(&case) {
+            let words = format!("Emacs itself aborts after {}", case.keys());
+            return Ok(remark(&case.symptom, words));
+        }
+        if let Some(time) = time_to_end(oracle, &case)? {
+            let (command, keys) = (&case.symptom.cause.culprit, case.keys());
+            let words = format!(
+                "{command} is slow, and no hang: {keys} takes {} s",
+                time.as_secs()
+            );
+            return Ok(remark(&case.symptom, words));
+        }
+        // A saved test loads the package as any test does, and source gives a whole backtrace.
+        let as_tests_do = CrashOracle {
+            build: None,
+            ..oracle.clone()
+        };
+        let (start, steps) = (case.start.clone(), case.steps.clone());
+        if !case.try_with(&as_tests_do, &start, &steps, SUSPECT_TIME)? {
+            let compiled = start.compiled()?;
+            if !case.try_with(&as_tests_do, &compiled, &steps, SUSPECT_TIME)? {
+                return Ok(unsteady(&case.symptom));
             }
         }
-        self.caveat =
-            has_met_bound.then_some("Shrinking has met its bound, so fewer steps may do.");
-        Ok(())
-    }
-
-    /// Returns whether the bound was met.
-    fn shrink_steps(&mut self, package: &ExploredPackage) -> Result<bool, Stop> {
-        let (start, steps) = (self.start.clone(), self.steps.clone());
-        let shows_bug = |steps: &[ScriptStep]| match steps {
-            [] => Ok(false),
-            _ => self.try_with(package, &start, steps),
-        };
-        Ok(shrink(steps, MOST_STEP_TRIES, shows_bug)?.has_met_bound)
-    }
-
-    /// The steps as a person types them.
-    pub fn keys(&self) -> String {
-        notation(self.steps.iter().map(|step| &step.action))
+        Ok(Verdict::Bug(Box::new(Self::new(case, sightings))))
     }
 
     /// The finding as it is printed. Only its first line starts in the first column.
     pub fn text(&self, base: &Path, notes: &[String]) -> String {
-        let mut lines = Vec::new();
-        if self.mishap.cause.kind != FindingKind::Undefined {
-            lines.push(format!("Start: {}", self.start.describe()));
-            lines.push(format!("Keys: {}", self.keys()));
-            lines.extend(self.backtrace(base));
+        let Case {
+            start,
+            symptom,
+            caveat,
+            ..
+        } = &self.case;
+        let mut lines = vec![
+            format!("Start: {}", start.describe()),
+            format!("Keys: {}", self.case.keys()),
+        ];
+        lines.extend(self.backtrace(base));
+        if !self.others.is_empty() {
+            let names = Vec::from_iter(self.others.iter().map(String::as_str));
+            lines.push(format!("The like comes in {}.", names.join(", ")));
+        }
+        if start.made_up.is_some() && start.env.test.loading().is_some() {
+            lines.push("It comes only with the package compiled.".to_owned());
         }
         lines.extend(
-            self.caveat
+            caveat
                 .map(str::to_owned)
                 .into_iter()
                 .chain(notes.iter().cloned()),
         );
         let headline = format!(
             "{}: {}: {}",
-            self.mishap.culprit().location(base),
-            self.mishap.cause.kind,
-            self.mishap.summary()
+            symptom.culprit().location(base),
+            symptom.cause.kind,
+            symptom.summary()
         );
         printable(format!("{headline}\n{}", indent(&lines.join("\n"), "  ")).trim_end())
     }
 
     /// The calls that have led to the bug, out to the package's outermost.
     fn backtrace(&self, base: &Path) -> Option<String> {
-        let step = self.log.as_ref()?.steps.last()?;
-        let error = step
-            .errors
-            .iter()
-            .find(|error| error.message == self.mishap.message);
+        let step = self.case.log.as_ref()?.steps.last()?;
+        let mut errors = step.errors.iter();
+        let error = errors.find(|error| error.message == self.case.symptom.message);
         let calls = step
             .busy_calls()
             .or(error.map(|error| &error.backtrace[..]))?;
@@ -170,4 +147,43 @@ impl Finding {
             report::calls(&calls[..=outermost], base)
         ))
     }
+}
+
+/// How long the steps of `case` take, if it is a hang that ends well when it is given more time.
+fn time_to_end(oracle: &CrashOracle, case: &Case<Mishap>) -> Result<Option<Duration>, Stop> {
+    if !case.symptom.is_hang() {
+        return Ok(None);
+    }
+    let patient = rerun(oracle, &case.start, &case.steps, PATIENT_TIME, None)?;
+    let times = patient.log.steps.iter().map(|step| step.duration);
+    Ok(patient.symptoms.is_empty().then(|| times.sum()))
+}
+
+/// Whether `case` misses a function or a variable of another package, which its start names. A
+/// README may show how to use the package with one that is not installed.
+fn lacks_what_a_setting_names(case: &Case<Mishap>) -> bool {
+    let Mishap { cause, message, .. } = &case.symptom;
+    let prefix_of = |name| str::split(name, ['-', '/']).next().unwrap_or_default();
+    let missing = message.rsplit(' ').next().unwrap_or_default();
+    let is_foreign = prefix_of(missing) != prefix_of(&cause.culprit);
+    let sign = if is_foreign {
+        prefix_of(missing)
+    } else {
+        missing
+    };
+    let mut parts = case
+        .start
+        .made_up
+        .iter()
+        .flat_map(|set_up| &set_up.optional);
+    cause.detail.starts_with("void-")
+        && parts.any(|part| matches!(part, OptionalPart::Setting(code) if code.contains(sign)))
+}
+
+/// Whether `case` needs a resize, and ends in an abort. Redisplay fails an assertion of its own in
+/// some tiny windows, whichever package has made them.
+fn is_crash_of_a_resize(case: &Case<Mishap>) -> bool {
+    let mut actions = case.steps.iter().map(|step| &step.action);
+    (case.symptom.message).ends_with(&format!("signal {}", libc::SIGABRT))
+        && actions.any(|action| matches!(action, Action::Resize { .. }))
 }

@@ -1,5 +1,7 @@
 //! One occurrence of a bug: its cause, and the words for it.
 
+use crate::project::library_name;
+use crate::search::Symptom;
 use crate::starts::Definition;
 use crate::text::cut;
 use std::fmt;
@@ -19,7 +21,7 @@ impl fmt::Display for FindingKind {
     }
 }
 
-/// What makes two findings one.
+/// What tells one bug from another, before like ones are merged.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cause {
     pub kind: FindingKind,
@@ -38,23 +40,47 @@ pub struct Mishap {
     pub functions: Vec<Definition>,
 }
 
-impl Mishap {
-    pub fn is_hang(&self) -> bool {
+impl Symptom for Mishap {
+    type Cause = Cause;
+
+    fn cause(&self) -> Cause {
+        self.cause.clone()
+    }
+
+    /// Compiled code has no frame for an inlined function, so the culprit may be a callee of it.
+    fn recurs_in(&self, later: &Self) -> bool {
+        let is_in_callee = self.cause.kind == FindingKind::Error
+            && self.message == later.message
+            && later.calls(&self.cause.culprit);
+        self.cause == later.cause || is_in_callee
+    }
+
+    fn renew(&mut self, mut later: Self) {
+        if later.is_hang() {
+            // The loop is in the innermost function that every interruption has met.
+            (later.functions).retain(|function| self.calls(&function.name));
+        }
+        *self = later;
+    }
+
+    fn is_hang(&self) -> bool {
         self.cause.kind == FindingKind::Hang
     }
 
+    fn involves(&self, library: &str) -> bool {
+        (self.functions.iter()).any(|function| library_name(&function.file) == library)
+    }
+}
+
+impl Mishap {
     /// The function at which to look for the bug.
     pub fn culprit(&self) -> &Definition {
         &self.functions[0]
     }
 
-    /// Takes `later`, another occurrence with the same cause, in place of this one.
-    pub fn renew(&mut self, mut later: Self) {
-        if later.is_hang() {
-            // The loop is in the innermost function that every interruption has met.
-            (later.functions).retain(|function| self.functions.contains(function));
-        }
-        *self = later;
+    /// Whether the function with `name` is in the backtrace.
+    pub fn calls(&self, name: &str) -> bool {
+        self.functions.iter().any(|function| function.name == name)
     }
 
     /// What goes wrong, on one line.
@@ -93,7 +119,7 @@ impl Mishap {
                 let map = &self.cause.culprit;
                 (
                     format!("{map} binds {detail} to a command"),
-                    format!("In {map}, the key {detail} is bound to a command or to nothing."),
+                    format!("Type {keys}. In {map}, {detail} is bound to a command or to nothing."),
                 )
             }
         }

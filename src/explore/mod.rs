@@ -1,18 +1,12 @@
-//! Uses a package with generated actions to find its bugs, and tells what its tests leave unused.
+//! Searches a package for its bugs, and tells what its tests leave unused.
 
 mod coverage;
 mod crashes;
-mod episode;
 mod finding;
-mod found_file;
+mod found_test;
+mod merge;
 mod mishap;
-mod moves;
-mod oracle;
 mod run;
-mod search;
-mod shrink;
-mod situation;
-mod undefined_keys;
 
 pub use coverage::run as coverage;
 pub use run::run;

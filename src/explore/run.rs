@@ -1,28 +1,28 @@
 //! Explores a package from its starts to its findings, and makes a text and a status of that.
 
-use super::episode::{ExploredPackage, SUSPECT_TIME, Sighting};
-use super::finding::Finding;
-use super::found_file::FoundTest;
-use super::mishap::Cause;
-use super::moves::Repertoire;
-use super::search::{Search, SearchResult};
-use super::undefined_keys;
-use crate::recording::Finder;
+use super::crashes::CrashOracle;
+use super::finding::{Finding, Verdict};
+use super::found_test::FoundTest;
+use super::merge::merged;
+use super::mishap::{FindingKind, Mishap};
 use crate::report::Reporter;
-use crate::results::{Comparison, StepSource, TestResult};
-use crate::run::Plan;
-use crate::spec::Test;
-use crate::starts::{
-    self, ExploreFailure, ExploreOptions, FOUND_FILE, Inventory, PackageLibrary, Start,
-};
+use crate::results::{Comparison, FindingFacts, StepSource, TestResult};
+use crate::search::{Repertoire, SUSPECT_TIME, Search, SearchResult, Sighting, Symptom, rerun};
+use crate::spec::{Test, slug};
+use crate::starts::{ExploreFailure, ExploreOptions, GivenStarts, Start, StartSupply};
 use crate::step::{Outcome, Stop};
 use crate::task::{TaskContext, TaskEnding};
-use crate::text::{pattern_problem, printable};
-use regex::Regex;
+use crate::text::printable;
+use fastrand::Rng;
 use serde::Serialize;
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
+
+/// Each kind of start gets about this many episodes, within the bounds of their length.
+const EPISODES_OF_A_KIND: usize = 3;
+const FEWEST_EPISODE_ACTIONS: usize = 30;
+const MOST_EPISODE_ACTIONS: usize = 100;
 
 /// A finding as it is shown.
 #[derive(Serialize)]
@@ -44,7 +44,6 @@ pub fn run(
     tests: &[Test],
     show: &mut dyn FnMut(ShownFinding),
 ) -> TaskEnding {
-    let tests = &Vec::from_iter(tests.iter().filter(|test| test.is_plain()).cloned());
     let explored = Exploration::prepare(context, options, tests)
         .and_then(|exploration| exploration.run(tests, show));
     explored.unwrap_or_else(|failure| TaskEnding::unfinished(&failure))
@@ -54,11 +53,11 @@ pub fn run(
 struct Exploration<'e> {
     context: &'e TaskContext,
     options: &'e ExploreOptions,
-    package: Arc<ExploredPackage>,
-    starts: Vec<Arc<Start>>,
+    oracle: Arc<CrashOracle>,
     /// The tests that earlier findings were saved as, also those that are skipped.
     saved: Vec<Start>,
     jobs: usize,
+    seed: u64,
 }
 
 /// The findings that have been shown.
@@ -79,46 +78,23 @@ impl<'e> Exploration<'e> {
         options: &'e ExploreOptions,
         tests: &[Test],
     ) -> Result<Self, ExploreFailure> {
-        let avoid = options.avoid.as_deref().map(Regex::new).transpose();
-        let avoid = avoid.map_err(|error| ExploreFailure::BadAvoid(pattern_problem(&error)))?;
-        let libraries = starts::libraries(options)?;
-        let (finder, mut starts, mut saved) = (Finder::default(), Vec::new(), Vec::new());
-        for (test, settings) in tests.iter().zip(context.settings_of(tests)) {
-            let start = Start::of_test(context, test.clone(), settings?, &finder);
-            // A maintainer may have moved a finding's test to another spec.
-            let last_step = start.script.steps.last();
-            let is_open_finding = last_step.is_some_and(|step| step.action.asks_survival())
-                && (test.is_known_bug() || test.skip().is_some());
-            if is_open_finding || test.file().ends_with(FOUND_FILE) {
-                saved.push(start);
-            } else if Plan::reason_to_skip(test, &start.env.settings).is_none() {
-                starts.push(start);
-            }
-        }
-        let first = match starts.first() {
-            Some(first) => first.clone(),
-            None => Start::bare(context, options, &libraries)?,
-        };
-        // An extension may be for another package, which is not installed.
-        let is_needed = |library: &PackageLibrary| {
-            !options.libraries.is_empty() || (starts.is_empty() && !library.is_extension())
-        };
-        let inventory = Inventory::take(&first.env, &libraries, is_needed)?;
-        if starts.is_empty() {
-            starts = first.in_each_mode(&libraries, &inventory)?;
-        }
-        let repertoire = Repertoire::new(&inventory, avoid);
+        let given = GivenStarts::new(context, options, tests)?;
+        (context.progress)("compiling the package".into());
+        let build = Arc::new(given.with_dependencies(|env| env.compile(given.sources()))?);
+        let package = given.study(&build)?;
+        let repertoire =
+            Repertoire::new(&package.inventory, &package.usage, options.avoid.as_deref())?;
         Ok(Self {
-            package: Arc::new(ExploredPackage {
-                libraries,
-                inventory,
-                repertoire,
+            oracle: Arc::new(CrashOracle {
+                package: Arc::new(package),
+                repertoire: Arc::new(repertoire),
+                build: Some(build),
             }),
-            starts: starts.into_iter().map(Arc::new).collect(),
-            jobs: first.env.settings.jobs(false),
+            jobs: given.bare.env.settings.jobs(false),
+            saved: given.saved,
+            seed: options.seed_or_new(),
             context,
             options,
-            saved,
         })
     }
 
@@ -127,10 +103,6 @@ impl<'e> Exploration<'e> {
         tests: &[Test],
         show: &mut dyn FnMut(ShownFinding),
     ) -> Result<TaskEnding, ExploreFailure> {
-        let seed = self
-            .options
-            .seed
-            .unwrap_or_else(|| fastrand::u64(1..1_000_000));
         let mut tally = Tally {
             show,
             reporter: Reporter::new(&self.options.run.report),
@@ -139,57 +111,55 @@ impl<'e> Exploration<'e> {
             new: 0,
             known: 0,
         };
-        let known = self.known_causes()?;
+        let known = self.known_mishaps()?;
+        let (package, mut dice) = (&self.oracle.package, Rng::with_seed(self.seed));
+        let supply = StartSupply::new(package, &mut dice);
+        let share = self.options.actions / (EPISODES_OF_A_KIND * supply.kinds().max(1));
         let search = Search {
             context: self.context,
-            package: &self.package,
+            oracle: &self.oracle,
             jobs: self.jobs,
             budget: self.options.actions,
-            seed,
+            episode_actions: share.clamp(FEWEST_EPISODE_ACTIONS, MOST_EPISODE_ACTIONS),
         };
         let SearchResult {
             actions,
-            commands,
-            mut sightings,
-            mut remarks,
+            experience,
+            sightings,
+            remarks,
             mut was_stopped,
-        } = search.run(self.starts.clone())?;
-        tally.known = sightings.len();
-        sightings.retain(|cause, _| !known.contains(cause));
-        tally.known -= sightings.len();
-        let mut worst_first = Vec::from_iter(sightings.into_values());
+        } = search.run(supply, dice)?;
+        let mut remarks = Vec::from_iter(remarks);
+        let mut worst_first = merged(sightings.into_values());
+        let is_known = |same: &mut Vec<Sighting<Mishap>>| {
+            same.iter().any(|seen| self.is_known(&seen.symptom, &known))
+        };
+        tally.known = worst_first.extract_if(.., is_known).count();
         worst_first.sort_by_key(|same| {
-            (
-                same[0].mishap.cause.kind,
-                !same.iter().any(|seen| seen.has_changed_text),
-            )
+            let has_changed_text = same.iter().any(|seen| seen.has_changed_text);
+            (same[0].symptom.cause.kind, !has_changed_text)
         });
-        let (mut unsteady, package) = (0, self.package.clone());
-        let confirm = move |same: Vec<Sighting>| Finding::confirm(&package, &same);
-        let confirmed =
-            self.context
-                .map("findings shrunk", self.jobs, worst_first.clone(), confirm);
-        for (same, confirmed) in worst_first.iter().zip(confirmed) {
-            match confirmed.and_then(|finding| finding) {
-                Ok(Some(finding)) => self.tell(&finding, &mut tally),
-                Ok(None) => unsteady += 1,
+        let (oracle, base) = (
+            self.oracle.clone(),
+            self.options.run.report.directory.clone(),
+        );
+        let judge = move |same: Vec<Sighting<Mishap>>| Finding::judge(&oracle, &same, &base);
+        let verdicts = (self.context).map("findings shrunk", self.jobs, worst_first.clone(), judge);
+        for (same, verdict) in worst_first.iter().zip(verdicts) {
+            match verdict.and_then(|verdict| verdict) {
+                Ok(Verdict::Bug(finding)) => self.tell(&finding, &mut tally),
+                Ok(Verdict::Remark(remark)) => remarks.push(remark),
                 Err(Stop::Cancelled) => {
                     was_stopped = true;
-                    self.tell(&Finding::unconfirmed(&same[0]), &mut tally);
+                    self.tell(&Finding::unconfirmed(same), &mut tally);
                 }
                 Err(stop) => return Err(stop.into()),
             }
         }
-        if !was_stopped {
-            self.tell_undefined_keys(&mut tally)?;
-        }
-        remarks.extend(self.package.inventory.remarks());
-        remarks.extend(self.package.inventory.reach(&commands));
-        if unsteady > 0 {
-            remarks.push(format!(
-                "llm-test: {unsteady} more did not come again in a fresh Emacs, and are left out"
-            ));
-        }
+        remarks.extend_from_slice(&package.remarks);
+        let reach = package.inventory.reach(|name| experience.has_run(name));
+        let has_used_nothing = reach.is_some() && !experience.has_run_any();
+        remarks.extend(reach);
         let status = match tally.new {
             _ if was_stopped => {
                 remarks.push("llm-test: the run was stopped".into());
@@ -199,14 +169,14 @@ impl<'e> Exploration<'e> {
                     TaskEnding::UNFINISHED
                 }
             }
-            0 if commands.is_empty() => {
+            0 if has_used_nothing => {
                 remarks.push(ExploreFailure::NothingUsed.to_string());
                 TaskEnding::UNFINISHED
             }
             new => u8::from(new > 0),
         };
         remarks.extend(tally.reporter.write_report(None));
-        let Tally { new, known, .. } = tally;
+        let (Tally { new, known, .. }, seed) = (&tally, self.seed);
         let counts =
             format!("findings: {new} new, {known} known, in {actions} actions, seed {seed}");
         remarks.extend(tally.reporter.write_job_summary(&counts));
@@ -217,48 +187,41 @@ impl<'e> Exploration<'e> {
         })
     }
 
-    /// The causes that the saved tests show today.
-    fn known_causes(&self) -> Result<Vec<Cause>, Stop> {
-        let package = self.package.clone();
-        let rerun = move |mut start: Start| {
+    /// The mishaps that the saved tests show today.
+    fn known_mishaps(&self) -> Result<Vec<Mishap>, Stop> {
+        let oracle = self.oracle.clone();
+        let replay = move |mut start: Start| {
             start.script.steps.pop();
-            match package.rerun(&start, &start.script.steps, SUSPECT_TIME, None) {
-                Ok(rerun) => Ok(rerun.mishaps),
+            match rerun(&*oracle, &start, &start.script.steps, SUSPECT_TIME, None) {
+                Ok(rerun) => Ok(rerun.symptoms),
                 // A test that cannot be set up has no finding, and a replay tells of it.
                 Err(Stop::SetUp(_)) => Ok(Vec::new()),
                 Err(stop) => Err(stop),
             }
         };
-        let mut causes = Vec::new();
-        for mishaps in self.context.map(
-            "saved findings replayed",
-            self.jobs,
-            self.saved.clone(),
-            rerun,
-        ) {
-            causes.extend(mishaps??.into_iter().map(|(_, mishap)| mishap.cause));
+        let (mut known, saved) = (Vec::new(), self.saved.clone());
+        for mishaps in (self.context).map("saved findings replayed", self.jobs, saved, replay) {
+            known.extend(mishaps??.into_iter().map(|(_, mishap)| mishap));
         }
-        Ok(causes)
+        Ok(known)
     }
 
-    fn tell_undefined_keys(&self, tally: &mut Tally) -> Result<(), Stop> {
-        for finding in undefined_keys::findings(&self.package, &self.starts[0])? {
-            let mut first_steps = self
-                .saved
-                .iter()
-                .filter_map(|saved| saved.script.steps.first());
-            match first_steps.any(|step| step.action == finding.steps[0].action) {
-                true => tally.known += 1,
-                false => self.tell(&finding, tally),
-            }
-        }
-        Ok(())
+    /// The test of an undefined key need not press it, and is then known by its name.
+    fn is_known(&self, mishap: &Mishap, known: &[Mishap]) -> bool {
+        let has_its_name = |saved: &Start| {
+            let test = &saved.env.test;
+            (test.is_known_bug() || test.skip().is_some())
+                && test.script_name == slug(&mishap.test_words("").0)
+        };
+        known.iter().any(|own| own.is_like(mishap))
+            || (mishap.cause.kind == FindingKind::Undefined && self.saved.iter().any(has_its_name))
     }
 
     /// Shows a new `finding`, adds it to the report, and saves it if that is wanted.
     fn tell(&self, finding: &Finding, tally: &mut Tally) {
-        let culprit = finding.mishap.culprit();
-        if finding.mishap.is_hang() && !tally.loops.insert(culprit.name.clone()) {
+        let mishap = &finding.case.symptom;
+        let culprit = mishap.culprit();
+        if mishap.is_hang() && !tally.loops.insert(culprit.name.clone()) {
             return;
         }
         tally.new += 1;
@@ -266,7 +229,7 @@ impl<'e> Exploration<'e> {
         let saving = found
             .as_ref()
             .filter(|_| self.options.saves)
-            .map(FoundTest::save);
+            .map(|found| found.test.save(&found.recording));
         let notes = Vec::from_iter(
             saving.map(|saved| saved.unwrap_or_else(|problem| format!("Not saved: {problem}"))),
         );
@@ -276,15 +239,23 @@ impl<'e> Exploration<'e> {
             annotation: None,
             spec_file: found
                 .as_ref()
-                .map(|found| found.start.env.test.file().to_owned()),
-            spec: found.as_ref().map(|found| found.spec.clone()),
+                .map(|found| found.test.start.env.test.file().to_owned()),
+            spec: found.as_ref().map(|found| found.test.spec.clone()),
             script: found.as_ref().map(|found| found.recording.script_text()),
         };
-        if let Some(FoundTest { start, log, .. }) = found {
-            let mut test = start.env.test;
+        if let Some(FoundTest { test, log, .. }) = found {
+            let mut test = test.start.env.test;
             test.expected_failure = false;
             let summary = tally.reporter.add(TestResult {
                 blamed_place: Some(culprit.source_line()),
+                finding: Some(FindingFacts {
+                    kind: mishap.cause.kind.to_string(),
+                    start: finding.case.start.describe(),
+                    keys: finding.case.keys(),
+                    seed: self.seed,
+                    function: culprit.name.clone(),
+                    message: mishap.message.clone(),
+                }),
                 source: StepSource::Replayed(Comparison::default()),
                 log: Some(log),
                 ..TestResult::new(test, Outcome::Failed(text))

@@ -62,7 +62,9 @@ impl FirstTest {
         main: &PackageLibrary,
         spec_file: &Path,
     ) -> Result<Self, ExploreFailure> {
-        let inventory = match Inventory::take(&bare.env, libraries, |own| own.name == main.name) {
+        let inventory = match Inventory::take(&bare.env, libraries)?
+            .usable(libraries, |name| name == main.name)
+        {
             Err(ExploreFailure::NoCommands(_)) => Inventory {
                 features: [main.name.clone()].into(),
                 ..Inventory::default()

@@ -4,12 +4,11 @@ use super::first_test::FirstTest;
 use super::workflow::{self, Workflow};
 use crate::atomic::{LockedFolder, WriteError};
 use crate::spec::Test;
-use crate::starts::{self, ExploreFailure, ExploreOptions, PackageLibrary, Start};
+use crate::starts::{self, ExploreFailure, ExploreOptions, Start, main_library};
 use crate::task::{TaskContext, TaskEnding};
 use crate::test_env::NotSaved;
 use crate::text::{printable, relative};
 use serde::Deserialize;
-use std::cmp::Reverse;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use thiserror::Error;
@@ -118,25 +117,6 @@ fn write_files(
         options.explore_command, options.run_command
     ));
     Ok(())
-}
-
-/// The library after which most of the others are named.
-fn main_library(libraries: &[PackageLibrary]) -> &PackageLibrary {
-    let rank = |library: &&PackageLibrary| {
-        let stem = library.name.trim_end_matches("-mode");
-        let family = libraries
-            .iter()
-            .filter(|other| other.name.starts_with(stem));
-        (
-            Reverse(family.count()),
-            library.is_extension(),
-            library.name.len(),
-        )
-    };
-    libraries
-        .iter()
-        .min_by_key(rank)
-        .expect("a package has a library")
 }
 
 /// Adds the line for screens to `file`, and says whether it was missing.

@@ -2,7 +2,7 @@
 
 use super::backtrace::{TracedError, traces};
 use super::{account, console};
-use crate::results::{StepSource, TestResult};
+use crate::results::{FindingFacts, StepSource, TestResult};
 use crate::step::Usage;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -99,6 +99,8 @@ pub struct JsonTest<'a> {
     /// What the console tells of a red test, and what it remarks on any test.
     account: Option<String>,
     remarks: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    finding: &'a Option<FindingFacts>,
 }
 
 impl<'a> JsonTest<'a> {
@@ -128,6 +130,7 @@ impl<'a> JsonTest<'a> {
                 &[console::remarks(result), result.notes.clone()].concat(),
             ),
             source,
+            finding: &result.finding,
             drifted: !result.drift().is_empty(),
             steps: result.log.as_ref().map_or(0, |log| log.steps.len()),
             seconds: rounded(result.seconds()),

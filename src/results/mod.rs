@@ -8,7 +8,7 @@ mod test_result;
 pub use library::{Library, Mutant};
 pub use mutants::{JudgedMutant, MutantClass, MutationResults, Remedy, TestReach, UncheckedChange};
 pub use survey::Survey;
-pub use test_result::{Comparison, StepSource, TestResult, Update};
+pub use test_result::{Comparison, FindingFacts, StepSource, TestResult, Update};
 
 #[cfg(test)]
 mod tests;

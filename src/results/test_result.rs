@@ -3,6 +3,7 @@
 use crate::recording::{Drift, Mismatch};
 use crate::spec::{Position, Test};
 use crate::step::{Log, Outcome, Usage};
+use serde::Serialize;
 use std::path::{Path, PathBuf};
 
 /// Where a test's steps came from.
@@ -42,6 +43,18 @@ pub enum Update {
     NotMended,
 }
 
+/// What a search has found, and how to get there.
+#[derive(Debug, Clone, Serialize)]
+pub struct FindingFacts {
+    /// The word that the console has for it, such as `error` or `hang`.
+    pub kind: String,
+    pub start: String,
+    pub keys: String,
+    pub seed: u64,
+    pub function: String,
+    pub message: String,
+}
+
 /// Something that many tests of a run may lack alike, such as a recording. A run tells of it once.
 #[derive(Debug, Clone)]
 pub struct Lack {
@@ -73,6 +86,8 @@ pub struct TestResult {
     pub details_hint: Option<String>,
     /// The file and the line to name in place of the test's own, as for a finding of the explorer.
     pub blamed_place: Option<(PathBuf, usize)>,
+    /// Present if this is no test of a spec, but something that a search has found.
+    pub finding: Option<FindingFacts>,
 }
 
 impl TestResult {
@@ -91,6 +106,7 @@ impl TestResult {
             is_advised: false,
             details_hint: None,
             blamed_place: None,
+            finding: None,
         }
     }
 

@@ -4,11 +4,13 @@ use super::failure::ExploreFailure;
 use super::news::{NewsBox, probe_call};
 use super::options::ExploreOptions;
 use crate::project::library_name;
+use crate::step::Stop;
 use crate::test_env::{Overrides, TestEnv};
 use crate::text::relative;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use std::collections::{BTreeSet, HashSet};
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -21,7 +23,7 @@ pub struct PackageLibrary {
 }
 
 impl PackageLibrary {
-    pub fn is_extension(&self) -> bool {
+    fn is_extension(&self) -> bool {
         let folder = self.file.as_deref().and_then(Path::parent);
         folder.is_some_and(|folder| folder.ends_with("extensions"))
     }
@@ -53,6 +55,25 @@ pub fn libraries(options: &ExploreOptions) -> Result<Vec<PackageLibrary>, Explor
         )),
         false => Ok(own),
     }
+}
+
+/// The library after which most of the others are named.
+pub fn main_library(libraries: &[PackageLibrary]) -> &PackageLibrary {
+    let rank = |library: &&PackageLibrary| {
+        let stem = library.name.trim_end_matches("-mode");
+        let family = libraries
+            .iter()
+            .filter(|other| other.name.starts_with(stem));
+        (
+            Reverse(family.count()),
+            library.is_extension(),
+            library.name.len(),
+        )
+    };
+    libraries
+        .iter()
+        .min_by_key(rank)
+        .expect("a package has a library")
 }
 
 /// A function or a variable, and the file that the child has loaded it from.
@@ -104,6 +125,7 @@ pub struct Inventory {
     /// The features that are provided once the libraries have loaded.
     pub features: HashSet<String>,
     pub commands: Vec<PackageCommand>,
+    pub functions: Vec<Definition>,
     pub keys: Vec<PackageKey>,
     pub options: Vec<Definition>,
     /// The commands that have an autoload cookie, and so are meant to be run from anywhere.
@@ -111,9 +133,9 @@ pub struct Inventory {
 }
 
 impl Inventory {
-    /// A line that says how many commands are among those that were `run`, and names some others.
+    /// A line that says how many commands are among those that `was_run`, and names some others.
     /// A run without findings means little if it has never entered the package's mode.
-    pub fn reach(&self, run: &BTreeSet<String>) -> Option<String> {
+    pub fn reach(&self, was_run: impl Fn(&str) -> bool) -> Option<String> {
         const MOST_NAMED: usize = 8;
         let commands = self
             .commands
@@ -121,7 +143,7 @@ impl Inventory {
             .filter(|command| command.mode.is_none());
         let (used, unused): (Vec<&str>, Vec<&str>) = commands
             .map(|command| command.definition.name.as_str())
-            .partition(|name| run.contains(*name));
+            .partition(|name| was_run(name));
         let all = used.len() + unused.len();
         let mut line = format!("llm-test: {} of {all} commands were run", used.len());
         if !unused.is_empty() {
@@ -136,12 +158,8 @@ impl Inventory {
         (all > 0).then_some(line)
     }
 
-    /// Loads `libraries` in a child of `env`. Each one that `is_needed` must load.
-    pub fn take(
-        env: &TestEnv,
-        libraries: &[PackageLibrary],
-        is_needed: impl Fn(&PackageLibrary) -> bool,
-    ) -> Result<Self, ExploreFailure> {
+    /// Loads `libraries` in a child of `env`.
+    pub fn take(env: &TestEnv, libraries: &[PackageLibrary]) -> Result<Self, Stop> {
         let news = Arc::new(NewsBox::default());
         let folders = libraries
             .iter()
@@ -152,22 +170,8 @@ impl Inventory {
             listener: Some(news.clone()),
             ..Overrides::default()
         });
-        env.open()
-            .map_err(|error| ExploreFailure::BadStart(env.test.name.clone(), error.stop))?;
+        env.open().map_err(|error| error.stop)?;
         let mut inventory: Self = news.take().pop().unwrap_or_default();
-        let has_none = inventory.commands.is_empty() && inventory.keys.is_empty();
-        let is_fatal = |(name, _): &&(String, String)| {
-            has_none
-                || libraries
-                    .iter()
-                    .any(|library| library.name == *name && is_needed(library))
-        };
-        if let Some((name, problem)) = inventory.failures.iter().find(is_fatal) {
-            return Err(ExploreFailure::DoesNotLoad(name.clone(), problem.clone()));
-        } else if has_none {
-            let names = Vec::from_iter(libraries.iter().map(|library| library.name.as_str()));
-            return Err(ExploreFailure::NoCommands(names.join(", ")));
-        }
         inventory
             .commands
             .sort_by(|a, b| a.definition.cmp(&b.definition));
@@ -183,6 +187,40 @@ impl Inventory {
         inventory.options.sort();
         inventory.options.dedup();
         Ok(inventory)
+    }
+
+    /// Fails if `libraries` offer nothing, or if one does not load whose name `is_needed`.
+    pub fn usable(
+        self,
+        libraries: &[PackageLibrary],
+        is_needed: impl Fn(&str) -> bool,
+    ) -> Result<Self, ExploreFailure> {
+        let has_none = self.commands.is_empty() && self.keys.is_empty();
+        let mut failures = self.failures.iter();
+        if let Some((name, problem)) = failures.find(|(name, _)| has_none || is_needed(name)) {
+            return Err(ExploreFailure::DoesNotLoad(name.clone(), problem.clone()));
+        } else if has_none {
+            let names = Vec::from_iter(libraries.iter().map(|library| library.name.as_str()));
+            return Err(ExploreFailure::NoCommands(names.join(", ")));
+        }
+        Ok(self)
+    }
+
+    /// The modes of `kind` that a user turns on: those with an autoload cookie, if any mode or
+    /// command has one. The main mode has the shortest name, and comes first.
+    pub fn modes(&self, kind: ModeKind) -> Vec<String> {
+        const MOST_MODES: usize = 8;
+        let of_kind = (self.commands.iter()).filter(|command| command.mode == Some(kind));
+        let mut names = Vec::from_iter(of_kind.map(|command| command.definition.name.clone()));
+        names.retain(|name| self.entry_points.is_empty() || self.entry_points.contains(name));
+        names.sort_by_key(String::len);
+        names.truncate(MOST_MODES);
+        names
+    }
+
+    /// The line at which the package defines the function with `name`.
+    pub fn line_of(&self, name: &str) -> Option<usize> {
+        self.functions.iter().find(|own| own.name == name)?.line
     }
 
     /// A line for each library that does not load, and that is left out.

@@ -18,6 +18,9 @@ pub struct ExploreOptions {
     pub start_folder: PathBuf,
     /// Files or features. If there are none, the package is the project's own libraries.
     pub libraries: Vec<String>,
+    /// Whether the user has chosen among the tests, which are then the only starts.
+    #[serde(default)]
+    pub has_chosen_tests: bool,
     /// The budget, without confirming and shrinking.
     pub actions: usize,
     pub seed: Option<u64>,
@@ -28,6 +31,11 @@ pub struct ExploreOptions {
 }
 
 impl ExploreOptions {
+    /// The seed that was asked for, or else one that is short enough to type.
+    pub fn seed_or_new(&self) -> u64 {
+        self.seed.unwrap_or_else(|| fastrand::u64(1..1_000_000))
+    }
+
     pub fn project(&self) -> Project {
         Project::of(&self.spec_folder, &self.start_folder)
     }

@@ -1,6 +1,7 @@
-//! The states from which the explorer sets out: the tests' set-ups, or modes in sample text.
+//! A state from which the explorer sets out: a spec's set-up, or one that is made up.
 
-use super::inventory::{Inventory, ModeKind, PackageLibrary};
+use super::inventory::PackageLibrary;
+use super::made_up::MadeUpSetUp;
 use super::options::ExploreOptions;
 use crate::recording::{Finder, Recording};
 use crate::settings::Settings;
@@ -14,18 +15,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// The spec that saved findings go to, and their group.
-pub const FOUND_FILE: &str = "found.yaml";
+pub(super) const FOUND_FILE: &str = "found.yaml";
 pub const FOUND_GROUP: &str = "found";
 
-const SAMPLE_FILE: &str = "sample.txt";
-/// Each sample text, with the major mode in which a minor mode is tried on it.
-const SAMPLES: [(&str, &str); 2] = [
-    (include_str!("samples/prose.txt"), "text-mode"),
-    (include_str!("samples/code.txt"), "emacs-lisp-mode"),
-];
-const MOST_MODES: usize = 8;
 /// The most bytes of data for each process of a child. Some loops allocate for ever.
 const MEMORY_LIMIT: u64 = 1 << 30;
+
+/// What is worth trying from a start.
+#[derive(Default, Clone)]
+pub struct StartHints {
+    /// The package's functions that the start's text is meant for.
+    pub functions: Vec<String>,
+    /// Some texts like the start's, which may be among them.
+    pub other_texts: Vec<String>,
+}
 
 /// A set-up to explore from.
 #[derive(Clone)]
@@ -35,8 +38,9 @@ pub struct Start {
     pub set_up: SetUpData,
     /// The test's script. An episode may begin after any of its steps.
     pub script: Recording,
-    /// Whether the explorer has made this start up, and so may shorten its text.
-    pub is_made_up: bool,
+    /// Present if no spec gives this start, which may then be shrunk.
+    pub made_up: Option<MadeUpSetUp>,
+    pub hints: StartHints,
     /// The folders of libraries that are outside the load path.
     readable: Vec<PathBuf>,
 }
@@ -58,7 +62,7 @@ impl Start {
         start
     }
 
-    /// A start in which nothing is loaded, for a project that has no specs.
+    /// A start in which nothing is loaded, and in which `libraries` can be.
     pub fn bare(
         context: &TaskContext,
         options: &ExploreOptions,
@@ -78,10 +82,18 @@ impl Start {
         );
         outside.retain(|folder| !known.contains(folder));
         outside.dedup();
-        let set_up = SetUpData::default();
+        let extend_path = |folder: &PathBuf| {
+            let name = quoted(&folder.to_string_lossy());
+            format!("(add-to-list 'load-path {name})")
+        };
+        let made_up = MadeUpSetUp {
+            loading: outside.iter().map(extend_path).collect(),
+            ..MadeUpSetUp::default()
+        };
+        let set_up = made_up.data();
         let test = test_of(&options.spec_folder, &set_up)?;
         Ok(Self {
-            is_made_up: true,
+            made_up: Some(made_up),
             ..Self::new(context, test, Arc::new(settings), set_up, outside)
         })
     }
@@ -104,14 +116,16 @@ impl Start {
             env,
             set_up,
             script: Recording::default(),
-            is_made_up: false,
+            made_up: None,
+            hints: StartHints::default(),
             readable,
         }
     }
 
     /// The recording of the start's test, if it has one that can be read.
     fn recording(&self, finder: &Finder) -> Option<Recording> {
-        let whereabouts = finder.find(&self.env.test, self.env.settings.size());
+        let test = Some(&self.env.test).filter(|test| !test.is_start)?;
+        let whereabouts = finder.find(test, self.env.settings.size());
         self.env.read_recording(whereabouts.file()?).ok()
     }
 
@@ -119,114 +133,45 @@ impl Start {
     pub fn with_test(&self, test: Test) -> Self {
         let (settings, set_up) = (self.env.settings.clone(), self.set_up.clone());
         Self {
-            is_made_up: self.is_made_up,
+            made_up: self.made_up.clone(),
             ..Self::new(&self.context, test, settings, set_up, self.readable.clone())
         }
     }
 
-    fn with_set_up(&self, set_up: SetUpData) -> Result<Self, Stop> {
+    /// This start with the set-up `made_up`.
+    pub fn with_set_up(&self, made_up: MadeUpSetUp) -> Result<Self, Stop> {
+        let start = self.with_data(made_up.data())?;
+        Ok(Self {
+            made_up: Some(made_up),
+            ..start
+        })
+    }
+
+    /// This start with the package compiled, as it is when a user has installed it.
+    pub fn compiled(&self) -> Result<Self, Stop> {
+        let mut set_up = self.set_up.clone();
+        set_up.test.insert("loading".into(), json!("compiled"));
+        self.with_data(set_up)
+    }
+
+    fn with_data(&self, set_up: SetUpData) -> Result<Self, Stop> {
         let start = self.with_test(test_of(self.env.test.folder(), &set_up)?);
         Ok(Self { set_up, ..start })
     }
 
-    /// The sample text, if the explorer has made this start up.
-    pub fn sample(&self) -> Option<&str> {
-        self.set_up.test.get("files")?[SAMPLE_FILE]
-            .as_str()
-            .filter(|_| self.is_made_up)
-    }
-
-    pub fn with_sample(&self, text: &str) -> Result<Self, Stop> {
-        let mut set_up = self.set_up.clone();
-        set_up
-            .test
-            .insert("files".into(), json!({SAMPLE_FILE: text}));
-        self.with_set_up(set_up)
-    }
-
-    /// From a [bare](Self::bare) start, one for each sample text in each mode of the package.
-    pub fn in_each_mode(
-        &self,
-        libraries: &[PackageLibrary],
-        inventory: &Inventory,
-    ) -> Result<Vec<Self>, Stop> {
-        let extend_path = |folder: &PathBuf| {
-            format!(
-                "(add-to-list 'load-path {})\n",
-                quoted(&folder.to_string_lossy())
-            )
-        };
-        let mut loading: String = self.readable.iter().map(extend_path).collect();
-        let loads = |library: &&PackageLibrary| {
-            inventory
-                .failures
-                .iter()
-                .all(|(name, _)| *name != library.name)
-        };
-        for PackageLibrary { name, .. } in libraries.iter().filter(loads) {
-            loading += &match inventory.features.contains(name) {
-                true => format!("(require '{name})\n"),
-                false => format!("(load {} nil t)\n", quoted(name)),
-            };
-        }
-        let mut starts = Vec::new();
-        for (text, usual_mode) in SAMPLES {
-            let mut switches = Vec::from_iter(modes(inventory).map(|(name, kind)| match kind {
-                ModeKind::Minor => format!("({usual_mode})\n({name} 1)"),
-                ModeKind::Major | ModeKind::Special => format!("({name})"),
-            }));
-            // A mode that has no keys is an extra, beside commands that work anywhere.
-            if switches.is_empty() || inventory.keys.is_empty() {
-                switches.push(format!("({usual_mode})"));
-            }
-            for switch in switches {
-                let init = format!("{loading}(find-file \"~/{SAMPLE_FILE}\")\n{switch}\n");
-                let test = Map::from_iter([
-                    ("files".into(), json!({SAMPLE_FILE: text})),
-                    ("init".into(), json!(init)),
-                    // A user has a shell, and a child only the variables that it is given.
-                    ("env".into(), json!({"SHELL": "/bin/sh"})),
-                ]);
-                starts.push(self.with_set_up(SetUpData {
-                    test,
-                    ..SetUpData::default()
-                })?);
-            }
-        }
-        Ok(starts)
+    pub(super) fn with_hints(self, hints: StartHints) -> Self {
+        Self { hints, ..self }
     }
 
     /// How a person gets to this start.
     pub fn describe(&self) -> String {
         let test = &self.env.test;
-        let Some(text) = self.sample() else {
-            return format!(
-                "the set-up of {}, at {}",
-                test.name,
-                test.location(&self.env.settings.directory)
-            );
+        let of_spec = || {
+            let location = test.location(&self.env.settings.directory);
+            format!("the set-up of {}, at {location}", test.name)
         };
-        format!(
-            "{}, where the file holds {}",
-            test.init().concat().replace('\n', " "),
-            quoted(text)
-        )
+        (self.made_up.as_ref()).map_or_else(of_spec, MadeUpSetUp::describe)
     }
-}
-
-/// The modes that a user turns on: those with an autoload cookie, if any has one.
-fn modes(inventory: &Inventory) -> impl Iterator<Item = (&str, ModeKind)> {
-    let kinds = inventory
-        .commands
-        .iter()
-        .filter_map(|command| Some((command.definition.name.as_str(), command.mode?)));
-    let mut modes = Vec::from_iter(kinds.filter(|(_, kind)| *kind != ModeKind::Special));
-    if !inventory.entry_points.is_empty() {
-        modes.retain(|(name, _)| inventory.entry_points.contains(*name));
-    }
-    // The main mode has the shortest name.
-    modes.sort_by_key(|(name, _)| name.len());
-    modes.into_iter().take(MOST_MODES)
 }
 
 fn test_of(spec_folder: &Path, set_up: &SetUpData) -> Result<Test, Stop> {

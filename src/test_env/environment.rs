@@ -1,5 +1,6 @@
 //! A test with all that it takes to open its children.
 
+use super::loading::{Build, Sources};
 use super::{confine, denials, loading, recipe};
 use crate::child::{Builds, ChildRecipe, Launcher, LiveView, PrivateFiles, SetUpPart};
 use crate::deadline::Deadline;
@@ -33,6 +34,8 @@ pub struct Overrides {
     pub private_files: PrivateFiles,
     /// How the project's libraries are loaded, whatever the test says.
     pub loading: Option<Loading>,
+    /// The libraries to load, whatever `loading` says.
+    pub build: Option<Arc<Build>>,
     /// The most bytes of data for Emacs, and for each process that it starts.
     pub memory_limit: Option<u64>,
     /// A shorter time for each request than `llm-test-timeout`, before it is stretched.
@@ -60,6 +63,7 @@ pub struct TestEnv {
     launcher: Arc<dyn Launcher>,
     builds: Arc<Builds>,
     loading: Option<Loading>,
+    given_build: Option<Arc<Build>>,
     recipe: ChildRecipe,
     config: DriverConfig,
     masks: Masks,
@@ -93,6 +97,7 @@ impl TestEnv {
             launcher: context.launcher.clone(),
             builds: context.builds.clone(),
             loading: test.loading(),
+            given_build: None,
             recipe,
             masks: Masks::new(folders, test.masks()).with_styles(test.strict_screens()),
             turn: None,
@@ -134,6 +139,7 @@ impl TestEnv {
         config.set_up.parts.extend(overrides.last_part);
         config.listener = overrides.listener.or(config.listener.take());
         env.loading = overrides.loading.or(env.loading);
+        env.given_build = overrides.build.or(env.given_build);
         env.turn = overrides.turn.or(env.turn);
         env.refuses_drift &= !overrides.accepts_drift;
         env.measures_size |= overrides.measures_size;
@@ -193,31 +199,52 @@ impl TestEnv {
 
     /// Starts a fresh child, and sets it up.
     pub fn open(&self) -> Result<Driver, OpenError> {
-        let has_libraries = self.project.libraries().next().is_some();
-        let Some(loading) = self.loading.filter(|_| has_libraries) else {
+        let Some(build) = self.build()? else {
             return self.launch();
         };
-        let files = (loading == Loading::Compiled).then(|| self.compiled_files());
         let overrides = Overrides {
-            private_files: files.transpose()?.unwrap_or_default(),
-            first_part: Some(loading::choosing_part(loading, &self.project)),
+            private_files: build.private_files(),
+            first_part: Some(build.choosing_part()),
             ..Overrides::default()
         };
         self.with(overrides).launch()
     }
 
-    /// The project's libraries as an install compiles them. A child does that, since a macro may do
-    /// anything.
-    fn compiled_files(&self) -> Result<PrivateFiles, Stop> {
-        let key = loading::build_key(&self.test, &self.project, &self.settings);
-        self.builds.get(key, || {
-            let mut env = self.clone();
-            env.config.set_up = recipe::set_up(&self.test, &self.settings, &self.project);
-            (env.config.set_up.parts).push(loading::compiling_part(&self.project, &self.settings));
-            (env.loading, env.turn, env.config.listener) = (Some(Loading::Source), None, None);
-            env.recipe.request_timeout = self.test.timeout();
-            loading::compiled_files(&env.open().map_err(|error| error.stop)?)
-        })
+    pub fn has_given_build(&self) -> bool {
+        self.given_build.is_some()
+    }
+
+    /// What a child loads, unless that is the newer file of each library.
+    fn build(&self) -> Result<Option<Arc<Build>>, Stop> {
+        let has_libraries = self.project.libraries().next().is_some();
+        let loading = self.loading.filter(|_| has_libraries);
+        let (None, Some(loading)) = (&self.given_build, loading) else {
+            return Ok(self.given_build.clone());
+        };
+        let sources = Sources::of(&self.project);
+        let compiled = match loading {
+            Loading::Source => Vec::new(),
+            Loading::Compiled => {
+                let key = loading::build_key(&self.test, &self.project, &self.settings);
+                (self.builds).get(key, || Ok(self.compile(sources.clone())?.compiled))?
+            }
+        };
+        Ok(Some(Arc::new(Build { sources, compiled })))
+    }
+
+    /// Compiles `sources` as an install does. A child does that, since a macro may do anything.
+    pub fn compile(&self, sources: Sources) -> Result<Build, Stop> {
+        let mut env = self.clone();
+        env.config.set_up = recipe::set_up(&self.test, &self.settings, &self.project);
+        (env.config.set_up.parts).push(sources.compiling_part(&self.settings));
+        (env.loading, env.given_build) = (Some(Loading::Source), None);
+        (env.turn, env.config.listener) = (None, None);
+        env.recipe.request_timeout = self.test.timeout();
+        let stand_ins = sources.stand_ins().into_iter();
+        let to_compile = stand_ins.map(|(name, text)| (format!("to-compile/{name}"), text));
+        env.recipe.private_files.extend(to_compile);
+        let compiled = loading::compiled_files(&env.open().map_err(|error| error.stop)?)?;
+        Ok(Build { sources, compiled })
     }
 
     fn launch(&self) -> Result<Driver, OpenError> {

@@ -8,7 +8,9 @@ use crate::spec::{Loading, Test};
 use crate::step::{HomeGlob, Log, Stop};
 use crate::text::{digest, relative};
 use serde_json::{Value, json};
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 const PROBE_LIBRARY: &str = "probe/llm-test-probe-loading";
 /// The folder with the compiled files, in the home of the child that compiles them, and beside the
@@ -16,33 +18,77 @@ const PROBE_LIBRARY: &str = "probe/llm-test-probe-loading";
 const MIRROR: &str = "installed";
 const MOST_COMPILED_BYTES: u64 = 256 << 20;
 
-fn call(function: &'static str, project: &Project, mut argument: Value) -> SetUpPart {
-    let sources = project
-        .libraries()
-        .map(|file| relative(file, project.top()));
-    argument["sources"] = sources.collect();
-    SetUpPart::Call {
-        library: PROBE_LIBRARY,
-        function,
-        argument,
+/// Lisp source files below one folder.
+#[derive(Debug, Clone)]
+pub struct Sources {
+    pub top: PathBuf,
+    /// Each file by its name from the top, with the text that stands in for its own, if one does.
+    pub files: BTreeMap<String, Option<Arc<str>>>,
+}
+
+impl Sources {
+    /// Those of `files` that are below `top`, as they are.
+    pub fn below<'f>(top: &Path, files: impl IntoIterator<Item = &'f PathBuf>) -> Self {
+        let inside = files.into_iter().filter(|file| file.starts_with(top));
+        Self {
+            top: top.to_owned(),
+            files: inside.map(|file| (relative(file, top), None)).collect(),
+        }
+    }
+
+    pub fn of(project: &Project) -> Self {
+        Self::below(project.top(), project.libraries())
+    }
+
+    /// The texts that stand in for files, as a child gets them.
+    pub(super) fn stand_ins(&self) -> PrivateFiles {
+        let stand_in = |(name, text): (&String, &Option<Arc<str>>)| {
+            Some((format!("{MIRROR}/{name}.text"), text.clone()?.into()))
+        };
+        self.files.iter().filter_map(stand_in).collect()
+    }
+
+    fn call(&self, function: &'static str, mut argument: Value) -> SetUpPart {
+        argument["top"] = json!(self.top.join("").to_string_lossy());
+        argument["sources"] = self.files.keys().cloned().collect();
+        argument["mirror"] = json!(MIRROR);
+        SetUpPart::Call {
+            library: PROBE_LIBRARY,
+            function,
+            argument,
+        }
+    }
+
+    /// The part of a set-up that compiles these. It comes last, when the load path is whole.
+    pub(super) fn compiling_part(&self, settings: &Settings) -> SetUpPart {
+        let argument = json!({"autoloads": settings.package_autoloads});
+        self.call("llm-test-probe--compile-project", argument)
     }
 }
 
-/// The part of a set-up after which the libraries of `project` are loaded in the way of `loading`.
-pub fn choosing_part(loading: Loading, project: &Project) -> SetUpPart {
-    let mirror = (loading == Loading::Compiled).then_some(MIRROR);
-    call(
-        "llm-test-probe--choose-loading",
-        project,
-        json!({"mirror": mirror}),
-    )
+/// Libraries as a child loads them: each compiled if it could be, and otherwise from its source.
+#[derive(Debug, Clone)]
+pub struct Build {
+    pub sources: Sources,
+    pub(super) compiled: PrivateFiles,
 }
 
-/// The part of a set-up that compiles `project`. It comes last, when the load path is whole.
-pub fn compiling_part(project: &Project, settings: &Settings) -> SetUpPart {
-    let argument =
-        json!({"mirror": format!("~/.{MIRROR}"), "autoloads": settings.package_autoloads});
-    call("llm-test-probe--compile-project", project, argument)
+impl Build {
+    /// What a child needs in its folder, to load this build.
+    pub(super) fn private_files(&self) -> PrivateFiles {
+        let mut files = self.sources.stand_ins();
+        files.retain(|(name, _)| {
+            let compiled_name = name.replace(".el.text", ".elc");
+            self.compiled.iter().all(|(own, _)| *own != compiled_name)
+        });
+        [files, self.compiled.clone()].concat()
+    }
+
+    /// The part of a set-up after which the libraries are loaded from this build.
+    pub(super) fn choosing_part(&self) -> SetUpPart {
+        self.sources
+            .call("llm-test-probe--choose-loading", json!({}))
+    }
 }
 
 /// What the set-up of `driver` has compiled, for the children that are to load it.

@@ -8,6 +8,7 @@ mod recipe;
 mod saving;
 
 pub use environment::{Overrides, TestEnv};
+pub use loading::{Build, Sources};
 pub use recipe::note_on_withheld_variables;
 pub use saving::{Disagreement, NotSaved};
 

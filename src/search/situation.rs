@@ -16,7 +16,7 @@ pub enum InputWanted {
 }
 
 /// The package's keys and commands that apply in the current buffer.
-#[derive(Debug, Default, Clone, Deserialize)]
+#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Offers {
     /// Keys in `kbd` notation, each with the name of its command. An anonymous one's is empty.
@@ -24,6 +24,8 @@ pub struct Offers {
     pub commands: Vec<String>,
     /// Whether one of the package's modes is on.
     pub is_in_mode: bool,
+    /// The buffer's major mode, and those that it is derived from.
+    pub major_modes: Vec<String>,
 }
 
 /// What a user could do now.
@@ -36,11 +38,22 @@ pub struct Situation {
     pub buffer: String,
     /// Whether the buffer holds text that a user edits freely.
     pub is_text: bool,
-    pub is_narrowed: bool,
     /// A count that grows with each change of the buffer's text.
     pub changes: u64,
+    /// The text of a file's buffer. It is absent while it is the same as when it was last told.
+    pub text: Option<String>,
+    /// These count from 0. There is a mark only while the region is active.
+    pub point: usize,
+    pub mark: Option<usize>,
+    pub narrowing: Option<(usize, usize)>,
     /// Some of the prompt's candidates.
     pub candidates: Vec<String>,
     /// Absent while they are the same as in the last situation.
     pub offers: Option<Offers>,
+}
+
+impl Situation {
+    pub fn has_changed_text_since(&self, earlier: &Self) -> bool {
+        self.is_text && self.buffer == earlier.buffer && self.changes != earlier.changes
+    }
 }

@@ -1,0 +1,204 @@
+//! The texts and the places in which a package is tried, in families of like ones.
+
+use super::inventory::{Inventory, ModeKind};
+use super::usage::{Place, TestText, Usage};
+use crate::spec::decode;
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::Path;
+
+const PROSE: &str = include_str!("samples/prose.txt");
+const LISP: &str = include_str!("samples/code.txt");
+const OUTLINE: &str = include_str!("samples/outline.txt");
+const BRACES: &str = include_str!("samples/braces.txt");
+const SAMPLE_FILE: &str = "sample.txt";
+const TEXT_MODE: &str = "text-mode";
+const LISP_MODE: &str = "emacs-lisp-mode";
+
+const MOST_NAMED_MODES: usize = 6;
+const MOST_FILES: usize = 40;
+/// A long file gives a scene for each of its first pages.
+const PAGE_LINES: usize = 30;
+const MOST_PAGES: usize = 8;
+const MOST_FILE_BYTES: u64 = 1 << 16;
+
+/// A text in a major mode, or a place.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub struct Scene {
+    pub file_name: String,
+    pub text: String,
+    /// Where point is, if the scene says so.
+    pub point: Option<usize>,
+    pub mode: String,
+    /// The Lisp that leads from the file's buffer into the scene.
+    pub entry: Option<String>,
+    /// Lisp that sets the options which the text is meant for.
+    pub settings: Vec<String>,
+    /// The package's functions that the text is meant for.
+    pub calls: Vec<String>,
+}
+
+impl Scene {
+    fn of_text(text: &str, mode: &str) -> Self {
+        Self {
+            file_name: SAMPLE_FILE.to_owned(),
+            text: text.to_owned(),
+            mode: mode.to_owned(),
+            entry: (mode != TEXT_MODE).then(|| format!("({mode})")),
+            ..Self::default()
+        }
+    }
+
+    fn of_place(place: Place) -> Option<Self> {
+        let after_its_end = |call: &str| {
+            format!(
+                "(pop-to-buffer {call})\n\
+                 (while compilation-in-progress (accept-process-output nil 0.01))"
+            )
+        };
+        let (mode, entry) = match place {
+            Place::Prompt | Place::Windows => return None,
+            Place::Dired => ("dired-mode", "(dired \"~/\")".to_owned()),
+            Place::Grep => (
+                "grep-mode",
+                after_its_end("(progn (grep \"grep -nH a sample.txt\") \"*grep*\")"),
+            ),
+            Place::Compilation => (
+                "compilation-mode",
+                after_its_end("(compile \"echo sample.txt:3:1: error: No fruit\")"),
+            ),
+        };
+        Some(Self {
+            point: Some(0),
+            entry: Some(entry),
+            ..Self::of_text(PROSE, mode)
+        })
+    }
+}
+
+/// Scenes of one kind.
+pub struct Family {
+    pub scenes: Vec<Scene>,
+    /// Whether the package is likely to be meant for them.
+    pub is_likely: bool,
+}
+
+/// The major mode that the package with the name `main` is, if it is one.
+pub fn main_mode(main: &str, inventory: &Inventory, usage: &Usage) -> Option<String> {
+    inventory.modes(ModeKind::Major).into_iter().find(|mode| {
+        [main, &format!("{main}-mode")].contains(&mode.as_str())
+            || usage.files.iter().any(|(_, own)| own == mode)
+    })
+}
+
+/// The scenes for the package with the name `main`, whose project is in `top`. Those that the
+/// project itself gives come first.
+pub fn families(main: &str, top: &Path, inventory: &Inventory, usage: &Usage) -> Vec<Family> {
+    let main_mode = main_mode(main, inventory, usage);
+    let sample_in = |mode: &str| vec![Scene::of_text(sample_for(mode), mode)];
+    let mut likely = by_mode(scenes_of_files(top, usage));
+    likely.extend(by_mode(scenes_of_tests(
+        &usage.test_texts,
+        main_mode.as_ref(),
+    )));
+    let own_modes = inventory.modes(ModeKind::Major);
+    match &main_mode {
+        // A package that is a major mode does nothing in the buffers of other modes.
+        Some(mode) => likely.push(sample_in(mode)),
+        None => {
+            likely.extend([TEXT_MODE, LISP_MODE].map(sample_in));
+            let places = usage.places.iter().copied().filter_map(Scene::of_place);
+            likely.extend(places.map(|scene| vec![scene]));
+            let has_no_scene = |mode: &&String| likely.iter().all(|own| own[0].mode != **mode);
+            let named = own_modes
+                .iter()
+                .chain(&usage.named_modes)
+                .filter(has_no_scene);
+            likely.extend(Vec::from_iter(
+                named.take(MOST_NAMED_MODES).map(|mode| sample_in(mode)),
+            ));
+        }
+    }
+    let in_any_text =
+        |mode: &String| [PROSE, LISP, OUTLINE, BRACES].map(|text| Scene::of_text(text, mode));
+    let unlikely = own_modes
+        .iter()
+        .map(|mode| (in_any_text(mode).into(), false));
+    let all = likely
+        .into_iter()
+        .map(|scenes| (scenes, true))
+        .chain(unlikely);
+    all.map(|(scenes, is_likely)| Family { scenes, is_likely })
+        .collect()
+}
+
+fn sample_for(mode: &str) -> &'static str {
+    let has = |words: &[&str]| words.iter().any(|word| mode.contains(word));
+    match mode {
+        _ if has(&["lisp", "scheme", "clojure"]) => LISP,
+        _ if has(&["org", "outline"]) => OUTLINE,
+        _ if has(&["text", "markdown", "rst", "message", "fundamental"]) => PROSE,
+        _ => BRACES,
+    }
+}
+
+/// A family for each mode among `scenes`, the largest first.
+fn by_mode(scenes: Vec<Scene>) -> Vec<Vec<Scene>> {
+    let mut families: BTreeMap<String, Vec<Scene>> = BTreeMap::new();
+    for scene in scenes {
+        families.entry(scene.mode.clone()).or_default().push(scene);
+    }
+    let mut families = Vec::from_iter(families.into_values());
+    families.sort_by_key(|family| std::cmp::Reverse(family.len()));
+    families
+}
+
+fn scenes_of_files(top: &Path, usage: &Usage) -> Vec<Scene> {
+    let mut scenes = Vec::new();
+    for (name, mode) in usage.files.iter().take(MOST_FILES) {
+        let text = read_start(&top.join(name)).unwrap_or_default();
+        let lines = Vec::from_iter(text.split_inclusive('\n'));
+        scenes.extend(lines.chunks(PAGE_LINES).take(MOST_PAGES).map(|page| Scene {
+            file_name: name.rsplit('/').next().unwrap_or(name).to_owned(),
+            ..Scene::of_text(&page.concat(), mode)
+        }));
+    }
+    scenes
+}
+
+/// The whole lines at the start of `file`, if those are text.
+fn read_start(file: &Path) -> Option<String> {
+    let mut bytes = Vec::new();
+    let mut start = std::fs::File::open(file).ok()?.take(MOST_FILE_BYTES);
+    start.read_to_end(&mut bytes).ok()?;
+    if start.limit() == 0 {
+        bytes.truncate(bytes.iter().rposition(|byte| *byte == b'\n')? + 1);
+    }
+    decode(&bytes).ok()
+}
+
+/// A scene for each of `texts`. One whose test names no mode gets the package's `main_mode`.
+pub fn scenes_of_tests(texts: &[TestText], main_mode: Option<&String>) -> Vec<Scene> {
+    let has_one_bar = |own: &&TestText| own.text.matches('|').count() == 1;
+    // Many suites mark point with a bar, and the others have that only here and there.
+    let bars_mark_point = 4 * texts.iter().filter(has_one_bar).count() >= texts.len();
+    let scene = |own: &TestText| {
+        let bar = (own.text.split_once('|')).filter(|_| bars_mark_point && has_one_bar(&own));
+        let text = bar.map_or(own.text.clone(), |(before, after)| {
+            format!("{before}{after}")
+        });
+        let usual_mode = if text.contains('(') {
+            LISP_MODE
+        } else {
+            TEXT_MODE
+        };
+        let mode = own.mode.as_ref().or(main_mode);
+        Scene {
+            point: bar.map(|(before, _)| before.chars().count()),
+            settings: own.settings.clone(),
+            calls: own.calls.clone(),
+            ..Scene::of_text(&text, mode.map_or(usual_mode, String::as_str))
+        }
+    };
+    texts.iter().map(scene).collect()
+}
