@@ -249,6 +249,7 @@ impl Pass<'_> {
         let has_red = self.reporter.totals.has_red();
         let mut lines = self.reporter.take_shared_messages();
         lines.retain(|_| has_red);
+        self.reporter.totals.forget_updates();
         lines.extend(self.reporter.totals.remarks());
         lines.push(format!("llm-test: {} accepted", self.accepted));
         lines.extend(self.reporter.write_report(None));

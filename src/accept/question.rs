@@ -59,7 +59,7 @@ impl Question {
         let mut new = old.clone();
         new.action = Action::Check(replacement.check.clone());
         let changed = script.with_checks_at(index, std::slice::from_ref(&new));
-        if holds(env, &changed, index) != Some(true) {
+        if holds(env, &changed, index) != Some(Ok(())) {
             return Err(Refusal::StillFails);
         }
         let recorded_on = script.heading.other_emacs(&log.environment);
@@ -73,10 +73,10 @@ impl Question {
             has_others = true;
             // This replay is newer than the recorded screens.
             holders.retain(|known| Some(known.major()) != version.as_ref().map(Version::major));
-            if holds(&other, script, index) == Some(true) {
+            if holds(&other, script, index) == Some(Ok(())) {
                 holders.extend(version.clone());
             }
-            objectors.extend((!new_holds).then_some((name, version)));
+            objectors.extend(new_holds.err().map(|reason| (name, version, reason)));
         }
         let for_steps = |steps: Vec<ScriptStep>, new: &ScriptStep| {
             let is_reached = |version: &Option<Version>| {
@@ -84,8 +84,8 @@ impl Question {
                     .as_ref()
                     .is_none_or(|own| new.versions.unmet_by(own).is_none())
             };
-            match objectors.iter().find(|(_, version)| is_reached(version)) {
-                Some((name, _)) => Err(Refusal::FailsOn(name.clone())),
+            match objectors.iter().find(|(_, version, _)| is_reached(version)) {
+                Some((name, _, reason)) => Err(Refusal::FailsOn(name.clone(), reason.clone())),
                 None => Ok(steps),
             }
         };
@@ -106,14 +106,23 @@ impl Question {
     }
 }
 
-/// Whether the check of `script` with `index` holds in `env`, unless it is left out there. What
-/// comes of the steps before it does not matter.
-fn holds(env: &TestEnv, script: &Recording, index: usize) -> Option<bool> {
-    let Ok(replay) = env.replay_start(script, index + 1) else {
-        return Some(false);
+/// Whether the check of `script` with `index` holds in `env`, or else why not, unless it is left out
+/// there. What comes of the steps before it does not matter.
+fn holds(env: &TestEnv, script: &Recording, index: usize) -> Option<Result<(), String>> {
+    let replay = match env.replay_start(script, index + 1) {
+        Ok(replay) => replay,
+        Err(stop) => return Some(Err(stop.to_string())),
     };
-    let step = replay.driver.log().steps.get(index)?;
-    step.action().map(|_| step.status == Status::Holds)
+    let steps = &replay.driver.log().steps;
+    let step = steps.get(index).filter(|step| step.action().is_some())?;
+    let mut errors = (1..)
+        .zip(steps)
+        .filter_map(|(number, own)| Some((number, own.errors.first()?)));
+    Some(match (step.status, errors.next()) {
+        (Status::Holds, _) => Ok(()),
+        (_, Some((number, error))) => Err(format!("Step {number} signals: {}", error.message)),
+        (_, None) => Err(step.detail.clone()),
+    })
 }
 
 /// The steps with `old` for the versions of its `holders` and `new` for `emacs`, and that new step.

@@ -21,8 +21,8 @@ pub enum Refusal {
     ProvesNothing,
     #[error("With what stands there now it fails too, in a fresh Emacs.")]
     StillFails,
-    #[error("With what stands there now it would fail on {0} (llm-test-other-emacsen).")]
-    FailsOn(String),
+    #[error("With what stands there now it would fail on {0} (llm-test-other-emacsen). {1}")]
+    FailsOn(String, String),
     #[error("It holds on none of llm-test-other-emacsen either.")]
     HoldsNowhere,
     #[error("It is for this version of Emacs alone already.")]

@@ -137,7 +137,7 @@ fn subcommand(facts: &CommandFacts, settings: &[SettingOption]) -> Command {
         let own = settings.iter().filter(|setting| setting.topic == *topic);
         command = command.args(own.map(option));
         if *topic == Topic::Child {
-            let options = child_options(facts.operands == Operands::TestsToRun);
+            let options = child_options(facts.operands);
             command = command.args(options.map(|option| option.help_heading(topic.heading())));
         }
     }
@@ -152,7 +152,7 @@ fn operands(kind: Operands) -> Vec<Arg> {
     let flag = |name| Arg::new(name).long(name).action(ArgAction::SetTrue);
     match kind {
         Operands::None => Vec::new(),
-        Operands::Patterns => vec![patterns],
+        Operands::Patterns | Operands::TestsToAccept => vec![patterns],
         Operands::TestsToRun => vec![
             patterns,
             flag("last-failed").help("Run only the tests that were red last time"),
@@ -172,17 +172,18 @@ fn operands(kind: Operands) -> Vec<Arg> {
     }
 }
 
-/// The options that are no settings. Only a run of tests `takes_several_emacsen`.
-fn child_options(takes_several_emacsen: bool) -> [Arg; 4] {
+/// The options that are no settings, for a command with `operands`.
+fn child_options(operands: Operands) -> [Arg; 4] {
     let repeated = |id, value| Arg::new(id).value_name(value).action(ArgAction::Append);
     let emacs = repeated("emacs", "PROGRAM").long("emacs");
     [
         (repeated("load-path", "FOLDER").short('L'))
             .help("Add a dependency's folder to the load path"),
-        match takes_several_emacsen {
-            true => emacs.help("Run the tests on this Emacs. It may be repeated"),
-            false => emacs.action(ArgAction::Set).help("Test on this Emacs"),
-        },
+        emacs.help(match operands {
+            Operands::TestsToRun => "Run the tests on this Emacs. It may be repeated",
+            Operands::TestsToAccept => "Accept on this Emacs. A check must hold on any further one",
+            _ => "Test on this Emacs",
+        }),
         (repeated("load", "FILE").short('l').long("load"))
             .help("Load a Lisp file, which may register the specs"),
         (Arg::new("directory").value_name("FOLDER").short('C')).help("Start in this folder"),

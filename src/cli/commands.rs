@@ -35,6 +35,8 @@ pub enum Operands {
     None,
     /// Patterns, with `--watch`, `--last-failed` and any number of `--emacs`.
     TestsToRun,
+    /// Patterns, with any number of `--emacs`.
+    TestsToAccept,
     Patterns,
     Folders,
     Shell,
@@ -88,7 +90,7 @@ pub const COMMANDS: &[CommandFacts] = &[
                   Unless standard input is a terminal, each answer is a line.\n\
                   The status is 0 if all tests are green at the end, and otherwise 1.",
         example: "llm-test accept",
-        operands: Operands::Patterns,
+        operands: Operands::TestsToAccept,
         topics: &[Suite, Child],
     },
     CommandFacts {

@@ -48,6 +48,8 @@ impl Repeats {
     pub fn hold_back(&mut self, key: String, result: &TestResult, message: String) {
         let test = (result.test.name.clone(), !result.is_expected());
         match self.troubles.iter_mut().find(|trouble| trouble.key == key) {
+            // One test may run on several Emacsen.
+            Some(trouble) if trouble.tests.contains(&test) => {}
             Some(trouble) => trouble.tests.push(test),
             None => self.troubles.push(SharedTrouble {
                 of_first: message,

@@ -7,6 +7,7 @@ use super::{account, console, github, job_summary, json, lcov, page, stryker};
 use crate::atomic::{self, WriteError};
 use crate::results::MutationResults;
 use crate::results::TestResult;
+use crate::step::Outcome;
 use crate::text::printable;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -123,6 +124,10 @@ impl Reporter {
 
     fn remarks_on_green(&mut self, result: &TestResult, trouble: Option<String>) -> Option<String> {
         let mut lines = self.remarks(result);
+        // A known bug may hide that a check has become stale, and so fails for another reason.
+        if self.options.is_verbose && matches!(result.outcome, Outcome::Failed(_)) {
+            lines.insert(0, result.outcome.reason());
+        }
         if let Some((key, lack)) = trouble.zip(result.lack.as_ref()) {
             lines.retain(|line| *line != lack.note);
             let message = console::under_name(result, std::slice::from_ref(&lack.note))?;

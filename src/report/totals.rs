@@ -77,6 +77,11 @@ impl Totals {
         counts.join(", ")
     }
 
+    /// Leaves out of the remarks what updates have done.
+    pub fn forget_updates(&mut self) {
+        self.updates.clear();
+    }
+
     pub fn remarks(&self) -> Vec<String> {
         let mut lines = Vec::new();
         if self.drifted_across_versions > 0 {

@@ -32,8 +32,10 @@ pub fn run(job: &Job, file: &RecordingFile) -> TestResult {
         Some(MismatchKind::Drift) => result.advise(hints.update.filled(name)),
         Some(MismatchKind::Crash | MismatchKind::Other) | None => {}
     }
+    // While a bug is known, its script keeps the screens of the run that has passed.
+    let can_be_updated = env.test.is_plain() && recording.passed != env.test.expected_failure;
     if let Some(lack) =
-        what_update_would_add(&recording).filter(|_| result.is_expected() && env.test.is_plain())
+        what_update_would_add(&recording).filter(|_| result.is_expected() && can_be_updated)
     {
         result.note_lack(
             format!("Its script has {lack}. {}", hints.update.filled(name)),
