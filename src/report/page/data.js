@@ -15,7 +15,11 @@
  * @property {number} seconds
  * @property {{input: number, output: number}} tokens
  * @property {string[]} suggestions
+ * @property {Finding} [finding] Present if a search has found this, and no spec has it.
  */
+
+/** @typedef {{kind: string, start: string, keys: string, seed: number, function: string,
+ *   message: string}} Finding */
 
 /** @typedef {{x: number, y: number}} Point A cell of a terminal, or a pixel of a picture. */
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Region */
@@ -108,10 +112,11 @@
 
 /** @param {Result["outcome"]} outcome @param {boolean} expected @returns {Kind["fits"]} */
 const ended = (outcome, expected) => (result) =>
-  result.outcome === outcome && result.expected === expected;
+  result.outcome === outcome && result.expected === expected && !result.finding;
 
 /** @type {Kind[]} */
 const KINDS = [
+  { name: "finding", mark: "⚑", tone: "bad", fits: (result) => Boolean(result.finding) },
   { name: "failed", mark: "✗", tone: "bad", fits: ended("failed", false) },
   { name: "error", mark: "!", tone: "bad", fits: ended("error", false) },
   { name: "unexpected pass", mark: "↯", tone: "bad", fits: ended("passed", false) },

@@ -13,6 +13,7 @@ const searchedTextOf = (facts) => facts.map((fact) => wordsOf(fact).join(" ")).j
 /** What the filter searches, for each test. */
 const searchedTexts = tests.map(({ label, description, result, kinds }) => {
   const facts = [`${result.name} ${label}`, result.file, ...(result.tags ?? []), description];
+  if (result.finding) facts.push(result.finding.function, result.finding.message);
   return searchedTextOf([...facts, ...kinds.map((kind) => kind.name)]);
 });
 

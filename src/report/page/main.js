@@ -100,6 +100,7 @@ function onKey(event) {
 function verdict() {
   const red = tests.filter((test) => !test.result.expected).length;
   const unchecked = mutantsOf("unchecked").length;
+  if (red && tests.every((test) => test.result.finding)) return [false, counted(red, "finding")];
   if (red) return [false, `${red} of ${counted(tests.length, "test")} unexpected`];
   if (unchecked) return [false, counted(unchecked, "unchecked mutant")];
   if (tests.every((test) => test.result.outcome === "skipped"))

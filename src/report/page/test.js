@@ -114,12 +114,30 @@ function drawTellingDifference({ frames, mismatch }, index) {
   return [makeSection(title, drawDifference(frames[drifted].drift))];
 }
 
+/** How to get to what a search has found. @param {Finding} finding */
+function drawWayTo({ start, keys, seed }) {
+  /** @param {string} term @param {...(Node | string)} content */
+  const entry = (term, ...content) => [make("dt", "quiet", term), make("dd", "", ...content)];
+  const typed = keys ? [make("code", "", keys), makeCopyButton("Copy keys", keys)] : ["None"];
+  const entries = [
+    entry("Start", make("code", "start", start)),
+    entry("Keys", ...typed),
+    entry("Seed", String(seed)),
+  ];
+  return make("section", "", make("dl", "way", ...entries.flat()));
+}
+
 /** @param {Test} test @param {number} index */
 function drawCause(test, index) {
   const suggestions = test.result.suggestions.map((text) =>
     makeSection("Suggestion", make("p", "warn", text)),
   );
-  return [...test.errors.map(drawError), ...drawTellingDifference(test, index), ...suggestions];
+  return [
+    ...(test.result.finding ? [drawWayTo(test.result.finding)] : []),
+    ...test.errors.map(drawError),
+    ...drawTellingDifference(test, index),
+    ...suggestions,
+  ];
 }
 
 /** @param {Test} test */
