@@ -179,7 +179,7 @@ to messages."
   "The files or features to explore, with commas between them.
 They may be outside the project.  A library `NAME` includes those called `NAME-…`."
   :kind list :topic exploring
-  :shown "[the project's](#the-project) libraries, except tests, and extensions \
+  :shown "[the project's](#the-project) libraries, except tests, and those \
 that do not load")
 
 (llm-test--define-setting "LLM_TEST_ACTIONS"

@@ -130,7 +130,10 @@ the keys of the alist SKIPPED are left out.  PREFIX leads to MAP."
              (provided-mode-derived-p command 'comint-mode)
              (provided-mode-derived-p command 'compilation-mode))
          "special")
-        (t "major")))
+        ;; A function such as `turn-on-NAME-mode' has none of these.
+        ((or (get command 'derived-mode-parent)
+             (boundp (intern (format "%s-hook" command))) (boundp (intern (format "%s-map" command))))
+         "major")))
 
 (defun llm-test-probe--options ()
   "Return the definitions of the package's options, but for those of its modes."

@@ -78,8 +78,8 @@ impl Finding {
         if let Some(time) = time_to_end(oracle, &case)? {
             let (command, keys) = (&case.symptom.cause.culprit, case.keys());
             let words = format!(
-                "{command} is slow, and no hang: {keys} takes {} s",
-                time.as_secs()
+                "{command} is slow, and no hang: {keys} takes {:.1} s",
+                time.as_secs_f64()
             );
             return Ok(remark(&case.symptom, words));
         }

@@ -162,7 +162,7 @@ impl<S: Symptom> Case<S> {
         let is_idle_library = |part: &OptionalPart| matches!(part, OptionalPart::Library(name, _) if !symptom.involves(name));
         let is_likely = |part: &OptionalPart| match part {
             OptionalPart::File(..) | OptionalPart::Setting(_) => false,
-            OptionalPart::Library(..) | OptionalPart::MinorMode(_) => !is_idle_library(part),
+            OptionalPart::Library(..) | OptionalPart::Mode(_) => !is_idle_library(part),
         };
         if !self.try_set_up(oracle, |own| own.optional.retain(is_likely))? {
             self.try_set_up(oracle, |own| {

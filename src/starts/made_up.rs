@@ -17,8 +17,8 @@ pub enum OptionalPart {
     Library(String, String),
     /// Lisp that runs before the file is visited, as in an init file.
     Setting(String),
-    /// The name of a minor mode that is turned on in the file's buffer.
-    MinorMode(String),
+    /// Lisp that turns a mode on in the file's buffer, or that goes on to another buffer.
+    Mode(String),
 }
 
 /// A user's Emacs with the package loaded, and with one file or place in front.
@@ -30,28 +30,28 @@ pub struct MadeUpSetUp {
     /// The file that is visited. With no name, none is.
     pub file_name: String,
     pub contents: MarkedText,
-    /// The Lisp that gives the file its major mode, or that goes on to another buffer.
+    /// The Lisp that gives the file the package's major mode.
     pub entry: Option<String>,
 }
 
 impl MadeUpSetUp {
     fn forms(&self) -> Vec<String> {
         let mut forms = self.loading.clone();
-        let mut minor_modes = Vec::new();
+        let mut modes = Vec::new();
         for part in &self.optional {
             match part {
                 OptionalPart::File(..) => {}
                 OptionalPart::Library(_, code) | OptionalPart::Setting(code) => {
                     forms.push(code.clone());
                 }
-                OptionalPart::MinorMode(name) => minor_modes.push(format!("({name} 1)")),
+                OptionalPart::Mode(code) => modes.push(code.clone()),
             }
         }
         if !self.file_name.is_empty() {
             let name = quoted(&format!("~/{}", self.file_name));
             forms.push(format!("(find-file {name})"));
         }
-        forms.extend(self.entry.clone().into_iter().chain(minor_modes));
+        forms.extend(self.entry.clone().into_iter().chain(modes));
         let MarkedText {
             point,
             mark,
@@ -98,7 +98,7 @@ impl MadeUpSetUp {
     pub fn describe(&self) -> String {
         let mut words = format!(
             "{}, where the file holds {}",
-            self.forms().join(" "),
+            self.forms().join(" ").replace('\n', " "),
             quoted(&self.contents.text)
         );
         for (name, _) in self.other_files() {

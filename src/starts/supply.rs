@@ -180,8 +180,13 @@ impl StartSupply {
         let parts = &mut set_up.optional;
         parts.extend_from_slice(&self.configurations.0[configuration].value);
         parts.extend(scene.settings.iter().cloned().map(OptionalPart::Setting));
-        parts.extend(minor_modes.cloned().map(OptionalPart::MinorMode));
-        (set_up.file_name, set_up.entry) = (scene.file_name.clone(), scene.entry.clone());
+        set_up.entry = scene.entry.clone();
+        // A finding may not need the major mode of another package, or the place.
+        if self.package.inventory.line_of(&scene.mode).is_none() {
+            parts.extend(set_up.entry.take().map(OptionalPart::Mode));
+        }
+        parts.extend(minor_modes.map(|name| OptionalPart::Mode(format!("({name} 1)"))));
+        set_up.file_name = scene.file_name.clone();
         set_up.contents = MarkedText {
             text: scene.text.clone(),
             point: scene.point.unwrap_or_else(|| some_point(&scene.text, dice)),

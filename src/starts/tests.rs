@@ -47,7 +47,7 @@ fn settings_come_before_the_file_and_minor_modes_after_its_major_mode() {
     let set_up = MadeUpSetUp {
         loading: vec!["(require 'pk)".into()],
         optional: vec![
-            OptionalPart::MinorMode("pk-mode".into()),
+            OptionalPart::Mode("(pk-mode 1)".into()),
             OptionalPart::Setting("(setq pk-size 2)".into()),
         ],
         file_name: "a \"b\".txt".into(),
