@@ -242,10 +242,11 @@ They come in the environment, where Emacs cannot take one for an option."
 
 (defun llm-test--cli-dispatch (invocation)
   "Do what INVOCATION asks for, and exit."
-  (let ((operands (plist-get invocation :operands))
-        (command (plist-get invocation :command)))
-    (setq llm-test--choose-function (apply-partially #'llm-test--cli-choose operands)
-          llm-test--has-patterns (length> operands 0))
+  (let* ((operands (plist-get invocation :operands))
+         (command (plist-get invocation :command))
+         (patterns (if (equal command "compare") [] operands)))
+    (setq llm-test--choose-function (apply-partially #'llm-test--cli-choose patterns)
+          llm-test--has-patterns (length> patterns 0))
     (when (member command '("record" "update"))
       (push (cons "--mode" command) llm-test--options))
     (pcase command
@@ -260,6 +261,7 @@ They come in the environment, where Emacs cannot take one for an option."
       ("init" (llm-test--cli-init))
       ("accept" (llm-test--cli-register) (llm-test-accept))
       ("explore" (llm-test-explore))
+      ("compare" (apply #'llm-test-compare (append operands nil)))
       ("mutate" (llm-test--cli-register) (llm-test-mutate))
       ("coverage" (llm-test-coverage))
       ("mcp" (llm-test-mcp))

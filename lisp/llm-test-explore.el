@@ -4,15 +4,16 @@
 
 ;;; Commentary:
 
-;; The module uses the package with generated actions, and measures what the
-;; tests leave unused.  This file reads the settings.
+;; The module uses the package with generated actions, alone or beside an
+;; earlier revision, and measures what the tests leave unused.  This file reads
+;; the settings.
 
 ;;; Code:
 
 (require 'llm-test-listing)
 
 (defun llm-test--explore-options ()
-  "Return the module's plist of options for exploring and for coverage."
+  "Return the module's plist of options for exploring, comparing and coverage."
   `( :spec-folder ,(directory-file-name (or (and noninteractive (caar (last llm-test--registered)))
                                             (llm-test--usual-folder)))
      :start-folder ,(llm-test--start-folder)
@@ -38,6 +39,24 @@ could be explored."
     (if noninteractive
         (llm-test--list-in-batch task t)
       (llm-test--list-interactively "Findings" #'llm-test-explore task t))))
+
+;;;###autoload
+(defun llm-test-compare (&optional revision)
+  "List what a user would see differently in the git REVISION and now.
+By default that is HEAD if a library has uncommitted changes, and otherwise the
+commit before.  With a prefix argument, ask for it.  This needs neither a model
+nor a spec.
+In batch, Emacs exits with status 0, or 1 if a change breaks something, or 2 if
+nothing could be compared."
+  (interactive (list (and current-prefix-arg (read-string "Compare with the revision: "))))
+  (let ((llm-test--chooser "The comparison")
+        (task (lambda ()
+                `( :kind "compare" :revision ,revision :stops-on-sigint ,noninteractive
+                   ,@(llm-test--explore-options))))
+        (again (lambda () (interactive) (llm-test-compare revision))))
+    (if noninteractive
+        (llm-test--list-in-batch task t)
+      (llm-test--list-interactively "Differences" again task t))))
 
 ;;;###autoload
 (defun llm-test-coverage ()

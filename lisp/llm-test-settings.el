@@ -185,7 +185,7 @@ that do not load")
 (llm-test--define-setting "LLM_TEST_ACTIONS"
   "The number of actions.
 Confirming and shrinking findings takes more."
-  :kind (number 1 999999999) :default 2000 :topic exploring)
+  :kind (number 1 999999999) :shown "2000, and 600 for comparing" :topic exploring)
 
 (llm-test--define-setting "LLM_TEST_SEED"
   "The number from which actions are chosen.
@@ -198,7 +198,7 @@ Commands that open a browser, mail or a URL never do."
   :kind text :topic exploring)
 
 (llm-test--define-setting "LLM_TEST_SAVE"
-  "Whether each new finding is saved as a test.
+  "Whether each new finding or difference is saved as a test.
 Unless it is `1`, nothing is written to the project."
   :kind (choice t nil) :topic exploring)
 

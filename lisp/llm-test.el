@@ -39,6 +39,7 @@
 (autoload 'llm-test-mcp "llm-test-mcp")
 (autoload 'llm-test-mutate "llm-test-mutate" nil t)
 (autoload 'llm-test-explore "llm-test-explore" nil t)
+(autoload 'llm-test-compare "llm-test-explore" nil t)
 (autoload 'llm-test-coverage "llm-test-explore" nil t)
 (autoload 'llm-test-merge-reports "llm-test-commands")
 (autoload 'llm-test-prune-recordings "llm-test-commands" nil t)

@@ -90,6 +90,16 @@ impl Project {
         self.sources.iter().filter(|file| !self.holds_tests(file))
     }
 
+    /// Whether `file` would be one of the libraries, if it were there.
+    pub fn would_be_library(&self, file: &Path) -> bool {
+        let is_in = |folder: &&str| file.parent() == Some(&self.top.join(folder));
+        file.extension() == Some("el".as_ref())
+            && LIBRARY_FOLDERS.iter().any(is_in)
+            && !file.file_name().is_some_and(is_hidden)
+            && !is_generated(&library_name(file))
+            && !self.holds_tests(file)
+    }
+
     /// Whether `file` is Lisp that tests the package, to judge by its name and its folder.
     pub fn holds_tests(&self, file: &Path) -> bool {
         let (name, inner) = (

@@ -9,6 +9,7 @@
 
 ;;; Code:
 
+(require 'llm-test-probe-counters "probe/llm-test-probe-counters")
 (require 'llm-test-probe-inventory "probe/llm-test-probe-inventory")
 (require 'llm-test-probe-wire "probe/llm-test-probe-wire")
 
@@ -192,6 +193,7 @@ A special buffer does once it has become writable, as under Wdired."
             :narrowing (and (buffer-narrowed-p) (vector (1- (point-min)) (1- (point-max))))
             :changes (buffer-chars-modified-tick)
             :text (and buffer-file-name (llm-test-probe--new-text))
+            :reached (llm-test-probe--take-counts)
             :point (1- (point))
             :mark (and mark-active (mark t) (1- (mark t)))
             :candidates (and (equal reader "text") minibuffer-completion-table

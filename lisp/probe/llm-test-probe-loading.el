@@ -11,6 +11,7 @@
 ;;; Code:
 
 (require 'llm-test-probe-autoloads "probe/llm-test-probe-autoloads")
+(require 'llm-test-probe-counters "probe/llm-test-probe-counters")
 (require 'llm-test-probe-stand-ins "probe/llm-test-probe-stand-ins")
 
 (defvar llm-test-probe--folder)

@@ -81,6 +81,7 @@ the innermost first."
                      options))
         (mode (seq-some #'llm-test-probe--mode-of-test (cons scope tests))))
     (list :text text
+          :test (and (memq (caar tests) llm-test-probe--test-heads) (format "%s" (cadar tests)))
           :mode (and mode (symbol-name mode))
           :settings (vconcat (mapcar (lambda (option)
                                        (llm-test-probe--setting option (alist-get option all)))

@@ -9,6 +9,7 @@
 
 ;;; Code:
 
+(require 'llm-test-probe-counters "probe/llm-test-probe-counters")
 (require 'llm-test-probe-pending "probe/llm-test-probe-pending")
 (require 'llm-test-probe-stand-ins "probe/llm-test-probe-stand-ins")
 
@@ -23,13 +24,6 @@
 
 (defvar llm-test-probe--news nil
   "The plist that goes into the next report.")
-
-(defvar llm-test-probe--reached (make-hash-table)
-  "How often each place has run since the last report, by its number.")
-
-(defun llm-test-probe--reach (place)
-  "Count the number PLACE.  The module writes calls of this into a library."
-  (puthash place (1+ (gethash place llm-test-probe--reached 0)) llm-test-probe--reached))
 
 (defun llm-test-probe--tell (key value)
   "Put VALUE under KEY into the next report."
@@ -77,12 +71,9 @@ QUIETLY is as for `load'."
 
 (defun llm-test-probe--take-news ()
   "Return the module's plist of what has been learned since the last report."
-  (let (counts)
-    (maphash (lambda (place count) (push (vector place count) counts)) llm-test-probe--reached)
-    (clrhash llm-test-probe--reached)
-    (prog1 `(:reached ,(vconcat counts) :next-work ,(llm-test-probe--next-work)
-                      ,@llm-test-probe--news)
-      (setq llm-test-probe--news nil))))
+  (prog1 `(:reached ,(llm-test-probe--take-counts) :next-work ,(llm-test-probe--next-work)
+                    ,@llm-test-probe--news)
+    (setq llm-test-probe--news nil)))
 
 (defun llm-test-probe--begin-trace (substitutes)
   "Report what mutation needs, and load other text for the vector SUBSTITUTES.

@@ -158,6 +158,10 @@ fn operands(kind: Operands) -> Vec<Arg> {
             flag("last-failed").help("Run only the tests that were red last time"),
             flag("watch").help("Run again when a library, a spec or a script is saved"),
         ],
+        Operands::Revision => vec![
+            (operands.value_name("REVISION").action(ArgAction::Set))
+                .help("By default HEAD if a library has uncommitted changes, or else HEAD~1"),
+        ],
         Operands::Folders => vec![
             (operands.value_name("FOLDER").num_args(2..).required(true))
                 .help("The folder to write to, and then those of the reports"),

@@ -23,7 +23,7 @@ impl Topic {
             Self::Suite | Self::Mode => "Options",
             Self::Child => "The Emacs under test",
             Self::Model => "The model",
-            Self::Exploring => "Exploring",
+            Self::Exploring => "Exploring and comparing",
             Self::Mutation => "Mutation",
         }
     }
@@ -38,6 +38,7 @@ pub enum Operands {
     /// Patterns, with any number of `--emacs`.
     TestsToAccept,
     Patterns,
+    Revision,
     Folders,
     Shell,
 }
@@ -80,6 +81,15 @@ pub const COMMANDS: &[CommandFacts] = &[
                   The status is 0, or 1 if a finding is new, or 2 if nothing could be explored.",
         example: "llm-test explore --actions 500 --save",
         operands: Operands::Patterns,
+        topics: &[Exploring, Suite, Child],
+    },
+    CommandFacts {
+        name: "compare",
+        summary: "Show what your changes since a git revision do to the screen",
+        details: "It needs no spec and no model, and leaves the repository as it is.\n\
+                  The status is 0, or 1 if a change breaks something, or 2 if it cannot compare.",
+        example: "llm-test compare main",
+        operands: Operands::Revision,
         topics: &[Exploring, Suite, Child],
     },
     CommandFacts {

@@ -5,14 +5,14 @@ use super::mishap::Mishap;
 use crate::report;
 use crate::search::{Case, SUSPECT_TIME, Sighting, Symptom, rerun};
 use crate::starts::OptionalPart;
-use crate::step::{Action, Stop};
+use crate::step::{Action, Log, Stop};
 use crate::text::{indent, printable};
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
 /// The CPU time of the one longer try that a hang gets.
-const PATIENT_TIME: Duration = Duration::from_secs(10);
+pub const PATIENT_TIME: Duration = Duration::from_secs(10);
 /// How many of a finding's sightings are tried, until one comes again.
 const MOST_TRIED: usize = 3;
 
@@ -110,7 +110,12 @@ impl Finding {
             format!("Start: {}", start.describe()),
             format!("Keys: {}", self.case.keys()),
         ];
-        lines.extend(self.backtrace(base));
+        lines.extend(
+            self.case
+                .log
+                .as_ref()
+                .and_then(|log| backtrace_of(symptom, log, base)),
+        );
         if !self.others.is_empty() {
             let names = Vec::from_iter(self.others.iter().map(String::as_str));
             lines.push(format!("The like comes in {}.", names.join(", ")));
@@ -132,21 +137,23 @@ impl Finding {
         );
         printable(format!("{headline}\n{}", indent(&lines.join("\n"), "  ")).trim_end())
     }
+}
 
-    /// The calls that have led to the bug, out to the package's outermost.
-    fn backtrace(&self, base: &Path) -> Option<String> {
-        let step = self.case.log.as_ref()?.steps.last()?;
-        let mut errors = step.errors.iter();
-        let error = errors.find(|error| error.message == self.case.symptom.message);
-        let calls = step
-            .busy_calls()
-            .or(error.map(|error| &error.backtrace[..]))?;
-        let outermost = calls.iter().rposition(|call| call.in_package)?;
-        Some(format!(
-            "Backtrace:{}",
-            report::calls(&calls[..=outermost], base)
-        ))
-    }
+/// The calls that have led to `mishap` at the end of `log`, out to the package's outermost.
+pub fn backtrace_of(mishap: &Mishap, log: &Log, base: &Path) -> Option<String> {
+    let step = log.steps.last()?;
+    let error = step
+        .errors
+        .iter()
+        .find(|error| error.message == mishap.message);
+    let calls = step
+        .busy_calls()
+        .or(error.map(|error| &error.backtrace[..]))?;
+    let outermost = calls.iter().rposition(|call| call.in_package)?;
+    Some(format!(
+        "Backtrace:{}",
+        report::calls(&calls[..=outermost], base)
+    ))
 }
 
 /// How long the steps of `case` take, if it is a hang that ends well when it is given more time.

@@ -9,6 +9,9 @@ mod mishap;
 mod run;
 
 pub use coverage::run as coverage;
+pub use crashes::CrashTrial;
+pub use finding::{PATIENT_TIME, backtrace_of};
+pub use mishap::{Cause, Mishap};
 pub use run::run;
 
 #[cfg(test)]

@@ -7,35 +7,22 @@ use super::merge::merged;
 use super::mishap::{FindingKind, Mishap};
 use crate::report::Reporter;
 use crate::results::{Comparison, FindingFacts, StepSource, TestResult};
-use crate::search::{Repertoire, SUSPECT_TIME, Search, SearchResult, Sighting, Symptom, rerun};
+use crate::search::{
+    Repertoire, SUSPECT_TIME, Search, SearchResult, ShownFinding, Sighting, Symptom, rerun,
+};
 use crate::spec::{Test, slug};
 use crate::starts::{ExploreFailure, ExploreOptions, GivenStarts, Start, StartSupply};
 use crate::step::{Outcome, Stop};
 use crate::task::{TaskContext, TaskEnding};
-use crate::text::printable;
 use fastrand::Rng;
-use serde::Serialize;
 use std::collections::HashSet;
-use std::path::PathBuf;
 use std::sync::Arc;
 
+const USUAL_ACTIONS: usize = 2000;
 /// Each kind of start gets about this many episodes, within the bounds of their length.
 const EPISODES_OF_A_KIND: usize = 3;
 const FEWEST_EPISODE_ACTIONS: usize = 30;
 const MOST_EPISODE_ACTIONS: usize = 100;
-
-/// A finding as it is shown.
-#[derive(Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub struct ShownFinding {
-    pub text: String,
-    /// The workflow command that shows the finding on GitHub.
-    annotation: Option<String>,
-    /// What the inspector needs to open the finding: a spec's file and text, and a script.
-    spec_file: Option<PathBuf>,
-    spec: Option<String>,
-    script: Option<String>,
-}
 
 /// Explores from `tests`, or without any. `show` gets each finding when it is ready.
 pub fn run(
@@ -82,8 +69,7 @@ impl<'e> Exploration<'e> {
         (context.progress)("compiling the package".into());
         let build = Arc::new(given.with_dependencies(|env| env.compile(given.sources()))?);
         let package = given.study(&build)?;
-        let repertoire =
-            Repertoire::new(&package.inventory, &package.usage, options.avoid.as_deref())?;
+        let repertoire = Repertoire::of(&package, options.avoid.as_deref())?;
         Ok(Self {
             oracle: Arc::new(CrashOracle {
                 package: Arc::new(package),
@@ -114,12 +100,14 @@ impl<'e> Exploration<'e> {
         let known = self.known_mishaps()?;
         let (package, mut dice) = (&self.oracle.package, Rng::with_seed(self.seed));
         let supply = StartSupply::new(package, &mut dice);
-        let share = self.options.actions / (EPISODES_OF_A_KIND * supply.kinds().max(1));
+        let budget = self.options.actions.unwrap_or(USUAL_ACTIONS);
+        let share = budget / (EPISODES_OF_A_KIND * supply.kinds().max(1));
         let search = Search {
             context: self.context,
             oracle: &self.oracle,
             jobs: self.jobs,
-            budget: self.options.actions,
+            budget,
+            takes_scripts_first: false,
             episode_actions: share.clamp(FEWEST_EPISODE_ACTIONS, MOST_EPISODE_ACTIONS),
         };
         let SearchResult {
@@ -175,14 +163,11 @@ impl<'e> Exploration<'e> {
             }
             new => u8::from(new > 0),
         };
-        remarks.extend(tally.reporter.write_report(None));
         let (Tally { new, known, .. }, seed) = (&tally, self.seed);
         let counts =
             format!("findings: {new} new, {known} known, in {actions} actions, seed {seed}");
-        remarks.extend(tally.reporter.write_job_summary(&counts));
-        remarks.push(counts);
         Ok(TaskEnding {
-            text: printable(&remarks.join("\n")),
+            text: tally.reporter.close_search(remarks, counts),
             status,
         })
     }
@@ -234,19 +219,17 @@ impl<'e> Exploration<'e> {
             saving.map(|saved| saved.unwrap_or_else(|problem| format!("Not saved: {problem}"))),
         );
         let text = finding.text(&self.options.run.report.directory, &notes);
-        let mut shown = ShownFinding {
-            text: text.clone(),
-            annotation: None,
-            spec_file: found
-                .as_ref()
-                .map(|found| found.test.start.env.test.file().to_owned()),
-            spec: found.as_ref().map(|found| found.test.spec.clone()),
-            script: found.as_ref().map(|found| found.recording.script_text()),
-        };
-        if let Some(FoundTest { test, log, .. }) = found {
+        let mut shown = ShownFinding::of_text(&text);
+        if let Some(FoundTest {
+            test,
+            log,
+            recording,
+        }) = found
+        {
+            shown = ShownFinding::of_test(&text, &test, Some(&recording));
             let mut test = test.start.env.test;
             test.expected_failure = false;
-            let summary = tally.reporter.add(TestResult {
+            shown.annotation = tally.reporter.add_finding(TestResult {
                 blamed_place: Some(culprit.source_line()),
                 finding: Some(FindingFacts {
                     kind: mishap.cause.kind.to_string(),
@@ -255,12 +238,12 @@ impl<'e> Exploration<'e> {
                     seed: self.seed,
                     function: culprit.name.clone(),
                     message: mishap.message.clone(),
+                    old_screen: None,
                 }),
                 source: StepSource::Replayed(Comparison::default()),
                 log: Some(log),
                 ..TestResult::new(test, Outcome::Failed(text))
             });
-            shown.annotation = summary.annotation;
         }
         (tally.show)(shown);
     }

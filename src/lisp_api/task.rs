@@ -3,13 +3,14 @@
 use super::accept::{self, AcceptOptions};
 use super::data::{from_lisp, refuse, to_lisp};
 use super::specs::tests_of;
+use crate::search::ShownFinding;
 use crate::spec::Test;
 use crate::step::Stop;
 use crate::task::{
     Event, Inbox, NoticeKind, Question, SigintGuard, SpecList, Task, TaskContext, TaskEnding,
     without_panic,
 };
-use crate::{cli, explore, init, mcp, mutation, run, session, starts};
+use crate::{cli, compare, explore, init, mcp, mutation, run, session, starts};
 use emacs::{Env, IntoLisp, Result, Value, Vector, defun};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -29,6 +30,7 @@ enum TaskKind {
     Mutate(mutation::MutationOptions),
     Mcp(Box<mcp::ServerOptions>),
     Explore(starts::ExploreOptions),
+    Compare(compare::CompareOptions),
     Coverage(starts::ExploreOptions),
     Session(session::SessionOptions),
 }
@@ -67,8 +69,8 @@ impl LispTask {
 }
 
 /// Start the task that the plist OPTIONS describes, on the vector TESTS, and return it.
-/// Its :kind is "ert", "run", "accept", "init", "mutate", "explore", "coverage", "mcp" or
-/// "session".
+/// Its :kind is "ert", "run", "accept", "init", "mutate", "explore", "compare", "coverage",
+/// "mcp" or "session".
 #[defun(user_ptr)]
 fn start(options: Value<'_>, tests: Vector<'_>) -> Result<LispTask> {
     let with_starts: Vec<Test> = tests_of(tests)?;
@@ -102,12 +104,11 @@ fn start(options: Value<'_>, tests: Vector<'_>) -> Result<LispTask> {
         }
         TaskKind::Explore(options) => LispTask::start::<()>(move |context, _| {
             let _sigint = sigint_guard(context, &options.run);
-            let mut show = |finding| {
-                context
-                    .controller
-                    .notify(NoticeKind::Finding, json!(finding))
-            };
-            explore::run(context, &options, &with_starts, &mut show)
+            explore::run(context, &options, &with_starts, &mut shown_by(context))
+        }),
+        TaskKind::Compare(options) => LispTask::start::<()>(move |context, _| {
+            let _sigint = sigint_guard(context, &options.exploring.run);
+            compare::run(context, &options, &with_starts, &mut shown_by(context))
         }),
         TaskKind::Coverage(options) => {
             LispTask::start::<()>(move |context, _| explore::coverage(context, &options, &tests))
@@ -117,6 +118,15 @@ fn start(options: Value<'_>, tests: Vector<'_>) -> Result<LispTask> {
         }),
     };
     started.or_else(|stop| refuse(options.env, &stop.to_string()))
+}
+
+/// The function that has the Lisp of `context` show a finding.
+fn shown_by(context: &TaskContext) -> impl FnMut(ShownFinding) {
+    |finding| {
+        context
+            .controller
+            .notify(NoticeKind::Finding, json!(finding))
+    }
 }
 
 fn sigint_guard(context: &TaskContext, options: &run::RunOptions) -> Option<SigintGuard> {

@@ -109,6 +109,7 @@ impl Server<'_> {
             "list-tests" => self.start_task(call, suite_tools::list_tests),
             "run-tests" => self.start_task(call, suite_tools::run_tests),
             "mutate" => self.start_task(call, suite_tools::mutate),
+            "compare" => self.start_task(call, suite_tools::compare),
             "explore" => self.start_task(call, suite_tools::explore),
             "accept" => self.start_task(call, suite_tools::accept),
             "coverage" => self.start_task(call, suite_tools::coverage),

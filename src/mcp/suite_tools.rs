@@ -3,10 +3,12 @@
 use super::call::{McpCall, ToolError, ToolResult};
 use super::served::{ServedSpecs, ServerOptions, find, full_name, read_specs, verdict};
 use crate::accept::{self, GivenAnswers};
+use crate::compare::{self, CompareOptions};
 use crate::explore;
 use crate::mutation::{self, MutationOptions};
 use crate::report::Reporter;
 use crate::run::{self, SharedByJobs, Suite};
+use crate::search::ShownFinding;
 use crate::settings::Mode;
 use crate::spec::Test;
 use crate::starts::ExploreOptions;
@@ -44,9 +46,10 @@ struct MutateArguments {
     mutants: Option<usize>,
 }
 
-/// The arguments of `explore`.
+/// The arguments of `explore` and `compare`.
 #[derive(Deserialize)]
-struct ExploreArguments {
+struct SearchArguments {
+    revision: Option<String>,
     libraries: Option<Vec<String>>,
     actions: Option<usize>,
     seed: Option<u64>,
@@ -178,27 +181,54 @@ pub fn explore(
     context: &TaskContext,
     call: &McpCall,
 ) -> Result<ToolResult, ToolError> {
-    let ExploreArguments {
+    search(served, context, call, |context, options, tests, show| {
+        explore::run(context, &options.exploring, tests, show)
+    })
+}
+
+pub fn compare(
+    served: &ServedSpecs,
+    context: &TaskContext,
+    call: &McpCall,
+) -> Result<ToolResult, ToolError> {
+    search(served, context, call, compare::run)
+}
+
+type SearchRun =
+    fn(&TaskContext, &CompareOptions, &[Test], &mut dyn FnMut(ShownFinding)) -> TaskEnding;
+
+/// Answers `call` with all that `run` finds.
+fn search(
+    served: &ServedSpecs,
+    context: &TaskContext,
+    call: &McpCall,
+    run: SearchRun,
+) -> Result<ToolResult, ToolError> {
+    let SearchArguments {
+        revision,
         libraries,
         actions,
         seed,
         save,
     } = call.read_arguments()?;
     let usual = served.options.exploring.clone();
-    let options = ExploreOptions {
+    let exploring = ExploreOptions {
         libraries: libraries.unwrap_or(usual.libraries),
-        actions: actions.unwrap_or(usual.actions),
+        actions: actions.or(usual.actions),
         seed: seed.or(usual.seed),
         saves: save.unwrap_or(usual.saves),
         ..usual
     };
+    let options = CompareOptions {
+        exploring,
+        revision,
+    };
     served
         .long_work
         .await_result(context, call, move |context| {
-            let mut texts = Vec::new();
-            let specs = read_specs(context)?;
+            let (mut texts, specs) = (Vec::new(), read_specs(context)?);
             let tests = [specs.tests, specs.starts].concat();
-            let ending = explore::run(context, &options, &tests, &mut |finding| {
+            let ending = run(context, &options, &tests, &mut |finding| {
                 texts.push(finding.text)
             });
             texts.push(ending.text);

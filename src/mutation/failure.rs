@@ -1,5 +1,6 @@
 //! The ways in which a run of mutation comes to no result.
 
+use crate::git::GitFailure;
 use crate::step::Stop;
 use thiserror::Error;
 
@@ -27,7 +28,7 @@ pub enum MutationFailure {
     #[error("{0} cannot be read for mutation. {1}")]
     Unreadable(String, String),
     #[error("{0:?} cannot be used as a revision (LLM_TEST_SINCE). {1}")]
-    Revision(String, String),
+    Revision(String, GitFailure),
     #[error(transparent)]
     Stopped(#[from] Stop),
 }

@@ -1,14 +1,13 @@
 //! Chooses the files to mutate, and the lines in them.
 
 use super::failure::MutationFailure;
-use crate::child::spawning::exclusively;
+use crate::git::Revision;
 use crate::project::{is_generated, is_made_of};
 use crate::test_env::TestEnv;
 use crate::text::relative;
 use similar::DiffTag;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
 
 /// The most bytes of a library.
 const LARGEST: u64 = 4 << 20;
@@ -53,36 +52,11 @@ pub fn changed_lines(
     text: &str,
     revision: &str,
 ) -> Result<BTreeSet<usize>, MutationFailure> {
-    let git = |arguments: &[&str]| -> Result<Output, MutationFailure> {
-        let mut command = Command::new("git");
-        command
-            .arg("-C")
-            .arg(file.with_file_name(""))
-            .args(arguments);
-        let output = exclusively(|| command.stdin(Stdio::null()).output());
-        output.map_err(|error| {
-            MutationFailure::Revision(revision.to_owned(), format!("git: {error}"))
-        })
-    };
-    let commit = git(&[
-        "rev-parse",
-        "--verify",
-        "--end-of-options",
-        &format!("{revision}^{{commit}}"),
-    ])?;
-    if !commit.status.success() {
-        let complaint = String::from_utf8_lossy(&commit.stderr).trim().to_owned();
-        return Err(MutationFailure::Revision(revision.to_owned(), complaint));
-    }
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let object = format!(
-        "{}:./{name}",
-        String::from_utf8_lossy(&commit.stdout).trim()
-    );
+    let old = Revision::find(&file.with_file_name(""), revision).and_then(|own| own.text_of(&name));
+    let old = old.map_err(|cause| MutationFailure::Revision(revision.to_owned(), cause))?;
     // A file that is new since then gives no text.
-    let old_bytes = git(&["cat-file", "blob", &object])?.stdout;
-    let old_text = String::from_utf8_lossy(&old_bytes);
-    let old_lines: Vec<&str> = old_text.trim_start_matches('\u{feff}').lines().collect();
+    let old_lines = Vec::from_iter(old.iter().flat_map(|text| text.lines()));
     let mut changed = BTreeSet::new();
     for operation in screen::edits(&old_lines, &Vec::from_iter(text.lines())) {
         let (tag, _, new_lines) = operation.as_tag_tuple();

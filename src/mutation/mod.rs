@@ -13,6 +13,7 @@ mod trial;
 
 pub use ending::run;
 pub use options::MutationOptions;
+pub use suggestion::check as telling_check;
 
 #[cfg(test)]
 mod tests;

@@ -44,6 +44,9 @@ pub struct JsonRun {
     /// The versions of Emacs that the children ran.
     pub emacs: BTreeSet<String>,
     pub label: Option<String>,
+    /// The last lines of a search.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conclusion: Vec<String>,
 }
 
 impl JsonRun {
@@ -56,6 +59,7 @@ impl JsonRun {
             seconds: rounded(start.elapsed().unwrap_or_default().as_secs_f64()),
             emacs: versions.filter(|version| !version.is_empty()).collect(),
             label,
+            conclusion: Vec::new(),
         }
     }
 }

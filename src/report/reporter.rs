@@ -58,6 +58,8 @@ pub struct Reporter {
     repeats: Repeats,
     /// The messages of the red tests, if there is a job's summary to write.
     for_job_summary: Vec<String>,
+    /// The last lines of a search.
+    conclusion: Vec<String>,
 }
 
 impl Reporter {
@@ -73,6 +75,7 @@ impl Reporter {
             totals: Totals::default(),
             repeats: Repeats::default(),
             for_job_summary: Vec::new(),
+            conclusion: Vec::new(),
         }
     }
 
@@ -107,6 +110,34 @@ impl Reporter {
             self.results.push(result);
         }
         summary
+    }
+
+    /// Keeps `result`, whose reason tells all of what a search has found. Returns the workflow
+    /// command for it, if it is red on GitHub.
+    pub fn add_finding(&mut self, result: TestResult) -> Option<String> {
+        let reason = result.outcome.reason();
+        self.keep_for_job_summary(&reason);
+        let workspace = self
+            .options
+            .github_workspace
+            .as_ref()
+            .filter(|_| !result.is_expected());
+        let annotation = workspace.map(|workspace| github::annotation(&result, &reason, workspace));
+        self.results
+            .extend(self.options.report_folder.is_some().then_some(result));
+        annotation
+    }
+
+    /// Writes the reports of a search, and returns its last lines: `remarks`, and then `counts`.
+    pub fn close_search(mut self, mut remarks: Vec<String>, counts: String) -> String {
+        if !remarks.is_empty() {
+            self.keep_for_job_summary(&printable(&remarks.join("\n")));
+        }
+        self.conclusion = [&remarks[..], std::slice::from_ref(&counts)].concat();
+        remarks.extend(self.write_report(None));
+        remarks.extend(self.write_job_summary(&counts));
+        remarks.push(counts);
+        printable(&remarks.join("\n"))
     }
 
     /// The remarks on `result`, with those of its notes that the run has not told of another test.
@@ -209,7 +240,10 @@ impl Reporter {
         mutation: Option<&MutationResults>,
     ) -> Result<PathBuf, WriteError> {
         let (results, base) = (&self.results, &self.options.directory);
-        let run = json::JsonRun::new(self.start, self.options.label.clone(), results);
+        let run = json::JsonRun {
+            conclusion: self.conclusion.clone(),
+            ..json::JsonRun::new(self.start, self.options.label.clone(), results)
+        };
         if let Some(mutation) = mutation {
             atomic::write(&folder.join(STRYKER_FILE), &stryker::render(mutation, base))?;
             atomic::write(&folder.join(LCOV_FILE), &lcov::render(mutation, base))?;

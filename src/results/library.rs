@@ -159,22 +159,30 @@ impl Library {
 
     /// The text with a counter around each place.
     pub fn counting_text(&self) -> Arc<str> {
-        let mut insertions = Vec::new();
-        for (number, place) in self.place_numbers().zip(&self.places) {
-            insertions.push((place.start, Some(number)));
-            insertions.push((place.end, None));
-        }
-        // At one offset, a place is closed before the next is opened.
-        insertions.sort_unstable();
-        let (mut text, mut copied) = (String::new(), 0);
-        for (offset, opened) in insertions {
-            text += &self.text[copied..offset];
-            copied = offset;
-            match opened {
-                Some(number) => text += &format!("(progn (llm-test-probe--reach {number}) "),
-                None => text.push(')'),
-            }
-        }
-        (text + &self.text[copied..]).into()
+        with_counters(&self.text, self.place_numbers().zip(self.places.clone()))
     }
+}
+
+/// `source` with a counter around each of `places`, which are numbers with the bytes of forms.
+pub fn with_counters(
+    source: &str,
+    places: impl IntoIterator<Item = (usize, Range<usize>)>,
+) -> Arc<str> {
+    let mut insertions = Vec::new();
+    for (number, place) in places {
+        insertions.push((place.start, Some(number)));
+        insertions.push((place.end, None));
+    }
+    // At one offset, a place is closed before the next is opened.
+    insertions.sort_unstable();
+    let (mut text, mut copied) = (String::new(), 0);
+    for (offset, opened) in insertions {
+        text += &source[copied..offset];
+        copied = offset;
+        match opened {
+            Some(number) => text += &format!("(progn (llm-test-probe--reach {number}) "),
+            None => text.push(')'),
+        }
+    }
+    (text + &source[copied..]).into()
 }

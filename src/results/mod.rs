@@ -5,10 +5,10 @@ mod mutants;
 mod survey;
 mod test_result;
 
-pub use library::{Library, Mutant};
+pub use library::{Library, Mutant, with_counters};
 pub use mutants::{JudgedMutant, MutantClass, MutationResults, Remedy, TestReach, UncheckedChange};
 pub use survey::Survey;
-pub use test_result::{Comparison, FindingFacts, StepSource, TestResult, Update};
+pub use test_result::{Comparison, FindingFacts, OldScreen, StepSource, TestResult, Update};
 
 #[cfg(test)]
 mod tests;

@@ -3,8 +3,10 @@
 use crate::recording::{Drift, Mismatch};
 use crate::spec::{Position, Test};
 use crate::step::{Log, Outcome, Usage};
+use screen::Screen;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// Where a test's steps came from.
 #[derive(Debug)]
@@ -53,6 +55,15 @@ pub struct FindingFacts {
     pub seed: u64,
     pub function: String,
     pub message: String,
+    #[serde(skip)]
+    pub old_screen: Option<OldScreen>,
+}
+
+/// What a revision has shown after the last step.
+#[derive(Debug, Clone)]
+pub struct OldScreen {
+    pub revision: String,
+    pub screen: Arc<Screen>,
 }
 
 /// Something that many tests of a run may lack alike, such as a recording. A run tells of it once.

@@ -48,7 +48,7 @@ pub struct Rerun<S> {
     pub log: Log,
 }
 
-/// Makes about `budget` moves from `start`, as `dice` say.
+/// Makes about `budget` moves from `start`, as `dice` say. With no budget, it takes the whole script.
 pub fn explore<O: Oracle>(
     oracle: &O,
     start: &Arc<Start>,
@@ -69,15 +69,19 @@ pub fn explore<O: Oracle>(
             sightings: Vec::new(),
         },
     };
+    episode.take(NextStep::FirstLook)?;
     let (offers, repertoire) = (episode.trial.child().offers.clone(), oracle.repertoire());
-    let scripted = dice.usize(..=start.script.steps.len());
+    let all = start.script.steps.len();
+    let scripted = if budget == 0 { all } else { dice.usize(..=all) };
     let mut mover = Mover::new(dice, repertoire, known.clone(), &start.hints, &offers);
     episode.follow_script(scripted)?;
+    let reached = std::mem::take(&mut episode.trial.child().reached_by_move);
+    episode.result.experience.note_reach(None, &reached);
     // A prompt inside a prompt is a state that no maintainer wants to hear of.
     while episode.goes_on(budget) && episode.trial.child().situation.depth < 2 {
         episode.note_shortcut();
         let child = episode.trial.child();
-        let before = child.situation.clone();
+        let (before, first_step) = (child.situation.clone(), child.driver.log().steps.len());
         let chosen = mover.choose(&before, &child.offers);
         let has_hung = (chosen.command.as_ref()).is_some_and(|own| known.hanging.contains(own));
         let busy_limit = if has_hung {
@@ -85,7 +89,7 @@ pub fn explore<O: Oracle>(
         } else {
             SUSPECT_TIME
         };
-        child.driver.limit_busy_time(Some(busy_limit));
+        episode.trial.limit_busy_time(busy_limit);
         episode.command = chosen.command.clone().or(episode.command);
         for action in &chosen.actions {
             if episode.goes_on(budget) {
@@ -94,10 +98,12 @@ pub fn explore<O: Oracle>(
                 episode.take(NextStep::Generated(action))?;
             }
         }
+        let reached = std::mem::take(&mut episode.trial.child().reached_by_move);
+        (episode.result.experience).note_reach(chosen.command.as_ref(), &reached);
         if let Some(command) = &chosen.command {
             let child = episode.trial.child();
-            let last = child.driver.log().steps.last();
-            let has_worked = last.is_some_and(|step| step.errors.is_empty() && !step.hung);
+            let mut steps = child.driver.log().steps[first_step..].iter();
+            let has_worked = steps.all(|step| step.errors.is_empty() && !step.hung);
             mover.note(
                 command,
                 has_worked,
@@ -121,11 +127,16 @@ pub fn rerun<O: Oracle>(
     wanted: Option<&O::Symptom>,
 ) -> Result<Rerun<O::Symptom>, Stop> {
     let mut trial = oracle.open(start, false)?;
-    trial.child().driver.limit_busy_time(Some(busy_limit));
+    trial.limit_busy_time(busy_limit);
     let script = Recording::of_steps(steps);
     let mut runner = Runner::new(&script, false, &trial.child().masks);
-    let mut symptoms = Vec::new();
+    let first = trial.take(NextStep::FirstLook)?;
+    let mut symptoms = Vec::from_iter(first.into_iter().map(|symptom| (0, symptom)));
     for step in steps.iter().map(Some).chain([None]) {
+        let has_come = |wanted: &O::Symptom| symptoms.iter().any(|(_, own)| wanted.recurs_in(own));
+        if trial.child().is_spent || wanted.is_some_and(has_come) {
+            break;
+        }
         // With a prompt's answer dropped, a later command would run where `M-x` cannot.
         let screen = trial.child().driver.log().last_screen();
         let seen = match step.map(|step| &step.action) {
@@ -133,11 +144,7 @@ pub fn rerun<O: Oracle>(
             Some(_) => trial.take(NextStep::Scripted(&mut runner))?,
             None => trial.take(NextStep::LastLook)?,
         };
-        let has_come = wanted.is_some_and(|wanted| seen.iter().any(|own| wanted.recurs_in(own)));
         symptoms.extend(seen.into_iter().map(|symptom| (runner.passed(), symptom)));
-        if trial.child().is_spent || has_come {
-            break;
-        }
     }
     Ok(Rerun {
         symptoms,
@@ -167,10 +174,7 @@ impl<S: Symptom> Episode<'_, S> {
     fn follow_script(&mut self, count: usize) -> Result<(), Stop> {
         let script = &self.start.script;
         let mut runner = Runner::new(script, false, &self.trial.child().masks);
-        self.trial
-            .child()
-            .driver
-            .limit_busy_time(Some(SUSPECT_TIME));
+        self.trial.limit_busy_time(SUSPECT_TIME);
         while runner.passed() < count && !self.trial.child().is_spent {
             self.taken.push(script.steps[runner.passed()].clone());
             self.take(NextStep::Scripted(&mut runner))?;

@@ -12,6 +12,9 @@ pub struct Experience {
     /// Those that have run with no error.
     worked: BTreeSet<String>,
     pub(super) hanging: BTreeSet<String>,
+    /// The numbers of the counters that have run, and the commands in which any has.
+    reached: BTreeSet<usize>,
+    reaching: BTreeSet<String>,
 }
 
 impl Experience {
@@ -20,15 +23,29 @@ impl Experience {
         self.worked.extend(has_worked.then(|| command.to_owned()));
     }
 
-    /// Adds `more`, and returns how many new things that has.
+    /// Notes that the counters `reached` have run in a move, which may have run a `command`.
+    pub(super) fn note_reach(&mut self, command: Option<&String>, reached: &BTreeSet<usize>) {
+        self.reached.extend(reached);
+        self.reaching
+            .extend(command.filter(|_| !reached.is_empty()).cloned());
+    }
+
+    pub(super) fn has_reached_a_change(&self, command: &str) -> bool {
+        self.reaching.contains(command)
+    }
+
+    /// Adds `more`, and returns how many new things that has. To reach a change always counts.
     pub(super) fn add(&mut self, more: Self) -> usize {
-        let before = self.worked.len();
+        let before = self.worked.len() + self.reached.len();
+        let has_reached = usize::from(!more.reached.is_empty());
+        self.reached.extend(more.reached);
+        self.reaching.extend(more.reaching);
         for (command, count) in more.runs {
             *self.runs.entry(command).or_default() += count;
         }
         self.worked.extend(more.worked);
         self.hanging.extend(more.hanging);
-        self.worked.len() - before
+        self.worked.len() + self.reached.len() + has_reached - before
     }
 
     pub fn has_run(&self, command: &str) -> bool {

@@ -9,6 +9,7 @@ mod oracle;
 mod repertoire;
 mod rounds;
 mod saving;
+mod shown;
 mod shrink;
 mod situation;
 mod watched_child;
@@ -19,6 +20,7 @@ pub use oracle::{Oracle, Symptom, Trial};
 pub use repertoire::Repertoire;
 pub use rounds::{Search, SearchResult};
 pub use saving::NewTest;
+pub use shown::ShownFinding;
 pub use watched_child::{NextStep, WatchedChild};
 
 #[cfg(test)]

@@ -63,7 +63,9 @@ const PROMPT_EDITS: &[&str] = &[
 const FILE_PROMPT_EDITS: &[&str] = &["a", "s", "TAB"];
 const FRAME_SIZES: &[(u64, u64)] = &[(20, 8), (40, 12), (80, 40), (150, 50)];
 const PREFIX_ARGUMENTS: &[&str] = &["C-u", "C-u", "C-u C-u", "M-0", "M-2", "M-9", "M--"];
-const TYPED_TEXTS: &[&str] = &["a", "word ", "(", "1. ", "- ", "\""];
+const TYPED_TEXTS: &[&str] = &[
+    "a", "word ", "(", "1. ", "- ", "\"", ")", "[", "{", "'", "*", "`", "<", ":",
+];
 const PASTED_TEXTS: &[&str] = &["word", "two\nlines\n", "(a \"b", "\tcafé"];
 const SKIPPED_SECONDS: &[f64] = &[2.0, 10.0, 60.0];
 const ONE_KEY_ANSWERS: &[&str] = &[
@@ -217,14 +219,23 @@ impl<'m> Mover<'m> {
             (false, _) => weight_if(is_in_mode && !has_keys, 5),
         };
         let is_text = situation.is_text;
+        let is_aimed = self.usable.iter().any(|own| self.nearness(own).is_some());
+        let (commands, texts) = match (self.repertoire.aims_at_a_mode, is_aimed) {
+            (true, false) => (25, 4),
+            (true, true) => (60, 3),
+            (false, _) => (60, 1),
+        };
         let weights = [
             (
                 MoveKind::PackageCommand,
-                weight_if(!self.usable.is_empty(), 60),
+                weight_if(!self.usable.is_empty(), commands),
             ),
             (MoveKind::Motion, if is_text { 18 } else { 10 }),
             (MoveKind::Region, 3),
-            (MoveKind::Edit, weight_if(is_text, disturbing(7))),
+            (
+                MoveKind::Edit,
+                weight_if(is_text, disturbing(7).max(7 * texts)),
+            ),
             (MoveKind::Narrow, weight_if(is_text, disturbing(2))),
             (
                 MoveKind::Widen,
@@ -233,7 +244,7 @@ impl<'m> Mover<'m> {
             (MoveKind::Empty, weight_if(is_text, disturbing(1))),
             (
                 MoveKind::OtherText,
-                weight_if(is_text && !self.hints.other_texts.is_empty(), 4),
+                weight_if(is_text && !self.hints.other_texts.is_empty(), 4 * texts),
             ),
             (MoveKind::Resize, disturbing(1)),
             (MoveKind::Paste, 1),
@@ -311,6 +322,13 @@ impl<'m> Mover<'m> {
         }
     }
 
+    /// How directly `command` leads to changed code, if it does at all.
+    fn nearness(&self, command: &UsableCommand) -> Option<usize> {
+        let distance = self.repertoire.aimed_at.get(&command.name);
+        let has_reached = self.experience.has_reached_a_change(&command.name);
+        (distance.map(|distance| 12 / (1 + distance))).max(has_reached.then_some(2))
+    }
+
     /// How much more likely `command` is than one of which nothing speaks for it.
     fn eagerness(&self, command: &UsableCommand) -> usize {
         let factor_if = |applies: bool, factor: usize| if applies { factor } else { 1 };
@@ -329,7 +347,12 @@ impl<'m> Mover<'m> {
 
     /// One of `commands`, which may get a region and a prefix argument first.
     fn package_command(&mut self, commands: &[UsableCommand], situation: &Situation) -> Move {
-        let weights = Vec::from_iter(commands.iter().map(|own| (own, self.eagerness(own))));
+        let aimed = |own| Some((own, self.nearness(own)? * self.eagerness(own)));
+        let mut weights = Vec::from_iter(commands.iter().filter_map(aimed));
+        // The other commands may bring about the state that changed code needs.
+        if weights.is_empty() || self.chance(20) {
+            weights = Vec::from_iter(commands.iter().map(|own| (own, self.eagerness(own))));
+        }
         let UsableCommand {
             name,
             keys: its_keys,

@@ -4,6 +4,7 @@ use super::repertoire::Repertoire;
 use super::watched_child::{NextStep, WatchedChild};
 use crate::starts::Start;
 use crate::step::{Log, Stop};
+use std::time::Duration;
 
 /// Something that a step has shown, and that a maintainer wants to hear of.
 pub trait Symptom: Clone + Send + Sync + 'static {
@@ -27,6 +28,11 @@ pub trait Symptom: Clone + Send + Sync + 'static {
 /// A child whose every step is judged.
 pub trait Trial<S> {
     fn child(&mut self) -> &mut WatchedChild;
+
+    /// From now on, counts an action as a hang once Emacs has worked on it for `limit`.
+    fn limit_busy_time(&mut self, limit: Duration) {
+        self.child().driver.limit_busy_time(Some(limit));
+    }
 
     /// Takes the step `next`, and returns what it shows.
     fn take(&mut self, next: NextStep) -> Result<Vec<S>, Stop>;

@@ -1,7 +1,7 @@
 //! Which of a package's commands may be used, where, and how eagerly.
 
 use super::situation::Offers;
-use crate::starts::{ExploreFailure, Inventory, Place, Usage};
+use crate::starts::{ExploreFailure, Inventory, Place, StudiedPackage, Usage};
 use crate::text::pattern_problem;
 use regex::Regex;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -35,11 +35,33 @@ pub struct Repertoire {
     /// The major mode of each command that is for one language.
     languages: HashMap<String, String>,
     pub(super) places: BTreeSet<Place>,
+    /// The commands that lead to changed code, each with how many definitions lie between.
+    pub(super) aimed_at: HashMap<String, usize>,
+    /// Whether a mode leads to changed code, which any text or edit may then reach.
+    pub(super) aims_at_a_mode: bool,
 }
 
 impl Repertoire {
     /// `avoid` is a regular expression for the commands that must not run.
-    pub fn new(
+    pub fn of(package: &StudiedPackage, avoid: Option<&str>) -> Result<Self, ExploreFailure> {
+        let mut repertoire = Self::new(&package.inventory, &package.usage, avoid)?;
+        if let Some(aim) = &package.aim {
+            let distances = aim.distances.iter();
+            let nearest =
+                |(name, _): &(String, usize)| Some((name.clone(), aim.distance_of(name)?));
+            repertoire.aimed_at = distances.filter_map(nearest).collect();
+            let mut modes = package
+                .inventory
+                .commands
+                .iter()
+                .filter(|own| own.mode.is_some());
+            repertoire.aims_at_a_mode =
+                modes.any(|own| aim.distance_of(&own.definition.name).is_some());
+        }
+        Ok(repertoire)
+    }
+
+    pub(super) fn new(
         inventory: &Inventory,
         usage: &Usage,
         avoid: Option<&str>,
@@ -73,6 +95,8 @@ impl Repertoire {
             undefined: undefined.map(|key| key.command.clone()).collect(),
             languages: usage.languages.iter().cloned().collect(),
             places: usage.places.clone(),
+            aimed_at: HashMap::new(),
+            aims_at_a_mode: false,
             avoided,
             by_name,
             anywhere,

@@ -39,6 +39,8 @@ pub struct Search<'s, O> {
     pub budget: usize,
     /// The most actions in one child. A longer episode saves a start, and is harder to shrink.
     pub episode_actions: usize,
+    /// Whether each script of the specs is taken whole, before any move and outside the budget.
+    pub takes_scripts_first: bool,
 }
 
 impl<O: Oracle> Search<'_, O> {
@@ -60,10 +62,12 @@ impl<O: Oracle> Search<'_, O> {
             ..self.context.clone()
         };
         let (mut round_size, mut idle_rounds, began) = (FIRST_ROUND, 0, Instant::now());
+        let mut scripts =
+            Vec::from_iter(supply.with_scripts().filter(|_| self.takes_scripts_first));
         let mut last_failure = None;
         while found.actions < self.budget && idle_rounds < MOST_IDLE_ROUNDS {
             let (before, left) = (found.actions, self.budget - found.actions);
-            let mut round = Vec::new();
+            let mut round = Vec::from_iter(scripts.drain(..).map(|drawn| (drawn, dice.fork(), 0)));
             for spent in (0..left).step_by(self.episode_actions).take(round_size) {
                 let budget = self.episode_actions.min(left - spent);
                 round.extend(

@@ -1,6 +1,7 @@
 //! What the child tells after each action, as its driver's listener hears it.
 
 use serde::Deserialize;
+use std::collections::HashSet;
 
 /// What Emacs is reading.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Deserialize)]
@@ -28,6 +29,24 @@ pub struct Offers {
     pub major_modes: Vec<String>,
 }
 
+impl Offers {
+    /// Adds the keys and the commands of `other` that these lack.
+    pub fn add_missing(&mut self, other: &Self) {
+        if self.keys != other.keys {
+            let is_missing =
+                |(keys, _): &&(String, String)| self.keys.iter().all(|(own, _)| own != keys);
+            self.keys.extend(Vec::from_iter(
+                other.keys.iter().filter(is_missing).cloned(),
+            ));
+        }
+        if self.commands != other.commands {
+            let own = HashSet::<&String>::from_iter(&self.commands);
+            let missing = other.commands.iter().filter(|name| !own.contains(name));
+            self.commands.extend(Vec::from_iter(missing.cloned()));
+        }
+    }
+}
+
 /// What a user could do now.
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
@@ -46,6 +65,8 @@ pub struct Situation {
     pub point: usize,
     pub mark: Option<usize>,
     pub narrowing: Option<(usize, usize)>,
+    /// The counters that have run since the last situation, each with how often.
+    pub reached: Vec<(usize, u64)>,
     /// Some of the prompt's candidates.
     pub candidates: Vec<String>,
     /// Absent while they are the same as in the last situation.

@@ -8,10 +8,13 @@ use crate::starts::{MarkedText, NewsBox, StudiedPackage, probe_call};
 use crate::step::{Action, Status, Step, Stop};
 use crate::test_env::{Overrides, TestEnv};
 use serde_json::json;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// What is done next in a [`WatchedChild`].
 pub enum NextStep<'n, 'r> {
+    /// Nothing is done, so that the screen after the set-up can be judged.
+    FirstLook,
     Generated(&'n Action),
     Scripted(&'n mut Runner<'r>),
     LastLook,
@@ -23,6 +26,10 @@ pub struct WatchedChild {
     pub masks: Masks,
     pub situation: Situation,
     pub offers: Offers,
+    /// The numbers of the counters that have run since whoever judges the child has cleared this.
+    pub lately_reached: BTreeSet<usize>,
+    /// The same since the last move began.
+    pub(super) reached_by_move: BTreeSet<usize>,
     /// The text of the file's buffer that was selected last.
     text: String,
     news: Arc<NewsBox>,
@@ -55,6 +62,8 @@ impl WatchedChild {
             masks: env.masks_in(driver.log()),
             situation: Situation::default(),
             offers: Offers::default(),
+            lately_reached: BTreeSet::new(),
+            reached_by_move: BTreeSet::new(),
             text: String::new(),
             is_spent: false,
             driver,
@@ -64,10 +73,11 @@ impl WatchedChild {
         Ok(child)
     }
 
-    /// Takes the step `next`, and returns it. A last look that finds nothing is no step.
+    /// Takes the step `next`, and returns it. A look that finds nothing is no step.
     pub fn take(&mut self, next: NextStep) -> Result<Option<&Step>, Stop> {
         let index = self.driver.log().steps.len();
         let taken = match next {
+            NextStep::FirstLook => Ok(()),
             NextStep::Generated(action) => self.driver.perform(action).map(drop),
             NextStep::Scripted(runner) => runner.take_next(&mut self.driver, &self.masks).map(drop),
             NextStep::LastLook => self.driver.last_look().map(drop),
@@ -97,6 +107,9 @@ impl WatchedChild {
             if let Some(text) = situation.text.take() {
                 self.text = text;
             }
+            let reached = situation.reached.iter().map(|(place, _)| *place);
+            self.lately_reached.extend(reached.clone());
+            self.reached_by_move.extend(reached);
             self.situation = situation;
         }
     }

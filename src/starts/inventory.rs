@@ -218,6 +218,25 @@ impl Inventory {
         names
     }
 
+    pub fn loads(&self, library: &str) -> bool {
+        self.failures.iter().all(|(name, _)| name != library)
+    }
+
+    /// Adds the plain commands of `other` that this lacks.
+    pub fn add_missing(&mut self, other: Self) {
+        let is_missing = |command: &PackageCommand| {
+            command.mode.is_none() && self.line_of(&command.definition.name).is_none()
+        };
+        let missing = Vec::from_iter(other.commands.into_iter().filter(is_missing));
+        let names = missing.iter().map(|command| &command.definition.name);
+        self.entry_points.extend(
+            names
+                .filter(|name| other.entry_points.contains(*name))
+                .cloned(),
+        );
+        self.commands.extend(missing);
+    }
+
     /// The line at which the package defines the function with `name`.
     pub fn line_of(&self, name: &str) -> Option<usize> {
         self.functions.iter().find(|own| own.name == name)?.line

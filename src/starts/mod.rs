@@ -1,5 +1,6 @@
 //! What a package offers, and the states from which it is explored or compared.
 
+mod aim;
 mod failure;
 mod inventory;
 mod made_up;
@@ -12,6 +13,7 @@ mod start;
 mod supply;
 mod usage;
 
+pub use aim::Aim;
 pub use failure::ExploreFailure;
 pub use inventory::{
     Definition, Inventory, ModeKind, PackageCommand, PackageKey, PackageLibrary, libraries,

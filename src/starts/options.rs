@@ -22,7 +22,7 @@ pub struct ExploreOptions {
     #[serde(default)]
     pub has_chosen_tests: bool,
     /// The budget, without confirming and shrinking.
-    pub actions: usize,
+    pub actions: Option<usize>,
     pub seed: Option<u64>,
     /// A regular expression for the commands that must not run.
     pub avoid: Option<String>,

@@ -1,5 +1,6 @@
 //! Studies a package in a few children, before any episode.
 
+use super::aim::Aim;
 use super::failure::ExploreFailure;
 use super::inventory::{self, Inventory, PackageLibrary, main_library};
 use super::made_up::OptionalPart;
@@ -37,6 +38,8 @@ pub struct StudiedPackage {
     pub of_specs: Vec<Start>,
     /// The start that only loads the package, if starts are made up.
     pub loaded: Option<Start>,
+    /// Present if the package is compared with a revision.
+    pub aim: Option<Aim>,
     /// What has been left out.
     pub remarks: Vec<String>,
 }
@@ -139,6 +142,7 @@ impl GivenStarts {
             libraries: self.libraries.clone(),
             of_specs: self.of_specs.clone(),
             loaded: loaded.filter(|_| self.makes_starts_up),
+            aim: None,
             inventory,
             usage,
             remarks,
@@ -156,7 +160,7 @@ impl GivenStarts {
             };
             if name == main {
                 set_up.loading.push(code);
-            } else if inventory.failures.iter().all(|(own, _)| own != name) {
+            } else if inventory.loads(name) {
                 set_up
                     .optional
                     .push(OptionalPart::Library(name.clone(), code));

@@ -1,6 +1,7 @@
 //! The texts and the places in which a package is tried, in families of like ones.
 
-use super::inventory::{Inventory, ModeKind};
+use super::inventory::{ModeKind, main_library};
+use super::package::StudiedPackage;
 use super::usage::{Place, TestText, Usage};
 use crate::spec::decode;
 use std::collections::BTreeMap;
@@ -76,60 +77,89 @@ impl Scene {
     }
 }
 
+/// How likely some scenes are to show anything.
+#[derive(Clone, Copy)]
+pub enum Prospect {
+    Poor,
+    /// The package is meant for them.
+    Fair,
+    /// They are meant for code that has changed.
+    Best,
+}
+
 /// Scenes of one kind.
 pub struct Family {
     pub scenes: Vec<Scene>,
-    /// Whether the package is likely to be meant for them.
-    pub is_likely: bool,
+    pub prospect: Prospect,
 }
 
-/// The major mode that the package with the name `main` is, if it is one.
-pub fn main_mode(main: &str, inventory: &Inventory, usage: &Usage) -> Option<String> {
-    inventory.modes(ModeKind::Major).into_iter().find(|mode| {
-        [main, &format!("{main}-mode")].contains(&mode.as_str())
-            || usage.files.iter().any(|(_, own)| own == mode)
-    })
+/// The major mode that `package` is, if it is one.
+fn main_mode(package: &StudiedPackage) -> Option<String> {
+    let main = &main_library(&package.libraries).name;
+    package
+        .inventory
+        .modes(ModeKind::Major)
+        .into_iter()
+        .find(|mode| {
+            [main, &format!("{main}-mode")].contains(&mode)
+                || package.usage.files.iter().any(|(_, own)| own == mode)
+        })
 }
 
-/// The scenes for the package with the name `main`, whose project is in `top`. Those that the
-/// project itself gives come first.
-pub fn families(main: &str, top: &Path, inventory: &Inventory, usage: &Usage) -> Vec<Family> {
-    let main_mode = main_mode(main, inventory, usage);
+/// The scenes for `package`, the best first.
+pub fn families(package: &StudiedPackage) -> Vec<Family> {
+    let (StudiedPackage { usage, aim, .. }, main_mode) = (package, main_mode(package));
+    let of_tests = scenes_of_tests(&usage.test_texts, main_mode.as_ref());
+    let those = |fits: &dyn Fn(&TestText) -> bool| {
+        let fitting = usage
+            .test_texts
+            .iter()
+            .zip(&of_tests)
+            .filter(|(text, _)| fits(text));
+        by_mode(fitting.map(|(_, scene)| scene.clone()).collect())
+            .into_iter()
+            .take(2)
+    };
+    let best = aim
+        .iter()
+        .flat_map(|aim| those(&|text| aim.is_new(text)).chain(those(&|text| aim.is_near(text))));
+    let best = Vec::from_iter(best);
     let sample_in = |mode: &str| vec![Scene::of_text(sample_for(mode), mode)];
-    let mut likely = by_mode(scenes_of_files(top, usage));
-    likely.extend(by_mode(scenes_of_tests(
-        &usage.test_texts,
-        main_mode.as_ref(),
-    )));
-    let own_modes = inventory.modes(ModeKind::Major);
+    let top = package.loaded.iter().map(|loaded| loaded.env.project.top());
+    let mut fair = by_mode(top.flat_map(|top| scenes_of_files(top, usage)).collect());
+    fair.extend(by_mode(of_tests));
+    let own_modes = package.inventory.modes(ModeKind::Major);
     match &main_mode {
         // A package that is a major mode does nothing in the buffers of other modes.
-        Some(mode) => likely.push(sample_in(mode)),
+        Some(mode) => fair.push(sample_in(mode)),
         None => {
-            likely.extend([TEXT_MODE, LISP_MODE].map(sample_in));
+            fair.extend([TEXT_MODE, LISP_MODE].map(sample_in));
             let places = usage.places.iter().copied().filter_map(Scene::of_place);
-            likely.extend(places.map(|scene| vec![scene]));
-            let has_no_scene = |mode: &&String| likely.iter().all(|own| own[0].mode != **mode);
+            fair.extend(places.map(|scene| vec![scene]));
+            let has_no_scene = |mode: &&String| fair.iter().all(|own| own[0].mode != **mode);
             let named = own_modes
                 .iter()
                 .chain(&usage.named_modes)
                 .filter(has_no_scene);
-            likely.extend(Vec::from_iter(
+            fair.extend(Vec::from_iter(
                 named.take(MOST_NAMED_MODES).map(|mode| sample_in(mode)),
             ));
         }
     }
-    let in_any_text =
-        |mode: &String| [PROSE, LISP, OUTLINE, BRACES].map(|text| Scene::of_text(text, mode));
-    let unlikely = own_modes
-        .iter()
-        .map(|mode| (in_any_text(mode).into(), false));
-    let all = likely
-        .into_iter()
-        .map(|scenes| (scenes, true))
-        .chain(unlikely);
-    all.map(|(scenes, is_likely)| Family { scenes, is_likely })
-        .collect()
+    let in_any_text = |mode: &String| {
+        Vec::from([PROSE, LISP, OUTLINE, BRACES].map(|text| Scene::of_text(text, mode)))
+    };
+    let poor = own_modes.iter().map(in_any_text).collect();
+    let ranked = [
+        (best, Prospect::Best),
+        (fair, Prospect::Fair),
+        (poor, Prospect::Poor),
+    ];
+    let of_prospect = |(all, prospect): (Vec<Vec<Scene>>, Prospect)| {
+        all.into_iter()
+            .map(move |scenes| Family { scenes, prospect })
+    };
+    ranked.into_iter().flat_map(of_prospect).collect()
 }
 
 fn sample_for(mode: &str) -> &'static str {

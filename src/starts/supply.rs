@@ -4,7 +4,7 @@ use super::inventory::{ModeKind, main_library};
 use super::made_up::OptionalPart;
 use super::marked_text::MarkedText;
 use super::package::StudiedPackage;
-use super::scenes::{self, Family, Scene};
+use super::scenes::{self, Family, Prospect, Scene};
 use super::start::{Start, StartHints};
 use crate::step::Stop;
 use fastrand::Rng;
@@ -17,6 +17,7 @@ const MOST_GAIN: usize = 3;
 /// A choice that has never worked is dropped after this many starts with it have failed.
 const MOST_FAILURES: usize = 3;
 const MOST_BLOCKS: usize = 8;
+const MOST_SETTINGS: usize = 12;
 const OTHER_TEXTS: usize = 6;
 
 /// One choice for a part of a start, with how it has done so far.
@@ -83,6 +84,7 @@ enum Origin {
         scenes: usize,
         modes: usize,
         configuration: usize,
+        setting: usize,
     },
 }
 
@@ -100,38 +102,37 @@ pub struct StartSupply {
     scenes: Choices<Vec<Scene>>,
     minor_modes: Choices<Vec<String>>,
     configurations: Choices<Vec<OptionalPart>>,
+    /// Other values for the options that changed code reads.
+    settings: Choices<Option<String>>,
     count: usize,
 }
 
 impl StartSupply {
     pub fn new(package: &Arc<StudiedPackage>, dice: &mut Rng) -> Self {
-        let StudiedPackage {
-            inventory, usage, ..
-        } = &**package;
         let mut of_specs = package.of_specs.clone();
         dice.shuffle(&mut of_specs);
-        let families = package.loaded.iter().flat_map(|loaded| {
-            let top = loaded.env.project.top();
-            scenes::families(
-                &main_library(&package.libraries).name,
-                top,
-                inventory,
-                usage,
-            )
-        });
-        let with_promise = |Family { scenes, is_likely }| {
-            let promise = if is_likely {
-                LIKELY + (scenes.len() as f64).log2()
-            } else {
-                0.5
+        let with_promise = |Family { scenes, prospect }| {
+            let promise = match prospect {
+                Prospect::Poor => 0.5,
+                Prospect::Fair => LIKELY + (scenes.len() as f64).log2(),
+                Prospect::Best => 10.0 * LIKELY,
             };
             (scenes, promise)
         };
+        let families = scenes::families(package).into_iter();
+        let settings = package
+            .aim
+            .iter()
+            .flat_map(|aim| &aim.settings)
+            .take(MOST_SETTINGS);
+        let mut settings = Vec::from_iter(settings.map(|code| (Some(code.clone()), LIKELY)));
+        settings.insert(0, (None, LIKELY * (1 + settings.len()) as f64));
         Self {
             of_specs: Choices::from_iter(of_specs.into_iter().map(|own| (Arc::new(own), LIKELY))),
             scenes: families.map(with_promise).collect(),
             minor_modes: minor_modes(package).into_iter().collect(),
             configurations: configurations(package).into_iter().collect(),
+            settings: settings.into_iter().collect(),
             package: package.clone(),
             count: 0,
         }
@@ -141,6 +142,20 @@ impl StartSupply {
     pub fn kinds(&self) -> usize {
         let likely = self.scenes.0.iter().filter(|own| own.promise >= LIKELY);
         self.of_specs.0.len() + likely.count()
+    }
+
+    /// Each start of a spec that has a script.
+    pub fn with_scripts(&self) -> impl Iterator<Item = DrawnStart> {
+        let all = self
+            .of_specs
+            .0
+            .iter()
+            .enumerate()
+            .map(|(index, own)| DrawnStart {
+                start: own.value.clone(),
+                origin: Origin::Spec(index),
+            });
+        all.filter(|drawn| !drawn.start.script.steps.is_empty())
     }
 
     /// The next start, unless all have been dropped.
@@ -170,6 +185,7 @@ impl StartSupply {
         let scenes = self.scenes.draw(dice)?;
         let modes = self.minor_modes.draw(dice)?;
         let configuration = self.configurations.draw(dice)?;
+        let setting = self.settings.draw(dice)?;
         let family = &self.scenes.0[scenes].value;
         let scene = &family[dice.usize(..family.len())];
         let fits = |mode: &&String| {
@@ -180,6 +196,12 @@ impl StartSupply {
         let parts = &mut set_up.optional;
         parts.extend_from_slice(&self.configurations.0[configuration].value);
         parts.extend(scene.settings.iter().cloned().map(OptionalPart::Setting));
+        parts.extend(
+            self.settings.0[setting]
+                .value
+                .clone()
+                .map(OptionalPart::Setting),
+        );
         set_up.entry = scene.entry.clone();
         // A finding may not need the major mode of another package, or the place.
         if self.package.inventory.line_of(&scene.mode).is_none() {
@@ -203,6 +225,7 @@ impl StartSupply {
                 scenes,
                 modes,
                 configuration,
+                setting,
             },
         };
         Some(loaded.with_set_up(set_up).map(drawn))
@@ -216,10 +239,12 @@ impl StartSupply {
                 scenes,
                 modes,
                 configuration,
+                setting,
             } => {
                 self.scenes.note(scenes, gain);
                 self.minor_modes.note(modes, gain);
                 self.configurations.note(configuration, gain);
+                self.settings.note(setting, gain);
             }
         }
     }

@@ -32,6 +32,8 @@ pub enum Place {
 #[serde(default)]
 pub struct TestText {
     pub text: String,
+    /// The test's name.
+    pub test: Option<String>,
     pub mode: Option<String>,
     /// Lisp that sets the options which the test binds.
     pub settings: Vec<String>,

@@ -74,6 +74,15 @@ pub struct Build {
 }
 
 impl Build {
+    /// This build with `text`, which is not compiled, in place of the file with `name`.
+    pub fn with_text(&self, name: &str, text: Arc<str>) -> Self {
+        let mut build = self.clone();
+        build.sources.files.insert(name.to_owned(), Some(text));
+        let compiled_name = format!("{MIRROR}/{name}c");
+        build.compiled.retain(|(own, _)| *own != compiled_name);
+        build
+    }
+
     /// What a child needs in its folder, to load this build.
     pub(super) fn private_files(&self) -> PrivateFiles {
         let mut files = self.sources.stand_ins();

@@ -133,6 +133,23 @@ pub fn mcp_tools() -> Vec<Tool> {
             ],
         },
         Tool {
+            name: "compare",
+            description: "Press the same generated keys in a git revision and in the working tree, \
+                          and list each change of the Lisp with what it does to the screen. Call it \
+                          after an edit. It needs no spec, and may take a minute.",
+            arguments: vec![
+                Argument::optional("revision", Text)
+                    .meaning("By default HEAD if a library has changed since, or else HEAD~1"),
+                Argument::optional("libraries", Texts)
+                    .meaning("Files or features; by default the project's own"),
+                Argument::optional("actions", Integer).meaning("The budget; 600 by default"),
+                Argument::optional("seed", Integer)
+                    .meaning("The same seed gives the same differences"),
+                Argument::optional("save", Boolean)
+                    .meaning("Add each difference to changes.yaml as a test of today's rows"),
+            ],
+        },
+        Tool {
             name: "start-test",
             description: "Open a fresh Emacs in which to record a test, and get the instructions, \
                           the task and the frame. Act with send-keys, check and the like, and end \

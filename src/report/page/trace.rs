@@ -31,6 +31,7 @@ pub struct Trace<'a> {
     mismatch: Option<Vec<SignedLine>>,
     errors: Vec<TracedError>,
     messages: Vec<String>,
+    revision: Option<(&'a str, PooledScreen)>,
 }
 
 /// One screen in a test's trace: the screen after set-up, or after a step.
@@ -65,7 +66,12 @@ impl<'a> Trace<'a> {
                 frame.drift.extend(signed(&drift.changes));
             }
         }
+        let old = result
+            .finding
+            .as_ref()
+            .and_then(|own| own.old_screen.as_ref());
         Self {
+            revision: old.map(|old| (old.revision.as_str(), pools.add(&old.screen))),
             result: JsonTest::new(result, base),
             setup: result.test.group.setup.trim(),
             description: result.test.description.trim(),
@@ -90,7 +96,7 @@ fn telling_step(result: &TestResult, log: &Log) -> usize {
         .iter()
         .rposition(|step| step.hung || !step.errors.is_empty());
     match result.outcome {
-        Outcome::Passed(_) if result.is_expected() => 0,
+        Outcome::Passed(_) if result.is_expected() && result.finding.is_none() => 0,
         Outcome::Failed(_) if result.mismatch().is_none() => failing_check
             .or(last_error)
             .map_or(log.steps.len(), |index| index + 1),

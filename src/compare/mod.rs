@@ -1,0 +1,15 @@
+//! Takes the same actions in a git revision and in the working tree, and shows what differs.
+
+mod blame;
+mod changes;
+mod difference;
+mod failure;
+mod oracle;
+mod pinned_test;
+mod revisions;
+mod run;
+mod side;
+mod telling;
+mod texts;
+
+pub use run::{CompareOptions, run};

@@ -1,0 +1,103 @@
+//! A child of one revision, whose timers are let run after each step.
+
+use crate::child::SetUpPart;
+use crate::driver::OpenError;
+use crate::explore::{CrashTrial, Mishap};
+use crate::search::{NextStep, Repertoire, Trial, WatchedChild};
+use crate::starts::{Start, StudiedPackage};
+use crate::step::{Action, Log, Stop};
+use crate::test_env::{Build, Overrides};
+use screen::{Screen, Transcript};
+use serde_json::json;
+use std::sync::Arc;
+
+/// Lets the idle timers run that draw something, such as that of `show-paren-mode`.
+pub const SETTLING: Action = Action::SkipTime { seconds: 2.0 };
+
+/// What the children of both revisions have in common.
+#[derive(Clone)]
+pub struct Stage {
+    pub package: Arc<StudiedPackage>,
+    pub repertoire: Arc<Repertoire>,
+    /// The time that every child shows, in seconds since the epoch.
+    pub shown_time: u64,
+}
+
+/// One side of a comparison.
+pub struct Side {
+    trial: CrashTrial,
+    /// The indexes of the steps in its log that only let time pass.
+    settlings: Vec<usize>,
+}
+
+impl Stage {
+    /// Opens a child of `start` that loads `build`.
+    pub fn open(&self, start: &Start, build: &Arc<Build>) -> Result<Side, OpenError> {
+        let env = start.env.with(Overrides {
+            build: Some(build.clone()),
+            first_part: Some(SetUpPart::Call {
+                library: "probe/llm-test-probe-steady",
+                function: "llm-test-probe--begin-comparing",
+                argument: json!(self.shown_time),
+            }),
+            ..Overrides::default()
+        });
+        let mut child = WatchedChild::open(&env, &self.package, &self.repertoire, true)?;
+        child.masks = child.masks.with_styles(true);
+        let package = self.package.clone();
+        Ok(Side {
+            trial: CrashTrial { child, package },
+            settlings: Vec::new(),
+        })
+    }
+}
+
+impl Side {
+    pub fn child(&mut self) -> &mut WatchedChild {
+        &mut self.trial.child
+    }
+
+    /// Takes the step `next`, and returns the bugs that it shows.
+    pub fn take(&mut self, next: NextStep) -> Result<Vec<Mishap>, Stop> {
+        self.trial.take(next)
+    }
+
+    /// Lets the timers run, and returns the bugs that they show.
+    pub fn settle(&mut self) -> Result<Vec<Mishap>, Stop> {
+        if self.child().is_spent {
+            return Ok(Vec::new());
+        }
+        self.settlings
+            .push(self.trial.child.driver.log().steps.len());
+        self.take(NextStep::Generated(&SETTLING))
+    }
+
+    pub fn screen(&self) -> &Arc<Screen> {
+        self.trial.child.driver.log().last_screen()
+    }
+
+    pub fn transcript(&self) -> Transcript {
+        self.trial.child.masks.transcript(self.screen())
+    }
+
+    /// Ends the child. In its log, each step has the screen that it has settled to.
+    pub fn close(self) -> Log {
+        let mut log = self.trial.child.driver.close();
+        for index in self.settlings.into_iter().rev() {
+            if index >= log.steps.len() {
+                continue;
+            }
+            let settling = log.steps.remove(index);
+            let (screen, errors) = match index.checked_sub(1) {
+                Some(before) => {
+                    let step = &mut log.steps[before];
+                    (&mut step.screen, &mut step.errors)
+                }
+                None => (&mut log.start, &mut log.start_errors),
+            };
+            *screen = settling.screen;
+            errors.extend(settling.errors);
+        }
+        log
+    }
+}
