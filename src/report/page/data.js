@@ -31,7 +31,9 @@
 /** @typedef {{rows: Piece[][], styles: Style[], pictures: string[]}} Pools */
 /** @typedef {{call: string, file: ?string, line: ?number}} Call */
 /** @typedef {{step: number, message: string, hang?: boolean, backtrace: Call[]}} LispError */
-/** @typedef {{started: string, seconds: number, emacs: string[], label?: ?string}} Run */
+/** The conclusion has the last lines of a search.
+ * @typedef {{started: string, seconds: number, emacs: string[], label?: ?string,
+ *   conclusion?: string[]}} Run */
 
 /**
  * @typedef {{foreground: ?string, background: ?string, bold: boolean, italic: boolean,
@@ -64,6 +66,7 @@
  * @property {?SignedLine[]} mismatch From the recorded screen to today's, where a replay failed.
  * @property {LispError[]} errors
  * @property {string[]} messages
+ * @property {?[name: string, screen: PooledScreen]} revision What that showed after the last step.
  */
 
 /**
@@ -114,9 +117,13 @@
 const ended = (outcome, expected) => (result) =>
   result.outcome === outcome && result.expected === expected && !result.finding;
 
+/** @param {boolean} expected @returns {Kind["fits"]} */
+const found = (expected) => (result) => Boolean(result.finding) && result.expected === expected;
+
 /** @type {Kind[]} */
 const KINDS = [
-  { name: "finding", mark: "⚑", tone: "bad", fits: (result) => Boolean(result.finding) },
+  { name: "finding", mark: "⚑", tone: "bad", fits: found(false) },
+  { name: "difference", mark: "±", tone: "warn", fits: found(true) },
   { name: "failed", mark: "✗", tone: "bad", fits: ended("failed", false) },
   { name: "error", mark: "!", tone: "bad", fits: ended("error", false) },
   { name: "unexpected pass", mark: "↯", tone: "bad", fits: ended("passed", false) },
@@ -138,6 +145,7 @@ const NO_TRACE = {
   mismatch: null,
   errors: [],
   messages: [],
+  revision: null,
 };
 
 /** Gives a function that returns a name as it is the first time, and then with a number. */
@@ -213,5 +221,6 @@ function shortName(name) {
 /** @type {Part[]} */
 const parts = JSON.parse(document.getElementById("data")?.textContent ?? "").parts;
 const tests = collectTests(parts);
+const conclusion = parts.flatMap((part) => part.runs).flatMap((run) => run.conclusion ?? []);
 const hasMutation = parts.some((part) => part.mutation);
 const mutants = collectMutants(parts);

@@ -100,7 +100,11 @@ function onKey(event) {
 function verdict() {
   const red = tests.filter((test) => !test.result.expected).length;
   const unchecked = mutantsOf("unchecked").length;
-  if (red && tests.every((test) => test.result.finding)) return [false, counted(red, "finding")];
+  if (conclusion.length && tests.every((test) => test.result.finding)) {
+    const differences = tests.length - red;
+    const counts = [red && counted(red, "finding"), differences && counted(differences, "difference")];
+    return [!red, counts.filter(Boolean).join(", ") || "Nothing was found"];
+  }
   if (red) return [false, `${red} of ${counted(tests.length, "test")} unexpected`];
   if (unchecked) return [false, counted(unchecked, "unchecked mutant")];
   if (tests.every((test) => test.result.outcome === "skipped"))
@@ -137,8 +141,17 @@ function buildHeader() {
   byId("to-mutants").hidden = !hasMutation;
 }
 
+function buildConclusion() {
+  byId("conclusion").hidden = !conclusion.length;
+  byId("conclusion").append(
+    make("h3", "", "The end of the search"),
+    make("div", "code", conclusion.join("\n")),
+  );
+}
+
 history.scrollRestoration = "manual";
 buildHeader();
+buildConclusion();
 buildList();
 buildMoments();
 addEventListener("hashchange", showPlace);

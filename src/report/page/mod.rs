@@ -15,11 +15,12 @@ use serde_json::{Value, json};
 use std::path::Path;
 use trace::Trace;
 
-const SCRIPTS: [&str; 10] = [
+const SCRIPTS: [&str; 11] = [
     include_str!("data.js"),
     include_str!("elements.js"),
     include_str!("address.js"),
     include_str!("screen.js"),
+    include_str!("sides.js"),
     include_str!("difference.js"),
     include_str!("pins.js"),
     include_str!("list.js"),

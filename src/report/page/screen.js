@@ -66,6 +66,17 @@ function drawPicture(url) {
   };
 }
 
+/** @param {PooledScreen} screen @param {Pools} pools */
+const drawingOf = (screen, pools) =>
+  screen.picture === null ? drawRows(screen, pools) : drawPicture(pools.pictures[screen.picture]);
+
+/** Tells the style sheet how large the screen inside `element` is.
+ * @param {Drawing} drawing @param {HTMLElement} element */
+function giveSizeOf({ size, cell }, element) {
+  element.style.setProperty("--columns", String(size.x / cell.x));
+  element.style.setProperty("--rows", String(size.y / cell.y));
+}
+
 /** The region of the cells from `first` to `last`, which are in one row.
  * @param {Drawing} drawing @param {Point} first @param {Point} last @returns {Region} */
 function regionOfCells({ cell, origin }, first, last = first) {
@@ -107,12 +118,10 @@ function drawMarks(drawing, { marks, pointer }) {
 function showScreen({ frames, pools }, index, isBefore) {
   const frame = frames[index];
   const screen = isBefore ? (frame.before ?? frames[index - 1].screen) : frame.screen;
-  const drawing =
-    screen.picture === null ? drawRows(screen, pools) : drawPicture(pools.pictures[screen.picture]);
+  const drawing = drawingOf(screen, pools);
   const boxes = drawMarks(drawing, isBefore ? { ...frames[index - 1], marks: [] } : frame);
   boxes.push(drawCursor(drawing, screen));
-  byId("display").style.setProperty("--columns", String(drawing.size.x / drawing.cell.x));
-  byId("display").style.setProperty("--rows", String(drawing.size.y / drawing.cell.y));
+  giveSizeOf(drawing, byId("display"));
   byId("screen").replaceChildren(...drawing.content, ...boxes);
 }
 

@@ -24,7 +24,7 @@ function describeTest(test) {
   const standing = kinds.map((kind) =>
     make("span", `standing ${kind.tone}`, `${kind.mark} ${kind.name}`),
   );
-  const isPlainPass = result.expected && result.outcome === "passed";
+  const isPlainPass = result.expected && result.outcome === "passed" && !result.finding;
   const summary = isPlainPass ? description.replaceAll("\n", " ") : result.reason.split("\n")[0];
   return [
     make(
@@ -143,6 +143,7 @@ function drawCause(test, index) {
 /** @param {Test} test */
 function showTest(test) {
   byId("about").replaceChildren(...describeTest(test));
+  showSides(test);
   byId("steps").replaceChildren(...test.frames.map(makeStepOption));
   const pins = test.frames.filter((frame) => hasPin(frame.title));
   const legend = drawPinLegend(pins.flatMap(({ title, answer }) => [title, answer]));
