@@ -1,5 +1,5 @@
 name: llm-test
-description: Replay an Emacs package's UI tests, explore the package, or merge the reports of several jobs.
+description: Replay an Emacs package's UI tests, explore the package, compare it with a revision, or merge the reports of several jobs.
 inputs:
   version:
     description: The version of Emacs to install, such as 30.2. It has X, for graphical specs. By default the job's own Emacs is used.
@@ -19,6 +19,9 @@ inputs:
   explore:
     description: With true, no test runs, and generated keys look for crashes in the package.
     default: "false"
+  compare:
+    description: A git revision, such as HEAD~1. With one, no test runs, and the job's summary shows what has changed on the screen since.
+    default: ""
   emacs:
     description: The command that starts Emacs with the package's dependencies, such as `eask emacs` or `eldev emacs`.
     default: ""
@@ -60,6 +63,7 @@ runs:
       run: '"$GITHUB_ACTION_PATH/scripts/action" replay'
       working-directory: ${{ inputs.folder }}
       env:
+        INPUT_COMPARE: ${{ inputs.compare }}
         INPUT_DEPENDENCIES: ${{ inputs.dependencies }}
         INPUT_EMACS: ${{ inputs.emacs }}
         INPUT_EXPLORE: ${{ inputs.explore }}

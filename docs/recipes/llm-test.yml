@@ -30,6 +30,20 @@ jobs:
       - uses: OWNER/llm-test@main
         with:
           merge: true
+  compare:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    steps:
+      # A pull request is checked out as a merge, whose first parent is its base.
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 2
+      - uses: OWNER/llm-test@main
+        with:
+          version: "30.2"
+          dependencies: steep.el
+          compare: HEAD~1
+          name: llm-test-differences
   # Each night has a new seed, so a finding there need not come from a recent change.
   explore:
     if: github.event_name == 'schedule'

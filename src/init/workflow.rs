@@ -1,4 +1,4 @@
-//! The workflow with which GitHub replays a project's tests.
+//! The workflow with which GitHub replays a project's tests, and compares its pull requests.
 
 use once_cell::sync::Lazy;
 use regex::Regex;
@@ -58,6 +58,10 @@ impl Workflow<'_> {
             mapping("with", &inputs),
             mapping("env", &[("LLM_TEST_SPECS", specs)]),
         );
+        let with_base = mapping(
+            "with",
+            &[&inputs[..], &[("compare", Some("HEAD~1".into()))]].concat(),
+        );
         format!(
             "name: UI tests
 on: [push, pull_request]
@@ -70,7 +74,17 @@ jobs:
       - uses: actions/checkout@v5
       # This installs the Emacs of that version, and replays the tests.
       - uses: {action}@main
-{with}{env}"
+{with}{env}  compare:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    steps:
+      # A pull request is checked out as a merge, whose first parent is its base.
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 2
+      # The job's summary shows what the pull request changes on the screen.
+      - uses: {action}@main
+{with_base}{env}"
         )
     }
 }
@@ -121,6 +135,7 @@ mod tests {
         with:
           dependencies: \"lisp/a: b.el\"
           folder: \"editors/emacs\"
+          compare: \"HEAD~1\"
         env:
           LLM_TEST_SPECS: \"ui\"
 "
