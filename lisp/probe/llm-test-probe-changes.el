@@ -58,6 +58,11 @@ VALUE lacks its docstrings.  SYMBOLS are those in it."
           tops)
       (insert-file-contents (expand-file-name copy llm-test-probe--folder))
       (set-syntax-table emacs-lisp-mode-syntax-table)
+      ;; This comment changes what all the forms mean.
+      (when (looking-at ".*-\\*-.*\\_<lexical-binding: *t")
+        (push (make-llm-test-probe--top :file file :buffer (current-buffer) :start 1 :end 1
+                                        :value '(lexical-binding) :symbols '(lexical-binding))
+              tops))
       (while (progn (forward-comment (buffer-size)) (not (eobp)))
         (let* ((start (point))
                (form (car (or (llm-test-probe--read-form) (ignore (goto-char start) (end-of-defun)

@@ -2,6 +2,7 @@
 
 use super::difference::{Difference, SignedLine, signed};
 use super::oracle::{DifferenceOracle, Observations};
+use super::revisions::Revisions;
 use crate::search::{Case, NextStep, SUSPECT_TIME, Sighting, Symptom};
 use crate::step::Stop;
 use crate::test_env::Build;
@@ -14,15 +15,21 @@ const MOST_SUSPECTS: usize = 4;
 
 impl Observations {
     /// The changes that may have caused `difference`. First come those that have run in its step,
-    /// and of those the ones that have seldom run without making a difference.
-    pub fn suspects_of(&self, difference: &Difference) -> Vec<usize> {
+    /// and of those the ones that have seldom run without making a difference. Where that is alike,
+    /// a function comes before what it reads, and a command before what it calls.
+    pub fn suspects_of(&self, difference: &Difference, revisions: &Revisions) -> Vec<usize> {
         let harmless_share = |index: &usize| {
             let (runs, differences) = self.runs.get(index).copied().unwrap_or((1, 0));
             1000 * (runs - differences) / runs
         };
         let ranked = |indexes: &BTreeSet<usize>| {
             let mut indexes = Vec::from_iter(indexes.iter().copied());
-            indexes.sort_by_key(harmless_share);
+            indexes.sort_by_key(|index| {
+                let change = &revisions.changes.all[*index];
+                let mut commands = revisions.package.inventory.commands.iter();
+                let is_command = commands.any(|own| own.definition.name == change.name);
+                (harmless_share(index), !change.is_function, !is_command)
+            });
             indexes
         };
         [ranked(&difference.suspects), ranked(&difference.earlier)].concat()
@@ -43,7 +50,7 @@ pub fn blame(
                 (sighting.symptom.blamed, sighting.symptom.new_lines) = (Some(index), lines);
                 sighting
             };
-            let suspects = observations.suspects_of(&case.symptom);
+            let suspects = observations.suspects_of(&case.symptom, &oracle.revisions);
             return Ok(Vec::from_iter(
                 causes(oracle, &case, &suspects)?.into_iter().map(blamed),
             ));

@@ -26,7 +26,7 @@ pub struct CodeChange {
     start: usize,
     end: usize,
     old_text: String,
-    is_function: bool,
+    pub is_function: bool,
     symbols: Vec<String>,
     places: Vec<Place>,
     /// The keys that it has bound otherwise.
@@ -158,9 +158,11 @@ impl CodeChange {
         1 + before.filter(|character| *character == '\n').count()
     }
 
-    /// The text of its file with only this change taken back, unless that file has gone.
+    /// The text of its file with only this change taken back, unless that file has gone, or the
+    /// change is that of its `lexical-binding`.
     pub fn reverted(&self, today: &Texts) -> Option<Arc<str>> {
-        let mut text = today.get(&self.file)?.to_string();
+        let is_form = self.start < self.end || !self.old_text.is_empty();
+        let mut text = today.get(&self.file).filter(|_| is_form)?.to_string();
         text.replace_range(
             bytes_of(&text, self.start..self.end),
             &format!("{}\n", self.old_text),

@@ -2,7 +2,7 @@
 
 use crate::explore::{Cause, Mishap};
 use crate::search::Symptom;
-use screen::{Change, Line, Screen};
+use screen::{Change, Line, LineKind, Screen, Transcript};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -14,6 +14,30 @@ pub fn signed(changes: &[Change]) -> BTreeSet<SignedLine> {
     changes.iter().map(signed).collect()
 }
 
+/// The `changes` from `old` to `new` as lines for a reader. A style that has changed in an
+/// unchanged row follows that row.
+pub fn listed(old: &Transcript, new: &Transcript, changes: &[Change]) -> Vec<String> {
+    let (mut lines, mut last_row) = (Vec::new(), None);
+    for (change, line) in changes.iter().zip(Change::list(changes)) {
+        let before = match change {
+            Change::Removed(index, _) => &old.0[..*index],
+            Change::Added(index, _) => &new.0[..*index],
+        };
+        let is_style = |own: &Line| matches!(own.kind, LineKind::Style { .. });
+        let row = before
+            .iter()
+            .rfind(|own| !is_style(own))
+            .filter(|_| is_style(change.line()));
+        if let Some(row) = row.filter(|row| changes.iter().all(|own| own.line() != *row))
+            && last_row.replace(row) != Some(row)
+        {
+            lines.push(format!("  {row}"));
+        }
+        lines.push(line);
+    }
+    lines
+}
+
 /// A difference of the screens, or a bug that only the working tree has.
 #[derive(Clone)]
 pub struct Difference {
@@ -22,6 +46,7 @@ pub struct Difference {
     pub is_mended_bug: bool,
     /// From the revision's screen to today's.
     pub changes: Vec<Change>,
+    pub listed: Vec<String>,
     /// Those lines that have not differed before this step.
     pub new_lines: BTreeSet<SignedLine>,
     /// Whether the screens were alike until this step.

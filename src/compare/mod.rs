@@ -8,6 +8,7 @@ mod oracle;
 mod pinned_test;
 mod revisions;
 mod run;
+mod scan;
 mod side;
 mod telling;
 mod texts;

@@ -1,6 +1,6 @@
 //! The oracle that takes each step in the revision too, and compares the two screens.
 
-use super::difference::{Difference, SignedLine, signed};
+use super::difference::{Difference, SignedLine, listed, signed};
 use super::revisions::Revisions;
 use super::side::{Side, Stage};
 use crate::driver::OpenError;
@@ -164,7 +164,8 @@ impl PairedTrial {
         if action.is_none() {
             suspects.extend(code.of_loading());
         }
-        let changes = self.old.transcript().changes_to(&self.today.transcript());
+        let (old, today) = (self.old.transcript(), self.today.transcript());
+        let changes = old.changes_to(&today);
         let new_lines = &signed(&changes) - &self.differing;
         let is_news = match (mishaps.is_empty(), old_mishaps.is_empty()) {
             // An old bug stays one, although its words may have changed.
@@ -182,6 +183,7 @@ impl PairedTrial {
         let difference = is_news.then(|| Difference {
             mishap: mishaps.into_iter().next(),
             is_mended_bug: !old_mishaps.is_empty(),
+            listed: listed(&old, &today, &changes),
             changes: changes.clone(),
             new_lines: new_lines.clone(),
             is_first: !self.has_differed,

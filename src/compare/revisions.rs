@@ -2,6 +2,7 @@
 
 use super::changes::Changes;
 use super::failure::CompareFailure;
+use super::scan::telling_scenes;
 use super::texts::LibraryTexts;
 use crate::starts::{
     Aim, ExploreFailure, GivenStarts, Inventory, OptionalPart, StudiedPackage, main_library,
@@ -74,6 +75,7 @@ impl Revisions {
         add_revision(&mut package, old_inventory)?;
         let old_tests = texts.old_tests(&given.bare.env.project)?;
         package.aim = Some(Aim {
+            scenes: telling_scenes(&package, &today, &old),
             old_tests,
             ..std::mem::take(&mut changes.aim)
         });

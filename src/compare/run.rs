@@ -21,8 +21,8 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 const USUAL_ACTIONS: usize = 600;
-/// Most differences show within two steps, and after one the sides have parted.
-const EPISODE_ACTIONS: usize = 15;
+/// Most differences show within two steps, and some need a state that takes many to build.
+const EPISODE_ACTIONS: &[usize] = &[10, 12, 35];
 /// How many kinds of differences are traced to their changes at once, and in all.
 const TRACED_AT_ONCE: usize = 4;
 const MOST_TRACED: usize = 20;
@@ -159,7 +159,10 @@ impl Comparison<'_> {
             let difference = &same[0].symptom;
             (
                 difference.mishap.is_none(),
-                observations.suspects_of(difference).first().copied(),
+                observations
+                    .suspects_of(difference, &self.oracle.revisions)
+                    .first()
+                    .copied(),
             )
         };
         let mut explained = Vec::new();

@@ -16,7 +16,6 @@ use crate::starts::{ExploreOptions, Start};
 use crate::step::{Log, Outcome};
 use crate::task::TaskEnding;
 use crate::text::{cut, indent, printable};
-use screen::Change;
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
@@ -300,7 +299,7 @@ impl<'t> Teller<'t> {
 
 /// The lines of `difference`, whose earlier side is `revision`.
 fn changed_lines(difference: &Difference, revision: &str) -> Vec<String> {
-    let mut lines = Change::list(&difference.changes);
+    let mut lines = difference.listed.clone();
     if lines.len() > MOST_LINES {
         // Both sides keep their first lines, since all that have gone come before all that are new.
         let (mut removed, mut added) = (0, 0);

@@ -108,7 +108,7 @@ impl<'e> Exploration<'e> {
             jobs: self.jobs,
             budget,
             takes_scripts_first: false,
-            episode_actions: share.clamp(FEWEST_EPISODE_ACTIONS, MOST_EPISODE_ACTIONS),
+            episode_actions: &[share.clamp(FEWEST_EPISODE_ACTIONS, MOST_EPISODE_ACTIONS)],
         };
         let SearchResult {
             actions,

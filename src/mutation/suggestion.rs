@@ -1,6 +1,6 @@
 //! Finds a check that holds with the sound package and fails with a mutant.
 
-use crate::step::{Check, CheckContext, Evidence, Pattern, WantedRows};
+use crate::step::{Check, CheckContext, Evidence, Pattern, WantedLook, WantedRows};
 use crate::text::cut;
 use regex::escape;
 use screen::{Change, Line, LineKind, MarkedRow, Screen, StyleLetters};
@@ -23,9 +23,12 @@ pub fn check(
     let tells_apart = |evidence: &Evidence| {
         sound.iter().all(|screen| holds(evidence, screen)) && !holds(evidence, mutated)
     };
-    let (added, removed): (Vec<&Change>, _) = changes.iter().partition(|change| change.is_added());
+    let (added, removed): (Vec<&Change>, Vec<&Change>) =
+        changes.iter().partition(|change| change.is_added());
+    // A pin tells only which text has one style, and not which style that is.
+    let styles = removed.iter().filter_map(|change| for_style(change.line()));
     let wanted = removed
-        .into_iter()
+        .iter()
         .flat_map(|change| for_presence(change.line()));
     let unwanted = added
         .into_iter()
@@ -34,6 +37,7 @@ pub fn check(
     let (subject, evidence) = wanted
         .chain(unwanted)
         .chain(pins)
+        .chain(styles)
         .find(|(_, evidence)| tells_apart(evidence))?;
     Some(Check {
         expectation: cut(&Vec::from_iter(subject.split_whitespace()).join(" "), 70),
@@ -59,6 +63,21 @@ fn for_presence(line: &Line) -> Vec<(String, Evidence)> {
         .into_iter()
         .map(|item| (format!("shows {text}"), item))
         .collect()
+}
+
+/// Evidence for the style that `line` tells of, if it tells of one, with what it proves.
+fn for_style(line: &Line) -> Option<(String, Evidence)> {
+    let (LineKind::Style { style }, Some(text)) = (&line.kind, usable_text(line)) else {
+        return None;
+    };
+    let look = WantedLook {
+        face: None,
+        style: Some((style.clone(), style.parse().ok()?)),
+    };
+    Some((
+        format!("the look of {text}"),
+        Evidence::Styled { text, look },
+    ))
 }
 
 /// Evidence that the text of `line` is not there, with what it proves.

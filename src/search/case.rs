@@ -6,7 +6,7 @@ use super::oracle::{Oracle, Symptom};
 use super::shrink::shrink;
 use crate::recording::ScriptStep;
 use crate::starts::{MadeUpSetUp, MarkedText, OptionalPart, Start};
-use crate::step::{Log, Stop};
+use crate::step::{Action, Log, Stop};
 use std::time::Duration;
 
 /// The most children that are started to shrink the steps of one case, and each part of its start.
@@ -122,6 +122,7 @@ impl<S: Symptom> Case<S> {
 
     fn shrink<O: Oracle<Symptom = S>>(&mut self, oracle: &O) -> Result<(), Stop> {
         let mut has_met_bound = self.shrink_steps(oracle)?;
+        self.shorten_pastes(oracle)?;
         if let Some(before) = self.start.made_up.clone() {
             self.shrink_parts(oracle)?;
             self.shrink_text(oracle, &before.contents)?;
@@ -155,6 +156,20 @@ impl<S: Symptom> Case<S> {
             self.try_with(oracle, &start, earlier, SHRINKING_BUSY_LIMIT)?;
         }
         Ok(has_met_bound)
+    }
+
+    /// Tries one word in place of each pasted text of several lines.
+    fn shorten_pastes<O: Oracle<Symptom = S>>(&mut self, oracle: &O) -> Result<(), Stop> {
+        for index in 0..self.steps.len() {
+            let (start, mut steps) = (self.start.clone(), self.steps.clone());
+            if let Some(Action::Paste { text }) = steps.get_mut(index).map(|step| &mut step.action)
+                && text.contains('\n')
+            {
+                *text = "word".into();
+                self.try_with(oracle, &start, &steps, SHRINKING_BUSY_LIMIT)?;
+            }
+        }
+        Ok(())
     }
 
     fn shrink_parts<O: Oracle<Symptom = S>>(&mut self, oracle: &O) -> Result<(), Stop> {

@@ -36,6 +36,7 @@ const EDITS: &[(&str, &str)] = &[
 ];
 const MARK_ALL: (&str, &str) = ("C-x h", "mark-whole-buffer");
 const SET_MARK: (&str, &str) = ("C-SPC", "set-mark-command");
+const INDENT_REGION: (&str, &str) = ("C-M-\\", "indent-region");
 const KILL_REGION: (&str, &str) = ("C-w", "kill-region");
 /// The command is disabled, and the space runs it all the same.
 const NARROW: (&str, &str) = ("C-x n n SPC", "narrow-to-region");
@@ -93,6 +94,7 @@ enum MoveKind {
     Widen,
     Empty,
     OtherText,
+    Indent,
     Resize,
     Paste,
     Focus,
@@ -246,6 +248,10 @@ impl<'m> Mover<'m> {
                 MoveKind::OtherText,
                 weight_if(is_text && !self.hints.other_texts.is_empty(), 4 * texts),
             ),
+            (
+                MoveKind::Indent,
+                weight_if(is_text && self.repertoire.aims_at_a_mode, 8),
+            ),
             (MoveKind::Resize, disturbing(1)),
             (MoveKind::Paste, 1),
             (MoveKind::Focus, 1),
@@ -309,6 +315,7 @@ impl<'m> Mover<'m> {
             MoveKind::Region if self.chance(25) => vec![MARK_ALL],
             MoveKind::Region => vec![SET_MARK, first],
             MoveKind::Narrow => vec![SET_MARK, first, second, NARROW],
+            MoveKind::Indent => vec![MARK_ALL, INDENT_REGION],
             MoveKind::Widen => vec![WIDEN],
             MoveKind::Empty => vec![MARK_ALL, KILL_REGION],
             MoveKind::Prompt => vec![self.pick(COMPLETIONS)],
@@ -350,7 +357,7 @@ impl<'m> Mover<'m> {
         let aimed = |own| Some((own, self.nearness(own)? * self.eagerness(own)));
         let mut weights = Vec::from_iter(commands.iter().filter_map(aimed));
         // The other commands may bring about the state that changed code needs.
-        if weights.is_empty() || self.chance(20) {
+        if weights.is_empty() || self.chance(35) {
             weights = Vec::from_iter(commands.iter().map(|own| (own, self.eagerness(own))));
         }
         let UsableCommand {

@@ -37,8 +37,9 @@ pub struct Search<'s, O> {
     pub oracle: &'s Arc<O>,
     pub jobs: usize,
     pub budget: usize,
-    /// The most actions in one child. A longer episode saves a start, and is harder to shrink.
-    pub episode_actions: usize,
+    /// The most actions in one child, for each episode in turn. A longer episode saves a start, and
+    /// is harder to shrink.
+    pub episode_actions: &'s [usize],
     /// Whether each script of the specs is taken whole, before any move and outside the budget.
     pub takes_scripts_first: bool,
 }
@@ -64,12 +65,16 @@ impl<O: Oracle> Search<'_, O> {
         let (mut round_size, mut idle_rounds, began) = (FIRST_ROUND, 0, Instant::now());
         let mut scripts =
             Vec::from_iter(supply.with_scripts().filter(|_| self.takes_scripts_first));
-        let mut last_failure = None;
+        let (mut lengths, mut last_failure) = (self.episode_actions.iter().cycle(), None);
         while found.actions < self.budget && idle_rounds < MOST_IDLE_ROUNDS {
-            let (before, left) = (found.actions, self.budget - found.actions);
+            let (before, mut left) = (found.actions, self.budget - found.actions);
             let mut round = Vec::from_iter(scripts.drain(..).map(|drawn| (drawn, dice.fork(), 0)));
-            for spent in (0..left).step_by(self.episode_actions).take(round_size) {
-                let budget = self.episode_actions.min(left - spent);
+            for length in lengths.by_ref().take(round_size) {
+                let budget = left.min(*length);
+                if budget == 0 {
+                    break;
+                }
+                left -= budget;
                 round.extend(
                     supply
                         .draw(&mut dice)?

@@ -1,5 +1,6 @@
 //! What leads to the changed code of a package.
 
+use super::scenes::Scene;
 use super::usage::TestText;
 use serde::Deserialize;
 
@@ -14,6 +15,9 @@ pub struct Aim {
     /// The source of the tests that the revision has.
     #[serde(skip)]
     pub old_tests: String,
+    /// The scenes in which a change has been seen to matter.
+    #[serde(skip)]
+    pub scenes: Vec<Scene>,
 }
 
 impl Aim {

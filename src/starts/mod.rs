@@ -24,6 +24,7 @@ pub use marked_text::MarkedText;
 pub use news::{NewsBox, probe_call};
 pub use options::ExploreOptions;
 pub use package::{GivenStarts, StudiedPackage};
+pub use scenes::{Scene, scenes_in_own_modes};
 pub use start::{FOUND_GROUP, Start, StartHints};
 pub use supply::{DrawnStart, StartSupply};
 pub use usage::{Place, Usage};

@@ -123,7 +123,8 @@ pub fn families(package: &StudiedPackage) -> Vec<Family> {
     let best = aim
         .iter()
         .flat_map(|aim| those(&|text| aim.is_new(text)).chain(those(&|text| aim.is_near(text))));
-    let best = Vec::from_iter(best);
+    let scanned = aim.iter().map(|aim| aim.scenes.clone());
+    let best = Vec::from_iter(scanned.filter(|scenes| !scenes.is_empty()).chain(best));
     let sample_in = |mode: &str| vec![Scene::of_text(sample_for(mode), mode)];
     let top = package.loaded.iter().map(|loaded| loaded.env.project.top());
     let mut fair = by_mode(top.flat_map(|top| scenes_of_files(top, usage)).collect());
@@ -160,6 +161,16 @@ pub fn families(package: &StudiedPackage) -> Vec<Family> {
             .map(move |scenes| Family { scenes, prospect })
     };
     ranked.into_iter().flat_map(of_prospect).collect()
+}
+
+/// All scenes that have one of the major modes of `package`.
+pub fn scenes_in_own_modes(package: &StudiedPackage) -> Vec<Scene> {
+    let own_modes = package.inventory.modes(ModeKind::Major);
+    let all = families(package)
+        .into_iter()
+        .flat_map(|family| family.scenes);
+    all.filter(|scene| own_modes.contains(&scene.mode))
+        .collect()
 }
 
 fn sample_for(mode: &str) -> &'static str {

@@ -21,7 +21,7 @@ mod version;
 pub use action::{Action, Gesture, MouseTarget};
 pub use check::Check;
 pub use display::DisplayKind;
-pub use evidence::{CheckContext, Evidence, Pattern};
+pub use evidence::{CheckContext, Evidence, Pattern, WantedLook};
 pub use fixture::{Fixture, Fixtures};
 pub use folders::NamedFolders;
 pub use home_glob::{GlobPart, HomeGlob};

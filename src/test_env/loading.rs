@@ -40,7 +40,7 @@ impl Sources {
         Self::below(project.top(), project.libraries())
     }
 
-    /// The texts that stand in for files, as a child gets them.
+    /// The texts that stand in for files, as the child that compiles them gets them.
     pub(super) fn stand_ins(&self) -> PrivateFiles {
         let stand_in = |(name, text): (&String, &Option<Arc<str>>)| {
             Some((format!("{MIRROR}/{name}.text"), text.clone()?.into()))
@@ -85,12 +85,21 @@ impl Build {
 
     /// What a child needs in its folder, to load this build.
     pub(super) fn private_files(&self) -> PrivateFiles {
-        let mut files = self.sources.stand_ins();
-        files.retain(|(name, _)| {
-            let compiled_name = name.replace(".el.text", ".elc");
-            self.compiled.iter().all(|(own, _)| *own != compiled_name)
-        });
-        [files, self.compiled.clone()].concat()
+        let mut files = self.compiled.clone();
+        for (name, text) in &self.sources.files {
+            let Some(text) = text.clone() else {
+                continue;
+            };
+            let compiled_name = format!("{MIRROR}/{name}c");
+            if !self.sources.top.join(name).exists() {
+                // No file is there to stand in for, so Emacs finds this one on its load path.
+                files.retain(|(own, _)| *own != compiled_name);
+                files.push((format!("{MIRROR}/{name}"), text.into()));
+            } else if files.iter().all(|(own, _)| *own != compiled_name) {
+                files.push((format!("{MIRROR}/{name}.text"), text.into()));
+            }
+        }
+        files
     }
 
     /// The part of a set-up after which the libraries are loaded from this build.
