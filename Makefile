@@ -20,7 +20,7 @@ SHELL_SCRIPTS := bin/llm-test src/child/warden.sh scripts/action scripts/action-
 
 .PHONY: all emacs display packages test test-rust test-ert test-action test-install test-mcp test-report \
   lint lint-lisp lint-macos demo examples harmless mutants mutants-vertico mutants-company \
-  bench bench-report soak schemas dist clean
+  bench bench-explorer bench-report soak schemas dist clean
 
 all: $(MODULE)
 
@@ -121,6 +121,10 @@ mutants-vertico mutants-company: mutants-%: packages all
 
 bench: packages all
 	@$(BATCH) -L test -l test/bench.el -f bench-ratios
+
+# OTHER is a checkout of another release, in which `make` has run.
+bench-explorer: packages all
+	@$(BATCH) -L test -l test/bench.el -f bench-explorer-beside-another
 
 bench-report: packages all $(NODE_TOOLS)/biome
 	@scripts/need chromium

@@ -11,7 +11,7 @@
 
 (require 'seq)
 
-(defconst llm-test-version "1.2.0"
+(defconst llm-test-version "2.0.0"
   "The version of llm-test, which its module must share.")
 
 (defconst llm-test--directory

@@ -1,6 +1,6 @@
 ;;; llm-test.el --- Plain-language tests of what a user sees  -*- lexical-binding: t; -*-
 
-;; Version: 1.2.0
+;; Version: 2.0.0
 ;; Package-Requires: ((emacs "28.1"))
 ;; Keywords: tools, lisp
 ;; SPDX-License-Identifier: GPL-3.0-or-later

@@ -154,22 +154,44 @@
 (defvar bench-explorer-lisp nil
   "A form that the explorer's controller evaluates first.")
 
+(defun bench-copy-markdown-mode ()
+  "Make Debian's markdown-mode the project's one library, with no spec."
+  (copy-file (car (file-expand-wildcards
+                   "/usr/share/emacs/site-lisp/elpa-src/markdown-mode-*/markdown-mode.el"))
+             "markdown-mode.el" t)
+  (delete-directory "llm-tests" t))
+
 (defun bench-exploration (form &rest env)
-  "Explore markdown-mode with ENV, and return the value of FORM at the exit."
-  (let ((source (car (file-expand-wildcards
-                      "/usr/share/emacs/site-lisp/elpa-src/markdown-mode-*/markdown-mode.el"))))
-    (copy-file source "markdown-mode.el" t)
-    (call-process support-emacs nil nil nil "-Q" "--batch" "-f" "batch-byte-compile"
-                  "markdown-mode.el"))
-  (delete-directory "llm-tests" t)
+  "Explore the project with ENV.
+Return the value of FORM at the exit, and then the places of the findings."
   (let* ((hook `(add-hook 'kill-emacs-hook
                           (lambda ()
                             (let-alist (process-attributes (emacs-pid))
                               (message "VALUE %S" ,form)))))
-         (run (support-run :env (cons "LLM_TEST_SEED=1" env)
+         (run (support-run :env `(,@env "LLM_TEST_SEED=1")
                            :arguments `("--eval" ,(format "(progn %S %S)" hook bench-explorer-lisp)
                                         "-f" "llm-test-explore"))))
-    (read (cadr (split-string (cadr run) "VALUE ")))))
+    (cons (read (cadr (split-string (cadr run) "VALUE ")))
+          (mapcar (lambda (line) (car (split-string line ": ")))
+                  (seq-filter (lambda (line) (string-prefix-p "markdown-mode.el:" line))
+                              (split-string (cadr run) "\n"))))))
+
+(defun bench-explorer-beside-another ()
+  "Print the explorer's CPU time against that of the built checkout in OTHER."
+  (support-project
+    (bench-copy-markdown-mode)
+    (let ((sides `((,(expand-file-name "lisp" (getenv "OTHER")) 0) (,support-lisp 0))))
+      (dolist (seed '(1 2 3))
+        (dolist (side sides)
+          (pcase-let* ((support-lisp (car side))
+                       (`(,cpu . ,places)
+                        (bench-exploration '(+ (float-time .time) (float-time .ctime))
+                                           "LLM_TEST_ACTIONS=1000"
+                                           (format "LLM_TEST_SEED=%d" seed))))
+            (cl-incf (cadr side) cpu)
+            (princ (format "%5.1f s with seed %d in %s: %s\n" cpu seed (car side) places)))))
+      (princ (format "%5.2f of the other's CPU time (target 0.4)\n"
+                     (/ (cadr (cadr sides)) (cadr (car sides))))))))
 
 (defconst bench-before-shrinking
   '(advice-add 'llm-test--start-task :filter-args
@@ -186,10 +208,12 @@
 (defun bench-exploring ()
   "Print the explorer's speed and size on markdown-mode, and their targets."
   (support-project
-    (let ((seconds (bench-exploration '(float-time .etime)))
+    (bench-copy-markdown-mode)
+    (let ((seconds (car (bench-exploration '(float-time .etime))))
           (until-shrinking (lambda (form actions)
                              (let ((bench-explorer-lisp bench-before-shrinking))
-                               (bench-exploration form (format "LLM_TEST_ACTIONS=%d" actions)))))
+                               (car (bench-exploration form
+                                                       (format "LLM_TEST_ACTIONS=%d" actions))))))
           (usage '(list (+ (float-time .time) (float-time .ctime)) (/ .rss 1024))))
       (pcase-let ((`(,cpu ,small) (funcall until-shrinking usage 2000))
                   (`(,_ ,large) (funcall until-shrinking usage 20000)))

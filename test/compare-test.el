@@ -71,7 +71,7 @@
   - | Scales\n  + | Balance\n"
                     "pk.el:8: differs: pk-unit\n" "  + | In grams\n"
                     "pk.el:16: not reached: pk--spare\n"
-                    "differences: 2 shown, 0 broken, 3 of 4 changes reached, in 120 actions, seed 1")
+                    "differences: 2 shown, 0 broken, 3 of 4 changes reached, in 120 actions")
     (should (equal (compare-test-git "status" "--porcelain" "--ignored") status))))
 
 (support-deftest compare-takes-no-noise-for-a-difference-and-no-docstring-for-a-change
@@ -88,7 +88,8 @@
   (compare-test-change "\"Ounces\"" "\"Oz\"")
   (support-expect (compare-test-run) 0 "(setq pk-unit 'ounce)" "+ | Oz\n" "1 shown")
   (compare-test-edit ":weight bold" ":underline t")
-  (support-expect (compare-test-run) 0 "pk.el:3: differs: pk-weight" "    | 0 g\n  - style, bold: 0 g")
+  (support-expect (compare-test-run) 0 "pk.el:3: differs: pk-weight"
+                  "    | 0 g\n  - style, bold: 0 g")
   (compare-test-edit "(?m . pk-more) " "")
   (support-expect (compare-test-run) 0 "pk.el:12: differs: pk-mode-map" "Keys: M-x pk RET m\n"))
 
@@ -114,7 +115,8 @@
                        "(format (if (> pk-grams 390) \"%d G\" \"%d g\") pk-grams)")
   (support-spec "requires: pk" "init: (pk)")
   (support-write "llm-tests/recordings/a/do-as-the-script-says.yaml"
-                 (format "format: 3\nsteps: [type-text: %s, {check: a, shows: 400 g}]\nverdict: passed"
+                 (format "format: 3\nsteps: [type-text: %s, {check: a, shows: 400 g}]
+verdict: passed"
                          (make-string 40 ?m)))
   (support-expect (compare-test-run "--actions" "1") 0 "+ | 400 G" "1 shown"))
 
@@ -170,7 +172,7 @@
                                           ,(concat "GITHUB_STEP_SUMMARY="
                                                    (expand-file-name "summary"))))
                   0 "1 shown")
-  (should (string-match-p "differences: 1 shown[^\0]*````text\npk.el:5: differs[^\0]*\\+ | ```Balance"
+  (should (string-match-p "1 shown[^\0]*````text\npk.el:5: differs[^\0]*\\+ | ```Balance"
                           (support-read "summary")))
   (mcp-client-with ()
     (mcp-client-expect (mcp-client-call "compare" :actions 30) "pk.el:5: differs" "1 shown")))

@@ -58,14 +58,16 @@
                         (llm-test-probe--other-values option)))
               (seq-filter (lambda (symbol)
                             (and (custom-variable-p symbol) (default-boundp symbol)
-                                 (not (string-match-p "-mode\\'\\|\\`debug-" (symbol-name symbol)))))
+                                 (not (string-match-p "-mode\\'\\|\\`debug-"
+                                                      (symbol-name symbol)))))
                           (delete-dups (seq-mapcat #'cdr forms)))))
 
 (defun llm-test-probe--aim (changed forms)
   "Return the module's plist of what leads to the CHANGED ones among FORMS."
   (let* ((distances (llm-test-probe--distances changed forms))
          (callers (seq-filter (lambda (form) (eq (cdr (assq (car form) distances)) 1)) forms)))
-    (list :distances (vconcat (mapcar (lambda (entry) (vector (symbol-name (car entry)) (cdr entry)))
+    (list :distances (vconcat (mapcar (lambda (entry)
+                                        (vector (symbol-name (car entry)) (cdr entry)))
                                       distances))
           :settings (vconcat (llm-test-probe--other-settings (append changed callers))))))
 

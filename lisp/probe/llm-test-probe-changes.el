@@ -32,7 +32,8 @@ VALUE lacks its docstrings.  SYMBOLS are those in it."
                   (and (symbolp head) (function-get head 'doc-string-elt t)))))
     (and (natnump index) (stringp (nth index form))
          ;; A function that has only a string returns it.
-         (or (nthcdr (1+ index) form) (not (memq head '(cl-defmethod cl-defun defsubst defun lambda))))
+         (or (nthcdr (1+ index) form)
+             (not (memq head '(cl-defmethod cl-defun defsubst defun lambda))))
          index)))
 
 (defun llm-test-probe--without-docstring (form parts)
@@ -65,9 +66,7 @@ VALUE lacks its docstrings.  SYMBOLS are those in it."
               tops))
       (while (progn (forward-comment (buffer-size)) (not (eobp)))
         (let* ((start (point))
-               (form (car (or (llm-test-probe--read-form) (ignore (goto-char start) (end-of-defun)
-                                                                  (or (> (point) start)
-                                                                      (goto-char (point-max)))))))
+               (form (llm-test-probe--read-top-level-form))
                (value (llm-test-probe--without-docstrings form)))
           (unless (llm-test-probe--declares-p form)
             (push (make-llm-test-probe--top
@@ -189,7 +188,7 @@ Either may be nil.  TOPS are all of today's forms."
     (seq-filter (lambda (top) (< (cl-decf (gethash (llm-test-probe--top-value top) counts 0)) 0))
                 tops)))
 
-(defun llm-test-probe--is-missed-p (old tops)
+(defun llm-test-probe--missed-p (old tops)
   "Return non-nil if it may matter that the form OLD is not among TOPS.
 A helper that nothing names any more has gone with the changes of its callers."
   (let ((name (llm-test-probe--top-name old)))
@@ -211,7 +210,7 @@ A helper that nothing names any more has gone with the changes of its callers."
                             (cons new old)))
                         (llm-test-probe--without-equals tops old-tops))))
     (append pairs (mapcar (lambda (old) (cons nil old))
-                          (seq-filter (lambda (old) (llm-test-probe--is-missed-p old tops)) gone)))))
+                          (seq-filter (lambda (old) (llm-test-probe--missed-p old tops)) gone)))))
 
 (defun llm-test-probe--successor (old old-tops tops)
   "Return the one of TOPS that is the first to have followed OLD among OLD-TOPS."
@@ -257,9 +256,8 @@ of a library's file, and of the name of its copy in the child's folder."
          (summary (lambda (top)
                     (cons (llm-test-probe--top-name top) (llm-test-probe--top-symbols top))))
          (changed (delq nil (append (mapcar #'car pairs) (mapcar #'cdr pairs))))
-         (news (list :changes (vconcat (mapcar (lambda (pair)
-                                                 (llm-test-probe--describe-change pair tops old-tops))
-                                               pairs))
+         (describe (lambda (pair) (llm-test-probe--describe-change pair tops old-tops)))
+         (news (list :changes (vconcat (mapcar describe pairs))
                      :aim (llm-test-probe--aim (mapcar summary changed) (mapcar summary tops)))))
     (setq llm-test-probe--news-function (lambda () news))))
 

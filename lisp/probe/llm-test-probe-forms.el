@@ -22,6 +22,14 @@ A circular form counts as such, so every form can be walked."
   (let (read-circle)
     (ignore-errors (list (read (current-buffer))))))
 
+(defun llm-test-probe--read-top-level-form ()
+  "Return the form after point.  If that cannot be read, move to the next one."
+  (let ((start (point)))
+    (car (or (llm-test-probe--read-form)
+             (progn (goto-char (1+ start))
+                    (when (re-search-forward "^(" nil 'move)
+                      (backward-char)))))))
+
 (defun llm-test-probe--forms-in (file)
   "Return the top-level forms in the source of FILE."
   (llm-test-probe--in-source
@@ -29,10 +37,7 @@ A circular form counts as such, so every form can be walked."
           (set-syntax-table emacs-lisp-mode-syntax-table)
           (let (forms)
             (while (progn (forward-comment (buffer-size)) (not (eobp)))
-              (setq forms (nconc (or (llm-test-probe--read-form)
-                                     (ignore (re-search-forward "^(" nil 'move)
-                                             (or (eobp) (backward-char))))
-                                 forms)))
+              (push (llm-test-probe--read-top-level-form) forms))
             (nreverse forms)))))
 
 (defun llm-test-probe--symbols-in (form)

@@ -132,7 +132,8 @@ the keys of the alist SKIPPED are left out.  PREFIX leads to MAP."
          "special")
         ;; A function such as `turn-on-NAME-mode' has none of these.
         ((or (get command 'derived-mode-parent)
-             (boundp (intern (format "%s-hook" command))) (boundp (intern (format "%s-map" command))))
+             (boundp (intern (format "%s-hook" command)))
+             (boundp (intern (format "%s-map" command))))
          "major")))
 
 (defun llm-test-probe--options ()

@@ -97,7 +97,8 @@ Keywords and symbols between them are kept."
 
 (defun llm-test-probe--hook-forms (entry mode)
   "Return the forms for ENTRY of a `:hook', whose function is by default MODE."
-  (let* ((is-pair (and (consp entry) (cdr entry) (or (symbolp (cdr entry)) (functionp (cdr entry)))))
+  (let* ((is-pair (and (consp entry) (cdr entry)
+                       (or (symbolp (cdr entry)) (functionp (cdr entry)))))
          (hooks (if is-pair (car entry) entry)))
     (mapcar (lambda (hook)
               `(add-hook ',(intern (format "%s-hook" hook)) #',(if is-pair (cdr entry) mode)))
@@ -114,7 +115,9 @@ Keywords and symbols between them are kept."
        (llm-test-probe--key-forms (llm-test-probe--entries arguments)))
       (:hook (mapcan (lambda (entry) (llm-test-probe--hook-forms entry mode))
                      (mapcan (lambda (argument)
-                               (if (proper-list-p argument) (copy-sequence argument) (list argument)))
+                               (if (proper-list-p argument)
+                                   (copy-sequence argument)
+                                 (list argument)))
                              arguments))))))
 
 (defun llm-test-probe--use-package-forms (name clauses)
@@ -177,7 +180,7 @@ Keywords and symbols between them are kept."
                            (cdr arguments)))))
             (llm-test-probe--subforms form)))
 
-(defun llm-test-probe--is-used-p (definition block)
+(defun llm-test-probe--used-p (definition block)
   "Return non-nil if a form of BLOCK gives the package what DEFINITION defines."
   (and (memq (car definition) '(defun defvar))
        (seq-some (lambda (form)
@@ -189,7 +192,7 @@ Keywords and symbols between them are kept."
 (defun llm-test-probe--works-p (form block)
   "Evaluate FORM of BLOCK if it configures the package; return t if that works."
   (ignore-errors
-    (when (llm-test-probe--is-used-p form block)
+    (when (llm-test-probe--used-p form block)
       (put (cadr form) 'llm-test-probe--shown t))
     (when (and (llm-test-probe--configures-p form)
                (not (llm-test-probe--names-absent-function-p form)))

@@ -106,8 +106,8 @@ impl Question {
     }
 }
 
-/// Whether the check of `script` with `index` holds in `env`, or else why not, unless it is left out
-/// there. What comes of the steps before it does not matter.
+/// Whether the check of `script` with `index` holds in `env`, or else why not, unless it is left
+/// out there. What comes of the steps before it does not matter.
 fn holds(env: &TestEnv, script: &Recording, index: usize) -> Option<Result<(), String>> {
     let replay = match env.replay_start(script, index + 1) {
         Ok(replay) => replay,

@@ -96,7 +96,8 @@ impl Changes {
         today.iter().filter_map(counting).collect()
     }
 
-    /// Gives each change of a keymap the keys that differ between two inventories, and aims at them.
+    /// Gives each change of a keymap the keys that differ between two inventories, and aims at
+    /// them.
     pub fn note_keys(&mut self, today: &Inventory, old: &Inventory) {
         let bindings = |inventory: &Inventory| {
             let binding =

@@ -4,9 +4,7 @@ use super::changes::Changes;
 use super::failure::CompareFailure;
 use super::scan::telling_scenes;
 use super::texts::LibraryTexts;
-use crate::starts::{
-    Aim, ExploreFailure, GivenStarts, Inventory, OptionalPart, StudiedPackage, main_library,
-};
+use crate::starts::{Aim, ExploreFailure, GivenStarts, Inventory, StudiedPackage, main_library};
 use crate::step::Stop;
 use crate::test_env::{Build, Sources};
 use std::path::Path;
@@ -110,8 +108,7 @@ fn add_revision(package: &mut StudiedPackage, old: Inventory) -> Result<(), Stop
     }
     if let Some(loaded) = &mut package.loaded {
         let mut set_up = loaded.made_up.clone().unwrap_or_default();
-        let fails = |part: &OptionalPart| matches!(part, OptionalPart::Library(name, _) if !old.loads(name));
-        set_up.optional.retain(|part| !fails(part));
+        (set_up.optional).retain(|part| part.library().is_none_or(|name| old.loads(name)));
         *loaded = loaded.with_set_up(set_up)?;
     }
     package.inventory.add_missing(old);

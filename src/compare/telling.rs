@@ -284,7 +284,8 @@ impl<'t> Teller<'t> {
         lines.append(&mut self.remarks);
         lines.extend(was_stopped.then(|| "llm-test: the run was stopped".to_owned()));
         let counts = format!(
-            "differences: {} shown, {} broken, {reached} of {} changes reached, in {} actions, seed {}",
+            "differences: {} shown, {} broken, {reached} of {} changes reached, \
+             in {} actions, seed {}",
             self.shown, self.broken, self.changes, self.actions, self.seed
         );
         TaskEnding {

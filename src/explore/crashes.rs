@@ -62,7 +62,8 @@ const NO_COMMAND: &str = "Wrong type argument: commandp, ";
 pub struct CrashOracle {
     pub package: Arc<StudiedPackage>,
     pub repertoire: Arc<Repertoire>,
-    /// What the children load, unless their spec has `loading`. With none, they load as a test's do.
+    /// What the children load, unless their spec has `loading`. With none, they load as a test's
+    /// do.
     pub build: Option<Arc<Build>>,
 }
 
@@ -151,7 +152,10 @@ fn undefined_key<'k>(
     keys: &'k [PackageKey],
 ) -> Option<&'k PackageKey> {
     let binding = error.message.strip_prefix(NO_COMMAND)?;
-    let is_pressed = |key: &PackageKey| matches!(step.action(), Some(Action::SendKeys { keys, .. }) if keys.ends_with(&key.keys));
+    let is_pressed = |key: &PackageKey| match step.action() {
+        Some(Action::SendKeys { keys, .. }) => keys.ends_with(&key.keys),
+        _ => false,
+    };
     let is_meant =
         |key: &&PackageKey| key.command == binding || (key.command.is_empty() && is_pressed(key));
     keys.iter().filter(|key| !key.is_command).find(is_meant)

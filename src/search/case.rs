@@ -174,7 +174,8 @@ impl<S: Symptom> Case<S> {
 
     fn shrink_parts<O: Oracle<Symptom = S>>(&mut self, oracle: &O) -> Result<(), Stop> {
         let symptom = self.symptom.clone();
-        let is_idle_library = |part: &OptionalPart| matches!(part, OptionalPart::Library(name, _) if !symptom.involves(name));
+        let is_idle_library =
+            |part: &OptionalPart| part.library().is_some_and(|name| !symptom.involves(name));
         let is_likely = |part: &OptionalPart| match part {
             OptionalPart::File(..) | OptionalPart::Setting(_) => false,
             OptionalPart::Library(..) | OptionalPart::Mode(_) => !is_idle_library(part),

@@ -48,7 +48,8 @@ pub struct Rerun<S> {
     pub log: Log,
 }
 
-/// Makes about `budget` moves from `start`, as `dice` say. With no budget, it takes the whole script.
+/// Makes about `budget` moves from `start`, as `dice` say. With no budget, it takes the whole
+/// script.
 pub fn explore<O: Oracle>(
     oracle: &O,
     start: &Arc<Start>,

@@ -12,6 +12,7 @@ mod saving;
 mod shown;
 mod shrink;
 mod situation;
+mod vocabulary;
 mod watched_child;
 
 pub use case::Case;

@@ -3,78 +3,15 @@
 use super::experience::Experience;
 use super::repertoire::{Repertoire, UsableCommand};
 use super::situation::{InputWanted, Offers, Situation};
+use super::vocabulary::{
+    COMPLETIONS, EDITS, FILE_ANSWERS, FILE_PROMPT_EDITS, FRAME_SIZES, INDENT_REGION, JUNK_ANSWERS,
+    KILL_REGION, MARK_ALL, MOTIONS, NARROW, ONE_KEY_ANSWERS, PASTED_TEXTS, PREFIX_ARGUMENTS,
+    PROMPT_EDITS, SET_MARK, SKIPPED_SECONDS, SWITCH_BUFFER, TYPED_TEXTS, WIDEN, WINDOW_CHANGES,
+};
 use crate::starts::{Place, StartHints};
 use crate::step::Action;
 use fastrand::Rng;
 use std::collections::BTreeSet;
-
-/// An answer that means nothing to any package.
-const JUNK: &str = "zq";
-
-// Each list has keys of `emacs -Q`, with the names of their commands.
-const MOTIONS: &[(&str, &str)] = &[
-    ("C-n", "next-line"),
-    ("C-n", "next-line"),
-    ("M-4 C-n", "next-line"),
-    ("C-p", "previous-line"),
-    ("M-3 C-p", "previous-line"),
-    ("C-f", "forward-char"),
-    ("C-b", "backward-char"),
-    ("M-f", "forward-word"),
-    ("M-b", "backward-word"),
-    ("C-a", "move-beginning-of-line"),
-    ("C-e", "move-end-of-line"),
-    ("M-<", "beginning-of-buffer"),
-    ("M->", "end-of-buffer"),
-];
-const EDITS: &[(&str, &str)] = &[
-    ("RET", "newline"),
-    ("DEL", "delete-backward-char"),
-    ("C-k", "kill-line"),
-    ("C-_", "undo"),
-    ("TAB", "indent-for-tab-command"),
-];
-const MARK_ALL: (&str, &str) = ("C-x h", "mark-whole-buffer");
-const SET_MARK: (&str, &str) = ("C-SPC", "set-mark-command");
-const INDENT_REGION: (&str, &str) = ("C-M-\\", "indent-region");
-const KILL_REGION: (&str, &str) = ("C-w", "kill-region");
-/// The command is disabled, and the space runs it all the same.
-const NARROW: (&str, &str) = ("C-x n n SPC", "narrow-to-region");
-const WIDEN: (&str, &str) = ("C-x n w", "widen");
-const SWITCH_BUFFER: (&str, &str) = ("C-x b", "switch-to-buffer");
-const COMPLETIONS: &[(&str, &str)] = &[
-    SWITCH_BUFFER,
-    ("C-x C-f", "find-file"),
-    ("C-h f", "describe-function"),
-    ("C-M-i", "completion-at-point"),
-];
-const WINDOW_CHANGES: &[(&str, &str)] = &[
-    ("C-x 2", "split-window-below"),
-    ("C-x 3", "split-window-right"),
-    ("C-x o", "other-window"),
-    ("C-x 1", "delete-other-windows"),
-    ("C-h e", "view-echo-area-messages"),
-    ("C-h l", "view-lossage"),
-];
-/// Keys that change a prompt's text, or its point, and leave the prompt open.
-const PROMPT_EDITS: &[&str] = &[
-    "a", "s", "e", "SPC", "TAB", "DEL", "C-b", "C-a", "C-a C-k", "M-p",
-];
-/// Those that cannot lead a file's name out of the child's home.
-const FILE_PROMPT_EDITS: &[&str] = &["a", "s", "TAB"];
-const FRAME_SIZES: &[(u64, u64)] = &[(20, 8), (40, 12), (80, 40), (150, 50)];
-const PREFIX_ARGUMENTS: &[&str] = &["C-u", "C-u", "C-u C-u", "M-0", "M-2", "M-9", "M--"];
-const TYPED_TEXTS: &[&str] = &[
-    "a", "word ", "(", "1. ", "- ", "\"", ")", "[", "{", "'", "*", "`", "<", ":",
-];
-const PASTED_TEXTS: &[&str] = &["word", "two\nlines\n", "(a \"b", "\tcafé"];
-const SKIPPED_SECONDS: &[f64] = &[2.0, 10.0, 60.0];
-const ONE_KEY_ANSWERS: &[&str] = &[
-    "y", "y", "n", "a", "a", "s", "q", "1", "SPC", "RET", "M-7", "C-g",
-];
-const JUNK_ANSWERS: &[&str] = &[JUNK, "a", "fig", "0", "1", "-1", "99"];
-/// Names in the child's home folder. `~/` overrides the folder that a prompt starts with.
-const FILE_ANSWERS: &[&str] = &["~/", "~/sample.txt", "~/new.txt", "~/absent/new.txt"];
 
 /// Actions that belong together, and the package's command that they run, if they run one.
 #[derive(Debug, Clone, PartialEq)]

@@ -21,6 +21,16 @@ pub enum OptionalPart {
     Mode(String),
 }
 
+impl OptionalPart {
+    /// The name of the library that this loads, if it loads one.
+    pub fn library(&self) -> Option<&str> {
+        match self {
+            Self::Library(name, _) => Some(name),
+            _ => None,
+        }
+    }
+}
+
 /// A user's Emacs with the package loaded, and with one file or place in front.
 #[derive(Debug, Default, Clone, PartialEq)]
 pub struct MadeUpSetUp {

@@ -135,8 +135,8 @@ pub fn mcp_tools() -> Vec<Tool> {
         Tool {
             name: "compare",
             description: "Press the same generated keys in a git revision and in the working tree, \
-                          and list each change of the Lisp with what it does to the screen. Call it \
-                          after an edit. It needs no spec, and may take a minute.",
+                          and list each change of the Lisp with what it does to the screen. Call \
+                          it after an edit. It needs no spec, and may take a minute.",
             arguments: vec![
                 Argument::optional("revision", Text)
                     .meaning("By default HEAD if a library has changed since, or else HEAD~1"),
