@@ -80,6 +80,12 @@
   (compare-test-edit "Add some." "Add more." "(defvar pk-grams" ";; So far.\r\n(defvar  pk-grams")
   (support-expect (compare-test-run) 0 "no Lisp has changed since HEAD" "0 of 0 changes"))
 
+(support-deftest compare-shows-a-new-command-only-if-it-draws-something
+  (compare-test-change "(defun pk--spare" "(defun pk-rest () (interactive))
+(defun pk-tare () (interactive) (message \"Tared\"))\n(defun pk--spare")
+  (support-expect (compare-test-run "--actions" "300") 0 "pk.el:17: differs: pk-tare"
+                  "1 shown, 0 broken, 2 of 2 changes"))
+
 (support-deftest compare-sees-through-chance-and-the-clock
   (compare-test-change " at %s in " " on %s in ")
   (support-expect (compare-test-run) 0 "pk.el:9: differs: pk-luck" "1 shown"))

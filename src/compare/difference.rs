@@ -28,10 +28,14 @@ pub fn listed(old: &Transcript, new: &Transcript, changes: &[Change]) -> Vec<Str
             .iter()
             .rfind(|own| !is_style(own))
             .filter(|_| is_style(change.line()));
-        if let Some(row) = row.filter(|row| changes.iter().all(|own| own.line() != *row))
-            && last_row.replace(row) != Some(row)
-        {
-            lines.push(format!("  {row}"));
+        let has_changed = |row: &Line| changes.iter().any(|own| own.line() == row);
+        match row {
+            // The runs of a mode line would only repeat what has changed in its text.
+            Some(row) if has_changed(row) && row.kind == LineKind::ModeLine => continue,
+            Some(row) if !has_changed(row) && last_row.replace(row) != Some(row) => {
+                lines.push(format!("  {row}"));
+            }
+            _ => {}
         }
         lines.push(line);
     }

@@ -127,6 +127,13 @@ impl Trial<Difference> for PairedTrial {
             Some(action) => self.old.take(NextStep::Generated(action))?,
             None => Vec::new(),
         };
+        let lacks_command = self.today.has_lacked_command() || self.old.has_lacked_command();
+        if lacks_command {
+            // A prefix argument would stay pending on the side that has run nothing.
+            for side in [&mut self.today, &mut self.old] {
+                side.ignore_pending_keys();
+            }
+        }
         mishaps.extend(self.today.settle()?);
         old_mishaps.extend(self.old.settle()?);
         let difference = self.difference(action.as_ref(), mishaps, &old_mishaps);
@@ -140,6 +147,7 @@ impl Trial<Difference> for PairedTrial {
         observations.old_mishaps.extend(old_mishaps);
         drop(observations);
         self.keep_in_step();
+        self.child().is_spent |= lacks_command;
         Ok(Vec::from_iter(difference))
     }
 

@@ -5,9 +5,9 @@ use crate::driver::OpenError;
 use crate::explore::{CrashTrial, Mishap};
 use crate::search::{NextStep, Repertoire, Trial, WatchedChild};
 use crate::starts::{Start, StudiedPackage};
-use crate::step::{Action, Log, Stop};
+use crate::step::{Action, Log, Status, Stop};
 use crate::test_env::{Build, Overrides};
-use screen::{Screen, Transcript};
+use screen::{LineKind, Screen, Transcript};
 use serde_json::json;
 use std::sync::Arc;
 
@@ -28,6 +28,7 @@ pub struct Side {
     trial: CrashTrial,
     /// The indexes of the steps in its log that only let time pass.
     settlings: Vec<usize>,
+    shows_pending_keys: bool,
 }
 
 impl Stage {
@@ -48,6 +49,7 @@ impl Stage {
         Ok(Side {
             trial: CrashTrial { child, package },
             settlings: Vec::new(),
+            shows_pending_keys: true,
         })
     }
 }
@@ -72,12 +74,34 @@ impl Side {
         self.take(NextStep::Generated(&SETTLING))
     }
 
+    /// Whether the last step has asked for a command that this side does not have.
+    pub fn has_lacked_command(&self) -> bool {
+        self.trial
+            .child
+            .driver
+            .log()
+            .steps
+            .last()
+            .is_some_and(|step| {
+                matches!(step.action(), Some(Action::RunCommand { .. }))
+                    && step.status == Status::Error
+                    && step.errors.is_empty()
+                    && !step.hung
+            })
+    }
+
+    pub fn ignore_pending_keys(&mut self) {
+        self.shows_pending_keys = false;
+    }
+
     pub fn screen(&self) -> &Arc<Screen> {
         self.trial.child.driver.log().last_screen()
     }
 
     pub fn transcript(&self) -> Transcript {
-        self.trial.child.masks.transcript(self.screen())
+        let mut transcript = self.trial.child.masks.transcript(self.screen());
+        (transcript.0).retain(|line| self.shows_pending_keys || line.kind != LineKind::PendingKeys);
+        transcript
     }
 
     /// Ends the child. In its log, each step has the screen that it has settled to.
