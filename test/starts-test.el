@@ -109,6 +109,16 @@
   (support-expect (starts-test-explore) 1 "pk-extra is left out" "extensions/pk-more.el:1: error"
                   "not pk-up" "1 new"))
 
+(support-deftest starts-keep-the-mode-of-a-command-and-blame-no-absent-package-or-script
+  (starts-test-package '(declare-function kettle-boil "ext:kettle")
+                       '(defun pk-boil () (interactive) (kettle-boil))
+                       '(defun pk-close () (interactive) (delete-frame))
+                       '(defun pk-from-isearch () (interactive) (car 4))
+                       '(defun pk-sh-run () (interactive) (add-hook 'sh-mode-hook (car 5))))
+  (support-write "build.el" "(defun build () (interactive) (car 6))")
+  (support-expect (starts-test-explore) 1 "(sh-mode), where" "1 new"
+                  "this needs a package that is not installed: Symbol"))
+
 (support-deftest starts-of-specs-need-no-tests-and-one-that-fails-is-named
   (apply #'starts-test-package starts-test-on-a-recipe starts-test-major-mode)
   (support-write "llm-tests/start.yaml" "group: broken\ninit: (error \"No kettle\")\n---

@@ -10,7 +10,9 @@
 ;;; Code:
 
 (require 'llm-test-probe-counters "probe/llm-test-probe-counters")
+(require 'llm-test-probe-frames "probe/llm-test-probe-frames")
 (require 'llm-test-probe-inventory "probe/llm-test-probe-inventory")
+(require 'llm-test-probe-trial "probe/llm-test-probe-trial")
 (require 'llm-test-probe-wire "probe/llm-test-probe-wire")
 
 (defvar llm-test-probe--news-function)
@@ -225,6 +227,17 @@ An Emacs that has ended, or that cannot be interrupted, sends no report."
   "Stand in for what must not be done while exploring."
   (user-error "Not while llm-test explores"))
 
+(defun llm-test-probe--keep-last-frame (delete-frame &optional frame force)
+  "Call DELETE-FRAME with FRAME and FORCE, unless a user's Emacs would refuse.
+The child is a daemon, which has one more frame than its user sees."
+  (let* ((doomed (or frame (selected-frame)))
+         (is-its-peer (lambda (other)
+                        (and (not (frame-parent other))
+                             (eq (frame-terminal other) (frame-terminal doomed))))))
+    (when (and (frame-live-p doomed) (equal (filtered-frame-list is-its-peer) (list doomed)))
+      (error "Attempt to delete the sole visible or iconified frame")))
+  (funcall delete-frame frame force))
+
 (defun llm-test-probe--guard (command &rest _)
   "Refuse to run COMMAND if it is to be avoided, whatever key has led to it."
   (when (memq command llm-test-probe--avoided)
@@ -239,6 +252,10 @@ An Emacs that has ended, or that cannot be interrupted, sends no report."
         llm-test-probe--omits-lines (plist-get settings :omits-lines)
         llm-test-probe--undefined (mapcar #'intern (plist-get settings :undefined)))
   (advice-add 'command-execute :before #'llm-test-probe--note-suspect)
+  (unless (memq 'daemon llm-test-probe--traits)
+    (llm-test-probe--replace-primitive
+     'delete-frame
+     (apply-partially #'llm-test-probe--keep-last-frame (symbol-function 'delete-frame))))
   (add-hook 'kill-emacs-hook #'llm-test-probe--note-who-exits -100)
   (when llm-test-probe--avoided
     (advice-add 'command-execute :before #'llm-test-probe--guard))

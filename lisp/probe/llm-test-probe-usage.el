@@ -25,10 +25,10 @@
      compilation-mode-map))
   "The module's words for places, each with the symbols of a package that is for it.")
 
-(defun llm-test-probe--count-symbols (files)
-  "Return a hash table of how often each symbol stands in the source of FILES."
+(defun llm-test-probe--count-symbols (forms)
+  "Return a hash table of how often each symbol stands in FORMS."
   (let ((counts (make-hash-table :test #'eq)))
-    (dolist (form (mapcan #'llm-test-probe--forms-in files) counts)
+    (dolist (form forms counts)
       (dolist (symbol (llm-test-probe--symbols-in form))
         (puthash symbol (1+ (gethash symbol counts 0)) counts)))))
 
@@ -65,7 +65,7 @@
                            (and mode (list (vector name (symbol-name mode))))))
                        names)))
 
-;;;; Commands for one language
+;;;; What is meant for others
 
 (defun llm-test-probe--words (name)
   "Return the words of NAME, the name of a symbol or of a library."
@@ -79,21 +79,24 @@ MAY-BE-ABSENT, a mode counts that Lisp has named and that is not installed."
     (and mode
          (not (seq-some (lambda (own) (string-suffix-p (symbol-name mode) (symbol-name own)))
                         own-modes))
-         (or (memq mode '(dired-mode isearch-mode minibuffer-mode))
-             (llm-test-probe--editing-mode-p mode)
+         (or (eq mode 'dired-mode) (llm-test-probe--editing-mode-p mode)
              (and may-be-absent (not (fboundp mode)) (not (boundp mode))))
          mode)))
 
 (defun llm-test-probe--language-of (command file main own-modes)
   "Return the major mode that COMMAND from FILE is plainly meant for, or nil.
-The name of its library may tell, or the first word after its prefix.  MAIN is
-the name of the package, and OWN-MODES are its major modes."
+The name of its library may tell, or the first word after its prefix, or the
+first word of MAIN, the name of the package.  OWN-MODES are its major modes."
   (let* ((of-package (llm-test-probe--words main))
+         (words (seq-difference (cdr (llm-test-probe--words (symbol-name command))) of-package))
          (library-words (seq-difference (llm-test-probe--words (file-name-base file)) of-package))
-         (own-word (car (seq-difference (cdr (llm-test-probe--words (symbol-name command)))
-                                        of-package))))
-    (or (seq-some (lambda (word) (llm-test-probe--mode-of-word word own-modes t)) library-words)
-        (and own-word (llm-test-probe--mode-of-word own-word own-modes nil)))))
+         (mode-among (lambda (words may-be-absent)
+                       (seq-some (lambda (word)
+                                   (llm-test-probe--mode-of-word word own-modes may-be-absent))
+                                 words))))
+    (or (and (member "isearch" words) 'isearch-mode)
+        (funcall mode-among library-words t)
+        (funcall mode-among (append (seq-take words 1) (seq-take of-package 1)) nil))))
 
 (defun llm-test-probe--languages (main)
   "Return a vector with [COMMAND MODE] for each command that is for one mode.
@@ -108,6 +111,17 @@ MAIN is the name of the package."
                              (and mode (list (vector (symbol-name command) (symbol-name mode))))))
                          commands))))
 
+(defun llm-test-probe--absent-prefixes (forms)
+  "Return a vector of the prefixes that FORMS declare of libraries that are absent."
+  (vconcat (seq-mapcat (lambda (form)
+                         (pcase form
+                           (`(declare-function ,(and name (pred symbolp)) ,(and file (pred stringp))
+                                               . ,_)
+                            (unless (or (fboundp name) (string-suffix-p ".c" file)
+                                        (locate-library (string-remove-prefix "ext:" file)))
+                              (seq-take (llm-test-probe--words (symbol-name name)) 1)))))
+                       forms)))
+
 ;;;; All together
 
 (defun llm-test-probe--take-usage (arguments)
@@ -117,10 +131,12 @@ That has its :libraries, the name of the :main one, the names of the project's
   (llm-test-probe--name-package (plist-get arguments :libraries))
   (let* ((signal-hook-function nil)
          (max-lisp-eval-depth 10000)
-         (counts (llm-test-probe--count-symbols (llm-test-probe--package-files)))
+         (forms (mapcan #'llm-test-probe--forms-in (llm-test-probe--package-files)))
+         (counts (llm-test-probe--count-symbols forms))
          (usage `( :places ,(llm-test-probe--places counts)
                    :named-modes ,(llm-test-probe--named-modes counts)
                    :languages ,(llm-test-probe--languages (plist-get arguments :main))
+                   :absent-prefixes ,(llm-test-probe--absent-prefixes forms)
                    :test-texts ,(llm-test-probe--test-texts (plist-get arguments :tests))
                    ;; This evaluates Lisp, which may give files to the package's modes.
                    ,@(llm-test-probe--configurations (plist-get arguments :documents))

@@ -4,7 +4,7 @@ use super::crashes::CrashOracle;
 use super::mishap::Mishap;
 use crate::report;
 use crate::search::{Case, SUSPECT_TIME, Sighting, Symptom, rerun};
-use crate::starts::OptionalPart;
+use crate::starts::{OptionalPart, Usage};
 use crate::step::{Action, Log, Stop};
 use crate::text::{indent, printable};
 use std::collections::BTreeSet;
@@ -66,9 +66,9 @@ impl Finding {
         let Some(mut case) = Case::confirm(oracle, tried)? else {
             return Ok(unsteady(&sightings[0].symptom));
         };
-        if lacks_what_a_setting_names(&case) {
+        if lacks_another_package(&case, &oracle.package.usage) {
             let summary = case.symptom.summary();
-            let words = format!("this comes of an example that needs another package: {summary}");
+            let words = format!("this needs a package that is not installed: {summary}");
             return Ok(remark(&case.symptom, words));
         }
         if is_crash_of_a_resize(&case) {
@@ -166,31 +166,29 @@ fn time_to_end(oracle: &CrashOracle, case: &Case<Mishap>) -> Result<Option<Durat
     Ok(patient.symptoms.is_empty().then(|| times.sum()))
 }
 
-/// Whether `case` misses a function or a variable of another package, which its start names. A
-/// README may show how to use the package with one that is not installed.
-fn lacks_what_a_setting_names(case: &Case<Mishap>) -> bool {
+/// Whether `case` misses a function or a variable of a package that is not installed. The package
+/// has then declared such a function, or an example in its README has named it.
+fn lacks_another_package(case: &Case<Mishap>, usage: &Usage) -> bool {
     let Mishap { cause, message, .. } = &case.symptom;
-    let prefix_of = |name| str::split(name, ['-', '/']).next().unwrap_or_default();
     let missing = message.rsplit(' ').next().unwrap_or_default();
-    let is_foreign = prefix_of(missing) != prefix_of(&cause.culprit);
-    let sign = if is_foreign {
-        prefix_of(missing)
-    } else {
-        missing
-    };
+    let prefix = missing.split(['-', '/']).next().unwrap_or_default();
     let mut parts = case
         .start
         .made_up
         .iter()
         .flat_map(|set_up| &set_up.optional);
+    let names_it = |part: &OptionalPart| match part {
+        OptionalPart::Setting(code) => code.contains(missing),
+        _ => false,
+    };
     cause.detail.starts_with("void-")
-        && parts.any(|part| matches!(part, OptionalPart::Setting(code) if code.contains(sign)))
+        && (usage.absent_prefixes.contains(prefix) || parts.any(names_it))
 }
 
 /// Whether `case` needs a resize, and ends in an abort. Redisplay fails an assertion of its own in
 /// some tiny windows, whichever package has made them.
 fn is_crash_of_a_resize(case: &Case<Mishap>) -> bool {
     let mut actions = case.steps.iter().map(|step| &step.action);
-    (case.symptom.message).ends_with(&format!("signal {}", libc::SIGABRT))
+    (case.symptom.message).contains(&format!("signal {}", libc::SIGABRT))
         && actions.any(|action| matches!(action, Action::Resize { .. }))
 }

@@ -127,7 +127,10 @@ pub fn rerun<O: Oracle>(
     busy_limit: Duration,
     wanted: Option<&O::Symptom>,
 ) -> Result<Rerun<O::Symptom>, Stop> {
-    let mut trial = oracle.open(start, false)?;
+    // A script may run what it likes. Generated steps must stay what a user would do.
+    let is_generated = start.made_up.is_some();
+    let runs_by_name = |step: &ScriptStep| matches!(step.action, Action::RunCommand { .. });
+    let mut trial = oracle.open(start, is_generated && steps.iter().any(runs_by_name))?;
     trial.limit_busy_time(busy_limit);
     let script = Recording::of_steps(steps);
     let mut runner = Runner::new(&script, false, &trial.child().masks);
@@ -138,10 +141,14 @@ pub fn rerun<O: Oracle>(
         if trial.child().is_spent || wanted.is_some_and(has_come) {
             break;
         }
-        // With a prompt's answer dropped, a later command would run where `M-x` cannot.
-        let screen = trial.child().driver.log().last_screen();
+        // With a step or a mode dropped, a later command may come where it is not meant to run.
+        let child = trial.child();
+        let is_out_of_place = |command: &str| {
+            child.driver.log().last_screen().snapshot.minibuffer.active
+                || (is_generated && !oracle.repertoire().allows(command, &child.offers))
+        };
         let seen = match step.map(|step| &step.action) {
-            Some(Action::RunCommand { .. }) if screen.snapshot.minibuffer.active => break,
+            Some(Action::RunCommand { command }) if is_out_of_place(command) => break,
             Some(_) => trial.take(NextStep::Scripted(&mut runner))?,
             None => trial.take(NextStep::LastLook)?,
         };

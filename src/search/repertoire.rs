@@ -107,6 +107,11 @@ impl Repertoire {
         self.avoided.iter().any(|pattern| pattern.is_match(command))
     }
 
+    /// Whether a user would run `command` where the package has `offers`.
+    pub(super) fn allows(&self, command: &str, offers: &Offers) -> bool {
+        self.usable(offers).iter().any(|own| own.name == command)
+    }
+
     /// The commands of `offers` that may be used, in an order that is the same in every child.
     pub(super) fn usable(&self, offers: &Offers) -> Vec<UsableCommand> {
         let mut bindings = Vec::from_iter(offers.keys.iter().map(|(keys, name)| (name, keys)));

@@ -29,6 +29,22 @@ impl PackageLibrary {
     }
 }
 
+/// `all` but the files that provide no feature, and are not named like one that does. Those are
+/// scripts, or the pieces from which a build joins a library.
+fn without_scripts(all: Vec<PackageLibrary>) -> Vec<PackageLibrary> {
+    let provides = |library: &&PackageLibrary| {
+        let bytes = library.file.iter().flat_map(std::fs::read).next();
+        String::from_utf8_lossy(&bytes.unwrap_or_default()).contains("(provide")
+    };
+    let providers = Vec::from_iter(all.iter().filter(provides).map(|own| own.name.clone()));
+    let is_of_package = |library: &PackageLibrary| {
+        let mut stems = providers.iter().map(|name| name.trim_end_matches("-mode"));
+        providers.is_empty()
+            || stems.any(|stem| library.name.starts_with(stem) || stem.starts_with(&library.name))
+    };
+    all.into_iter().filter(is_of_package).collect()
+}
+
 /// The libraries that `options` name, or else the project's own.
 pub fn libraries(options: &ExploreOptions) -> Result<Vec<PackageLibrary>, ExploreFailure> {
     let base = &options.run.report.directory;
@@ -48,7 +64,7 @@ pub fn libraries(options: &ExploreOptions) -> Result<Vec<PackageLibrary>, Explor
         return options.libraries.iter().map(named).collect();
     }
     let project = options.project();
-    let own = Vec::from_iter(project.libraries().cloned().map(of_file));
+    let own = without_scripts(project.libraries().cloned().map(of_file).collect());
     match own.is_empty() {
         true => Err(ExploreFailure::NoLibraries(
             project.top().display().to_string(),

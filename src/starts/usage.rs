@@ -50,6 +50,8 @@ pub struct Usage {
     pub named_modes: Vec<String>,
     /// Each command that is plainly for one major mode, with that mode.
     pub languages: Vec<(String, String)>,
+    /// The first words of the functions that it declares of libraries which are not installed.
+    pub absent_prefixes: BTreeSet<String>,
     pub test_texts: Vec<TestText>,
     /// The blocks of Lisp in the README and the Commentary, with those of their forms that work.
     pub configurations: Vec<Vec<String>>,
