@@ -134,6 +134,12 @@
   (support-expect (explore-test-run "LLM_TEST_ACTIONS=600")
                   1 "The like comes in pk-go-" " RET C-g\n" "2 new"))
 
+(support-deftest explore-endless-recursion-is-the-same-bug-compiled-and-from-source
+  (explore-test-package '(pk-show))
+  (let ((run (explore-test-run)))
+    (support-expect run 1 "pk.el:4: error: " "Keys: m s\n" "1 new")
+    (should-not (string-match-p "only with the package\\|\\(^    pk-show.*\n\\)\\1" (cadr run)))))
+
 (support-deftest explore-saves-a-bug-of-the-compiled-package-as-that
   (explore-test-package '(pk-later) '(defmacro pk-later () nil))
   (support-expect (explore-test-run "LLM_TEST_SAVE=1") 1 "Invalid function: pk-later" "Saved as")

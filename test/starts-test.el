@@ -117,7 +117,7 @@
                        '(defun pk-sh-run () (interactive) (add-hook 'sh-mode-hook (car 5))))
   (support-write "build.el" "(defun build () (interactive) (car 6))")
   (support-expect (starts-test-explore) 1 "(sh-mode), where" "1 new"
-                  "this needs a package that is not installed: Symbol"))
+                  "this needs a library that is not there: Symbol"))
 
 (support-deftest starts-of-specs-need-no-tests-and-one-that-fails-is-named
   (apply #'starts-test-package starts-test-on-a-recipe starts-test-major-mode)

@@ -1,6 +1,6 @@
 //! The oracle for errors, hangs and exits. It tells the package's bugs from slips of the user's.
 
-use super::mishap::{Cause, FindingKind, Mishap};
+use super::mishap::{Cause, FindingKind, Mishap, RECURSION};
 use crate::child::open_unfollowed;
 use crate::search::{NextStep, Oracle, Repertoire, Trial, WatchedChild};
 use crate::starts::{Definition, PackageKey, Start, StudiedPackage, main_library};
@@ -40,6 +40,9 @@ const SLIPS: &[&str] = &[
     "Non-character input-event",
     "The mark is not set",
 ];
+
+/// How Emacs words an endless recursion, whose symbol depends on its version and on compiling.
+const RECURSION_MESSAGES: &[&str] = &["Lisp nesting exceeds", "Variable binding depth exceeds"];
 
 /// The calls through which the package only hands control on, to a command, to the user, or to
 /// Lisp that the user has typed.
@@ -224,7 +227,11 @@ impl Mishap {
             .conditions
             .iter()
             .any(|condition| PROGRAMMING_ERRORS.contains(&condition.as_str()));
-        let is_bug = if is_programming {
+        let is_recursion = RECURSION_MESSAGES
+            .iter()
+            .any(|words| error.message.starts_with(words));
+        let symbol = if is_recursion { RECURSION } else { symbol };
+        let is_bug = if is_programming || is_recursion {
             true
         } else if inner.iter().any(|call| ["error", "signal"].contains(call)) {
             // The package may signal what it likes. Other code's errors count where no user asked.

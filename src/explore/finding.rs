@@ -68,7 +68,7 @@ impl Finding {
         };
         if lacks_another_package(&case, &oracle.package.usage) {
             let summary = case.symptom.summary();
-            let words = format!("this needs a package that is not installed: {summary}");
+            let words = format!("this needs a library that is not there: {summary}");
             return Ok(remark(&case.symptom, words));
         }
         if is_crash_of_a_resize(&case) {
@@ -89,9 +89,15 @@ impl Finding {
             ..oracle.clone()
         };
         let (start, steps) = (case.start.clone(), case.steps.clone());
-        if !case.try_with(&as_tests_do, &start, &steps, SUSPECT_TIME)? {
+        // Source is slower, and an error must have its time to come.
+        let limit = if case.symptom.is_hang() {
+            SUSPECT_TIME
+        } else {
+            PATIENT_TIME
+        };
+        if !case.try_with(&as_tests_do, &start, &steps, limit)? {
             let compiled = start.compiled()?;
-            if !case.try_with(&as_tests_do, &compiled, &steps, SUSPECT_TIME)? {
+            if !case.try_with(&as_tests_do, &compiled, &steps, limit)? {
                 return Ok(unsteady(&case.symptom));
             }
         }
@@ -150,10 +156,9 @@ pub fn backtrace_of(mishap: &Mishap, log: &Log, base: &Path) -> Option<String> {
         .busy_calls()
         .or(error.map(|error| &error.backtrace[..]))?;
     let outermost = calls.iter().rposition(|call| call.in_package)?;
-    Some(format!(
-        "Backtrace:{}",
-        report::calls(&calls[..=outermost], base)
-    ))
+    let mut calls = calls[..=outermost].to_vec();
+    calls.dedup_by(|a, b| (&a.function, &a.arguments) == (&b.function, &b.arguments));
+    Some(format!("Backtrace:{}", report::calls(&calls, base)))
 }
 
 /// How long the steps of `case` take, if it is a hang that ends well when it is given more time.

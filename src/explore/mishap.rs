@@ -6,6 +6,9 @@ use crate::starts::Definition;
 use crate::text::cut;
 use std::fmt;
 
+/// The detail of an endless recursion.
+pub const RECURSION: &str = "recursion-error";
+
 /// The kinds of findings, the worst first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FindingKind {
@@ -47,10 +50,14 @@ impl Symptom for Mishap {
         self.cause.clone()
     }
 
-    /// Compiled code has no frame for an inlined function, so the culprit may be a callee of it.
+    /// Compiled code has no frame for an inlined function, so the culprit may be a callee of it. A
+    /// recursion may run out of room in any of its functions.
     fn recurs_in(&self, later: &Self) -> bool {
         let is_in_callee = self.cause.kind == FindingKind::Error
-            && self.message == later.message
+            && (self.message == later.message
+                || [self, later]
+                    .iter()
+                    .all(|own| own.cause.detail == RECURSION))
             && later.calls(&self.cause.culprit);
         self.cause == later.cause || is_in_callee
     }
