@@ -147,7 +147,7 @@ They come in the environment, where Emacs cannot take one for an option."
       ('nil)
       ((or "run" "record" "update") (setq llm-test--further-emacsen (cdr programs)))
       ("accept" (setq llm-test-other-emacsen (append (cdr programs) llm-test-other-emacsen)))
-      (command (user-error "llm-test %s takes only one --emacs" command))))
+      (command (user-error "The command %s takes only one --emacs" command))))
   ;; A wrong value is a wrong use here, and not an error of each test.
   (mapc #'llm-test--setting (mapcar #'car llm-test--settings))
   (llm-test--shard)

@@ -155,7 +155,7 @@ The later steps are kept."
   (llm-test--move "finish"))
 
 (defun llm-test--marked-text ()
-  "Return the text of the region, without the blanks around it and at its rows' ends."
+  "Return the region's text, with no blanks around it or at the end of a row."
   (string-trim (replace-regexp-in-string
                 " +$" "" (buffer-substring-no-properties (region-beginning) (region-end)))))
 

@@ -16,10 +16,10 @@
   "Through how many definitions a changed form may be reached.")
 
 (defun llm-test-probe--distances (changed forms)
-  "Return an alist of the names of FORMS that lead to the CHANGED ones, with how far."
+  "Return an alist of the names of FORMS that lead to CHANGED, with how far."
   (let* ((names (delete-dups (mapcar #'car changed)))
          (distances (mapcar (lambda (name) (cons name 0)) names)))
-    (dotimes (distance llm-test-probe--farthest-caller (nreverse distances))
+    (dotimes (level llm-test-probe--farthest-caller)
       ;; All keys of a keymap would lead to its mode, and from there to everything.
       (let ((callees (seq-remove #'llm-test-probe--keymap-of names)))
         (setq names nil)
@@ -27,7 +27,8 @@
           (when (and (not (assq name distances))
                      (seq-some (lambda (callee) (memq callee symbols)) callees))
             (push name names)
-            (push (cons name (1+ distance)) distances)))))))
+            (push (cons name (1+ level)) distances)))))
+    (nreverse distances)))
 
 (defun llm-test-probe--constants-of (type)
   "Return the values that the custom TYPE names one by one."

@@ -67,7 +67,8 @@ Such a block starts with a comment that is the file's name."
             (start (point)))
         (when (and (not (string-suffix-p "init.el" name))
                    (re-search-forward "^ *\\(?:```\\|#\\+end_src\\)" nil t))
-          (push (vector (concat ".emacs.d/" name) (buffer-substring start (match-beginning 0)))
+          (push (vector (file-relative-name (concat user-emacs-directory name) "~/")
+                        (buffer-substring start (match-beginning 0)))
                 files))))
     (nreverse files)))
 

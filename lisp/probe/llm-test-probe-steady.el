@@ -28,7 +28,7 @@
     (if (and seconds (<= birth seconds (float-time))) shown time)))
 
 (defun llm-test-probe--show-steady-time (function index birth shown)
-  "Have the primitive FUNCTION, whose argument at INDEX is a time, show it steadily.
+  "Have the primitive FUNCTION show its argument at INDEX as a steady time.
 BIRTH and SHOWN are as for `llm-test-probe--steady-time'."
   (let ((primitive (symbol-function function)))
     (llm-test-probe--replace-primitive

@@ -23,7 +23,7 @@
     ("grep" grep-mode grep-mode-hook grep-mode-map grep-setup-hook)
     ("compilation" compilation-filter-hook compilation-mode compilation-mode-hook
      compilation-mode-map))
-  "The module's words for places, each with the symbols of a package that is for it.")
+  "The module's words for places, each with the symbols that speak of it.")
 
 (defun llm-test-probe--count-symbols (forms)
   "Return a hash table of how often each symbol stands in FORMS."

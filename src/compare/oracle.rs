@@ -127,13 +127,6 @@ impl Trial<Difference> for PairedTrial {
             Some(action) => self.old.take(NextStep::Generated(action))?,
             None => Vec::new(),
         };
-        let lacks_command = self.today.has_lacked_command() || self.old.has_lacked_command();
-        if lacks_command {
-            // A prefix argument would stay pending on the side that has run nothing.
-            for side in [&mut self.today, &mut self.old] {
-                side.ignore_pending_keys();
-            }
-        }
         mishaps.extend(self.today.settle()?);
         old_mishaps.extend(self.old.settle()?);
         let difference = self.difference(action.as_ref(), mishaps, &old_mishaps);
@@ -147,7 +140,6 @@ impl Trial<Difference> for PairedTrial {
         observations.old_mishaps.extend(old_mishaps);
         drop(observations);
         self.keep_in_step();
-        self.child().is_spent |= lacks_command;
         Ok(Vec::from_iter(difference))
     }
 
@@ -210,9 +202,12 @@ impl PairedTrial {
     /// Offers the keys and the commands of both sides. Ends the trial if no key would mean the same
     /// on both.
     fn keep_in_step(&mut self) {
+        let has_lacked_command = self.today.has_lacked_command || self.old.has_lacked_command;
         let (today, old) = (self.today.child(), self.old.child());
         let (own, its) = (&today.situation, &old.situation);
-        today.is_spent |= old.is_spent || (own.reader, own.depth) != (its.reader, its.depth);
+        today.is_spent |= old.is_spent
+            || has_lacked_command
+            || (own.reader, own.depth) != (its.reader, its.depth);
         today.offers.add_missing(&old.offers);
     }
 }

@@ -5,9 +5,9 @@ use crate::driver::OpenError;
 use crate::explore::{CrashTrial, Mishap};
 use crate::search::{NextStep, Repertoire, Trial, WatchedChild};
 use crate::starts::{Start, StudiedPackage};
-use crate::step::{Action, Log, Status, Stop};
+use crate::step::{Action, Log, Origin, Status, Step, Stop};
 use crate::test_env::{Build, Overrides};
-use screen::{LineKind, Screen, Transcript};
+use screen::{Screen, Transcript};
 use serde_json::json;
 use std::sync::Arc;
 
@@ -26,9 +26,10 @@ pub struct Stage {
 /// One side of a comparison.
 pub struct Side {
     trial: CrashTrial,
-    /// The indexes of the steps in its log that only let time pass.
+    /// The indexes of the steps in its log that only let the screen settle.
     settlings: Vec<usize>,
-    shows_pending_keys: bool,
+    /// Whether a step has asked for a command that this side does not have.
+    pub has_lacked_command: bool,
 }
 
 impl Stage {
@@ -49,7 +50,7 @@ impl Stage {
         Ok(Side {
             trial: CrashTrial { child, package },
             settlings: Vec::new(),
-            shows_pending_keys: true,
+            has_lacked_command: false,
         })
     }
 }
@@ -61,7 +62,16 @@ impl Side {
 
     /// Takes the step `next`, and returns the bugs that it shows.
     pub fn take(&mut self, next: NextStep) -> Result<Vec<Mishap>, Stop> {
-        self.trial.take(next)
+        let index = self.step_count();
+        let mishaps = self.trial.take(next)?;
+        let step = self.trial.child.driver.log().steps.get(index);
+        if step.is_some_and(lacks_its_command) {
+            // Any command takes a prefix argument and clears the echo area, which is no difference.
+            let command = "ignore".to_owned();
+            self.has_lacked_command = true;
+            self.take_aside(&Action::RunCommand { command })?;
+        }
+        Ok(mishaps)
     }
 
     /// Lets the timers run, and returns the bugs that they show.
@@ -69,29 +79,17 @@ impl Side {
         if self.child().is_spent {
             return Ok(Vec::new());
         }
-        self.settlings
-            .push(self.trial.child.driver.log().steps.len());
-        self.take(NextStep::Generated(&SETTLING))
+        self.take_aside(&SETTLING)
     }
 
-    /// Whether the last step has asked for a command that this side does not have.
-    pub fn has_lacked_command(&self) -> bool {
-        self.trial
-            .child
-            .driver
-            .log()
-            .steps
-            .last()
-            .is_some_and(|step| {
-                matches!(step.action(), Some(Action::RunCommand { .. }))
-                    && step.status == Status::Error
-                    && step.errors.is_empty()
-                    && !step.hung
-            })
+    /// Takes `action`, which the log will show as a part of the step before.
+    fn take_aside(&mut self, action: &Action) -> Result<Vec<Mishap>, Stop> {
+        self.settlings.push(self.step_count());
+        self.trial.take(NextStep::Generated(action))
     }
 
-    pub fn ignore_pending_keys(&mut self) {
-        self.shows_pending_keys = false;
+    fn step_count(&self) -> usize {
+        self.trial.child.driver.log().steps.len()
     }
 
     pub fn screen(&self) -> &Arc<Screen> {
@@ -99,9 +97,7 @@ impl Side {
     }
 
     pub fn transcript(&self) -> Transcript {
-        let mut transcript = self.trial.child.masks.transcript(self.screen());
-        (transcript.0).retain(|line| self.shows_pending_keys || line.kind != LineKind::PendingKeys);
-        transcript
+        self.trial.child.masks.transcript(self.screen())
     }
 
     /// Ends the child. In its log, each step has the screen that it has settled to.
@@ -124,4 +120,11 @@ impl Side {
         }
         log
     }
+}
+
+fn lacks_its_command(step: &Step) -> bool {
+    matches!(step.action(), Some(Action::RunCommand { .. }))
+        && step.status == Status::Error
+        && !step.hung
+        && (step.errors.iter()).all(|error| error.origin == Origin::Request)
 }

@@ -102,7 +102,10 @@ function verdict() {
   const unchecked = mutantsOf("unchecked").length;
   if (conclusion.length && tests.every((test) => test.result.finding)) {
     const differences = tests.length - red;
-    const counts = [red && counted(red, "finding"), differences && counted(differences, "difference")];
+    const counts = [
+      red && counted(red, "finding"),
+      differences && counted(differences, "difference"),
+    ];
     return [!red, counts.filter(Boolean).join(", ") || "Nothing was found"];
   }
   if (red) return [false, `${red} of ${counted(tests.length, "test")} unexpected`];

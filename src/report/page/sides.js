@@ -32,7 +32,12 @@ function drawSide(title, screen, pools, runs) {
   const drawing = drawingOf(screen, pools);
   const { x, y } = drawing.cell;
   const boxes = runs.map(({ left, top, right, bottom }) =>
-    drawBox(drawing, "differing", { left: left * x, top: top * y, right: right * x, bottom: bottom * y }),
+    drawBox(drawing, "differing", {
+      left: left * x,
+      top: top * y,
+      right: right * x,
+      bottom: bottom * y,
+    }),
   );
   const drawn = make("div", "screen", ...drawing.content, ...boxes, drawCursor(drawing, screen));
   const side = make("figure", "", make("figcaption", "quiet", title), drawn);
@@ -47,5 +52,8 @@ function showSides({ revision, frames, pools }) {
   if (!(revision && today)) return;
   const [name, old] = revision;
   const runs = differingRuns(cellsOf(old, pools), cellsOf(today, pools));
-  byId("sides").replaceChildren(drawSide(name, old, pools, runs), drawSide("Now", today, pools, runs));
+  byId("sides").replaceChildren(
+    drawSide(name, old, pools, runs),
+    drawSide("Now", today, pools, runs),
+  );
 }
