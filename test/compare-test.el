@@ -91,6 +91,13 @@ verdict: passed")
   (support-expect (compare-test-run) 0 "pk.el:17: differs: pk-tare"
                   "1 shown, 0 broken, 2 of 2 changes"))
 
+(support-deftest compare-takes-a-new-function-for-run-only-once-it-is-called
+  (compare-test-change "(defun pk--spare () 1)" "(defun pk--spare (_) 1) (defun pk--new () (ding))
+(defun pk-one () (interactive) (message \"One\")) (defun pk-two () (interactive) (message \"Two\"))")
+  (support-spec "requires: pk" "init: (pk)")
+  (support-expect (compare-test-run) 0 "not reached: pk--spare" "not reached: pk--new"
+                  "2 shown, 0 broken, 2 of 4 changes"))
+
 (support-deftest compare-sees-through-chance-and-the-clock
   (compare-test-change " at %s in " " on %s in ")
   (support-expect (compare-test-run) 0 "pk.el:9: differs: pk-luck" "1 shown"))

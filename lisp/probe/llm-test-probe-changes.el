@@ -129,8 +129,10 @@ VALUE lacks its docstrings.  SYMBOLS are those in it."
             (llm-test-probe--node-children node))))
 
 (defun llm-test-probe--countable-p (node)
-  "Return non-nil if a counter can go around NODE."
-  (and (llm-test-probe--node-role node) (llm-test-probe--place-p node t)))
+  "Return non-nil if a counter can go around NODE.
+One around a whole definition would tell only that it has been loaded."
+  (and (llm-test-probe--node-role node) (llm-test-probe--node-parent node)
+       (llm-test-probe--place-p node t)))
 
 (defun llm-test-probe--places-of (nodes top root)
   "Return the module's vectors for the places at which NODES run.
