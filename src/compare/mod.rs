@@ -12,5 +12,6 @@ mod scan;
 mod side;
 mod telling;
 mod texts;
+mod tracing;
 
 pub use run::{CompareOptions, run};
