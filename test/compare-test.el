@@ -93,7 +93,8 @@ verdict: passed")
 
 (support-deftest compare-takes-a-new-function-for-run-only-once-it-is-called
   (compare-test-change "(defun pk--spare () 1)" "(defun pk--spare (_) 1) (defun pk--new () (ding))
-(defun pk-one () (interactive) (message \"One\")) (defun pk-two () (interactive) (message \"Two\"))")
+(defun pk-one () (interactive) (message \"One\"))
+(defun pk-two () (interactive) (message \"Two\"))")
   (support-spec "requires: pk" "init: (pk)")
   (support-expect (compare-test-run) 0 "not reached: pk--spare" "not reached: pk--new"
                   "2 shown, 0 broken, 2 of 4 changes"))
