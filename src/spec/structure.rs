@@ -10,6 +10,8 @@ use std::sync::Arc;
 
 pub(super) const GROUP_KEYS: &[&str] = &["group", "setup", "variants", "tests"];
 pub(super) const TEST_KEYS: &[&str] = &["description", "name", "expected-failure", "skip-variants"];
+/// A group without tests is a start if it has one of these.
+const START_KEYS: &[&str] = &["requires", "autoloads", "init", "files", "copy"];
 
 /// The mapping of a group or a test.
 struct Mapping<'n> {
@@ -49,10 +51,15 @@ impl SpecReader<'_> {
                 .unwrap_or_default(),
             source: self.source.clone(),
         });
+        // A group that sets nothing up is no start, so its tests have been forgotten.
+        let is_start = mapping.get("tests").is_none()
+            && START_KEYS.iter().any(|key| mapping.get(key).is_some());
         // The tests of a group without a name are read too, for their own problems.
-        let tests = match mapping.get("tests") {
-            Some(tests) => self.tests(tests, &group)?,
-            None => vec![Test::start_of(&group, node.place)],
+        let tests = if is_start {
+            vec![Test::start_of(&group, node.place)]
+        } else {
+            let tests = self.required("tests", &mapping)?;
+            self.tests(tests, &group)?
         };
         is_named.then_some((group, tests))
     }

@@ -292,6 +292,7 @@ fn what_is_missing_is_named() {
     refused(&with_entry("description:"), "3", "`description` is empty");
     refused("group: g\ntests: []\n", "2:8", "one or more tests");
     refused("tests: [One.]\n", "1:1", "`group` is missing");
+    refused("group: g\nsetup: Look.\n", "1:1", "`tests` is missing");
     refused("# nothing\n", "1:1", "empty");
 }
 
@@ -437,7 +438,7 @@ proptest! {
     #[test]
     fn no_bytes_make_the_reader_panic(pieces in prop::collection::vec(piece_of_file(), 0..25)) {
         let loaded = load(pieces.concat());
-        prop_assert!(!loaded.groups.is_empty() || !loaded.errors.is_empty());
+        prop_assert!(!loaded.groups.is_empty() || !loaded.errors.is_empty() || !loaded.starts.is_empty());
         prop_assert!(loaded.errors.iter().all(|error| error.starts_with("specs/a.yaml:")));
     }
 }
