@@ -203,7 +203,10 @@ fn a_tool_is_called_harmless_only_where_the_child_is_confined() {
         let risky = tools(confines).into_iter().filter(is_risky);
         risky.map(|mut tool| tool["name"].take()).collect()
     };
-    assert_eq!(may_harm(true), ["run-tests", "pass-test", "fail-test"]);
+    assert_eq!(
+        may_harm(true),
+        ["run-tests", "accept", "pass-test", "fail-test"]
+    );
     assert!(may_harm(false).contains(&json!("send-keys")));
     assert!(!may_harm(false).contains(&json!("look")));
 }
