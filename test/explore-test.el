@@ -55,6 +55,12 @@
   (explore-test-package '(user-error "Unmark first"))
   (support-expect (explore-test-replay) 0 "1 results as expected"))
 
+(support-deftest explore-prefers-a-spec-s-start-to-one-that-it-has-made-up
+  (explore-test-package '(car pk-marked))
+  (dolist (seed '(1 2 3 4))
+    (support-expect (explore-test-run (format "LLM_TEST_SEED=%d" seed) "LLM_TEST_ACTIONS=240")
+                    1 "  Keys: m s\n")))
+
 (support-deftest explore-loads-a-package-whose-variables-have-no-prefix
   (explore-test-package '(car pk-marked) '(defvar file nil) '(defvar name nil)
                         '(defvar inventory nil))

@@ -67,7 +67,7 @@ fn are_one_quit(one: &Sighting<Mishap>, other: &Sighting<Mishap>) -> bool {
     one.symptom.message == other.symptom.message && ends_in_quit(one) && ends_in_quit(other)
 }
 
-/// Joins the `sightings` of like causes. In each group the shortest is first.
+/// Joins the `sightings` of like causes. In each group the best is first.
 pub fn merged(
     sightings: impl IntoIterator<Item = Vec<Sighting<Mishap>>>,
 ) -> Vec<Vec<Sighting<Mishap>>> {
@@ -82,7 +82,7 @@ pub fn merged(
                 .extract_if(.., |other| other.iter().any(is_like))
                 .flatten(),
         );
-        group.sort_by_key(|sighting| sighting.steps.len());
+        group.sort_by_key(Sighting::rank);
         groups.push(group);
     }
     groups

@@ -33,6 +33,14 @@ pub struct Sighting<S> {
     pub has_changed_text: bool,
 }
 
+impl<S> Sighting<S> {
+    /// The lower, the better a test it makes. A set-up that the maintainer has written is real use,
+    /// and saves the steps that lead into the package.
+    pub fn rank(&self) -> (bool, usize) {
+        (self.start.made_up.is_some(), self.steps.len())
+    }
+}
+
 /// What one episode has done and seen.
 pub struct EpisodeResult<S> {
     /// How many actions were generated.

@@ -15,7 +15,7 @@ use std::time::Instant;
 /// at once. The rounds grow from the first size to the last.
 const FIRST_ROUND: usize = 4;
 const LARGEST_ROUND: usize = 16;
-/// How many sightings of one cause are kept, in case the shortest does not come again.
+/// How many sightings of one cause are kept, in case the best does not come again.
 const MOST_SIGHTINGS: usize = 3;
 /// A search ends after this many rounds in a row in which no action could be taken.
 const MOST_IDLE_ROUNDS: usize = 3;
@@ -24,7 +24,7 @@ const MOST_IDLE_ROUNDS: usize = 3;
 pub struct SearchResult<S: Symptom> {
     pub actions: usize,
     pub experience: Experience,
-    /// For each cause, the shortest first.
+    /// For each cause, the best first.
     pub sightings: BTreeMap<S::Cause, Vec<Sighting<S>>>,
     /// A line for each of the specs' starts that has failed.
     pub remarks: BTreeSet<String>,
@@ -128,7 +128,7 @@ impl<S: Symptom> SearchResult<S> {
         for sighting in episode.sightings {
             let same = self.sightings.entry(sighting.symptom.cause()).or_default();
             same.push(sighting);
-            same.sort_by_key(|sighting| sighting.steps.len());
+            same.sort_by_key(Sighting::rank);
             same.truncate(MOST_SIGHTINGS);
         }
         self.experience.add(episode.experience) + self.sightings.len() - causes_before
