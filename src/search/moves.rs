@@ -13,6 +13,10 @@ use crate::step::Action;
 use fastrand::Rng;
 use std::collections::BTreeSet;
 
+/// An episode opens with up to this many commands that have never run. So a small budget still tries
+/// each command of a small package.
+const OPENING_COMMANDS: usize = 3;
+
 /// Actions that belong together, and the package's command that they run, if they run one.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Move {
@@ -58,6 +62,7 @@ pub struct Mover<'m> {
     usual_keys: BTreeSet<(String, String)>,
     /// The last buffer in which the package had keys or a mode, to return to.
     home_buffer: Option<String>,
+    opening_commands_left: usize,
 }
 
 impl<'m> Mover<'m> {
@@ -74,6 +79,7 @@ impl<'m> Mover<'m> {
             usual_keys: offers.keys.iter().cloned().collect(),
             offers: offers.clone(),
             home_buffer: None,
+            opening_commands_left: OPENING_COMMANDS,
             dice,
             repertoire,
             experience,
@@ -140,11 +146,26 @@ impl<'m> Mover<'m> {
         }
     }
 
+    /// A command that has never run, while the episode opens. Where code has changed, the command
+    /// must lead there.
+    fn opening(&mut self, situation: &Situation) -> Option<Move> {
+        self.opening_commands_left = self.opening_commands_left.checked_sub(1)?;
+        let is_due = |own: &&UsableCommand| {
+            !self.experience.has_run(&own.name)
+                && (self.repertoire.aimed_at.is_empty() || self.nearness(own).is_some())
+        };
+        let due = Vec::from_iter(self.usable.iter().filter(is_due).cloned());
+        (!due.is_empty()).then(|| self.package_command(&due, situation))
+    }
+
     fn command(&mut self, situation: &Situation) -> Move {
         let (has_keys, is_in_mode) = (!self.offers.keys.is_empty(), self.offers.is_in_mode);
         // A global mode, or a global key, makes every buffer the package's.
         if has_keys || (is_in_mode && situation.is_text) || self.home_buffer.is_none() {
             self.home_buffer = Some(situation.buffer.clone());
+        }
+        if let Some(opening) = self.opening(situation) {
+            return opening;
         }
         let is_away = self.home_buffer.as_ref() != Some(&situation.buffer);
         // What a user does in the middle of a feature is what its author has tried least.

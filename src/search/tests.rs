@@ -61,6 +61,23 @@ fn a_command_is_run_by_name_only_where_a_user_would() {
 }
 
 #[test]
+fn an_episode_opens_with_the_commands_that_have_never_run() {
+    let repertoire = Repertoire::new(&inventory(), &Usage::default(), Some("wipe")).unwrap();
+    let (offers, hints) = (offers(true), StartHints::default());
+    for seed in 0..20 {
+        let (dice, experience) = (Rng::with_seed(seed), Experience::default());
+        let mut mover = Mover::new(dice, &repertoire, experience, &hints, &offers);
+        let mut opening = Vec::new();
+        for _ in 0..3 {
+            let command = mover.choose(&Situation::default(), &offers).command;
+            opening.extend(command.inspect(|name| mover.note(name, true, false)));
+        }
+        opening.sort();
+        assert_eq!(opening, ["pk", "pk-drop", "pk-sort"]);
+    }
+}
+
+#[test]
 fn the_same_seed_gives_the_same_moves() {
     let of = |seed| moves(seed, &Situation::default(), &Usage::default());
     assert!(of(1) == of(1) && of(1) != of(2));
