@@ -20,14 +20,22 @@
   "Return the names of the folders of SOURCES, and last that of the project's top."
   (append (delete-dups (delq nil (mapcar #'file-name-directory sources))) '("")))
 
+(defun llm-test-probe--link-into (mirror top name)
+  "Link into MIRROR what is below TOP as NAME, unless it is there or is compiled."
+  (when (and (file-exists-p (concat top name))
+             (not (file-exists-p (concat mirror name)))
+             (not (string-suffix-p ".elc" name)))
+    (make-symbolic-link (concat top name) (concat mirror name))))
+
 (defun llm-test-probe--fill-mirror (mirror top sources)
   "Link into MIRROR all that it lacks of the folders below TOP that have SOURCES."
   (dolist (folder (llm-test-probe--source-folders sources))
     (make-directory (concat mirror folder) t)
-    (dolist (name (and (file-directory-p (concat top folder))
-                       (directory-files (concat top folder) nil "\\`[^.]")))
-      (unless (or (string-suffix-p ".elc" name) (file-exists-p (concat mirror folder name)))
-        (make-symbolic-link (concat top folder name) (concat mirror folder name))))))
+    ;; A folder may be gone, and the user's home cannot be listed.
+    (dolist (name (ignore-error file-error (directory-files (concat top folder) nil "\\`[^.]")))
+      (llm-test-probe--link-into mirror top (concat folder name))))
+  (dolist (name sources)
+    (llm-test-probe--link-into mirror top name)))
 
 ;;;; Compiling
 
