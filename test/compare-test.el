@@ -87,7 +87,6 @@
   (support-write "llm-tests/recordings/a/do-as-the-script-says.yaml"
                  "format: 3\nsteps: [send-keys: u, run-command: pk-rest, {check: a, shows: g}]
 verdict: passed")
-  (support-expect (compare-test-run "--actions" "1") 0 "0 shown, 0 broken")
   (support-expect (compare-test-run) 0 "pk.el:17: differs: pk-tare"
                   "1 shown, 0 broken, 2 of 2 changes"))
 

@@ -3,7 +3,7 @@
 use super::difference::{Difference, SignedLine, signed};
 use super::oracle::{DifferenceOracle, Observations};
 use super::revisions::Revisions;
-use crate::search::{Case, NextStep, SUSPECT_TIME, Sighting, Symptom};
+use crate::search::{Case, NextStep, SUSPECT_TIME, Sighting, Symptom, rerun};
 use crate::step::Stop;
 use crate::test_env::Build;
 use screen::Transcript;
@@ -57,6 +57,34 @@ pub fn blame(
         }
     }
     Ok(Vec::new())
+}
+
+/// `case` up to the first step in which its change makes a difference. Behind the difference of
+/// another change, shrinking keeps the very lines, and so cannot drop a repeated key.
+pub fn earliest(
+    oracle: &DifferenceOracle,
+    case: Case<Difference>,
+) -> Result<Case<Difference>, Stop> {
+    let is_behind = |own: &Difference| !own.is_first && own.mishap.is_none();
+    let Some(blamed) = case.symptom.blamed.filter(|_| is_behind(&case.symptom)) else {
+        return Ok(case);
+    };
+    let all = rerun(oracle, &case.start, &case.steps, SUSPECT_TIME, None)?;
+    for (count, mut symptom) in all.symptoms {
+        if count < case.steps.len() && is_behind(&symptom) && symptom.suspects.contains(&blamed) {
+            symptom.blamed = Some(blamed);
+            let mut shorter = Case {
+                symptom,
+                ..case.clone()
+            };
+            if shorter.try_with(oracle, &case.start, &case.steps[..count], SUSPECT_TIME)?
+                && !causes(oracle, &shorter, &[blamed])?.is_empty()
+            {
+                return Ok(shorter);
+            }
+        }
+    }
+    Ok(case)
 }
 
 /// Those of `suspects` that are causes of `case`, each with the lines that it has made differ.

@@ -1,6 +1,6 @@
 //! Takes what a search has seen to one shrunk difference for each change.
 
-use super::blame::blame;
+use super::blame::{blame, earliest};
 use super::difference::Difference;
 use super::oracle::{DifferenceOracle, Observations};
 use super::telling::Teller;
@@ -15,7 +15,7 @@ use std::sync::Arc;
 const TRACED_AT_ONCE: usize = 4;
 const MOST_TRACED: usize = 20;
 
-/// Sightings of one kind, the shortest first.
+/// Sightings of one kind, the best first.
 type Group = Vec<Sighting<Difference>>;
 
 /// A change that is, or may be, the cause of a difference. Those that break something sort first.
@@ -133,9 +133,10 @@ impl Tracing<'_> {
 
 /// The shrunk case of `same`, if that comes once more exactly as it is.
 fn steady_case(oracle: &DifferenceOracle, same: &Group) -> Result<Option<Case<Difference>>, Stop> {
-    let Some(mut case) = Case::confirm(oracle, same)? else {
+    let Some(shrunk) = Case::confirm(oracle, same)? else {
         return Ok(None);
     };
+    let mut case = earliest(oracle, shrunk)?;
     let Case {
         symptom,
         start,
