@@ -27,9 +27,10 @@
               "\n")))
 
 (defun explore-test-run (&rest env)
-  "Explore with the entries of ENV, and otherwise with a small budget."
+  "Explore with the entries of ENV, and otherwise with a small budget.
+That is two episodes from the spec, and one from a made-up start."
   (support-need-landlock 2)
-  (support-run :env `(,@env "LLM_TEST_SEED=1" "LLM_TEST_ACTIONS=50")
+  (support-run :env `(,@env "LLM_TEST_SEED=1" "LLM_TEST_ACTIONS=90")
                :arguments '("-f" "llm-test-explore")))
 
 (defun explore-test-replay ()
@@ -41,7 +42,7 @@
   (explore-test-package '(car pk-marked))
   (support-expect (explore-test-run "LLM_TEST_REPORT_DIR=out") 1
                   "pk.el:4: error: Wrong type argument: listp, t, in pk-show\n" "  Keys: m s\n"
-                  "findings: 1 new, 0 known, in 50 actions, seed 1\n")
+                  "findings: 1 new, 0 known, in 90 actions, seed 1\n")
   (should (string-search "<failure" (support-read "out/junit.xml")))
   (should (equal (directory-files "llm-tests" nil "^[^.]") '("a.yaml")))
   (support-expect (explore-test-run "LLM_TEST_SAVE=1")
@@ -75,7 +76,7 @@
                    ((run-at-time 0.3 nil #'pk-late) . "pk.el:8: error: Error running timer")
                    ((run-at-time 0.3 nil #'pk-spin) . "pk.el:9: hang: ")))
     (explore-test-package body '(defun pk-late () (car 1)) '(defun pk-spin () (while t)))
-    (support-expect (explore-test-run "LLM_TEST_SAVE=1" "LLM_TEST_ACTIONS=20")
+    (support-expect (explore-test-run "LLM_TEST_SAVE=1")
                     1 headline "Keys: m s\n" "Saved as" "1 new")
     (support-expect (explore-test-replay) 0 "1 expected failures")
     (delete-file "llm-tests/found.yaml")))
@@ -123,12 +124,11 @@
 (support-deftest explore-names-a-slow-command-and-what-does-not-come-again
   (explore-test-package '(let ((end (+ 2 (float-time (get-internal-run-time)))))
                            (while (< (float-time (get-internal-run-time)) end))))
-  (support-expect (explore-test-run "LLM_TEST_ACTIONS=30")
-                  0 "pk-show is slow, and no hang: m s takes " "0 new")
+  (support-expect (explore-test-run) 0 "pk-show is slow, and no hang: m s takes " "0 new")
   ;; Only a child that chooses moves tells the module of its situation.
   (explore-test-package '(when (eq llm-test-probe--news-function 'llm-test-probe--situation)
                            (car pk-marked)))
-  (support-expect (explore-test-run) 0 "0 new"
+  (support-expect (explore-test-run "LLM_TEST_ONLY=a/1") 0 "0 new"
                   "did not come again in a fresh Emacs: Wrong type argument: listp, t, in pk-show"))
 
 (support-deftest explore-twins-and-one-quit-are-one-finding-each
@@ -194,7 +194,7 @@
   (dolist (file '("pk.el" "llm-tests"))
     (rename-file file "inner/"))
   (support-spec "width: 140"
-                "env: {LLM_TEST_SEED: 1, LLM_TEST_ACTIONS: 50, LLM_TEST_CONFINE: 0}")
+                "env: {LLM_TEST_SEED: 1, LLM_TEST_ACTIONS: 90, LLM_TEST_CONFINE: 0}")
   (should-not
    (member "FAILS"
            (support-statuses
