@@ -237,7 +237,7 @@ echo >>'%s'; [ $(wc -l <'%1$s') -le 5 ] && exec '%s' \"$@\"; echo No space left 
   (support-write "out/mutation.json" "old")
   (mutation-test-package nil)
   (support-expect (mutation-test-run) 2 "llm-test/a/1 failed" "red to begin with"
-                  " -f ert-run-tests-batch-and-exit\n")
+                  " -f llm-test-accept\n")
   (should-not (file-exists-p "out/mutation.json")))
 
 (support-deftest mutation-is-a-tool-of-mcp
