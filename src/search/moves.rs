@@ -13,8 +13,8 @@ use crate::step::Action;
 use fastrand::Rng;
 use std::collections::BTreeSet;
 
-/// An episode opens with up to this many commands that have never run. So a small budget still tries
-/// each command of a small package.
+/// An episode opens with up to this many commands that have never run. So a small budget still
+/// tries each command of a small package.
 const OPENING_COMMANDS: usize = 3;
 
 /// Actions that belong together, and the package's command that they run, if they run one.

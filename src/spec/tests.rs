@@ -438,7 +438,7 @@ proptest! {
     #[test]
     fn no_bytes_make_the_reader_panic(pieces in prop::collection::vec(piece_of_file(), 0..25)) {
         let loaded = load(pieces.concat());
-        prop_assert!(!loaded.groups.is_empty() || !loaded.errors.is_empty() || !loaded.starts.is_empty());
+        prop_assert!(loaded.groups.len() + loaded.starts.len() + loaded.errors.len() > 0);
         prop_assert!(loaded.errors.iter().all(|error| error.starts_with("specs/a.yaml:")));
     }
 }
