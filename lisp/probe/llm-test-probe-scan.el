@@ -15,17 +15,17 @@
 (defvar llm-test-probe--news-function)
 
 (defun llm-test-probe--look-of-buffer ()
-  "Return a list of this buffer's runs of text, each with how it would be drawn."
+  "Return this buffer's text, and each position from which it is drawn otherwise."
   (let ((start (point-min))
         runs)
     (while (< start (point-max))
-      (let ((end (next-property-change start nil (point-max))))
-        (push (cons (buffer-substring-no-properties start end)
-                    (mapcar (lambda (property) (get-char-property start property))
-                            '(face display invisible)))
-              runs)
-        (setq start end)))
-    runs))
+      (let ((look (mapcar (lambda (property) (get-char-property start property))
+                          '(face display invisible))))
+        ;; Other properties change too, and are not drawn.
+        (unless (equal look (cdar runs))
+          (push (cons start look) runs))
+        (setq start (next-char-property-change start))))
+    (cons (buffer-substring-no-properties (point-min) (point-max)) runs)))
 
 (defun llm-test-probe--scan-scene (scene)
   "Return [DIGEST COUNTS] for SCENE, a vector of a text, a mode and some Lisp.
