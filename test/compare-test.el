@@ -111,6 +111,19 @@ verdict: passed")
   (compare-test-edit "(?m . pk-more) " "")
   (support-expect (compare-test-run) 0 "pk.el:12: differs: pk-mode-map" "Keys: M-x pk RET m\n"))
 
+(support-deftest compare-mistypes-texts-where-none-shows-a-change-of-syntax
+  (compare-test-change)
+  (let ((write (lambda (rule)
+                 (support-write "pk.el" (format "(defun pk--tags (end)
+  (put-text-property (point) end 'pk-rule %S) (re-search-forward %1$S end t))
+(define-derived-mode pk-mode text-mode \"Pk\" (setq font-lock-defaults '(((pk--tags . 'bold)))))
+(provide 'pk)" rule)))))
+    (funcall write "[a-z]#")
+    (compare-test-commit)
+    (funcall write "[0-9]#")
+    (support-expect (compare-test-run "--actions" "10") 0 "pk.el:1: differs: pk--tags"
+                    "Keys: none" "- style, bold: ")))
+
 (support-deftest compare-finds-the-one-text-that-shows-a-rule-of-font-lock
   (compare-test-change)
   (let ((write (lambda (face)

@@ -3,6 +3,7 @@
 use crate::child::SetUpPart;
 use crate::starts::{NewsBox, Scene, Start, StudiedPackage, scenes_in_own_modes};
 use crate::test_env::{Build, Overrides};
+use fastrand::Rng;
 use serde_json::json;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -11,14 +12,19 @@ use std::time::Duration;
 const MOST_SCENES: usize = 1500;
 /// The most scenes that are kept for each counter, where no look differs.
 const MOST_FOR_A_PLACE: usize = 30;
+const MISTYPED_SCENES: usize = 600;
+const MISTYPED_LINES: usize = 5;
+const MOST_TYPOS: usize = 3;
+/// Characters that have a meaning in most languages.
+const SIGNS: &str = "\"'`\\()[]{}<>#*-_:;,. \n";
 /// A mode may hang on a text, and the search then goes on without the scan.
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 
 /// A digest of how a text looks, and the counters that have run for it, each with how often.
 type Look = (String, Vec<(usize, u64)>);
 
-/// The scenes of `package` that look different under the two builds. If there are none, some that
-/// reach each counter.
+/// The scenes of `package` that look different under the two builds, or else mistyped ones that do.
+/// If there are none, some that reach each counter.
 pub fn telling_scenes(
     package: &StudiedPackage,
     today: &Arc<Build>,
@@ -29,32 +35,76 @@ pub fn telling_scenes(
     let Some(loaded) = package.loaded.as_ref().filter(|_| !scenes.is_empty()) else {
         return Vec::new();
     };
-    let (looks, old_looks) = std::thread::scope(|scope| {
-        let old_looks = scope.spawn(|| looks(loaded, &scenes, old));
-        (
-            looks(loaded, &scenes, today),
-            old_looks.join().unwrap_or_default(),
-        )
-    });
-    let both = scenes.iter().zip(looks.iter().zip(&old_looks));
-    let differing = both.filter(|(_, (own, its))| own.0 != its.0);
-    let differing = Vec::from_iter(differing.map(|(scene, _)| scene.clone()));
-    let mut counts: HashMap<usize, usize> = HashMap::new();
-    let mut is_wanted = |(place, _): &(usize, u64)| {
-        *counts
-            .entry(*place)
-            .and_modify(|count| *count += 1)
-            .or_insert(1)
-            <= MOST_FOR_A_PLACE
-    };
-    let reaching = scenes
-        .into_iter()
-        .zip(looks)
-        .filter(|(_, look)| look.1.iter().any(&mut is_wanted));
-    match differing.is_empty() {
-        true => reaching.map(|(scene, _)| scene).collect(),
-        false => differing,
+    let given = Scan::of(loaded, &scenes, today, old);
+    if !given.differing.is_empty() || given.reaching.is_empty() {
+        return given.differing;
     }
+    let mistyped = Scan::of(loaded, &mistyped(&given.reaching), today, old);
+    match mistyped.differing.is_empty() {
+        true => given.reaching,
+        false => mistyped.differing,
+    }
+}
+
+/// What some scenes have shown.
+struct Scan {
+    differing: Vec<Scene>,
+    /// Some for each counter that has run.
+    reaching: Vec<Scene>,
+}
+
+impl Scan {
+    fn of(loaded: &Start, scenes: &[Scene], today: &Arc<Build>, old: &Arc<Build>) -> Self {
+        let (looks, old_looks) = std::thread::scope(|scope| {
+            let old_looks = scope.spawn(|| looks(loaded, scenes, old));
+            (
+                looks(loaded, scenes, today),
+                old_looks.join().unwrap_or_default(),
+            )
+        });
+        let both = scenes.iter().zip(looks.iter().zip(&old_looks));
+        let differing = both.filter(|(_, (own, its))| own.0 != its.0);
+        let mut counts: HashMap<usize, usize> = HashMap::new();
+        let mut is_wanted = |(place, _): &(usize, u64)| {
+            let count = counts.entry(*place).or_default();
+            *count += 1;
+            *count <= MOST_FOR_A_PLACE
+        };
+        let reaching =
+            (scenes.iter().zip(&looks)).filter(|(_, own)| own.1.iter().any(&mut is_wanted));
+        Self {
+            differing: differing.map(|(scene, _)| scene.clone()).collect(),
+            reaching: reaching.map(|(scene, _)| scene.clone()).collect(),
+        }
+    }
+}
+
+/// Short parts of `scenes`, each with a few signs added or characters dropped. A package's own
+/// texts are those that it has got right before, so a fix of its syntax is often about another.
+fn mistyped(scenes: &[Scene]) -> Vec<Scene> {
+    let mut dice = Rng::with_seed(0);
+    let mistype = |scene: &Scene| {
+        let lines = Vec::from_iter(scene.text.split_inclusive('\n'));
+        let skipped = dice.usize(..=lines.len().saturating_sub(MISTYPED_LINES));
+        let part = lines.into_iter().skip(skipped).take(MISTYPED_LINES);
+        let mut chars = Vec::from_iter(part.flat_map(str::chars));
+        let own_signs = chars.iter().copied().filter(char::is_ascii_punctuation);
+        let signs = Vec::from_iter(own_signs.chain(SIGNS.chars()));
+        for _ in 0..dice.usize(1..=MOST_TYPOS) {
+            let index = dice.usize(..=chars.len());
+            if index < chars.len() && dice.bool() {
+                chars.remove(index);
+            } else {
+                chars.insert(index, signs[dice.usize(..signs.len())]);
+            }
+        }
+        Scene {
+            text: String::from_iter(chars),
+            point: None,
+            ..scene.clone()
+        }
+    };
+    Vec::from_iter(scenes.iter().cycle().take(MISTYPED_SCENES).map(mistype))
 }
 
 /// The look of each of `scenes` under `build`, or none if the child has failed.
