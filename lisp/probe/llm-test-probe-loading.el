@@ -44,8 +44,9 @@
 AUTOLOADS lists those of the packages that are installed."
   `(progn
      (setq load-path ',load-path gc-cons-threshold 100000000)
-     ;; A text may have counters, also in its macros.
-     (defalias 'llm-test-probe--reach #'ignore)
+     ;; A text may have counters, also in its macros.  Emacs 30 would compile
+     ;; away the calls of an alias of `ignore'.
+     (defalias 'llm-test-probe--reach (lambda (_place)))
      (dolist (file ',autoloads)
        (ignore-errors (load file nil t t)))
      (setq load-path (append ',folders load-path))
