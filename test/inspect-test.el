@@ -70,7 +70,7 @@
    "c wrong RET" '(:shows "FAILS") "f" '(:shows "a check fails")
    "u" '(:hides "FAILS")
    "c" '(:shows "(default Total: 1)") "RET" '(:shows "5 check")
-   "M-< C-n C-SPC M-f c" '(:shows "Check (shown, rows, in a file")
+   "M-< C-n C-SPC M-f c" '(:shows "Check (" :hides "ighlighted")
    "s" '(:shows "6 check \"shows tea\"")
    "f" '(:shows "Recorded") "q")
   (should (equal (inspect-test-steps)
@@ -87,8 +87,8 @@
   (inspect-test-play
    "M-x llm-test-record-by-hand RET" '(:shows "0 start")
    "M-x tally-sh TAB RET" '(:shows "1 run-command \"tally-show\"")
-   "C-] M-< C-n C-f C-f C-SPC C-e c" '(:shows "(shown, face tally, highlighted, rows") "f"
-   '(:shows "2 check")
+   "C-] M-< C-n C-f C-f C-SPC C-e c" '(:shows "ace tally, ") '(:shows "ighlighted, ")
+   "f" '(:shows "2 check")
    "C-n C-a C-SPC C-f c" '(:shows "Check (") "r" '(:shows "has taken the place")
    "F saved RET fig RET" '(:shows "4 check")
    "k C-x C-c" '(:shows "Emacs has exited") "C-] c" '(:shows "6 check")
