@@ -16,7 +16,7 @@
 (llm-test--declare-module
  llm-test--module-parse-arguments llm-test--module-folder-around llm-test--module-choose
  llm-test--module-last-failed llm-test--module-list llm-test--module-stamp llm-test--module-print
- llm-test--module-show-progress)
+ llm-test--module-show-progress llm-test--module-interrupted-p)
 
 ;;;; The command line
 
@@ -200,30 +200,26 @@ They come in the environment, where Emacs cannot take one for an option."
           (llm-test--say (plist-get ending :text)))
         (plist-get ending :status)))))
 
-(defun llm-test--cli-exit-as-interrupted ()
-  "Exit as a shell expects of a program that its user has interrupted."
-  (let (kill-emacs-hook)
-    (llm-test--module-show-progress nil)
-    (kill-emacs 130)))
-
 (defun llm-test--cli-watch (invocation)
   "Run the tests of INVOCATION after each save, until the user interrupts that."
   (let* ((folders (vconcat (or (mapcar #'car llm-test--registered)
                                (list (llm-test--usual-folder)))))
-         (stamp (lambda () (llm-test--module-stamp folders llm-test--command-folder))))
-    ;; Emacs itself answers the signal with the status of a wrong use.
-    (add-hook 'kill-emacs-hook #'llm-test--cli-exit-as-interrupted 100)
-    (while t
-      (let ((before (funcall stamp))
-            (status (condition-case problem
-                        (llm-test--cli-run-once invocation)
-                      (user-error (llm-test--say (error-message-string problem))))))
-        (when (eq status 130)
-          (kill-emacs))
-        (llm-test--module-show-progress "Waiting for a save; C-c stops")
-        (while (equal before (funcall stamp))
-          (sleep-for 0.2))
-        (llm-test--say (format-time-string "\n--- Saved at %T ---"))))))
+         (stamp (lambda () (llm-test--module-stamp folders llm-test--command-folder)))
+         before)
+    (while (not (llm-test--module-interrupted-p))
+      (let ((now (funcall stamp)))
+        (if (equal now before)
+            (sleep-for 0.2)
+          (when before
+            (llm-test--say (format-time-string "\n--- Saved at %T ---")))
+          (setq before now)
+          (condition-case problem
+              (llm-test--cli-run-once invocation)
+            (user-error (llm-test--say (error-message-string problem))))
+          (llm-test--module-show-progress "Waiting for a save; C-c stops"))))
+    (llm-test--module-show-progress nil)
+    ;; A shell expects this of a program that its user has interrupted.
+    (kill-emacs 130)))
 
 (defun llm-test--cli-origin ()
   "Return the address from which llm-test was cloned, or nil."

@@ -71,6 +71,13 @@ fn stamp(folders: Value<'_>, start: Value<'_>) -> Result<String> {
     Ok(cli::stamp(&folders, &start))
 }
 
+/// Return non-nil if the user has interrupted this process. After the first call, that no longer
+/// ends Emacs.
+#[defun]
+fn interrupted_p() -> Result<bool> {
+    Ok(crate::task::poll_sigint())
+}
+
 /// Print TEXT on standard output. Unless IS-PLAIN, a terminal gets it in colour.
 #[defun]
 fn print(text: Value<'_>, is_plain: Value<'_>) -> Result<()> {

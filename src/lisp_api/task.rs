@@ -82,7 +82,6 @@ fn start(options: Value<'_>, tests: Vector<'_>) -> Result<LispTask> {
         TaskKind::Run(options) => LispTask::start::<()>(move |context, _| {
             let sigint = SigintGuard::cancelling(&context.cancellation);
             let mut ending = cli::run(context, &options, &tests);
-            // Under `--watch`, Lisp would otherwise go on.
             if sigint.release() {
                 ending.status = TaskEnding::INTERRUPTED;
             }

@@ -10,7 +10,7 @@ pub use background::{Task, TaskEnding, without_panic};
 pub use context::{Controller, NoticeKind, SpecList, TaskContext, time_left};
 pub use inbox::{Event, Inbox, Question};
 pub use pool::{Pending, Sharing, Turn, WorkerPool};
-pub use sigint::SigintGuard;
+pub use sigint::{SigintGuard, poll_sigint};
 
 #[cfg(test)]
 pub mod fake;

@@ -6,6 +6,28 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 static HAS_COME: AtomicBool = AtomicBool::new(false);
 
+/// Has `SIGINT` do no more than set the flag, and returns the action that it had.
+fn catch() -> libc::sigaction {
+    extern "C" fn note(_: libc::c_int) {
+        HAS_COME.store(true, Ordering::SeqCst);
+    }
+    // SAFETY: all zeros are a valid `sigaction`, and the handler only stores to an atomic.
+    unsafe {
+        let (mut own, mut earlier): (libc::sigaction, _) = std::mem::zeroed();
+        own.sa_sigaction = note as extern "C" fn(libc::c_int) as usize;
+        own.sa_flags = libc::SA_RESTART;
+        libc::sigaction(libc::SIGINT, &own, &mut earlier);
+        earlier
+    }
+}
+
+/// Whether `SIGINT` has come. From the first call on, Emacs never gets that signal. It would exit
+/// from inside its handler, and hang there if the signal had found it holding a lock.
+pub fn poll_sigint() -> bool {
+    catch();
+    HAS_COME.load(Ordering::SeqCst)
+}
+
 /// Catches `SIGINT` until it is dropped.
 pub struct SigintGuard {
     emacs_action: libc::sigaction,
@@ -15,18 +37,7 @@ pub struct SigintGuard {
 
 impl SigintGuard {
     pub fn cancelling(cancellation: &Cancellation) -> Self {
-        extern "C" fn note(_: libc::c_int) {
-            HAS_COME.store(true, Ordering::SeqCst);
-        }
-        HAS_COME.store(false, Ordering::SeqCst);
-        // SAFETY: all zeros are a valid `sigaction`, and the handler only stores to an atomic.
-        let emacs_action = unsafe {
-            let (mut own, mut earlier): (libc::sigaction, _) = std::mem::zeroed();
-            own.sa_sigaction = note as extern "C" fn(libc::c_int) as usize;
-            own.sa_flags = libc::SA_RESTART;
-            libc::sigaction(libc::SIGINT, &own, &mut earlier);
-            earlier
-        };
+        let emacs_action = catch();
         let (cancellation, watching) = (cancellation.clone(), Cancellation::default());
         let watcher = Task::start(watching.clone(), move || {
             while !watching.is_requested() {
