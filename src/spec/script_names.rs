@@ -1,7 +1,7 @@
 //! Names the scripts of tests that have no name of their own.
 
 use super::test::{Test, slug};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// How many of a description's words make the name, unless another description starts alike.
 const USUAL_WORDS: usize = 6;
@@ -24,13 +24,17 @@ fn assign_in_group(tests: Vec<&mut Test>) {
     let mut taken: HashSet<String> = named.iter().map(|test| test.script_name.clone()).collect();
     let mut waiting = Vec::from_iter(unnamed.into_iter().map(|test| (first_words(test), test)));
     for count in USUAL_WORDS..=MOST_WORDS {
-        let name_of = |words: &[String]| words[..count.min(words.len())].join("-");
-        let mut uses: HashMap<String, usize> = HashMap::new();
-        for (words, _) in &waiting {
-            *uses.entry(name_of(words)).or_default() += 1;
+        let mut uses: BTreeMap<String, usize> = BTreeMap::new();
+        for (words, test) in &mut waiting {
+            if count == USUAL_WORDS {
+                test.script_name = words[..count.min(words.len())].join("-");
+            } else if let Some(word) = words.get(count - 1) {
+                test.script_name.push('-');
+                test.script_name.push_str(word);
+            }
+            *uses.entry(test.script_name.clone()).or_default() += 1;
         }
-        waiting.retain_mut(|(words, test)| {
-            test.script_name = name_of(words);
+        waiting.retain(|(_, test)| {
             uses[&test.script_name] > 1 || !taken.insert(test.script_name.clone())
         });
     }

@@ -101,8 +101,8 @@ pub fn decode(bytes: &[u8]) -> Result<String, Problem> {
     let (text, encoding, is_malformed) = UTF_8.decode(bytes);
     let text = normalize(&text);
     // UTF-16 without its mark is valid UTF-8 in which every other character is NUL.
-    let is_misread = |c| c == '\0' || (is_malformed && c == char::REPLACEMENT_CHARACTER);
-    let Some(offset) = text.find(is_misread) else {
+    let malformed = is_malformed.then(|| text.find(char::REPLACEMENT_CHARACTER));
+    let Some(offset) = text.find('\0').into_iter().chain(malformed.flatten()).min() else {
         return Ok(text);
     };
     let message = format!(
