@@ -227,9 +227,10 @@ impl Mishap {
             .conditions
             .iter()
             .any(|condition| PROGRAMMING_ERRORS.contains(&condition.as_str()));
-        let is_recursion = RECURSION_MESSAGES
-            .iter()
-            .any(|words| error.message.starts_with(words));
+        let is_recursion = error.conditions.iter().any(|own| own == RECURSION)
+            || RECURSION_MESSAGES
+                .iter()
+                .any(|words| error.message.starts_with(words));
         let symbol = if is_recursion { RECURSION } else { symbol };
         let is_bug = if is_programming || is_recursion {
             true
@@ -240,7 +241,10 @@ impl Mishap {
             is_unprompted(error)
                 || (symbol == "error" && is_from_a_primitive(&error.backtrace[..depth]))
         };
-        let functions = package_functions(&error.backtrace);
+        let mut functions = package_functions(&error.backtrace);
+        if is_recursion {
+            functions.drain(..start_of_cycle(&functions));
+        }
         is_bug.then(|| Self::new(FindingKind::Error, symbol, &error.message, functions, 0))
     }
 
@@ -261,6 +265,16 @@ impl Mishap {
             functions,
         }
     }
+}
+
+/// The index of the first of `functions` that comes most often. Those before it are mere helpers,
+/// in which an endless recursion has happened to run out of room.
+fn start_of_cycle(functions: &[Definition]) -> usize {
+    let count_of = |index: &usize| {
+        let same = functions.iter().filter(|own| **own == functions[*index]);
+        same.count()
+    };
+    (0..functions.len()).rev().max_by_key(count_of).unwrap_or(0)
 }
 
 /// Whether `error` came in a timer, a hook or redisplay, where Emacs words it in its own way.

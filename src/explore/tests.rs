@@ -25,6 +25,19 @@ fn mishap(conditions: &str, calls: &str, origin: Origin) -> Option<Mishap> {
 }
 
 #[test]
+fn an_endless_recursion_is_placed_in_its_cycle() {
+    for (calls, culprit) in [
+        ("pk/leaf pk/leaf pk/again pk/again pk/again", "pk/again"),
+        ("pk/leaf pk/ping pk/pong pk/ping pk/pong", "pk/ping"),
+        ("pk/leaf pk/outer", "pk/leaf"),
+    ] {
+        let conditions = "excessive-lisp-nesting recursion-error error";
+        let found = mishap(conditions, calls, Origin::Command).unwrap();
+        assert_eq!(found.culprit().name, culprit);
+    }
+}
+
+#[test]
 fn an_error_is_a_finding_only_if_the_package_is_to_blame() {
     use Origin::{Background, Command};
     for (conditions, calls, origin, is_finding) in [
