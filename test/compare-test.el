@@ -124,6 +124,17 @@ verdict: passed")
     (support-expect (compare-test-run "--actions" "10") 0 "pk.el:1: differs: pk--tags"
                     "Keys: none" "- style, bold: ")))
 
+(support-deftest compare-types-a-keyword-that-the-change-has-added
+  (compare-test-change)
+  (let ((write (lambda (&rest words)
+                 (support-write "pk.el" (format "(defconst pk-rules (list (regexp-opt '%S)))
+(define-derived-mode pk-mode text-mode \"Pk\" (setq font-lock-defaults '(pk-rules)))
+(provide 'pk)" words)))))
+    (funcall write "pour")
+    (compare-test-commit)
+    (funcall write "pour" "steep")
+    (support-expect (compare-test-run "--actions" "10") 0 "differs: pk-rules" ": steep\n")))
+
 (support-deftest compare-finds-the-one-text-that-shows-a-rule-of-font-lock
   (compare-test-change)
   (let ((write (lambda (face)

@@ -6,11 +6,12 @@ use crate::results::with_counters;
 use crate::starts::{Aim, Inventory, NewsBox, PackageKey, PackageLibrary};
 use crate::step::{Action, Stop};
 use crate::test_env::{Overrides, TestEnv};
+use regex::Regex;
 use serde::Deserialize;
 use serde_json::json;
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 /// A form that can have a counter: its file, and its start and its end in characters.
 type Place = (String, usize, usize);
@@ -157,6 +158,19 @@ impl CodeChange {
             .into_iter()
             .flat_map(|text| text.chars().take(self.start));
         1 + before.filter(|character| *character == '\n').count()
+    }
+
+    /// The strings of one word that the change has added or dropped, or else all that its form has.
+    /// In a major mode, those are likely to be keywords of its language.
+    pub fn keywords(&self, today: &Texts) -> BTreeSet<String> {
+        static WORD: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#""([^"\\\s]+)""#).expect("the pattern is valid"));
+        let words_in = |text: &str| {
+            BTreeSet::from_iter(WORD.captures_iter(text).map(|found| found[1].to_owned()))
+        };
+        let form = (today.get(&self.file)).map(|text| &text[bytes_of(text, self.start..self.end)]);
+        let (new, old) = (words_in(form.unwrap_or_default()), words_in(&self.old_text));
+        if new == old { new } else { &new ^ &old }
     }
 
     /// The text of its file with only this change taken back, unless that file has gone, or the

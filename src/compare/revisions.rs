@@ -72,8 +72,9 @@ impl Revisions {
         broken_libraries.retain(|(name, _)| old_inventory.loads(name));
         add_revision(&mut package, old_inventory)?;
         let old_tests = texts.old_tests(&given.bare.env.project)?;
+        let keywords = (changes.all.iter()).flat_map(|change| change.keywords(&texts.today));
         package.aim = Some(Aim {
-            scenes: telling_scenes(&package, &today, &old),
+            scenes: telling_scenes(&package, &Vec::from_iter(keywords), &today, &old),
             old_tests,
             ..std::mem::take(&mut changes.aim)
         });

@@ -27,6 +27,7 @@ type Look = (String, Vec<(usize, u64)>);
 /// If there are none, some that reach each counter.
 pub fn telling_scenes(
     package: &StudiedPackage,
+    keywords: &[String],
     today: &Arc<Build>,
     old: &Arc<Build>,
 ) -> Vec<Scene> {
@@ -39,7 +40,7 @@ pub fn telling_scenes(
     if !given.differing.is_empty() || given.reaching.is_empty() {
         return given.differing;
     }
-    let mistyped = Scan::of(loaded, &mistyped(&given.reaching), today, old);
+    let mistyped = Scan::of(loaded, &mistyped(&given.reaching, keywords), today, old);
     match mistyped.differing.is_empty() {
         true => given.reaching,
         false => mistyped.differing,
@@ -79,9 +80,9 @@ impl Scan {
     }
 }
 
-/// Short parts of `scenes`, each with a few signs added or characters dropped. A package's own
-/// texts are those that it has got right before, so a fix of its syntax is often about another.
-fn mistyped(scenes: &[Scene]) -> Vec<Scene> {
+/// Short parts of `scenes`, each with a few signs or `keywords` added, or characters dropped. A
+/// package's own texts are those that it has got right before, so a fix is often about another.
+fn mistyped(scenes: &[Scene], keywords: &[String]) -> Vec<Scene> {
     let mut dice = Rng::with_seed(0);
     let mistype = |scene: &Scene| {
         let lines = Vec::from_iter(scene.text.split_inclusive('\n'));
@@ -92,7 +93,11 @@ fn mistyped(scenes: &[Scene]) -> Vec<Scene> {
         let signs = Vec::from_iter(own_signs.chain(SIGNS.chars()));
         for _ in 0..dice.usize(1..=MOST_TYPOS) {
             let index = dice.usize(..=chars.len());
-            if index < chars.len() && dice.bool() {
+            if let Some(keyword) = dice.choice(keywords).filter(|_| dice.u8(..3) == 0) {
+                let blank = chars[..index].iter().rposition(|own| own.is_whitespace());
+                let word_start = blank.map_or(0, |at| at + 1);
+                chars.splice(word_start..word_start, keyword.chars().chain([' ']));
+            } else if index < chars.len() && dice.bool() {
                 chars.remove(index);
             } else {
                 chars.insert(index, signs[dice.usize(..signs.len())]);
