@@ -52,7 +52,7 @@ fn for_presence(line: &Line) -> Vec<(String, Evidence)> {
         return Vec::new();
     };
     let evidence = match &line.kind {
-        LineKind::ModeLine => word_patterns(&text).map(Evidence::Matches).collect(),
+        LineKind::ModeLine => return for_words(&text, "has", Evidence::Matches),
         LineKind::Body | LineKind::HeaderLine | LineKind::TabLine => vec![
             Evidence::Rows(WantedRows::Texts(vec![line.text.to_string()])),
             Evidence::Shows(text.clone()),
@@ -85,14 +85,10 @@ fn for_absence(line: &Line) -> Vec<(String, Evidence)> {
     let Some(text) = usable_text(line) else {
         return Vec::new();
     };
-    let evidence = match &line.kind {
-        LineKind::ModeLine => word_patterns(&text).map(Evidence::Lacks).collect(),
-        _ => vec![Evidence::Hides(text.clone())],
-    };
-    evidence
-        .into_iter()
-        .map(|item| (format!("does not show {text}"), item))
-        .collect()
+    match &line.kind {
+        LineKind::ModeLine => for_words(&text, "lacks", Evidence::Lacks),
+        _ => vec![(format!("does not show {text}"), Evidence::Hides(text))],
+    }
 }
 
 /// A pin of each row of `sound` that has text, and then of each such row with the next.
@@ -120,8 +116,11 @@ fn usable_text(line: &Line) -> Option<String> {
     is_usable.then(|| text.to_owned())
 }
 
-/// A pattern for each word of `text`, as a whole word.
-fn word_patterns(text: &str) -> impl Iterator<Item = Pattern> {
-    let pattern = |word| Pattern::new(&format!(r"(^|\s){}(\s|$)", escape(word))).ok();
-    text.split_whitespace().filter_map(pattern)
+/// The `evidence` for each whole word of the mode line `text`, with what it proves by `verb`.
+fn for_words(text: &str, verb: &str, evidence: fn(Pattern) -> Evidence) -> Vec<(String, Evidence)> {
+    let for_word = |word| {
+        let pattern = Pattern::new(&format!(r"(^|\s){}(\s|$)", escape(word))).ok()?;
+        Some((format!("the mode line {verb} {word}"), evidence(pattern)))
+    };
+    text.split_whitespace().filter_map(for_word).collect()
 }
