@@ -219,5 +219,29 @@ verdict: passed"
   (mcp-client-with ()
     (mcp-client-expect (mcp-client-call "compare" :actions 30) "pk.el:5: differs" "1 shown")))
 
+(support-deftest compare-lists-differences-in-a-buffer-from-which-the-inspector-opens-one
+  (compare-test-change "Scales" "Balance")
+  (let ((source (expand-file-name "pk.el")))
+    (support-project
+      (support-spec "width: 140"
+                    "env: {LLM_TEST_SEED: 1, LLM_TEST_ACTIONS: 30, LLM_TEST_CONFINE: 0}")
+      (should-not
+       (member "FAILS"
+               (support-statuses
+                (support-play '((send-keys :keys "M-x llm-test-compare RET")
+                                (check :expectation "listed" :shows "1 shown" :timeout 100)
+                                (send-keys :keys "C-x o M-< C-n C-n i")
+                                (check :expectation "opened" :shows "2 check" :timeout 60)
+                                (send-keys :keys "n")
+                                (check :expectation "stepped" :shows "Balance" :timeout 60)
+                                (send-keys :keys "q"))
+                              :env support-unconfined
+                              :init `((require 'llm-test) (find-file ,source)))))))))
+
+(support-deftest compare-names-a-test-of-the-mode-line-after-its-word
+  (compare-test-change "nil \"Pk\"" "nil \"Scales\"")
+  (support-expect (compare-test-run "--save") 0
+                  "Saved as llm-test/changes/pk-mode-the-mode-line-has-scales in"))
+
 (provide 'compare-test)
 ;;; compare-test.el ends here

@@ -17,6 +17,14 @@ use std::sync::Arc;
 const GROUP: &str = "changes";
 const MOST_NAME_WORDS: usize = 8;
 
+pub fn survival() -> Check {
+    Check {
+        expectation: "no error".into(),
+        evidence: vec![Evidence::Survives],
+        ..Check::default()
+    }
+}
+
 /// The check that tells today's screen of `difference` from the revision's.
 fn check_of(difference: &Difference) -> Option<Check> {
     let backwards = |change: &Change| match change.clone() {
@@ -27,11 +35,6 @@ fn check_of(difference: &Difference) -> Option<Check> {
     let is_telling = |change: &&Change| change.is_added() || !difference.is_mended_bug;
     let changes = Vec::from_iter(difference.changes.iter().filter(is_telling).map(backwards));
     let (today, old) = (&*difference.screen, &difference.old_screen);
-    let survival = || Check {
-        expectation: "no error".into(),
-        evidence: vec![Evidence::Survives],
-        ..Check::default()
-    };
     telling_check(&changes, &[today], old, &StyleLetters::default())
         .or_else(|| difference.is_mended_bug.then(survival))
 }
@@ -45,6 +48,9 @@ pub fn test_of(
     let check = check_of(&case.symptom).ok_or("no check tells the two screens apart.")?;
     let words = check.expectation.split_whitespace().take(MOST_NAME_WORDS);
     let name = format!("{subject} {}", Vec::from_iter(words).join(" "));
+    let name = name
+        .trim_end_matches(|last: char| !last.is_alphanumeric())
+        .to_owned();
     let ert_name = format!("llm-test/{GROUP}/{}", slug(&name));
     if taken.contains(&ert_name) {
         return Err(format!("{ert_name} is there already."));

@@ -7,13 +7,13 @@ use super::pinned_test;
 use super::revisions::Revisions;
 use crate::explore::backtrace_of;
 use crate::project::library_name;
-use crate::recording::Recording;
+use crate::recording::{Recording, ScriptStep};
 use crate::report::{self, Reporter};
 use crate::results::{Comparison, FindingFacts, OldScreen, StepSource, TestResult};
 use crate::search::{Case, NewTest, ShownFinding};
 use crate::spec::Test;
 use crate::starts::{ExploreOptions, Start};
-use crate::step::{Log, Outcome};
+use crate::step::{Action, Log, Outcome};
 use crate::task::TaskEnding;
 use crate::text::{cut, indent, printable};
 use std::collections::{BTreeSet, HashSet};
@@ -247,9 +247,13 @@ impl<'t> Teller<'t> {
             &mut self.taken_names,
         ) {
             let env = &test.start.env;
-            let script = entry
-                .log
-                .map(|log| Recording::new(&env.test, log, true, &env.masks_in(log)));
+            let script = entry.log.map(|log| {
+                let mut script = Recording::new(&env.test, log, true, &env.masks_in(log));
+                // The inspector opens no script without a check.
+                let check = Action::Check(pinned_test::survival());
+                script.steps.push(ScriptStep::of(check));
+                script
+            });
             shown = ShownFinding::of_test(&text, &test, script.as_ref());
             let outcome = if is_broken {
                 Outcome::Failed(text.clone())
