@@ -7,6 +7,7 @@ use super::shrink::shrink;
 use crate::recording::ScriptStep;
 use crate::starts::{MadeUpSetUp, MarkedText, OptionalPart, Start};
 use crate::step::{Action, Log, Stop};
+use std::sync::Arc;
 use std::time::Duration;
 
 /// The most children that are started to shrink the steps of one case, and each part of its start.
@@ -69,8 +70,15 @@ impl<S: Symptom> Case<S> {
                 ..set_up.clone()
             });
             // A buffer may hold what no spec can.
-            if let Ok(later_start) = later_start
-                && self.try_with(oracle, &later_start, &steps[*index..], SHRINKING_BUSY_LIMIT)?
+            let Ok(later_start) = later_start else {
+                continue;
+            };
+            let (earlier, last) = steps.split_at(*index);
+            let switches = switches(earlier, &sighting.shortcuts);
+            let with_switches = [&switches, last].concat();
+            if self.try_with(oracle, &later_start, last, SHRINKING_BUSY_LIMIT)?
+                || (!switches.is_empty()
+                    && self.try_with(oracle, &later_start, &with_switches, SHRINKING_BUSY_LIMIT)?)
             {
                 return Ok(true);
             }
@@ -230,4 +238,12 @@ impl<S: Symptom> Case<S> {
     pub fn keys(&self) -> String {
         notation(self.steps.iter().map(|step| &step.action))
     }
+}
+
+/// Those of `steps` whose moves have left the file as it stood, by `shortcuts`. They may have
+/// switched something on, which no shortcut holds.
+pub(super) fn switches<T: Clone>(steps: &[T], shortcuts: &[(Arc<MarkedText>, usize)]) -> Vec<T> {
+    let unchanged = shortcuts.windows(2).filter(|pair| pair[0].0 == pair[1].0);
+    let moves = unchanged.filter_map(|pair| steps.get(pair[0].1..pair[1].1));
+    moves.flatten().cloned().collect()
 }

@@ -1,3 +1,4 @@
+use super::case::switches;
 use super::experience::Experience;
 use super::moves::{Move, Mover};
 use super::notation::notation;
@@ -5,7 +6,7 @@ use super::repertoire::Repertoire;
 use super::shrink::shrink;
 use super::situation::{InputWanted, Offers, Situation};
 use crate::starts::tests::inventory;
-use crate::starts::{Place, StartHints, Usage};
+use crate::starts::{MarkedText, Place, StartHints, Usage};
 use crate::step::Action;
 use crate::step::tests::{command, typed};
 use fastrand::Rng;
@@ -138,6 +139,19 @@ fn actions_are_spelled_as_a_person_types_them() {
         notation(&actions),
         "M-x pk RET a SPC b RET (resize the frame to 20x8)"
     );
+}
+
+#[test]
+fn a_shortcut_keeps_the_moves_that_have_changed_no_text() {
+    let shortcuts = [("", 0), ("a", 1), ("a", 3), ("ab", 4), ("ab", 5)].map(|(text, index)| {
+        let contents = MarkedText {
+            text: text.into(),
+            ..MarkedText::default()
+        };
+        (contents.into(), index)
+    });
+    let steps = ["a", "C-u", "toggle", "b"];
+    assert_eq!(switches(&steps, &shortcuts), ["C-u", "toggle"]);
 }
 
 /// Whether `items` has all of `needed`, in that order.
