@@ -225,18 +225,15 @@ verdict: passed"
     (support-project
       (support-spec "width: 140"
                     "env: {LLM_TEST_SEED: 1, LLM_TEST_ACTIONS: 30, LLM_TEST_CONFINE: 0}")
-      (should-not
-       (member "FAILS"
-               (support-statuses
-                (support-play '((send-keys :keys "M-x llm-test-compare RET")
-                                (check :expectation "listed" :shows "1 shown" :timeout 100)
-                                (send-keys :keys "C-x o M-< C-n C-n i")
-                                (check :expectation "opened" :shows "2 check" :timeout 60)
-                                (send-keys :keys "n")
-                                (check :expectation "stepped" :shows "Balance" :timeout 60)
-                                (send-keys :keys "q"))
-                              :env support-unconfined
-                              :init `((require 'llm-test) (find-file ,source)))))))))
+      (support-holds '((send-keys :keys "M-x llm-test-compare RET")
+                       (check :expectation "listed" :shows "1 shown" :timeout 60)
+                       (send-keys :keys "C-x o M-< C-n C-n i")
+                       (check :expectation "opened" :shows "2 check" :timeout 60)
+                       (send-keys :keys "n")
+                       (check :expectation "stepped" :shows "Balance" :timeout 60)
+                       (send-keys :keys "q"))
+                     :env support-unconfined
+                     :init `((require 'llm-test) (find-file ,source))))))
 
 (support-deftest compare-names-a-test-of-the-mode-line-after-its-word
   (compare-test-change "nil \"Pk\"" "nil \"Scales\"")

@@ -195,17 +195,14 @@ That is two episodes from the spec, and one from a made-up start."
     (rename-file file "inner/"))
   (support-spec "width: 140"
                 "env: {LLM_TEST_SEED: 1, LLM_TEST_ACTIONS: 90, LLM_TEST_CONFINE: 0}")
-  (should-not
-   (member "FAILS"
-           (support-statuses
-            (support-play '((send-keys :keys "M-x llm-test-explore RET")
-                            (check :expectation "listed" :shows "Keys: m s" :timeout 60)
-                            (send-keys :keys "C-x o M-< C-n C-n i")
-                            (check :expectation "opened" :shows ">  3 check" :timeout 60)
-                            (send-keys :keys "q"))
-                          :env support-unconfined
-                          :init `((require 'llm-test)
-                                  (find-file ,(expand-file-name "inner/pk.el"))))))))
+  (support-holds '((send-keys :keys "M-x llm-test-explore RET")
+                   (check :expectation "listed" :shows "Keys: m s" :timeout 60)
+                   (send-keys :keys "C-x o M-< C-n C-n i")
+                   (check :expectation "opened" :shows ">  3 check" :timeout 60)
+                   (send-keys :keys "q"))
+                 :env support-unconfined
+                 :init `((require 'llm-test)
+                         (find-file ,(expand-file-name "inner/pk.el")))))
 
 (support-deftest explore-coverage-names-what-no-test-uses-also-under-mcp
   (explore-test-package '(car pk-marked) '(defcustom pk-size 1 "") '(defcustom pk-title "" ""))
